@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint messages
+
+run: .venv/.installed
+	@$(BIN)/python manage.py runbot
+
+test: .venv/.installed-dev
+	$(BIN)/python -m pytest -n 3
+
+# The checks load Django's settings, which would otherwise create ./data.
+lint: export AMAYA_DATA_DIR := .venv/lint-data
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/python manage.py makemigrations --check --dry-run
+
+messages: .venv/.installed-dev
+	$(BIN)/python scripts/messages.py
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: requirements.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet -r requirements.txt
+	@touch $@
+
+.venv/.installed-dev: requirements.txt requirements-dev.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet -r requirements-dev.txt
+	@touch $@ .venv/.installed

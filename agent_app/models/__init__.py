@@ -1,0 +1,1 @@
+from agent_app.models.usage import *  # noqa: F403

@@ -1,0 +1,104 @@
+"""Whose data the running code is working on, and transactions on it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
+from functools import wraps
+from typing import TYPE_CHECKING, ParamSpec, TypeVar
+
+from django.db import connections, transaction  # noqa: TID251
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.utils import timezone, translation
+
+if TYPE_CHECKING:
+    from amaya_site.accounts.models import User
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_user: ContextVar["User | None"] = ContextVar("user", default=None)
+_actor: ContextVar[str] = ContextVar("actor", default="system")
+
+
+class ScopeError(RuntimeError):
+    """A programming error: user data was touched with no user, or the wrong one, in scope."""
+
+
+@contextmanager
+def user_scope(user: "User", *, actor: str | None = None) -> Iterator["User"]:
+    """Points the ORM, the time zone and the language at `user`. `actor` is who the event log credits."""
+    with user_connection(user.database_alias), acting_as(actor or _actor.get()):
+        token = _user.set(user)
+        try:
+            with timezone.override(user.zone), translation.override(user.language):
+                yield user
+        finally:
+            _user.reset(token)
+
+
+@contextmanager
+def user_connection(alias: str) -> Iterator[BaseDatabaseWrapper]:
+    """Closes the connection afterwards, unless an outer block opened it: each costs three descriptors."""
+    outermost = not hasattr(connections._connections, alias)  # type: ignore[attr-defined]
+    connection = connections[alias]
+    try:
+        yield connection
+    finally:
+        if outermost:
+            del connections[alias]
+            connection.close()
+
+
+@contextmanager
+def acting_as(actor: str) -> Iterator[None]:
+    token = _actor.set(actor)
+    try:
+        yield
+    finally:
+        _actor.reset(token)
+
+
+def current_actor() -> str:
+    return _actor.get()
+
+
+def scoped_user() -> "User | None":
+    return _user.get()
+
+
+def current_user() -> "User":
+    if (user := _user.get()) is None:
+        raise ScopeError("No user is in scope. Wrap the call in user_scope(user).")
+    return user
+
+
+def user_database() -> BaseDatabaseWrapper:
+    """The current user's connection, for raw SQL."""
+    return connections[current_user().database_alias]
+
+
+def user_atomic() -> AbstractContextManager[None]:
+    return transaction.atomic(using=current_user().database_alias)
+
+
+def user_transaction(function: Callable[P, T]) -> Callable[P, T]:
+    """Runs `function` in one transaction on the current user's file."""
+
+    @wraps(function)
+    def atomically(*args: P.args, **kwargs: P.kwargs) -> T:
+        with user_atomic():
+            return function(*args, **kwargs)
+
+    return atomically
+
+
+def on_user_commit(callback: Callable[[], object]) -> None:
+    transaction.on_commit(callback, using=current_user().database_alias)
+
+
+def control_atomic() -> AbstractContextManager[None]:
+    return transaction.atomic()
+
+
+def on_control_commit(callback: Callable[[], object]) -> None:
+    transaction.on_commit(callback)

@@ -1,0 +1,141 @@
+"""Making users, letting them in, and changing their settings."""
+
+import hashlib
+import os
+import secrets
+import shutil
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
+
+from amaya_site.accounts.models import Invitation, Language, User
+from amaya_site.accounts.scope import control_atomic, current_user, user_atomic, user_scope
+from amaya_site.accounts.selectors import user_find
+from amaya_site.accounts.signals import settings_changed, user_created
+from amaya_site.accounts.storage import create_user_file
+from amaya_site.accounts.validators import find_zone
+from amaya_site.errors import InvalidInput
+from amaya_site.files import file_lock
+
+INVITATION_LIFETIME = timedelta(days=7)
+
+
+def language_from_code(code: str) -> Language:
+    return Language.CHINESE if code.lower().startswith("zh") else Language.ENGLISH
+
+
+def user_create(**fields: Any) -> User:
+    """The row is saved last, so a user who exists always has a complete file."""
+    user = User(**{"is_owner": not User.objects.exists()} | fields)
+    try:
+        create_user_file(user)
+        with user_scope(user), user_atomic():
+            user_created.send(sender=User)
+        user.save(force_insert=True)
+    except BaseException:
+        shutil.rmtree(user.folder, ignore_errors=True)
+        raise
+    return user
+
+
+def user_delete(*, user: User) -> None:
+    folder, login = user.folder, user.login
+    user.delete()
+    if login and not login.is_superuser:
+        login.delete()
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def user_for_operator(reference: str | None) -> User:
+    """Whom a command acts on: the named user, else the only one, else a newly made owner."""
+    with file_lock(settings.DATA_DIR / "run" / "admission.lock"):
+        if reference and reference.isdecimal() and int(reference) in settings.TELEGRAM_ALLOWED_USER_IDS:
+            return User.objects.filter(telegram_user_id=reference).first() or _admit(int(reference), {})
+        if reference:
+            return user_find(reference)
+        users = list(User.objects.all()[:2])
+        if len(users) > 1:
+            raise InvalidInput("There are several users. Choose one with --user and a user id or Telegram id.")
+        return users[0] if users else user_create(language=language_from_code(os.environ.get("LANG", "")))
+
+
+def user_admit(*, telegram_user_id: int, name: str, language_code: str, code: str, now: datetime) -> User | None:
+    """The user behind a Telegram account, made now if it is allowed or invited. None for a stranger."""
+    if user := User.objects.filter(telegram_user_id=telegram_user_id).first():
+        return user
+    invitation = Invitation.objects.filter(pk=_hash(code), expires_at_utc__gt=now).first() if code else None
+    if not invitation and telegram_user_id not in settings.TELEGRAM_ALLOWED_USER_IDS:
+        return None
+    with file_lock(settings.DATA_DIR / "run" / "admission.lock"):
+        profile = {"name": name[:128], "language": language_from_code(language_code)}
+        user = _admit(telegram_user_id, profile, may_own=invitation is None or invitation.for_owner)
+    if invitation:
+        invitation.delete()
+    return user
+
+
+def _admit(telegram_user_id: int, profile: dict[str, Any], *, may_own: bool = True) -> User:
+    owner = User.objects.filter(is_owner=True).first()
+    if not may_own or owner is None or owner.telegram_user_id is not None:
+        user = user_create(telegram_user_id=telegram_user_id, is_owner=may_own and owner is None, **profile)
+    else:
+        user = owner
+        user.telegram_user_id = telegram_user_id
+        user.name = user.name or profile.get("name", "")
+        if not user.language_is_fixed:
+            user.language = profile.get("language", user.language)
+        user.save()
+    if user.is_owner:
+        Invitation.objects.filter(for_owner=True).delete()
+    return user
+
+
+def invitation_create(*, now: datetime, for_owner: bool = False) -> str:
+    """Returns the code for a `t.me/BOT?start=CODE` link."""
+    code = secrets.token_urlsafe(24)
+    with control_atomic():
+        Invitation.objects.filter(expires_at_utc__lte=now).delete()
+        Invitation.objects.create(code_hash=_hash(code), expires_at_utc=now + INVITATION_LIFETIME, for_owner=for_owner)
+    return code
+
+
+def _hash(code: str) -> str:
+    return hashlib.sha256(code.encode(errors="replace")).hexdigest()
+
+
+def settings_update(*, changes: dict[str, Any], now: datetime) -> dict[str, Any]:
+    """Changes the current user's settings, all or none. Returns the old value of each that changed."""
+    user = current_user()
+    if "timezone" in changes:
+        changes = changes | {"timezone": find_zone(changes["timezone"]) or changes["timezone"]}
+    if "city" in changes and changes["city"] != user.city:
+        changes = {"latitude": None, "longitude": None} | changes
+    draft = User.objects.get(pk=user.pk)
+    before = {name: getattr(draft, name) for name in changes}
+    for name, value in changes.items():
+        setattr(draft, name, value)
+    _validate(draft, changed=set(changes))
+    previous = {name: value for name, value in before.items() if getattr(draft, name) != value}
+    draft.save(update_fields=[*previous, "updated_at_utc"])
+    user.refresh_from_db()
+    timezone.activate(user.zone)
+    translation.activate(user.language)
+    if previous:
+        with user_atomic():
+            settings_changed.send(sender=User, previous=previous, now=now)
+    return previous
+
+
+def _validate(user: User, *, changed: set[str]) -> None:
+    fields = {field.name: field for field in User._meta.concrete_fields}
+    try:
+        user.clean_fields(exclude=set(fields) - changed)
+    except ValidationError as error:
+        problems = (f"{fields[name].verbose_name}: {' '.join(said)}" for name, said in error.message_dict.items())
+        raise InvalidInput(" ".join(problems)) from None
+    if user.day_start >= user.day_end:
+        raise InvalidInput(_("The planning hours must start before they end."))

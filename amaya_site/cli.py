@@ -1,0 +1,23 @@
+"""The entry point behind both `manage.py` and the installed `amaya` command."""
+
+import os
+import sys
+
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import execute_from_command_line
+
+from amaya_site.errors import AmayaError
+
+
+def main() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "amaya_site.settings")
+    os.umask(0o077)  # Everything that Amaya writes is somebody's private life.
+    try:
+        # Django would swallow a bad setting here, and raise it later as a traceback.
+        settings.INSTALLED_APPS  # noqa: B018
+        execute_from_command_line(sys.argv)
+    except (ImproperlyConfigured, AmayaError) as error:
+        sys.exit(str(error))
+    except KeyboardInterrupt:
+        sys.exit(130)

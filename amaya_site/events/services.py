@@ -1,0 +1,16 @@
+import logging
+from datetime import datetime
+from typing import Any
+
+from amaya_site.accounts.scope import current_actor, current_user
+from amaya_site.events.models import Event
+
+logger = logging.getLogger(__name__)
+
+
+def event_record(event_type: str, *, at: datetime, subject_id: str = "", **payload: Any) -> Event:
+    """Credits the event to the actor in scope: bot, scheduler, admin, operator or a project step."""
+    logger.info("%s %s user=%s", event_type, subject_id, current_user().pk)
+    return Event.objects.create(
+        event_type=event_type, node=current_actor(), subject_id=subject_id, payload=payload, at_utc=at
+    )

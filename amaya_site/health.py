@@ -1,0 +1,42 @@
+"""How each part of Amaya last fared, shared between processes as small files."""
+
+import json
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+from django.conf import settings
+from django.utils import timezone
+
+from amaya_site.files import write_atomically
+from amaya_site.logs import preview, redact
+
+# `started` is stamped once by runbot, `bot` holds the bot's username, and `queue` beats while jobs can run.
+Part = Literal["started", "bot", "polling", "queue", "model", "email"]
+
+
+@dataclass(frozen=True)
+class Report:
+    ok: bool
+    at: datetime
+    detail: str = ""
+
+
+def report(part: Part, *, ok: bool = True, detail: str = "") -> None:
+    content = {"ok": ok, "at": timezone.now().isoformat(), "detail": preview(redact(detail))}
+    with suppress(OSError):  # With the disk full, a stale report is itself the alarm.
+        write_atomically(_file(part), json.dumps(content).encode(), durable=False)
+
+
+def latest(part: Part) -> Report | None:
+    try:
+        content = json.loads(_file(part).read_bytes())
+    except (OSError, ValueError):
+        return None
+    return Report(content["ok"], datetime.fromisoformat(content["at"]), content["detail"])
+
+
+def _file(part: Part) -> Path:
+    return settings.DATA_DIR / "run" / "health" / f"{part}.json"
