@@ -20,3 +20,10 @@ class Event(UserData):
         verbose_name_plural = _("events")
         ordering = ["at_utc", "event_id"]
         indexes = [models.Index(fields=["event_type", "at_utc"])]
+
+
+class Bookmark(UserData):
+    """How far a periodic job has got for this user."""
+
+    name = models.CharField(primary_key=True, max_length=64)
+    at_utc = models.DateTimeField()

@@ -3,7 +3,7 @@ from datetime import datetime
 from typing import Any
 
 from amaya_site.accounts.scope import current_actor, current_user
-from amaya_site.events.models import Event
+from amaya_site.events.models import Bookmark, Event
 
 logger = logging.getLogger(__name__)
 
@@ -14,3 +14,11 @@ def event_record(event_type: str, *, at: datetime, subject_id: str = "", **paylo
     return Event.objects.create(
         event_type=event_type, node=current_actor(), subject_id=subject_id, payload=payload, at_utc=at
     )
+
+
+def bookmark_get(name: str) -> datetime | None:
+    return Bookmark.objects.filter(pk=name).values_list("at_utc", flat=True).first()
+
+
+def bookmark_set(name: str, *, at: datetime) -> None:
+    Bookmark(name=name, at_utc=at).save()

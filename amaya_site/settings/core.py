@@ -42,8 +42,8 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # Six senders keep up with Telegram's 30 messages a second at 150 ms each.
 QUEUE_WORKERS = {
-    "reminders": env.integer("REMINDER_WORKERS", 6, minimum=2),
-    "slow": env.integer("SLOW_WORKERS", 4, minimum=3),
+    "reminders": env.integer("REMINDER_WORKERS", 6, minimum=5),
+    "slow": env.integer("SLOW_WORKERS", 6, minimum=6),
 }
 QUEUE_TIMEOUT_SECONDS = {"reminders": 120, "slow": 1800}
 Q_CLUSTER = {

@@ -1,0 +1,48 @@
+"""django-q2's ORM broker, woken by a doorbell instead of by polling."""
+
+import logging
+from datetime import UTC, datetime
+
+from django.conf import settings
+from django.db import DatabaseError
+from django.utils import timezone
+from django_q.brokers.orm import ORM
+from django_q.models import OrmQ
+
+from amaya_site.accounts.scope import control_atomic, on_control_commit
+from amaya_site.jobs import doorbell
+
+logger = logging.getLogger(__name__)
+
+# Fixed marks stand in for lock times, which would hide or repeat jobs when the clock jumps.
+WAITING = datetime(2000, 1, 1, tzinfo=UTC)
+TAKEN = datetime(9000, 1, 1, tzinfo=UTC)
+IDLE_CHECK_SECONDS = 0.5
+
+
+class DoorbellBroker(ORM):
+    def enqueue(self, task: str) -> int:
+        job = OrmQ.objects.create(key=self.list_key, payload=task, lock=WAITING)
+        on_control_commit(lambda: doorbell.ring(self.list_key))
+        return job.pk
+
+    def dequeue(self) -> list[tuple[int, str]]:
+        try:
+            if jobs := self._take_oldest():
+                return jobs
+        except DatabaseError as error:  # Raising would make django-q2 pause the whole queue for ten seconds.
+            logger.error("Cannot read the %s queue: %s", self.list_key, error)
+        doorbell.wait(self.list_key, IDLE_CHECK_SECONDS)
+        return []
+
+    def release_taken(self) -> None:
+        """Puts back what a dead cluster had taken."""
+        OrmQ.objects.filter(key=self.list_key, lock__gt=timezone.now()).update(lock=WAITING)
+
+    def _take_oldest(self) -> list[tuple[int, str]]:
+        waiting = OrmQ.objects.filter(key=self.list_key, lock=WAITING).order_by("pk")
+        jobs = list(waiting.values_list("pk", "payload")[: settings.Q_CLUSTER["bulk"]])
+        if jobs:
+            with control_atomic():
+                OrmQ.objects.filter(pk__in=[pk for pk, _ in jobs]).update(lock=TAKEN)
+        return jobs

@@ -1,0 +1,70 @@
+"""Keeps one django-q2 `Schedule` row for each user and job that has work ahead.
+
+The rows are only hints. A lost one is rebuilt by the sweep, and an early one runs a job that finds nothing to do.
+"""
+
+import logging
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db import DatabaseError
+from django.utils import timezone
+from django_q.models import Schedule
+
+from amaya_site.accounts.scope import control_atomic, current_user, on_user_commit, user_database
+from amaya_site.jobs import doorbell
+from amaya_site.jobs.registry import Job, all_jobs
+
+logger = logging.getLogger(__name__)
+
+TIMER_BELL = "timer"
+INSTALLATION = ""  # Stands for the user id of a shared job.
+
+
+def wake(name: str) -> None:
+    """Says that the current user's work for this job has changed. It takes effect when the transaction commits."""
+    rearm = _Rearm(name)
+    if not any(queued == rearm for _, queued, _ in user_database().run_on_commit):  # type: ignore[misc]
+        on_user_commit(rearm)
+
+
+@dataclass(frozen=True)
+class _Rearm:
+    name: str
+
+    def __call__(self) -> None:
+        try:
+            for job in all_jobs().values():
+                if self.name == job.name or self.name in job.woken_by:
+                    arm(job)
+        except DatabaseError as error:  # The work itself is committed, so the caller must not hear of a failure.
+            logger.error("Cannot schedule %s, which the sweep will retry: %s", self.name, error)
+
+
+def arm(job: Job) -> None:
+    if due := job.next_due(timezone.now()):
+        wake_at(job, INSTALLATION if job.shared else current_user().pk, due)
+
+
+def wake_at(job: Job, user_id: str, due: datetime) -> None:
+    """Only ever moves a wake-up earlier, so two processes cannot undo each other's."""
+    name = wake_up_name(job, user_id)
+    with control_atomic():
+        current = Schedule.objects.filter(name=name).values_list("next_run", flat=True).first()
+        if current is None:
+            Schedule.objects.create(
+                name=name,
+                func="amaya_site.jobs.worker.run_job",
+                args=repr((job.name, user_id)),
+                kwargs=repr({"q_options": {"cluster": job.queue.value}}),
+                next_run=due,
+            )
+        elif due < current:
+            Schedule.objects.filter(name=name).update(next_run=due)
+        else:
+            return
+    doorbell.ring(TIMER_BELL)
+
+
+def wake_up_name(job: Job, user_id: str) -> str:
+    return f"{job.name}:{user_id}"

@@ -1,0 +1,82 @@
+"""What a django-q2 worker does when a wake-up comes due."""
+
+import logging
+import random
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import DatabaseError
+from django.utils import timezone
+from django_q.models import Schedule
+
+from amaya_site.accounts.scope import current_user, user_scope
+from amaya_site.accounts.selectors import active_users
+from amaya_site.files import file_lock
+from amaya_site.jobs.registry import Job, Limit, Queue, all_jobs
+from amaya_site.jobs.wakeups import INSTALLATION, arm, wake_at
+
+logger = logging.getLogger(__name__)
+
+RETRY_AFTER_ERROR = {Queue.REMINDERS: timedelta(seconds=5), Queue.SLOW: timedelta(seconds=60)}
+
+
+def run_job(name: str, user_id: str) -> None:
+    """Never raises: django-q2 would store the traceback, and any title in it, in the control database."""
+    if (job := all_jobs().get(name)) is None:
+        return
+    try:
+        with _slot(job.limit) as free:
+            if not free:
+                wake_at(job, user_id, timezone.now() + _pause_for_a_slot(job))
+            elif job.shared:
+                run_now(job)
+            elif user := active_users().filter(pk=user_id).first():
+                with user_scope(user, actor="scheduler"):
+                    run_now(job)
+    except Exception as error:
+        logger.error(
+            "Job %s failed for user %s: %s", name, user_id, error, exc_info=not isinstance(error, DatabaseError)
+        )
+        try:
+            wake_at(job, user_id, timezone.now() + RETRY_AFTER_ERROR[job.queue])
+        except DatabaseError:
+            logger.error("Cannot schedule a retry of %s, which the sweep will find", name)
+
+
+def run_now(job: Job, *, wait_seconds: float = 0) -> None:
+    """Runs `job` here, in the current scope, unless another process is already at it."""
+    with job_lock(job, wait_seconds=wait_seconds) as won:
+        if not won:
+            return
+        job.run(timezone.now())
+    # After unlocking, so that it also covers work whose own wake-up found the lock taken.
+    arm(job)
+
+
+def job_lock(job: Job, *, wait_seconds: float = 0) -> AbstractContextManager[bool]:
+    """The lease on a user's job. The kernel voids it when its holder dies, so nothing waits for it to expire."""
+    owner = INSTALLATION if job.shared else current_user().pk
+    return file_lock(settings.DATA_DIR / "run" / "leases" / f"{job.name}.{owner}", wait_seconds=wait_seconds)
+
+
+def _slot(limit: Limit | None) -> AbstractContextManager[bool]:
+    return _any_free_slot(limit) if limit else nullcontext(True)
+
+
+@contextmanager
+def _any_free_slot(limit: Limit) -> Iterator[bool]:
+    for number in range(limit.workers):
+        with file_lock(settings.DATA_DIR / "run" / "slots" / f"{limit.name}.{number}", wait_seconds=0) as won:
+            if won:
+                yield True
+                return
+    yield False
+
+
+def _pause_for_a_slot(job: Job) -> timedelta:
+    """Longer the more users are waiting, or a thousand of them would spend the CPU on asking again."""
+    soon = timezone.now() + timedelta(minutes=2)
+    waiting = Schedule.objects.filter(name__range=(f"{job.name}:", f"{job.name};"), next_run__lt=soon).count()
+    return timedelta(seconds=random.uniform(0.2, 1 + waiting / 10))

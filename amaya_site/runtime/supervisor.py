@@ -1,0 +1,112 @@
+"""The top process of `runbot`: it keeps time, and keeps the other processes alive.
+
+It has a single thread, so it can fork a replacement for any child at any moment.
+"""
+
+import gc
+import logging
+import os
+import signal
+import time
+from collections.abc import Callable
+
+from django.db import connections
+from django_q.brokers import get_broker
+
+from amaya_site import health
+from amaya_site.jobs import doorbell
+from amaya_site.jobs.registry import Queue
+from amaya_site.jobs.timer import fire_due_wake_ups
+from amaya_site.jobs.wakeups import TIMER_BELL
+from amaya_site.runtime.children import REFUSED, Child
+from amaya_site.runtime.cluster import run_cluster
+
+logger = logging.getLogger(__name__)
+
+LONGEST_SLEEP_SECONDS = 0.5  # Also bounds how long a jump of the clock goes unnoticed.
+SLOW_CLUSTER_IDLE_SECONDS = 8
+SLOW_CLUSTER_NICENESS = 10
+STALLED_AFTER_SECONDS = 150
+GRACE_SECONDS = 5
+
+
+class Supervisor:
+    """`front` talks to people, and its return ends everything. `prepare_slow` imports what slow workers share."""
+
+    def __init__(self, *, front: Callable[[], None], prepare_slow: Callable[[], None]) -> None:
+        self._prepare_slow = prepare_slow
+        self._front = Child("front", front, own_group=False)
+        self._reminders = Child("reminders", lambda: run_cluster(Queue.REMINDERS), own_group=True)
+        self._slow = Child("slow", self._run_slow_cluster, own_group=True)
+        self._brokers = {queue: get_broker(queue.value) for queue in Queue}
+        self._exit_code: int | None = None
+        self._pulse: tuple[health.Report | None, float] = None, time.monotonic()
+
+    def run(self) -> int:
+        for stop_signal in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+            signal.signal(stop_signal, self._on_stop_signal)
+        gc.freeze()  # The collector would otherwise touch, and so copy, every page that the children share.
+        try:
+            while self._exit_code is None:
+                doorbell.wait(TIMER_BELL, self._step())
+        finally:
+            self._stop_children()
+        return self._exit_code
+
+    def _step(self) -> float:
+        """Returns how long it may sleep."""
+        try:
+            self._keep_children_alive()
+            next_in = fire_due_wake_ups(self._brokers[Queue.REMINDERS])
+            if not self._slow.running and self._brokers[Queue.SLOW].queue_size():
+                self._slow.start()
+        except Exception:
+            logger.exception("The timer cannot run, and will try again")
+            connections.close_all()
+            time.sleep(1)
+            return 0
+        return LONGEST_SLEEP_SECONDS if next_in is None else min(next_in, LONGEST_SLEEP_SECONDS)
+
+    def _keep_children_alive(self) -> None:
+        for child in (self._front, self._reminders, self._slow):
+            code = child.reap()
+            if child is self._front and code in (0, REFUSED):
+                self._exit_code = 1 if code else 0
+                return
+            if code:
+                logger.error("The %s process ended with code %s; starting it again", child.name, code)
+                child.start()
+        self._front.start()
+        self._reminders.start()
+        self._restart_stalled_reminders()
+
+    def _restart_stalled_reminders(self) -> None:
+        last_pulse, checked_at = self._pulse
+        if time.monotonic() - checked_at < STALLED_AFTER_SECONDS:
+            return
+        self._pulse = health.latest("queue"), time.monotonic()
+        if self._pulse[0] == last_pulse:
+            logger.error("The reminder queue has stalled")
+            self._reminders.kill()
+
+    def _run_slow_cluster(self) -> None:
+        os.nice(SLOW_CLUSTER_NICENESS)
+        self._prepare_slow()
+        gc.freeze()
+        run_cluster(Queue.SLOW, idle_seconds=SLOW_CLUSTER_IDLE_SECONDS)
+
+    def _on_stop_signal(self, *_: object) -> None:
+        self._exit_code = 0
+        doorbell.ring(TIMER_BELL)
+
+    def _stop_children(self) -> None:
+        self._slow.kill()  # Its jobs save after each step, and a model call is not worth waiting for.
+        children = [self._front, self._reminders, self._slow]
+        for child in children:
+            child.ask_to_stop()
+        deadline = time.monotonic() + GRACE_SECONDS
+        while running := [child for child in children if child.running]:
+            time.sleep(0.02)
+            for child in running:
+                if child.reap() is None and time.monotonic() > deadline:
+                    child.kill()

@@ -1,0 +1,23 @@
+import logging
+import threading
+import time
+from collections.abc import Callable
+
+from django.db import connections
+
+logger = logging.getLogger(__name__)
+
+
+def keep_running(name: str, step: Callable[[], object], *, pause_seconds: float) -> None:
+    """Calls `step` for ever on a background thread, whatever it raises."""
+
+    def loop() -> None:
+        while True:
+            try:
+                step()
+            except Exception:
+                logger.exception("The %s thread failed, and will try again", name)
+                connections.close_all()
+            time.sleep(pause_seconds)
+
+    threading.Thread(target=loop, name=name, daemon=True).start()

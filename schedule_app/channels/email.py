@@ -1,0 +1,46 @@
+"""Email over SMTP."""
+
+import smtplib
+
+from django.conf import settings
+from django.core.mail import EmailMessage
+
+from amaya_site import health
+from amaya_site.accounts.scope import current_user
+from amaya_site.logs import redact
+from amaya_site.text import one_line
+from schedule_app.channels.base import ChannelError
+
+
+def email_is_set_up() -> bool:
+    return bool(settings.EMAIL_HOST and current_user().email)
+
+
+def send_email(*, subject: str, body: str, message_key: str, thread_key: str) -> None:
+    """Mails the current user. Messages with one `thread_key` show as one thread. Raises `ChannelError`."""
+    if not email_is_set_up():
+        raise ChannelError("Email is not set up", permanent=True)
+    headers = {"Message-ID": _message_id(message_key), "Auto-Submitted": "auto-generated"}
+    if thread_key != message_key:
+        headers |= dict.fromkeys(["In-Reply-To", "References"], _message_id(thread_key))
+    try:
+        EmailMessage(one_line(subject), body, to=[current_user().email], headers=headers).send()
+    except (OSError, ValueError) as error:  # smtplib's errors are OSErrors; a bad address is a ValueError.
+        cause = redact(f"Email failed: {error or type(error).__name__}")
+        health.report("email", ok=False, detail=cause)
+        raise ChannelError(cause, permanent=_is_permanent(error)) from None
+    health.report("email")
+
+
+def _message_id(key: str) -> str:
+    domain = settings.DEFAULT_FROM_EMAIL.rpartition("@")[2].strip("> ")
+    return f"<{key}@{domain if domain.isascii() else 'localhost'}>"
+
+
+def _is_permanent(error: Exception) -> bool:
+    match error:
+        case smtplib.SMTPRecipientsRefused(recipients=refusals):
+            return all(code >= 500 for code, _ in refusals.values())
+        case smtplib.SMTPResponseException(smtp_code=code):
+            return code >= 500
+    return isinstance(error, ValueError)

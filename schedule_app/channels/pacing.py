@@ -1,0 +1,72 @@
+"""Keeps every process together within Telegram's rate limits, through small shared files."""
+
+import fcntl
+import os
+import struct
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import astuple, dataclass
+
+from django.conf import settings
+
+MESSAGES_PER_SECOND = 29  # One under the limit, because the network bunches requests.
+CHAT_BURST = 3  # Then one a second.
+_RECORD = struct.Struct("ddd")
+
+
+@dataclass
+class _Pace:
+    updated_at: float = 0
+    next_free_at: float = 0
+    held_until: float = 0
+
+
+def wait_for_global_turn() -> None:
+    with _pace("all") as (pace, now):
+        turn = max(now, pace.next_free_at)
+        pace.next_free_at = turn + 1 / MESSAGES_PER_SECOND
+    time.sleep(min(turn - now, 5))
+
+
+def take_chat_turn(chat_id: int) -> float:
+    """Returns 0 and counts a message, or returns the seconds until this chat can take one."""
+    with _pace(str(chat_id)) as (pace, now):
+        wait = max(pace.held_until - now, pace.next_free_at - (CHAT_BURST - 1) - now, 0)
+        if not wait:
+            pace.next_free_at = max(now, pace.next_free_at) + 1
+        return wait
+
+
+def hold_chat(chat_id: int, seconds: float) -> None:
+    """Records Telegram's `retry_after`, so that no other process writes to the chat meanwhile."""
+    with _pace(str(chat_id)) as (pace, now):
+        pace.held_until = max(pace.held_until, now + seconds)
+
+
+def seconds_held(chat_id: int) -> float:
+    with _pace(str(chat_id)) as (pace, now):
+        return max(pace.held_until - now, 0)
+
+
+@contextmanager
+def _pace(name: str) -> Iterator[tuple[_Pace, float]]:
+    path = settings.DATA_DIR / "run" / "pacing" / name
+    try:
+        path.parent.mkdir(exist_ok=True)
+        descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+    except OSError:  # With the disk full, an unpaced reminder is better than none.
+        yield _Pace(), time.time()
+        return
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        record, now = os.pread(descriptor, _RECORD.size, 0), time.time()
+        pace = _Pace(*_RECORD.unpack(record)) if len(record) == _RECORD.size else _Pace()
+        if now < pace.updated_at:  # The clock has jumped back.
+            pace = _Pace()
+        yield pace, now
+        pace.updated_at = now
+        with suppress(OSError):
+            os.pwrite(descriptor, _RECORD.pack(*astuple(pace)), 0)
+    finally:
+        os.close(descriptor)

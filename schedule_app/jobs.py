@@ -1,0 +1,56 @@
+from datetime import datetime, timedelta
+
+from amaya_site import health
+from amaya_site.jobs.registry import Job, Limit, Queue, register
+from schedule_app import outbox
+from schedule_app.models import Channel, ScheduleItem
+from schedule_app.reminders import ladder, sending, transitions
+from schedule_app.reminders.selectors import by_urgency
+from tasks_app.models import Priority
+
+_MESSAGES_PER_RUN = 3  # Then the worker turns to other users.
+
+
+def _next_reminder(now: datetime) -> datetime | None:
+    items = ScheduleItem.objects.exclude(next_action_at_utc=None)
+    times = [_next_attempt(Channel.TELEGRAM)]
+    if (
+        first := items.order_by("next_action_at_utc", by_urgency())
+        .values_list("next_action_at_utc", "priority")
+        .first()
+    ):
+        # django-q2 queues in order of time, so when a crowd is due together these microseconds put High first.
+        times.append(first[0] + timedelta(microseconds=Priority.values.index(first[1])))
+    return min(filter(None, times), default=None)
+
+
+def _next_attempt(channel: Channel) -> datetime | None:
+    deliveries = sending.waiting_deliveries(channel).order_by("next_attempt_at_utc")
+    return deliveries.values_list("next_attempt_at_utc", flat=True).first()
+
+
+def _send(channel: Channel, send: sending.Send) -> None:
+    started = health.latest("started")
+    for _ in range(_MESSAGES_PER_RUN):
+        if not sending.send_next(channel, send, awake_since=started.at if started else None):
+            return
+
+
+def _run_reminders(now: datetime) -> None:
+    ladder.reminders_advance(now=now)
+    _send(Channel.TELEGRAM, sending.by_telegram)
+
+
+register(Job(transitions.JOB, Queue.REMINDERS, _next_reminder, _run_reminders))
+register(
+    Job(
+        ladder.EMAIL_JOB,
+        Queue.REMINDERS,
+        next_due=lambda now: _next_attempt(Channel.EMAIL),
+        run=lambda now: _send(Channel.EMAIL, sending.by_email),
+        limit=Limit("email", workers=2),  # So that a hung mail server never holds up Telegram.
+    )
+)
+register(
+    Job(outbox.JOB, Queue.REMINDERS, outbox.next_due, lambda now: outbox.flush(), limit=Limit("outbox", workers=2))
+)

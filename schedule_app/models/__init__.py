@@ -1,0 +1,4 @@
+from schedule_app.models.outbox import OutboxMessage
+from schedule_app.models.reminders import Answer, Channel, Delivery, Origin, ScheduleItem
+
+__all__ = ["Answer", "Channel", "Delivery", "Origin", "OutboxMessage", "ScheduleItem"]

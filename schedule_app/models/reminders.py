@@ -1,0 +1,109 @@
+from datetime import datetime
+
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from amaya_site.accounts.base import UserData, ulid_primary_key
+from schedule_app.states import Status
+from tasks_app.models import MAX_TITLE_CHARS, Priority, Task
+
+
+class Channel(models.TextChoices):
+    TELEGRAM = "telegram", _("Telegram")
+    EMAIL = "email", _("Email")
+    TERMINAL = "terminal", _("Terminal")
+
+
+class Origin(models.TextChoices):
+    QUICK_COMMAND = "quick_command", _("Asked for directly")
+    TASK = "task", _("From a task")
+    RECURRING = "recurring", _("From a repeating task")
+    PLAN = "plan", _("From the day plan")
+
+
+class Answer(models.TextChoices):
+    """Tells apart the ways of ending in `ignored`: skipped, never answered, or answered too late."""
+
+    ACKNOWLEDGE = "acknowledge", _("Got it")
+    SNOOZE = "snooze", _("Snoozed")
+    SKIP = "skip", _("Skipped")
+
+
+class ScheduleItem(UserData):
+    """One thing to be reminded of at one time, and how far the reminding has got."""
+
+    schedule_item_id = ulid_primary_key()
+    title = models.CharField(_("title"), max_length=MAX_TITLE_CHARS)
+    reminder_prompt = models.TextField(_("context for the reminder"), blank=True)
+    priority = models.CharField(_("priority"), max_length=6, choices=Priority, default=Priority.MEDIUM)
+    created_at_utc = models.DateTimeField(_("created"), default=timezone.now)
+    reminder_time_utc = models.DateTimeField(_("reminder time"), db_index=True)
+    end_at_utc = models.DateTimeField(_("ends"), null=True, blank=True)  # Set on a block of the day plan.
+    origin = models.CharField(_("origin"), max_length=16, choices=Origin, default=Origin.QUICK_COMMAND)
+    channel = models.CharField(_("channel"), max_length=8, choices=Channel.choices[:2], default=Channel.TELEGRAM)
+
+    task = models.ForeignKey(
+        Task, models.SET_NULL, null=True, blank=True, related_name="schedule_items", verbose_name=_("task")
+    )
+    # Which of its task's occurrences and reminders this is, so that a repeated scan finds it again.
+    source_key = models.CharField(max_length=100, blank=True)
+    detail = models.CharField(_("detail"), max_length=200, blank=True)  # Such as when the event starts.
+    missed_repeats = models.PositiveIntegerField(_("earlier repeats missed"), default=0)
+    wording = models.TextField(_("the model's line"), blank=True)
+    worded_at_utc = models.DateTimeField(null=True, blank=True)
+
+    acknowledgment_status = models.CharField(_("state"), max_length=9, choices=Status, default=Status.PENDING)
+    is_sent = models.BooleanField(_("was sent"), default=False)
+    snoozed_until_utc = models.DateTimeField(_("snoozed until"), null=True, blank=True, db_index=True)
+    last_reminded_at_utc = models.DateTimeField(_("last sent"), null=True, blank=True)
+    answered_at_utc = models.DateTimeField(_("answered"), null=True, blank=True)
+    answer = models.CharField(_("answer"), max_length=11, choices=Answer, blank=True)
+    retry_count = models.PositiveSmallIntegerField(_("repeats"), default=0)
+    # Snoozing or moving starts a new round, which makes the buttons of earlier ones stale.
+    round = models.PositiveIntegerField(default=0)
+    step = models.PositiveSmallIntegerField(default=0)  # 0 is the first send; each escalation adds one.
+    # When the scheduler next has to act. Empty while a send is under way, and once the item is closed.
+    next_action_at_utc = models.DateTimeField(null=True, blank=True, db_index=True)
+    was_missed = models.BooleanField(default=False)  # Its first send came after downtime or an outage.
+
+    class Meta:
+        verbose_name = _("schedule item")
+        verbose_name_plural = _("schedule items")
+        indexes = [models.Index(fields=["acknowledgment_status", "reminder_time_utc"])]
+
+    @property
+    def due_at(self) -> datetime:
+        return self.snoozed_until_utc or self.reminder_time_utc
+
+
+class Delivery(UserData):
+    """One send of a reminder on one channel. It is committed before the send and marked after it."""
+
+    class State(models.TextChoices):
+        PENDING = "pending", _("Pending")
+        SENT = "sent", _("Sent")
+        FAILED = "failed", _("Failed")
+        DROPPED = "dropped", _("No longer needed")
+
+    delivery_id = ulid_primary_key()
+    item = models.ForeignKey(ScheduleItem, models.CASCADE, related_name="deliveries")
+    round = models.PositiveIntegerField()
+    step = models.PositiveSmallIntegerField(_("step"))
+    channel = models.CharField(_("channel"), max_length=8, choices=Channel)
+    state = models.CharField(_("state"), max_length=7, choices=State, default=State.PENDING)
+    created_at_utc = models.DateTimeField(_("created"))
+    next_attempt_at_utc = models.DateTimeField()
+    attempts = models.PositiveIntegerField(_("attempts"), default=0)
+    last_error = models.CharField(_("last error"), max_length=400, blank=True)
+    sent_at_utc = models.DateTimeField(_("sent at"), null=True, blank=True)
+    late_by_seconds = models.FloatField(_("seconds late"), null=True, blank=True)  # On first sends only.
+    # Deliveries that went out as one message, a digest, share the id of the first. Buttons carry it.
+    bundle_id = models.CharField(max_length=26, blank=True, db_index=True)
+    message_id = models.BigIntegerField(null=True, blank=True, db_index=True)
+
+    class Meta:
+        verbose_name = _("delivery")
+        verbose_name_plural = _("deliveries")
+        constraints = [models.UniqueConstraint(fields=["item", "round", "step", "channel"], name="one_delivery")]
+        indexes = [models.Index(fields=["state", "channel", "next_attempt_at_utc"])]

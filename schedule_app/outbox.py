@@ -1,0 +1,162 @@
+"""Chat messages other than reminders. Each is committed with the change it reports, then sent until it arrives."""
+
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from amaya_site.accounts.scope import user_transaction
+from amaya_site.events.services import event_record
+from amaya_site.jobs.registry import all_jobs
+from amaya_site.jobs.wakeups import wake
+from amaya_site.jobs.worker import run_now
+from schedule_app.channels import markup
+from schedule_app.channels.base import ChannelError, Chat, Outgoing
+from schedule_app.channels.routing import home_channel, telegram_chat
+from schedule_app.models import Channel, OutboxMessage
+
+logger = logging.getLogger(__name__)
+
+JOB = "outbox"
+GIVE_UP_AFTER = timedelta(days=1)
+UNPACED_SENDS = 5  # Telegram tolerates a short burst in one chat; after it, one message a second.
+
+_replying_on: ContextVar[Channel | None] = ContextVar("replying_on", default=None)
+
+
+@contextmanager
+def replying_on(channel: str) -> Iterator[None]:
+    """Sends what the block posts to `channel`, from this thread as the block ends, which is quicker than a worker."""
+    token = _replying_on.set(Channel(channel))
+    try:
+        yield
+    finally:
+        _replying_on.reset(token)
+        send_posted()
+
+
+def send_posted() -> None:
+    """Sends to Telegram now what is waiting. Call it outside any transaction."""
+    run_now(all_jobs()[JOB])
+
+
+def reply_channel() -> Channel:
+    return _replying_on.get() or home_channel()
+
+
+@user_transaction
+def post(message: Outgoing, *, key: str = "") -> None:
+    """Queues `message`, split if it is long. Posting again under the same `key` edits it in place."""
+    first, *others = _parts(message)
+    earlier = OutboxMessage.objects.filter(key=key, channel=reply_channel()).first() if key else None
+    if earlier is None:
+        _queue(content=first.to_json(), key=key)
+    elif earlier.content != first.to_json():
+        earlier.store(content=first.to_json(), next_attempt_at_utc=earlier.next_attempt_at_utc or timezone.now())
+        _wake_sender()
+    for position, part in enumerate(others):
+        post(part, key=key and f"{key}+{position}")
+
+
+@user_transaction
+def edit(message_id: int, message: Outgoing) -> None:
+    """Replaces a Telegram message. Whatever does not fit follows as new messages."""
+    first, *others = _parts(message)
+    _waiting(Channel.TELEGRAM).filter(action=OutboxMessage.Action.EDIT, message_id=message_id).delete()
+    _queue(action=OutboxMessage.Action.EDIT, channel=Channel.TELEGRAM, message_id=message_id, content=first.to_json())
+    for part in others:
+        post(part)
+
+
+def delete(message_id: int) -> None:
+    _queue(action=OutboxMessage.Action.DELETE, channel=Channel.TELEGRAM, message_id=message_id)
+
+
+def _parts(message: Outgoing) -> list[Outgoing]:
+    if message.file and markup.units(markup.plain_text(message.html)) <= markup.MAX_CAPTION_UNITS:
+        return [message]
+    parts = [replace(message, html="", buttons=())] if message.file else []
+    parts += [Outgoing(text) for text in markup.split(message.html) or ["…"]]
+    return [*parts[:-1], replace(parts[-1], buttons=message.buttons)]
+
+
+def _queue(**fields: object) -> None:
+    now = timezone.now()
+    OutboxMessage.objects.create(**{"channel": reply_channel()} | fields, created_at_utc=now, next_attempt_at_utc=now)
+    _wake_sender()
+
+
+def _wake_sender() -> None:
+    if _replying_on.get() is None:
+        wake(JOB)
+
+
+def _waiting(channel: Channel) -> QuerySet[OutboxMessage]:
+    return OutboxMessage.objects.filter(channel=channel, next_attempt_at_utc__isnull=False).order_by("pk")
+
+
+def next_due(now: datetime) -> datetime | None:
+    """Messages keep their order, so the first one decides."""
+    first = _waiting(Channel.TELEGRAM).values_list("attempts", "next_attempt_at_utc").first()
+    if first is None or first[1] is None:
+        return None
+    return first[1] if first[0] else min(first[1], now)  # An untried one is due even if the clock has gone back.
+
+
+def flush(channel: Channel = Channel.TELEGRAM, chat: Chat | None = None) -> None:
+    sends = 0
+    while (entry := _waiting(channel).first()) and not _is_backing_off(entry):
+        sends += entry.message_id is None
+        if channel == Channel.TELEGRAM and sends > UNPACED_SENDS:
+            time.sleep(1)
+        try:
+            _mark_done(entry, _carry_out(entry, chat or telegram_chat()))
+        except ChannelError as error:
+            _mark_failed(entry, error)
+
+
+def _is_backing_off(entry: OutboxMessage) -> bool:
+    return bool(entry.attempts and entry.next_attempt_at_utc and entry.next_attempt_at_utc > timezone.now())
+
+
+def _carry_out(entry: OutboxMessage, chat: Chat) -> int | None:
+    if entry.message_id is None:
+        return chat.send(Outgoing.from_json(entry.content))
+    if entry.action == OutboxMessage.Action.DELETE:
+        chat.delete(entry.message_id)
+    else:
+        chat.edit(entry.message_id, Outgoing.from_json(entry.content))
+    return entry.message_id
+
+
+@user_transaction
+def _mark_done(entry: OutboxMessage, message_id: int | None) -> None:
+    stored = OutboxMessage.objects.filter(pk=entry.pk)
+    if not entry.key:
+        stored.delete()
+    elif current := stored.first():
+        changed_meanwhile = current.content != entry.content
+        current.store(
+            message_id=message_id, attempts=0, next_attempt_at_utc=timezone.now() if changed_meanwhile else None
+        )
+
+
+@user_transaction
+def _mark_failed(entry: OutboxMessage, error: ChannelError) -> None:
+    now, stored = timezone.now(), OutboxMessage.objects.filter(pk=entry.pk)
+    if not error.permanent and (entry.attempts < 10 or now - entry.created_at_utc < GIVE_UP_AFTER):
+        logger.warning("Message %s will be tried again: %s", entry.pk, error)
+        stored.update(attempts=entry.attempts + 1, next_attempt_at_utc=now + error.back_off(entry.attempts + 1))
+    elif entry.key and entry.message_id and error.permanent:
+        stored.update(message_id=None)  # The user has deleted the message, so its new content is sent afresh.
+    else:
+        stored.delete()
+        if entry.action == OutboxMessage.Action.SEND:  # An old message that cannot be tidied up is no loss.
+            logger.error("Message %s is given up: %s", entry.pk, error)
+            event_record("message_failed", at=now, error=str(error))

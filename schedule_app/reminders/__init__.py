@@ -1,0 +1,1 @@
+"""From a schedule item to an answered reminder."""

@@ -1,0 +1,128 @@
+"""What the passing of time does to reminders, and which channels carry each step."""
+
+from datetime import datetime
+
+from amaya_site.accounts.scope import user_transaction
+from amaya_site.jobs.wakeups import wake
+from schedule_app.channels.email import email_is_set_up
+from schedule_app.channels.routing import home_channel
+from schedule_app.channels.terminal import terminal_is_open
+from schedule_app.models import Channel, Delivery, Origin, ScheduleItem
+from schedule_app.reminders.selectors import by_urgency
+from schedule_app.reminders.services import reminder_cancel
+from schedule_app.reminders.transitions import JOB, new_round, record, start_waiting_for_answer, transition
+from schedule_app.states import Medium, Status, Trigger, escalation_after
+
+EMAIL_JOB = "email"
+_MOST_AT_ONCE = 500  # Bounds how long the user's file stays locked.
+
+
+@user_transaction
+def reminders_advance(*, now: datetime) -> None:
+    """Takes every item whose time has come one step further, committing the deliveries that the step needs."""
+    due = ScheduleItem.objects.filter(next_action_at_utc__lte=now).order_by(by_urgency(), "next_action_at_utc")
+    for item in due[:_MOST_AT_ONCE]:
+        item.refresh_from_db(fields=["acknowledgment_status", "missed_repeats"])
+        if item.acknowledgment_status == Status.SNOOZED:
+            transition(item, Trigger.WAKE)
+        if item.acknowledgment_status == Status.PENDING:
+            _begin(item, now)
+        elif item.acknowledgment_status != Status.CANCELLED:
+            _escalate(item, now)
+
+
+def _begin(item: ScheduleItem, now: datetime) -> None:
+    item.store(next_action_at_utc=None)
+    _absorb_missed_repeats(item, now)
+    _open_deliveries(item, {Medium.EMAIL if item.channel == Channel.EMAIL else Medium.CHAT}, now)
+
+
+def _absorb_missed_repeats(item: ScheduleItem, now: datetime) -> None:
+    """Earlier reminders of the same series that never got out are cancelled, and counted on this one."""
+    if item.origin != Origin.RECURRING or not item.task_id:
+        return
+    unsent = ScheduleItem.objects.filter(
+        task_id=item.task_id,
+        origin=Origin.RECURRING,
+        acknowledgment_status__in=[Status.PENDING, Status.FAILED],
+        snoozed_until_utc=None,
+        reminder_time_utc__lt=item.reminder_time_utc,
+    )
+    for earlier in unsent:
+        reminder_cancel(item=earlier, now=now, reason="a later repeat stands for it")
+        item.store(missed_repeats=item.missed_repeats + earlier.missed_repeats + 1)
+
+
+def _escalate(item: ScheduleItem, now: datetime) -> None:
+    if media := escalation_after(item.priority, item.step):
+        transition(item, Trigger.ESCALATE, step=item.step + 1, retry_count=item.step)
+        record("reminder_escalated", item, now=now, step=item.step)
+        _open_deliveries(item, media, now)
+    else:
+        transition(item, Trigger.GIVE_UP)
+        record("reminder_unanswered", item, now=now)
+
+
+def _open_deliveries(item: ScheduleItem, media: set[Medium], now: datetime) -> None:
+    channels: set[Channel] = set()
+    if Medium.CHAT in media or not email_is_set_up():
+        channels |= {home_channel(), Channel.TERMINAL} if terminal_is_open() else {home_channel()}
+    nobody_is_looking = channels == {Channel.TERMINAL} and not terminal_is_open()
+    if email_is_set_up() and (Medium.EMAIL in media or nobody_is_looking):
+        channels.add(Channel.EMAIL)
+    for channel in channels:
+        _open_delivery(item, channel, now)
+
+
+def _open_delivery(item: ScheduleItem, channel: Channel, now: datetime) -> None:
+    """Does nothing if this step has already used `channel`."""
+    this_round = item.deliveries.filter(round=item.round, channel=channel)
+    if this_round.filter(step=item.step).exists():
+        return
+    this_round.filter(state=Delivery.State.PENDING).update(state=Delivery.State.DROPPED)  # This one supersedes it.
+    item.deliveries.create(
+        round=item.round, step=item.step, channel=channel, created_at_utc=now, next_attempt_at_utc=now
+    )
+    wake(EMAIL_JOB if channel == Channel.EMAIL else JOB)
+
+
+def fall_back(delivery: Delivery, *, now: datetime) -> None:
+    """Lets the other medium carry a step that is failing, and settles the step if nothing is left to try."""
+    item = delivery.item
+    is_current = (delivery.round, delivery.step) == (item.round, item.step)
+    if not is_current or item.acknowledgment_status not in (Status.PENDING, Status.SENT, Status.ESCALATED):
+        return
+    this_step = item.deliveries.filter(round=item.round, step=item.step)
+    if this_step.filter(state=Delivery.State.SENT).exists():
+        return
+    if delivery.channel == Channel.EMAIL:
+        _open_delivery(item, home_channel(), now)
+    elif email_is_set_up():
+        _open_delivery(item, Channel.EMAIL, now)
+    if this_step.filter(state=Delivery.State.PENDING).exists():
+        return
+    if item.step:
+        start_waiting_for_answer(item, now=now)  # The user has had the first send, so the ladder goes on.
+    else:
+        transition(item, Trigger.FAIL)
+        record("reminder_failed", item, now=now, error=delivery.last_error)
+
+
+@user_transaction
+def reminders_retry_failed(*, now: datetime) -> None:
+    """For when the user turns out to be reachable after all: sends again whatever never got to them."""
+    for item in ScheduleItem.objects.filter(acknowledgment_status=Status.FAILED):
+        reminder_retry(item=item, now=now)
+    if home_channel() == Channel.TELEGRAM and not terminal_is_open():
+        stranded = Delivery.objects.filter(state=Delivery.State.PENDING, channel=Channel.TERMINAL)
+        for delivery in stranded.select_related("item"):
+            delivery.store(state=Delivery.State.DROPPED)
+            if delivery.round == delivery.item.round:
+                _open_delivery(delivery.item, Channel.TELEGRAM, now)
+
+
+@user_transaction
+def reminder_retry(*, item: ScheduleItem, now: datetime) -> None:
+    item.refresh_from_db()
+    transition(item, Trigger.WAKE, **new_round(item, at=now))
+    record("reminder_retried", item, now=now)

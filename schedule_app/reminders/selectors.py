@@ -1,0 +1,58 @@
+from datetime import datetime
+
+from django.db.models import Case, Q, QuerySet, When
+from django.db.models.functions import Coalesce
+from django.utils.translation import gettext as _
+
+from amaya_site.errors import NotFound
+from schedule_app.models import Channel, Delivery, ScheduleItem
+from schedule_app.states import AWAITING_ANSWER, OPEN, Status
+from tasks_app.models import Priority
+
+
+def by_urgency(field: str = "priority") -> Case:
+    return Case(*(When(**{field: priority}, then=rank) for rank, priority in enumerate(Priority.values)))
+
+
+def reminder_get(schedule_item_id: str) -> ScheduleItem:
+    if item := ScheduleItem.objects.filter(pk=schedule_item_id.strip().upper()).first():
+        return item
+    raise NotFound(_("There is no reminder with the id %(id)s.") % {"id": schedule_item_id})
+
+
+def _in_due_order(items: QuerySet[ScheduleItem]) -> QuerySet[ScheduleItem]:
+    return items.order_by(Coalesce("snoozed_until_utc", "reminder_time_utc"), "pk")
+
+
+def reminders_open() -> QuerySet[ScheduleItem]:
+    return _in_due_order(ScheduleItem.objects.filter(acknowledgment_status__in=OPEN))
+
+
+def reminders_awaiting_answer() -> QuerySet[ScheduleItem]:
+    """The most recently sent first."""
+    return ScheduleItem.objects.filter(acknowledgment_status__in=AWAITING_ANSWER).order_by("-last_reminded_at_utc")
+
+
+def reminders_between(start: datetime, end: datetime) -> QuerySet[ScheduleItem]:
+    """Everything but the cancelled, with a snoozed reminder at the time when it returns."""
+    as_set = Q(snoozed_until_utc=None, reminder_time_utc__gte=start, reminder_time_utc__lt=end)
+    as_snoozed = Q(snoozed_until_utc__gte=start, snoozed_until_utc__lt=end)
+    items = ScheduleItem.objects.filter(as_set | as_snoozed).exclude(acknowledgment_status=Status.CANCELLED)
+    return _in_due_order(items.exclude(answer="snooze"))  # Such an item has a successor at that time.
+
+
+def reminders_in_trouble() -> QuerySet[ScheduleItem]:
+    """Those that no channel could carry, and those whose first send keeps failing."""
+    struggling = Delivery.objects.filter(state=Delivery.State.PENDING).exclude(last_error="").values("item")
+    failing = Q(acknowledgment_status=Status.PENDING, pk__in=struggling)
+    return _in_due_order(ScheduleItem.objects.filter(Q(acknowledgment_status=Status.FAILED) | failing))
+
+
+def bundle_deliveries(bundle_id: str) -> list[Delivery]:
+    """What one message carried: one delivery, or all those of a digest."""
+    deliveries = Delivery.objects.filter(bundle_id=bundle_id).exclude(bundle_id="").select_related("item")
+    return list(deliveries.order_by(by_urgency("item__priority"), "item__reminder_time_utc", "pk"))
+
+
+def message_deliveries(message_id: int) -> list[Delivery]:
+    return list(Delivery.objects.filter(channel=Channel.TELEGRAM, message_id=message_id).select_related("item"))

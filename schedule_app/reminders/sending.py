@@ -1,0 +1,149 @@
+"""Carries deliveries out: claim, send outside any transaction, then record what happened."""
+
+import logging
+from collections.abc import Callable, Sequence
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from amaya_site.accounts.scope import current_user, user_transaction
+from amaya_site.logs import preview
+from schedule_app import outbox
+from schedule_app.channels import markup, pacing
+from schedule_app.channels.base import ChannelError
+from schedule_app.channels.email import send_email
+from schedule_app.channels.routing import telegram_chat
+from schedule_app.models import Channel, Delivery
+from schedule_app.reminders.ladder import fall_back
+from schedule_app.reminders.messages import bundle_email, bundle_message, can_be_answered, digest_line
+from schedule_app.reminders.selectors import bundle_deliveries, by_urgency
+from schedule_app.reminders.signals import reminder_shown
+from schedule_app.reminders.transitions import record, start_waiting_for_answer
+
+logger = logging.getLogger(__name__)
+
+MISSED_AFTER = timedelta(minutes=1)
+DIGEST_FROM = 6
+DIGEST_UNITS = 3000  # Leaves room in the message for the outcomes that are written in later.
+TELEGRAM_PATIENCE_SECONDS = 60  # How long Telegram may fail before email steps in.
+GIVE_UP_AFTER = timedelta(days=1)
+_FEWEST_ATTEMPTS = 10  # Downtime or a jump of the clock alone must not use up a delivery's day.
+
+Send = Callable[[Sequence[Delivery]], int | None]
+
+
+def waiting_deliveries(channel: Channel) -> QuerySet[Delivery]:
+    return Delivery.objects.filter(state=Delivery.State.PENDING, channel=channel)
+
+
+def send_next(channel: Channel, send: Send, *, awake_since: datetime | None) -> bool:
+    """Sends the most urgent message that is due, and returns whether it got through.
+
+    Whatever was due before `awake_since` was missed, and says so.
+    """
+    bundle = _claim(channel, now=timezone.now(), awake_since=awake_since)
+    if not bundle:
+        return False
+    try:
+        message_id = send(bundle)
+    except ChannelError as error:
+        _mark_failed(bundle, error, now=timezone.now())
+        return False
+    except Exception as error:  # One reminder that cannot be drawn must not hold up the others.
+        logger.exception("Delivery %s raised", bundle[0].pk)
+        _mark_failed(bundle, ChannelError(f"Internal error: {type(error).__name__}"), now=timezone.now())
+        return False
+    _mark_sent(bundle, message_id, now=timezone.now())
+    return True
+
+
+def by_telegram(bundle: Sequence[Delivery]) -> int | None:
+    return telegram_chat().send(bundle_message(bundle))
+
+
+def by_email(bundle: Sequence[Delivery]) -> None:
+    first = bundle[0]
+    thread_start = first.item.deliveries.filter(channel=Channel.EMAIL, state=Delivery.State.SENT).order_by("pk").first()
+    subject, body = bundle_email(bundle)
+    send_email(subject=subject, body=body, message_key=first.pk, thread_key=(thread_start or first).bundle_id)
+
+
+@user_transaction
+def _claim(channel: Channel, *, now: datetime, awake_since: datetime | None) -> list[Delivery]:
+    waiting = waiting_deliveries(channel).filter(next_attempt_at_utc__lte=now)
+    due = list(waiting.select_related("item").order_by(by_urgency("item__priority"), "item__reminder_time_utc", "pk"))
+    if not due:
+        return []
+    if channel == Channel.TELEGRAM and (seconds := pacing.take_chat_turn(current_user().telegram_user_id or 0)):
+        waiting.update(next_attempt_at_utc=now + timedelta(seconds=seconds))
+        return []
+    missed_before = max(now - MISSED_AFTER, min(awake_since or now - MISSED_AFTER, now))
+    for delivery in due:
+        if not delivery.step and not delivery.item.was_missed and delivery.item.due_at < missed_before:
+            delivery.item.store(was_missed=True)
+    bundle = _next_bundle(due)
+    # An earlier attempt may have carried others, which this message's buttons must not answer.
+    Delivery.objects.filter(bundle_id=bundle[0].pk).update(bundle_id="")
+    for delivery in bundle:
+        lateness = None if delivery.step else (now - delivery.item.due_at).total_seconds()
+        delivery.store(attempts=delivery.attempts + 1, bundle_id=bundle[0].pk, late_by_seconds=lateness)
+    return bundle
+
+
+def _next_bundle(due: list[Delivery]) -> list[Delivery]:
+    """The first delivery alone, or a digest if it is one of a large backlog."""
+    missed = [delivery for delivery in due if delivery.item.was_missed]
+    if len(missed) < DIGEST_FROM:
+        return due[:1]
+    if on_time := [delivery for delivery in due if not delivery.item.was_missed]:
+        return on_time[:1]
+    bundle, size = [], 0
+    for delivery in missed:
+        size += markup.units(markup.plain_text(digest_line(delivery))) + 15
+        if bundle and size > DIGEST_UNITS:
+            break
+        bundle.append(delivery)
+    return bundle
+
+
+@user_transaction
+def _mark_sent(bundle: Sequence[Delivery], message_id: int | None, *, now: datetime) -> None:
+    first, shown = bundle[0], bundle_message(bundle)
+    stored = bundle_deliveries(first.bundle_id)
+    for delivery in stored:
+        item = delivery.item
+        lateness = None if delivery.late_by_seconds is None else (now - item.due_at).total_seconds()
+        delivery.store(state=Delivery.State.SENT, sent_at_utc=now, message_id=message_id, late_by_seconds=lateness)
+        item.store(last_reminded_at_utc=now)
+        if (delivery.round, delivery.step) == (item.round, item.step):
+            start_waiting_for_answer(item, now=now)
+        record("reminder_sent", item, now=now, channel=delivery.channel, step=delivery.step)
+    if message_id and stored and not all(map(can_be_answered, stored)):  # It was closed while on its way.
+        outbox.edit(message_id, bundle_message(stored))
+    if first.channel != Channel.EMAIL:
+        reminder_shown.send(sender=Delivery, text=markup.plain_text(shown.html), bundle_id=first.bundle_id, now=now)
+
+
+@user_transaction
+def _mark_failed(bundle: Sequence[Delivery], error: ChannelError, *, now: datetime) -> None:
+    logger.warning("Delivery %s by %s failed: %s", bundle[0].pk, bundle[0].channel, error)
+    patience = timedelta(seconds=min(TELEGRAM_PATIENCE_SECONDS, settings.ESCALATE_AFTER_SECONDS))
+    still_wanted = waiting_deliveries(Channel(bundle[0].channel)).filter(pk__in=[delivery.pk for delivery in bundle])
+    for delivery in still_wanted.select_related("item"):
+        cause, failing_for = preview(str(error)), now - delivery.created_at_utc
+        hopeless = error.permanent or (failing_for > GIVE_UP_AFTER and delivery.attempts >= _FEWEST_ATTEMPTS)
+        if hopeless or cause != delivery.last_error:
+            record("delivery_failed", delivery.item, now=now, channel=delivery.channel, error=cause, final=hopeless)
+        delivery.store(
+            state=Delivery.State.FAILED if hopeless else Delivery.State.PENDING,
+            last_error=cause,
+            next_attempt_at_utc=now + error.back_off(delivery.attempts),
+        )
+        if (
+            hopeless
+            or delivery.channel == Channel.EMAIL
+            or failing_for + timedelta(seconds=error.retry_after) >= patience
+        ):
+            fall_back(delivery, now=now)

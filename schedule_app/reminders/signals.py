@@ -1,0 +1,4 @@
+from django.dispatch import Signal
+
+# Sent inside the transaction that records a reminder's arrival in a chat, with `text`, `bundle_id` and `now`.
+reminder_shown = Signal()
