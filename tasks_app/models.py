@@ -1,11 +1,15 @@
+from zoneinfo import ZoneInfo
+
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from amaya_site.accounts.base import UserData, ulid_primary_key
+from tasks_app.times import When
 
 MAX_TITLE_CHARS = 500
+MAX_NAME_CHARS = 100
 
 
 class Priority(models.TextChoices):
@@ -23,28 +27,58 @@ class TaskStatus(models.TextChoices):
     CANCELLED = "cancelled", _("Cancelled")
 
 
+class TaskKind(models.TextChoices):
+    """What a task's place in the calendar means."""
+
+    EVENT = "event", _("Event")
+    DUE = "due", _("Deadline")
+    REMINDER = "reminder", _("Reminder")
+
+
+class BuiltInList(models.TextChoices):
+    """The lists that every user has. The value is the stored name, and the label is its translation."""
+
+    INBOX = "Inbox", pgettext_lazy("list", "Inbox")
+    TASK = "Task", pgettext_lazy("list", "Task")
+    ROUTINE = "Routine", pgettext_lazy("list", "Routine")
+    CHECKLIST = "Checklist", pgettext_lazy("list", "Checklist")
+
+
 class TaskList(UserData):
     task_list_id = ulid_primary_key()
-    name = models.CharField(_("name"), max_length=100)
+    name = models.CharField(_("name"), max_length=MAX_NAME_CHARS, unique=True)
     updated_at_utc = models.DateTimeField(_("updated"), default=timezone.now)
 
     class Meta:
         verbose_name = _("list")
         verbose_name_plural = _("lists")
+        ordering = ["task_list_id"]
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.name in BuiltInList.values
+
+    @property
+    def label(self) -> str:
+        return str(BuiltInList(self.name).label) if self.is_built_in else self.name
 
 
 class TaskGroup(UserData):
     task_group_id = ulid_primary_key()
     task_list = models.ForeignKey(TaskList, models.CASCADE, related_name="groups", verbose_name=_("list"))
-    name = models.CharField(_("name"), max_length=100)
+    name = models.CharField(_("name"), max_length=MAX_NAME_CHARS)
     updated_at_utc = models.DateTimeField(_("updated"), default=timezone.now)
 
     class Meta:
         verbose_name = _("group")
         verbose_name_plural = _("groups")
+        ordering = ["task_group_id"]
+        constraints = [models.UniqueConstraint(fields=["task_list", "name"], name="one_group_of_a_name_in_a_list")]
 
 
 class Task(UserData):
+    """Write it through tasks_app.services, which keep the times consistent and the reminders in step."""
+
     task_id = ulid_primary_key()
     task_list = models.ForeignKey(TaskList, models.PROTECT, related_name="tasks", verbose_name=_("list"))
     task_group = models.ForeignKey(
@@ -58,14 +92,6 @@ class Task(UserData):
     updated_at_utc = models.DateTimeField(_("updated"), default=timezone.now)
     completed_at_utc = models.DateTimeField(_("completed"), null=True, blank=True)
     estimated_duration_minutes = models.PositiveIntegerField(_("estimate in minutes"), null=True, blank=True)
-    is_fixed_time_event = models.BooleanField(_("fixed-time event"), default=False)
-    start_at_utc = models.DateTimeField(_("starts"), null=True, blank=True)
-    end_at_utc = models.DateTimeField(_("ends"), null=True, blank=True)
-    due_at_utc = models.DateTimeField(_("due"), null=True, blank=True)
-    reminder_time_utc = models.DateTimeField(_("reminder time"), null=True, blank=True)
-    reminder_prompt = models.TextField(_("context for the reminder"), blank=True)
-    recurrence_rule = models.CharField(_("repeat rule"), max_length=500, blank=True)
-    recurrence_end_at_utc = models.DateTimeField(_("repeats until"), null=True, blank=True)
     parent_task = models.ForeignKey(
         "self", models.CASCADE, null=True, blank=True, related_name="subtasks", verbose_name=_("parent task")
     )
@@ -74,6 +100,112 @@ class Task(UserData):
     )
     attachments = models.JSONField(_("attachments"), default=list, blank=True)
 
+    # The instants are always filled, so that one column sorts and filters. When only a day was given, the date
+    # beside it is the truth, and the instant is that day's first second (a start) or last (an end, a deadline).
+    is_fixed_time_event = models.BooleanField(_("fixed-time event"), default=False)
+    start_at_utc = models.DateTimeField(_("starts"), null=True, blank=True, db_index=True)
+    start_date = models.DateField(_("first day"), null=True, blank=True)
+    end_at_utc = models.DateTimeField(_("ends"), null=True, blank=True)
+    end_date = models.DateField(_("last day"), null=True, blank=True)
+    due_at_utc = models.DateTimeField(_("due"), null=True, blank=True, db_index=True)
+    due_date = models.DateField(_("day due"), null=True, blank=True)
+    timezone = models.CharField(_("time zone"), max_length=64, default="UTC")
+    is_zone_pinned = models.BooleanField(_("keeps its own time zone"), default=False)
+
+    reminder_time_utc = models.DateTimeField(_("first reminder"), null=True, blank=True, db_index=True)
+    reminder_prompt = models.TextField(_("context for the reminder"), blank=True)
+    has_default_reminder = models.BooleanField(_("default reminder"), default=True)
+    # When the times were last set. A reminder that was already past by then is never sent.
+    armed_at_utc = models.DateTimeField(null=True, blank=True, editable=False)
+
+    recurrence_rule = models.TextField(_("repeat rule"), blank=True)
+    recurrence_end_at_utc = models.DateTimeField(_("repeats until"), null=True, blank=True)
+    # Occurrence keys (see times.to_key). `series_start` is empty unless the task repeats.
+    series_start = models.CharField(max_length=19, blank=True, editable=False, db_index=True)
+    extra_dates = models.JSONField(_("extra dates"), default=list, blank=True)
+
+    external_source = models.CharField(_("imported from"), max_length=100, blank=True)
+    external_key = models.TextField(_("id at the source"), blank=True)
+
     class Meta:
         verbose_name = _("task")
         verbose_name_plural = _("tasks")
+        constraints = [
+            models.UniqueConstraint(
+                fields=["external_key", "external_source"],
+                condition=models.Q(external_key__gt=""),
+                name="one_task_for_an_external_key",
+            )
+        ]
+        indexes = [models.Index(fields=["external_key", "external_source"])]
+
+    @property
+    def start(self) -> When | None:
+        return self.start_date or self.start_at_utc
+
+    @property
+    def end(self) -> When | None:
+        """As a date, it is the last day of the event, not the day after."""
+        return self.end_date or self.end_at_utc
+
+    @property
+    def due(self) -> When | None:
+        return self.due_date or self.due_at_utc
+
+    @property
+    def anchor(self) -> When | None:
+        """The time that reminders are relative to, and that a series repeats from."""
+        return self.start if self.is_fixed_time_event else self.due or self.start or self.reminder_time_utc
+
+    @property
+    def kind(self) -> TaskKind:
+        if self.is_fixed_time_event:
+            return TaskKind.EVENT
+        return TaskKind.DUE if self.due_at_utc else TaskKind.REMINDER
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
+    @property
+    def is_series(self) -> bool:
+        return bool(self.series_start)
+
+    @property
+    def is_open(self) -> bool:
+        return self.status == TaskStatus.TODO
+
+
+class TaskReminder(UserData):
+    """A reminder that was asked for. The default ones are worked out when needed, and are not stored."""
+
+    task_reminder_id = ulid_primary_key()
+    task = models.ForeignKey(Task, models.CASCADE, related_name="reminders", verbose_name=_("task"))
+    at_utc = models.DateTimeField(_("reminder time"), db_index=True)
+    # How long before the task's anchor, which is how it follows a moved task and repeats with a series.
+    lead = models.DurationField(_("ahead by"))
+
+    class Meta:
+        verbose_name = _("reminder")
+        verbose_name_plural = _("reminders")
+        ordering = ["at_utc"]
+
+
+class TaskOccurrence(UserData):
+    """What happened to one occurrence of a series: done, skipped (cancelled) or moved. The others have no row."""
+
+    task_occurrence_id = ulid_primary_key()
+    task = models.ForeignKey(Task, models.CASCADE, related_name="exceptions", verbose_name=_("task"))
+    key = models.CharField(_("planned for"), max_length=19)
+    status = models.CharField(_("status"), max_length=9, choices=TaskStatus, default=TaskStatus.TODO)
+    completed_at_utc = models.DateTimeField(_("completed"), null=True, blank=True)
+    title = models.CharField(_("title"), max_length=MAX_TITLE_CHARS, blank=True)
+    moved_to = models.CharField(_("moved to"), max_length=19, blank=True)
+    moved_end = models.CharField(_("ends"), max_length=19, blank=True)
+    updated_at_utc = models.DateTimeField(_("updated"), default=timezone.now)
+
+    class Meta:
+        verbose_name = _("occurrence")
+        verbose_name_plural = _("occurrences")
+        ordering = ["key"]
+        constraints = [models.UniqueConstraint(fields=["task", "key"], name="one_row_for_an_occurrence")]

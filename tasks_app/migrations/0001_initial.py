@@ -24,12 +24,13 @@ class Migration(migrations.Migration):
                         serialize=False,
                     ),
                 ),
-                ("name", models.CharField(max_length=100, verbose_name="name")),
+                ("name", models.CharField(max_length=100, unique=True, verbose_name="name")),
                 ("updated_at_utc", models.DateTimeField(default=django.utils.timezone.now, verbose_name="updated")),
             ],
             options={
                 "verbose_name": "list",
                 "verbose_name_plural": "lists",
+                "ordering": ["task_list_id"],
             },
         ),
         migrations.CreateModel(
@@ -60,6 +61,7 @@ class Migration(migrations.Migration):
             options={
                 "verbose_name": "group",
                 "verbose_name_plural": "groups",
+                "ordering": ["task_group_id"],
             },
         ),
         migrations.CreateModel(
@@ -102,15 +104,29 @@ class Migration(migrations.Migration):
                     "estimated_duration_minutes",
                     models.PositiveIntegerField(blank=True, null=True, verbose_name="estimate in minutes"),
                 ),
-                ("is_fixed_time_event", models.BooleanField(default=False, verbose_name="fixed-time event")),
-                ("start_at_utc", models.DateTimeField(blank=True, null=True, verbose_name="starts")),
-                ("end_at_utc", models.DateTimeField(blank=True, null=True, verbose_name="ends")),
-                ("due_at_utc", models.DateTimeField(blank=True, null=True, verbose_name="due")),
-                ("reminder_time_utc", models.DateTimeField(blank=True, null=True, verbose_name="reminder time")),
-                ("reminder_prompt", models.TextField(blank=True, verbose_name="context for the reminder")),
-                ("recurrence_rule", models.CharField(blank=True, max_length=500, verbose_name="repeat rule")),
-                ("recurrence_end_at_utc", models.DateTimeField(blank=True, null=True, verbose_name="repeats until")),
                 ("attachments", models.JSONField(blank=True, default=list, verbose_name="attachments")),
+                ("is_fixed_time_event", models.BooleanField(default=False, verbose_name="fixed-time event")),
+                ("start_at_utc", models.DateTimeField(blank=True, db_index=True, null=True, verbose_name="starts")),
+                ("start_date", models.DateField(blank=True, null=True, verbose_name="first day")),
+                ("end_at_utc", models.DateTimeField(blank=True, null=True, verbose_name="ends")),
+                ("end_date", models.DateField(blank=True, null=True, verbose_name="last day")),
+                ("due_at_utc", models.DateTimeField(blank=True, db_index=True, null=True, verbose_name="due")),
+                ("due_date", models.DateField(blank=True, null=True, verbose_name="day due")),
+                ("timezone", models.CharField(default="UTC", max_length=64, verbose_name="time zone")),
+                ("is_zone_pinned", models.BooleanField(default=False, verbose_name="keeps its own time zone")),
+                (
+                    "reminder_time_utc",
+                    models.DateTimeField(blank=True, db_index=True, null=True, verbose_name="first reminder"),
+                ),
+                ("reminder_prompt", models.TextField(blank=True, verbose_name="context for the reminder")),
+                ("has_default_reminder", models.BooleanField(default=True, verbose_name="default reminder")),
+                ("armed_at_utc", models.DateTimeField(blank=True, editable=False, null=True)),
+                ("recurrence_rule", models.TextField(blank=True, verbose_name="repeat rule")),
+                ("recurrence_end_at_utc", models.DateTimeField(blank=True, null=True, verbose_name="repeats until")),
+                ("series_start", models.CharField(blank=True, db_index=True, editable=False, max_length=19)),
+                ("extra_dates", models.JSONField(blank=True, default=list, verbose_name="extra dates")),
+                ("external_source", models.CharField(blank=True, max_length=100, verbose_name="imported from")),
+                ("external_key", models.TextField(blank=True, verbose_name="id at the source")),
                 (
                     "blocked_by_task",
                     models.ForeignKey(
@@ -158,5 +174,100 @@ class Migration(migrations.Migration):
                 "verbose_name": "task",
                 "verbose_name_plural": "tasks",
             },
+        ),
+        migrations.CreateModel(
+            name="TaskOccurrence",
+            fields=[
+                (
+                    "task_occurrence_id",
+                    models.CharField(
+                        default=amaya_site.accounts.base.new_id,
+                        editable=False,
+                        max_length=26,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                ("key", models.CharField(max_length=19, verbose_name="planned for")),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[("todo", "To do"), ("done", "Done"), ("cancelled", "Cancelled")],
+                        default="todo",
+                        max_length=9,
+                        verbose_name="status",
+                    ),
+                ),
+                ("completed_at_utc", models.DateTimeField(blank=True, null=True, verbose_name="completed")),
+                ("title", models.CharField(blank=True, max_length=500, verbose_name="title")),
+                ("moved_to", models.CharField(blank=True, max_length=19, verbose_name="moved to")),
+                ("moved_end", models.CharField(blank=True, max_length=19, verbose_name="ends")),
+                ("updated_at_utc", models.DateTimeField(default=django.utils.timezone.now, verbose_name="updated")),
+                (
+                    "task",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="exceptions",
+                        to="tasks_app.task",
+                        verbose_name="task",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "occurrence",
+                "verbose_name_plural": "occurrences",
+                "ordering": ["key"],
+            },
+        ),
+        migrations.CreateModel(
+            name="TaskReminder",
+            fields=[
+                (
+                    "task_reminder_id",
+                    models.CharField(
+                        default=amaya_site.accounts.base.new_id,
+                        editable=False,
+                        max_length=26,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                ("at_utc", models.DateTimeField(db_index=True, verbose_name="reminder time")),
+                ("lead", models.DurationField(verbose_name="ahead by")),
+                (
+                    "task",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="reminders",
+                        to="tasks_app.task",
+                        verbose_name="task",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "reminder",
+                "verbose_name_plural": "reminders",
+                "ordering": ["at_utc"],
+            },
+        ),
+        migrations.AddConstraint(
+            model_name="taskgroup",
+            constraint=models.UniqueConstraint(fields=("task_list", "name"), name="one_group_of_a_name_in_a_list"),
+        ),
+        migrations.AddIndex(
+            model_name="task",
+            index=models.Index(fields=["external_key", "external_source"], name="tasks_app_t_externa_72424a_idx"),
+        ),
+        migrations.AddConstraint(
+            model_name="task",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("external_key__gt", "")),
+                fields=("external_key", "external_source"),
+                name="one_task_for_an_external_key",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="taskoccurrence",
+            constraint=models.UniqueConstraint(fields=("task", "key"), name="one_row_for_an_occurrence"),
         ),
     ]

@@ -1,0 +1,135 @@
+"""Finding tasks, lists and groups. Where tasks fall in the calendar is in tasks_app.occurrences."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from django.conf import settings
+from django.db.models import Case, Q, QuerySet, When
+from django.db.models.functions import Coalesce
+from django.utils import translation
+from django.utils.translation import gettext as _
+
+from amaya_site.errors import InvalidInput, NotFound
+from amaya_site.text import one_line, shorten
+from tasks_app.models import BuiltInList, Priority, Task, TaskGroup, TaskList, TaskOccurrence, TaskStatus
+from tasks_app.occurrences import occurs_between
+
+MAX_SEARCH_TERMS = 12
+
+
+def task_get(task_id: str) -> Task:
+    if task := Task.objects.filter(pk=one_line(task_id).upper()).first():
+        return task
+    raise NotFound(_("There is no task with the id “%(id)s”.") % {"id": shorten(one_line(task_id), 40)})
+
+
+def task_by_external_key(*, source: str, key: str) -> Task | None:
+    return Task.objects.filter(external_source=source, external_key=key).first()
+
+
+def by_urgency(tasks: QuerySet[Task]) -> QuerySet[Task]:
+    """By priority, then soonest first, then oldest first."""
+    rank = Case(*(When(priority=priority, then=position) for position, priority in enumerate(Priority)))
+    soonest = Coalesce("due_at_utc", "start_at_utc", "reminder_time_utc")
+    return tasks.order_by(rank, soonest.asc(nulls_last=True), "task_id")
+
+
+def open_tasks(*, now: datetime) -> QuerySet[Task]:
+    """What is still to be done, most urgent first. An event that is over needs no ticking off, so it is left out."""
+    over = Q(is_fixed_time_event=True, due_at_utc=None, series_start="") & (
+        Q(end_at_utc__lt=now) | Q(end_at_utc=None, start_at_utc__lt=now)
+    )
+    return by_urgency(Task.objects.filter(status=TaskStatus.TODO).exclude(over | Q(recurrence_end_at_utc__lt=now)))
+
+
+def overdue_tasks(*, now: datetime) -> QuerySet[Task]:
+    return Task.objects.filter(status=TaskStatus.TODO, series_start="", due_at_utc__lt=now).order_by("due_at_utc")
+
+
+def falling_between(tasks: QuerySet[Task], *, since: datetime | None, until: datetime | None) -> QuerySet[Task]:
+    """Those that start, are due or recur in [since, until). Either bound may be left open."""
+    in_range = Q()
+    for field in ("start_at_utc", "due_at_utc", "reminder_time_utc"):
+        bounds = {f"{field}__gte": since, f"{field}__lt": until}
+        in_range |= Q(**{lookup: bound for lookup, bound in bounds.items() if bound})
+    series = tasks.filter(series_start__gt="")
+    recurring = [task.pk for task in series if occurs_between(task, since=since, until=until)]
+    return tasks.filter((in_range & Q(series_start="")) | Q(pk__in=recurring))
+
+
+def matching(tasks: QuerySet[Task], query: str) -> QuerySet[Task]:
+    """Every term must be in the title or the notes. Substrings are matched, because Chinese has no spaces."""
+    if not (terms := one_line(query).split()):
+        raise InvalidInput(_("Give a word to search for."))
+    for term in terms[:MAX_SEARCH_TERMS]:
+        # SQLite's LIKE ignores the case of ASCII letters only.
+        spellings = {term} if term.isascii() else {term, term.lower(), term.capitalize(), term.upper()}
+        lookups = [(f"{field}__icontains", word[:200]) for field in ("title", "content") for word in spellings]
+        tasks = tasks.filter(Q(*lookups, _connector=Q.OR))
+    return tasks
+
+
+def with_subtasks(tasks: Iterable[Task]) -> list[Task]:
+    """The tasks and everything under them, each parent before its children."""
+    found = {task.pk: task for task in tasks}
+    level = list(found)
+    while level:
+        children = {task.pk: task for task in Task.objects.filter(parent_task__in=level) if task.pk not in found}
+        found |= children
+        level = list(children)
+    return list(found.values())
+
+
+def leads_to(task: Task | None, target: Task, *, link: str) -> bool:
+    """Whether following `link` (parent_task or blocked_by_task) from `task` ever reaches `target`."""
+    seen, current = set(), task.pk if task else None
+    while current and current != target.pk and current not in seen:
+        seen.add(current)
+        current = Task.objects.filter(pk=current).values_list(link, flat=True).first()
+    return current == target.pk
+
+
+def completions(task: Task) -> QuerySet[TaskOccurrence]:
+    """A series' history, latest first."""
+    return task.exceptions.filter(status=TaskStatus.DONE).order_by("-key")
+
+
+def list_find(name: str) -> TaskList | None:
+    """By id, or by name in any letter case. A built-in list also answers to its name in each language."""
+    wanted = one_line(name).casefold()
+    for task_list in TaskList.objects.all():
+        if wanted in (spelling.casefold() for spelling in (task_list.pk, *_names_of(task_list))):
+            return task_list
+    return None
+
+
+def list_get(name: str) -> TaskList:
+    if task_list := list_find(name):
+        return task_list
+    names = ", ".join(task_list.label for task_list in TaskList.objects.all()[:30])
+    raise NotFound(_("There is no list called “%(name)s”. The lists are: %(names)s.") % {"name": name, "names": names})
+
+
+def group_find(name: str, *, task_list: TaskList | None = None) -> TaskGroup | None:
+    """With no list given, the name must be one group's alone."""
+    wanted = one_line(name).casefold()
+    groups = task_list.groups.all() if task_list else TaskGroup.objects.all()
+    found = [group for group in groups if wanted in (group.pk.casefold(), group.name.casefold())]
+    if len(found) > 1:
+        raise InvalidInput(_("Several lists have a group called “%(name)s”. Say which list.") % {"name": name})
+    return found[0] if found else None
+
+
+def group_get(name: str, *, task_list: TaskList | None = None) -> TaskGroup:
+    if group := group_find(name, task_list=task_list):
+        return group
+    raise NotFound(_("There is no group called “%(name)s”.") % {"name": name})
+
+
+def _names_of(task_list: TaskList) -> list[str]:
+    names = [task_list.name]
+    if task_list.is_built_in:
+        for code, _name in settings.LANGUAGES:
+            with translation.override(code):
+                names.append(str(BuiltInList(task_list.name).label))
+    return names

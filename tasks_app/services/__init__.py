@@ -1,0 +1,43 @@
+"""Every write to tasks, lists and groups. Each runs in one transaction, and raises an AmayaError or changes all."""
+
+from tasks_app.services.closing import task_cancel, task_complete, task_delete, task_reopen, tasks_delete
+from tasks_app.services.editing import task_create, task_update
+from tasks_app.services.fields import TaskFields
+from tasks_app.services.lists import (
+    group_delete,
+    group_ensure,
+    group_rename,
+    list_delete,
+    list_ensure,
+    list_rename,
+    lists_create_built_in,
+)
+from tasks_app.services.series import occurrence_complete, occurrence_move, occurrence_restore, occurrence_skip
+from tasks_app.services.undo import Change, change_undo, recording
+from tasks_app.services.zones import tasks_follow_zone
+
+__all__ = [
+    "Change",
+    "TaskFields",
+    "change_undo",
+    "group_delete",
+    "group_ensure",
+    "group_rename",
+    "list_delete",
+    "list_ensure",
+    "list_rename",
+    "lists_create_built_in",
+    "occurrence_complete",
+    "occurrence_move",
+    "occurrence_restore",
+    "occurrence_skip",
+    "recording",
+    "task_cancel",
+    "task_complete",
+    "task_create",
+    "task_delete",
+    "task_reopen",
+    "task_update",
+    "tasks_delete",
+    "tasks_follow_zone",
+]

@@ -1,0 +1,137 @@
+"""What can be said about a task, and the checks on everything but its times."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from pathlib import Path
+from typing import TypedDict
+
+from django.utils.translation import gettext as _
+
+from amaya_site.accounts.scope import current_user
+from amaya_site.errors import InvalidInput, NotFound
+from amaya_site.text import one_line, storable
+from tasks_app.models import MAX_TITLE_CHARS, Priority, Task, TaskGroup, TaskList
+from tasks_app.selectors import leads_to
+from tasks_app.times import When
+
+MAX_CONTENT_CHARS = 100_000
+MAX_ESTIMATE_MINUTES = 366 * 24 * 60
+
+
+class TaskFields(TypedDict, total=False):
+    """A field that is left out stays as it is, and None clears it. A naive datetime is in the task's zone."""
+
+    title: str
+    content: str
+    priority: str
+    estimated_duration_minutes: int | None
+    reminder_prompt: str
+    attachments: Sequence[str]  # Paths inside the user's attachments folder.
+    task_list: TaskList | None
+    task_group: TaskGroup | None
+    parent_task: Task | None
+    blocked_by_task: Task | None
+    external_source: str
+    external_key: str
+
+    start: When | None
+    end: When | None  # As a date, the last day of the event.
+    due: When | None
+    is_fixed_time_event: bool  # Unless given, whether there is a start.
+    reminders: Sequence[When | timedelta]  # A timedelta is that long before; before midnight, for a date.
+    has_default_reminder: bool
+    recurrence_rule: str
+    recurrence_end: When | None
+    extra_dates: Sequence[When]
+    pinned_zone: str  # Empty follows the user's zone.
+
+
+def details_apply(task: Task, fields: TaskFields) -> None:
+    if "title" in fields:
+        task.title = checked_title(fields["title"])
+    if "content" in fields:
+        task.content = _checked_notes(fields["content"])
+    if "reminder_prompt" in fields:
+        task.reminder_prompt = _checked_notes(fields["reminder_prompt"])
+    if "priority" in fields:
+        task.priority = _checked_priority(fields["priority"])
+    if "estimated_duration_minutes" in fields:
+        task.estimated_duration_minutes = _checked_estimate(fields["estimated_duration_minutes"])
+    if "attachments" in fields:
+        paths = (path if path in task.attachments else _checked_attachment(path) for path in fields["attachments"])
+        task.attachments = list(dict.fromkeys(paths))
+    task.external_source = one_line(fields.get("external_source", task.external_source))
+    task.external_key = storable(fields.get("external_key", task.external_key))
+
+
+def links_apply(task: Task, fields: TaskFields) -> None:
+    """A subtask lives where its parent does, and a group brings its own list."""
+    if "blocked_by_task" in fields:
+        task.blocked_by_task = fields["blocked_by_task"]
+    if "parent_task" in fields:
+        task.parent_task = fields["parent_task"]
+    links_check(task)
+    task_list, group = fields.get("task_list"), fields.get("task_group")
+    if group and task_list and group.task_list_id != task_list.pk:
+        raise InvalidInput(_("The group “%(group)s” is in another list.") % {"group": group.name})
+    if parent := task.parent_task:
+        if (task_list or group) and "parent_task" not in fields:
+            task.parent_task = None  # Moved out from under its parent.
+        else:
+            task_list, group = parent.task_list, parent.task_group
+    if task_list := (group.task_list if group else task_list):
+        if group or task.parent_task or task_list.pk != task.task_list_id:
+            task.task_group = group
+        task.task_list = task_list
+    if "task_group" in fields:
+        task.task_group = group
+
+
+def links_check(task: Task) -> None:
+    if leads_to(task.blocked_by_task, task, link="blocked_by_task"):
+        raise InvalidInput(_("“%(title)s” would end up waiting for itself.") % {"title": task.title})
+    if leads_to(task.parent_task, task, link="parent_task"):
+        raise InvalidInput(_("“%(title)s” would end up as a subtask of itself.") % {"title": task.title})
+
+
+def attachments_folder() -> Path:
+    return current_user().folder / "attachments"
+
+
+def checked_title(title: str) -> str:
+    if not (title := one_line(title)):
+        raise InvalidInput(_("A task needs a title."))
+    if len(title) > MAX_TITLE_CHARS:
+        raise InvalidInput(
+            _("A title can have %(limit)d characters at most. Put the rest in the notes.") % {"limit": MAX_TITLE_CHARS}
+        )
+    return title
+
+
+def _checked_notes(text: str) -> str:
+    if len(text) > MAX_CONTENT_CHARS:
+        raise InvalidInput(_("Notes can have %(limit)d characters at most.") % {"limit": MAX_CONTENT_CHARS})
+    return storable(text).strip()
+
+
+def _checked_priority(priority: str) -> str:
+    if (priority := priority.strip().lower()) not in Priority.values:
+        raise InvalidInput(_("The priority must be high, medium, low or none."))
+    return priority
+
+
+def _checked_estimate(minutes: int | None) -> int | None:
+    if minutes is not None and not 0 <= minutes <= MAX_ESTIMATE_MINUTES:
+        raise InvalidInput(_("An estimate must be between a minute and a year."))
+    return minutes or None
+
+
+def _checked_attachment(name: str) -> str:
+    folder = attachments_folder().resolve()
+    try:
+        path = (folder / storable(name).removeprefix("attachments/")).resolve()
+        if path.is_relative_to(folder) and path.is_file():
+            return path.relative_to(folder).as_posix()
+    except OSError:
+        pass  # A name that is too long for the file system names no file either.
+    raise NotFound(_("There is no file “%(name)s” among your attachments.") % {"name": one_line(name)[:100]})

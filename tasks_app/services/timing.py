@@ -1,0 +1,188 @@
+"""Sets a task's times, rule and reminders, which only make sense together."""
+
+from collections.abc import Sequence
+from copy import copy
+from datetime import date, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from django.utils.translation import gettext as _
+
+from amaya_site.accounts.scope import current_user
+from amaya_site.accounts.validators import find_zone
+from amaya_site.errors import InvalidInput
+from tasks_app.models import Task, TaskReminder
+from tasks_app.occurrences import planned_keys
+from tasks_app.recurrence import expand, first_occurrence, parse_rule
+from tasks_app.services.fields import TaskFields
+from tasks_app.services.reminders import (
+    Wanted,
+    refuse_past_reminders,
+    reminder_rows,
+    reminders_as_asked,
+    reminders_carried_over,
+)
+from tasks_app.times import (
+    When,
+    from_key,
+    instant,
+    last_instant,
+    local_day,
+    placed,
+    shifted,
+    to_key,
+    wall_clock,
+)
+
+MAX_EXTRA_DATES = 2000
+LONGEST_LEAD = timedelta(days=366)
+YEARS = range(1601, 2200)
+
+# The keys of TaskFields that this module reads, and the columns that it writes.
+TIMING_FIELDS = {
+    *("start", "end", "due", "is_fixed_time_event", "reminders", "has_default_reminder"),
+    *("recurrence_rule", "recurrence_end", "extra_dates", "pinned_zone"),
+}
+TIMING_COLUMNS = (
+    *("is_fixed_time_event", "start_at_utc", "start_date", "end_at_utc", "end_date", "due_at_utc", "due_date"),
+    *("timezone", "is_zone_pinned", "reminder_time_utc", "has_default_reminder"),
+    *("recurrence_rule", "recurrence_end_at_utc", "series_start", "extra_dates"),
+)
+
+
+def timing_apply(task: Task, fields: TaskFields, *, kept: Sequence[TaskReminder], now: datetime) -> list[TaskReminder]:
+    """Changes `task` in memory, and returns the reminders that it should now have, unsaved."""
+    _check_years(fields)
+    before = copy(task)
+    _set_zone(task, fields)
+    _set_times(task, fields)
+    if "recurrence_rule" in fields:
+        task.recurrence_rule = parse_rule(text).text if (text := fields["recurrence_rule"].strip()) else ""
+    task.has_default_reminder = fields.get("has_default_reminder", task.has_default_reminder)
+    if "reminders" in fields:
+        wanted = reminders_as_asked(fields["reminders"])
+    else:
+        wanted = reminders_carried_over(kept, before=before, task=task, now=now)
+    if not (task.start or task.due):
+        wanted = _anchor_without_times(task, wanted, now)
+    _set_series(task, fields, given=[*wanted, from_key(before.series_start) if before.is_series else None])
+    reminders = reminder_rows(task, wanted)
+    if task.start or task.due:
+        task.reminder_time_utc = min((reminder.at_utc for reminder in reminders), default=None)
+    if "reminders" in fields:
+        refuse_past_reminders(task, wanted, kept=kept, now=now)
+    return reminders
+
+
+def times_store(task: Task, *, start: When | None, end: When | None, due: When | None) -> None:
+    zone = task.zone
+    task.start_at_utc, task.start_date = start and instant(start, zone), _date_only(start)
+    task.end_at_utc, task.end_date = end and last_instant(end, zone), _date_only(end)
+    task.due_at_utc, task.due_date = due and last_instant(due, zone), _date_only(due)
+
+
+def checked_span(start: When | None, end: When | None, zone: ZoneInfo) -> tuple[When | None, When | None]:
+    """Makes both ends dates or both times, and gives an all-day event its last day."""
+    if start is None:
+        if end:
+            raise InvalidInput(_("An end needs a start. For a deadline, give the time it is due."))
+        return None, None
+    if isinstance(end, datetime):
+        start = start if isinstance(start, datetime) else wall_clock(start, zone)
+    elif isinstance(start, datetime):
+        end = end and last_instant(end, zone)
+    else:
+        end = end or start
+    if end and instant(end, zone) < instant(start, zone):
+        raise InvalidInput(_("The end comes before the start."))
+    return start, end
+
+
+def check_year(when: When) -> None:
+    if when.year not in YEARS:
+        raise InvalidInput(_("The year %(year)d is out of range.") % {"year": when.year})
+
+
+def _check_years(fields: TaskFields) -> None:
+    lists = (*fields.get("reminders", ()), *fields.get("extra_dates", ()))
+    for when in (fields.get("start"), fields.get("end"), fields.get("due"), *lists):
+        if isinstance(when, date):
+            check_year(when)
+        elif when and abs(when) > LONGEST_LEAD:
+            raise InvalidInput(_("A reminder can be a year ahead of its task at most."))
+
+
+def _set_zone(task: Task, fields: TaskFields) -> None:
+    if "pinned_zone" in fields:
+        name = fields["pinned_zone"]
+        if name and not (name := find_zone(name) or ""):
+            raise InvalidInput(_("“%(zone)s” is not a time zone.") % {"zone": fields["pinned_zone"]})
+        task.is_zone_pinned, task.timezone = bool(name), name or current_user().timezone
+    given = fields.get("start", task.start) or fields.get("due", task.due)
+    if given and not isinstance(given, datetime):
+        task.is_zone_pinned, task.timezone = False, current_user().timezone  # A date is the same date everywhere.
+
+
+def _set_times(task: Task, fields: TaskFields) -> None:
+    start, end = fields.get("start", task.start), fields.get("end", task.end)
+    if "start" in fields and "end" not in fields:
+        is_alike = isinstance(start, datetime) == isinstance(task.start, datetime)
+        end = (
+            shifted(end, old=task.start, new=start, zone=task.zone)
+            if is_alike and end and start and task.start
+            else None
+        )
+    if "start" in fields and bool(start) != bool(task.start):
+        task.is_fixed_time_event = bool(start)
+    task.is_fixed_time_event = bool(start) and fields.get("is_fixed_time_event", task.is_fixed_time_event)
+    start, end = checked_span(start, end, task.zone)
+    times_store(task, start=start, end=end, due=fields.get("due", task.due))
+
+
+def _anchor_without_times(task: Task, wanted: list[Wanted], now: datetime) -> list[Wanted]:
+    """Such a task hangs on its first reminder. With only a rule it starts now, at the rule's own times or days."""
+    zone = task.zone
+    task.reminder_time_utc = min((instant(one, zone) for one in wanted if isinstance(one, datetime)), default=None)
+    if task.reminder_time_utc or not task.recurrence_rule:
+        return wanted
+    rule = parse_rule(task.recurrence_rule)
+    if not (rule.is_within_a_day or rule.hours):
+        times_store(task, start=None, end=None, due=first_occurrence(rule, local_day(now, zone), zone=zone))
+        return wanted
+    origin = wall_clock(now, zone).replace(second=0, microsecond=0)
+    origin = origin.replace(minute=0) if rule.hours else origin
+    first = next(expand(rule, origin, zone=zone, since=now + timedelta(seconds=1)), None)
+    task.reminder_time_utc = instant(first or first_occurrence(rule, origin, zone=zone), zone)
+    return [task.reminder_time_utc, *wanted]
+
+
+def _set_series(task: Task, fields: TaskFields, *, given: list[When | timedelta | None]) -> None:
+    zone = task.zone
+    if "extra_dates" in fields:
+        if len(fields["extra_dates"]) > MAX_EXTRA_DATES:
+            raise InvalidInput(_("A task can have %(limit)d extra dates at most.") % {"limit": MAX_EXTRA_DATES})
+        task.extra_dates = sorted({to_key(_like_anchor(task, when), zone) for when in fields["extra_dates"]})
+    if "recurrence_end" in fields:
+        end = fields["recurrence_end"]
+        task.recurrence_end_at_utc = last_instant(end, zone) if end and YEARS.start < end.year < YEARS.stop else None
+    if not (task.anchor and (task.recurrence_rule or task.extra_dates)):
+        task.series_start, task.recurrence_end_at_utc, task.extra_dates = "", None, []
+        return
+    # The time as it was given, since 02:30 on the night that clocks go forward is stored as 03:30.
+    given = [fields.get("start"), fields.get("due"), *given, task.anchor]
+    anchor = next(one for one in given if isinstance(one, date) and placed(one, zone) == task.anchor)
+    task.series_start = to_key(anchor, zone)
+    if task.recurrence_rule:
+        first_occurrence(parse_rule(task.recurrence_rule), from_key(task.series_start), zone=zone)
+    if not any(planned_keys(task, since=date(YEARS.start, 1, 1))):
+        raise InvalidInput(_("The series ends before its first occurrence."))
+
+
+def _like_anchor(task: Task, when: When) -> When:
+    """An extra date with no time takes the series' own time of day."""
+    if isinstance(task.anchor, datetime) and not isinstance(when, datetime):
+        return datetime.combine(when, wall_clock(task.anchor, task.zone).time())
+    return when
+
+
+def _date_only(when: When | None) -> date | None:
+    return None if isinstance(when, datetime) else when

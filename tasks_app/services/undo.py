@@ -1,0 +1,165 @@
+"""Undo for any run of task services, however many rows it touches.
+
+with recording() as change:
+    task_create(...)
+    task_delete(...)
+...  # `change` is plain JSON: keep it with the receipt.
+change_undo(change=change, now=now)
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from datetime import datetime
+from typing import Any
+
+from django.db import IntegrityError
+from django.db.models import Field, Model
+from django.db.models.signals import pre_delete, pre_save
+from django.utils.translation import gettext as _
+
+from amaya_site.accounts.base import UserData
+from amaya_site.accounts.scope import user_atomic, user_transaction
+from amaya_site.errors import Conflict, InvalidInput
+from amaya_site.events.services import event_record
+from tasks_app.models import Task, TaskGroup, TaskList, TaskOccurrence, TaskReminder
+from tasks_app.services.fields import links_check
+from tasks_app.services.timing import TIMING_COLUMNS
+from tasks_app.services.zones import tasks_follow_zone
+from tasks_app.signals import task_changed
+
+# A row's columns as text, or None where there was no row.
+Snapshot = dict[str, Any] | None
+# For each row that changed: its `model`, its `id`, and its snapshots `before` and `after`.
+Change = list[dict[str, Any]]
+
+_MODELS: dict[str, type[UserData]] = {
+    model.__name__: model for model in (TaskList, TaskGroup, Task, TaskReminder, TaskOccurrence)
+}
+_BOOKKEEPING = {"updated_at_utc", "armed_at_utc"}
+_journals: ContextVar[tuple[dict[tuple[str, str], Snapshot], ...]] = ContextVar("task_journals", default=())
+
+
+@contextmanager
+def recording() -> Iterator[Change]:
+    """One transaction. The list that it yields is filled when the block ends, and stays empty if nothing changed."""
+    journal: dict[tuple[str, str], Snapshot] = {}
+    change: Change = []
+    token = _journals.set((*_journals.get(), journal))
+    try:
+        with user_atomic():
+            yield change
+            for (model, pk), before in journal.items():
+                if (after := _snapshot(_row(model, pk))) != before:
+                    change.append({"model": model, "id": pk, "before": before, "after": after})
+    finally:
+        _journals.reset(token)
+
+
+@user_transaction
+def change_undo(*, change: Change, now: datetime) -> None:
+    """All or nothing. Raises Conflict rather than overwrite a later edit; a later edit to other fields is kept."""
+    for step in change:
+        _refuse_if_edited(step)
+    made = [step for step in change if step["before"] is None]
+    _refuse_if_built_on(made, undone_too={step["id"] for step in change})
+    if doomed := [step["id"] for step in made if step["model"] == "Task"]:
+        task_changed.send(sender=Task, task_ids=doomed, now=now, deleting=True)
+    try:
+        restored = [_restore(step, now) for step in change if step["before"] is not None]
+    except IntegrityError:
+        raise _conflict() from None  # Its name or key has been taken since.
+    for name, model in reversed(_MODELS.items()):
+        model.objects.filter(pk__in=[step["id"] for step in made if step["model"] == name]).delete()
+    for row in restored:
+        _refuse_if_orphaned(row)
+    tasks_follow_zone(now=now)
+    task_ids = {(step["before"] or step["after"]).get("task_id") for step in change} - {None, *doomed}
+    event_record("task_change_undone", at=now, subject_id=change[0]["id"] if change else "", rows=len(change))
+    task_changed.send(sender=Task, task_ids=sorted(task_ids), now=now, deleting=False)
+
+
+def _note_before_write(sender: type[Model], instance: Model, **kwargs: Any) -> None:
+    """Listening to the ORM catches cascades too, so no service has to remember what it touched."""
+    key = (sender.__name__, instance.pk)
+    for journal in _journals.get():
+        if key not in journal:
+            journal[key] = _snapshot(_row(*key))
+
+
+for _model in _MODELS.values():
+    pre_save.connect(_note_before_write, sender=_model)
+    pre_delete.connect(_note_before_write, sender=_model)
+
+
+def _row(model: str, pk: str) -> UserData | None:
+    return _MODELS[model].objects.filter(pk=pk).first()
+
+
+def _columns(model: type[Model]) -> dict[str, Field]:
+    return {field.attname: field for field in model._meta.concrete_fields}
+
+
+def _snapshot(row: UserData | None) -> Snapshot:
+    if row is None:
+        return None
+    columns = _columns(type(row)).items()
+    return {name: None if getattr(row, name) is None else field.value_to_string(row) for name, field in columns}
+
+
+def _touched(step: dict[str, Any]) -> set[str]:
+    """The columns that undoing would write. A task's times are one whole, and go back together or not at all."""
+    before, after = step["before"], step["after"]
+    columns = {name for name in before or after if not (before and after) or before[name] != after[name]}
+    if columns & set(TIMING_COLUMNS):
+        columns |= set(TIMING_COLUMNS)
+    return columns & _columns(_MODELS[step["model"]]).keys()
+
+
+def _refuse_if_edited(step: dict[str, Any]) -> None:
+    current, after = _snapshot(_row(step["model"], step["id"])), step["after"]
+    if current and after:
+        if any(current[name] != after.get(name) for name in _touched(step) - _BOOKKEEPING):
+            raise _conflict()
+    elif current or after:
+        raise _conflict()
+
+
+def _refuse_if_built_on(made: Change, *, undone_too: set[str]) -> None:
+    """Deleting a row that was made must not take along a subtask, or anything else, that was added to it later."""
+    for name, model in _MODELS.items():
+        if ids := [step["id"] for step in made if step["model"] == name]:
+            for other in _MODELS.values():
+                for link in (field.name for field in _columns(other).values() if field.related_model is model):
+                    if set(other.objects.filter(**{f"{link}__in": ids}).values_list("pk", flat=True)) - undone_too:
+                        raise _conflict()
+
+
+def _restore(step: dict[str, Any], now: datetime) -> UserData:
+    model, touched = _MODELS[step["model"]], _touched(step)
+    row = _row(step["model"], step["id"]) or model()
+    for name in touched:
+        setattr(row, name, _columns(model)[name].to_python(step["before"][name]))
+    if isinstance(row, Task):
+        row.updated_at_utc = now
+        if touched & {"status", *TIMING_COLUMNS}:
+            row.armed_at_utc = now
+    row.save()
+    return row
+
+
+def _refuse_if_orphaned(row: UserData) -> None:
+    """What a restored row points at may have gone since, or have come to point back at it."""
+    for name, field in _columns(type(row)).items():
+        target = field.related_model
+        if isinstance(target, type) and getattr(row, name) and not _row(target.__name__, getattr(row, name)):
+            raise _conflict()
+    if isinstance(row, Task):
+        try:
+            links_check(row)
+        except InvalidInput:
+            raise _conflict() from None
+
+
+def _conflict() -> Conflict:
+    return Conflict(_("This was changed again afterwards, and Undo would overwrite that. Nothing was undone."))

@@ -1,0 +1,7 @@
+"""The seam through which tasks tells the schedule."""
+
+from django.dispatch import Signal
+
+# Sent inside the transaction, with `task_ids`, `now` and `deleting`. With `deleting` it comes just before the rows
+# go, while whatever points at them can still be found; otherwise it comes after the change.
+task_changed = Signal()

@@ -1,0 +1,61 @@
+"""Public holidays and official working days, from the `holidays` package, which is imported on first use."""
+
+from datetime import date
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from django.utils.translation import gettext as _
+
+from amaya_site.errors import InvalidInput
+
+if TYPE_CHECKING:
+    from holidays import HolidayBase
+
+
+def holidays_in(country: str, year: int, *, language: str = "en") -> dict[date, str]:
+    """Days off by name, in Chinese or English where the country's table has that language."""
+    table = _table(country, year, "zh_CN" if language.startswith("zh") else "en_US")
+    return {day: name for day, name in sorted(table.items()) if day.year == year}
+
+
+def make_up_days(country: str, year: int) -> list[date]:
+    """Weekend days that are worked, to pay for a longer holiday."""
+    return sorted(day for day in _table(country, year).weekend_workdays if day.year == year)
+
+
+def is_workday(day: date, country: str) -> bool:
+    table = _table(country, day.year)
+    if day.weekday() in table.weekend:
+        return day in table.weekend_workdays
+    return day not in table
+
+
+def has_official_table(country: str, year: int) -> bool:
+    """China announces each year's days off and make-up days late in the year before; until then they are a guess."""
+    return bool(make_up_days(country, year) if country == "CN" else _table(country, year))
+
+
+def missing_table_note(country: str, years: range) -> str:
+    """A warning for the first of `years` with no official table, or nothing."""
+    year = next((year for year in years if not has_official_table(country, year)), None)
+    if year is None:
+        return ""
+    return _(
+        "There is no official holiday table for %(country)s in %(year)d yet, so only weekends and statutory "
+        "holidays count as days off."
+    ) % {"country": country, "year": year}
+
+
+@lru_cache(maxsize=64)
+def _table(country: str, year: int, language: str = "en_US") -> "HolidayBase":
+    import holidays
+
+    unknown = InvalidInput(_("No holidays are known for “%(country)s”. Use a code such as CN.") % {"country": country})
+    # The package looks the code up among all of its attributes, countries or not.
+    if not (country.isalpha() and country.isupper() and len(country) in (2, 3)):
+        raise unknown
+    try:
+        # The next year's table can name days off and make-up days in this December.
+        return holidays.country_holidays(country, years=(year, year + 1), expand=False, language=language)
+    except (NotImplementedError, TypeError):
+        raise unknown from None
