@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+Json = dict[str, Any]
+
 
 class LLMError(Exception):
     """The model gave no usable answer. The message names the cause and holds no secret."""
@@ -44,14 +46,14 @@ class Message:
     call_id: str = ""  # On a tool message, the call that it answers.
     media: Sequence[Media] = ()
     reasoning: str = ""  # The model's readable thinking, where the provider shows it.
-    replay: dict[str, Any] = field(default_factory=dict)  # JSON that a provider wants back, opaque to all others.
+    replay: Json = field(default_factory=dict)  # JSON that a provider wants back, opaque to all others.
 
 
 @dataclass(frozen=True)
 class ToolSpec:
     name: str
     description: str
-    parameters: dict[str, Any]
+    parameters: Json
 
 
 @dataclass(frozen=True)
@@ -73,9 +75,12 @@ class LLMResponse:
 
 
 class LLMClient(ABC):
+    """One way to reach a model. Threads share a client."""
+
     @abstractmethod
     def complete(self, request: LLMRequest) -> LLMResponse:
         """Makes one model call. Raises `LLMError` and nothing else."""
 
-    def transcribe(self, audio: Media) -> str:
+    def transcribe(self, audio: Media) -> LLMResponse:
+        """The transcript is the content of the response's message."""
         raise LLMUnavailableError("This provider cannot transcribe audio.")

@@ -1,15 +1,118 @@
-"""The one door through which Amaya asks a model anything."""
+"""The one door through which Amaya asks a model anything. Call it in a user's scope, outside any transaction."""
 
-from agent_app.llm.base import LLMRequest, LLMResponse, LLMUnavailableError
+import logging
+import time
+from contextlib import suppress
+from dataclasses import replace
+
+from django.utils import timezone
+
+from agent_app.llm import logs
+from agent_app.llm.base import LLMError, LLMRequest, LLMResponse, LLMUnavailableError, Media, TokenLimitError
+from agent_app.llm.factory import Provider, providers
+from agent_app.llm.failures import Cause, ServiceError
+from agent_app.llm.usage import over_daily_limit, usage_record, with_estimated_tokens
+from amaya_site import health
+from amaya_site.text import storable
+
+logger = logging.getLogger(__name__)
+
+_PASSING = (Cause.DROPPED, Cause.RATE_LIMIT, Cause.BUSY)
+_SHORTEST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.2, 2
 
 
 def model_is_configured() -> bool:
-    return False
+    return bool(providers())
 
 
-def ask(request: LLMRequest) -> LLMResponse:
-    raise LLMUnavailableError("No model is set up.")
+def hears_audio() -> bool:
+    """Whether the provider that is next in line takes a recording as part of a message."""
+    return any(provider.service.hears_audio for provider in _in_line()[:1])
 
 
 def warm_up() -> None:
-    """Imports the SDKs in use, so that the first question does not wait for them."""
+    """Imports the first provider's SDK, so that the first question does not wait for it."""
+    for provider in providers()[:1]:
+        with suppress(LLMError):  # The first question will report it.
+            provider.client  # noqa: B018
+
+
+def ask(request: LLMRequest) -> LLMResponse:
+    """One answer, from the first provider that gives one.
+
+    Raises `ContextOverflowError` when a shorter request may do, and `LLMUnavailableError` otherwise.
+    """
+    line, problems = _providers_to_ask(), []
+    request = replace(request, system=storable(request.system))
+    logs.request_sent(request)
+    for provider in line:
+        started = time.monotonic()
+        try:
+            response = _complete(provider, request, retry=provider is line[-1])
+        except ServiceError as error:
+            problems.append(f"{provider.name}: {error}")
+            _note_failure(provider, request, error)
+        else:
+            provider.standing.note_success()
+            health.report("model", detail=f"{provider.name}: {response.model}")
+            return _book(with_estimated_tokens(response, request), request.purpose, started)
+    health.report("model", ok=False, detail="; ".join(problems))
+    raise LLMUnavailableError("; ".join(problems))
+
+
+def transcribe(media: Media) -> str:
+    """What is said in a recording, which may be nothing. Raises `LLMUnavailableError`.
+
+    A failure is not held against a provider: many that chat well cannot transcribe at all.
+    """
+    problems = []
+    for provider in _providers_to_ask():
+        started = time.monotonic()
+        try:
+            return _book(provider.client.transcribe(media), "transcription", started).message.content
+        except LLMError as error:
+            logger.warning("Transcription by %s failed: %s", provider.name, error)
+            problems.append(f"{provider.name}: {error}")
+    raise LLMUnavailableError("; ".join(problems))
+
+
+def _providers_to_ask() -> list[Provider]:
+    if not model_is_configured():
+        raise LLMUnavailableError("No model is set up.")
+    if over_daily_limit(now=timezone.now()):
+        raise TokenLimitError("Today's tokens are spent.")
+    if not (line := _in_line()):
+        raise LLMUnavailableError("The model keeps timing out, and is left alone for a while.")
+    return line
+
+
+def _in_line() -> list[Provider]:
+    now = timezone.now()
+    available = [provider for provider in providers() if not provider.standing.is_skipped(now)]
+    return sorted(available, key=lambda provider: provider.standing.is_resting(now))
+
+
+def _complete(provider: Provider, request: LLMRequest, *, retry: bool) -> LLMResponse:
+    """With nobody else to turn to, a passing fault earns one more try, if the wait is short."""
+    try:
+        return provider.client.complete(request)
+    except ServiceError as error:
+        if not retry or error.cause not in _PASSING or error.retry_after > _LONGEST_PAUSE_SECONDS:
+            raise
+        logger.warning("%s: %s. Trying once more.", provider.name, error)
+        time.sleep(max(error.retry_after, _SHORTEST_PAUSE_SECONDS))
+    return provider.client.complete(request)
+
+
+def _note_failure(provider: Provider, request: LLMRequest, error: ServiceError) -> None:
+    logger.warning("%s failed (%s): %s", provider.name, request.purpose, error)
+    hurried = request.timeout_seconds is not None and request.timeout_seconds < provider.service.timeout_seconds
+    if not (hurried and error.cause is Cause.TIMEOUT):  # A slow model is not a dead one.
+        provider.standing.note_failure(error.cause, timezone.now())
+
+
+def _book(response: LLMResponse, purpose: str, started: float) -> LLMResponse:
+    seconds = time.monotonic() - started
+    logs.response_received(response, purpose=purpose, seconds=seconds)
+    usage_record(response=response, purpose=purpose, seconds=seconds, now=timezone.now())
+    return response

@@ -6,6 +6,25 @@ from urllib.parse import urlsplit
 from amaya_site import environment as env
 from amaya_site.settings.core import SECRET_KEY
 
+
+def _key(name: str, default: str = "") -> str:
+    """A key goes into a header, where a stray character would fail every request without saying why."""
+    value = env.text(name, default)
+    if not (value.isascii() and value.isprintable()):
+        raise env.SettingError(name, "holds a character that no key has. Copy it again, without curly quotes.")
+    return value
+
+
+def _base_url(name: str, default: str) -> str:
+    """Services' own examples show the whole address of a call, so that is what people paste."""
+    return re.sub(r"/(chat/completions|responses|embeddings)$", "", env.url(name, default))
+
+
+def _protocol(name: str, base_url: str) -> str:
+    usual = "responses" if urlsplit(base_url).hostname == "api.openai.com" else "chat"
+    return env.choice(name, ("chat", "responses"), usual)
+
+
 TELEGRAM_BOT_TOKEN = env.text("TELEGRAM_BOT_TOKEN")
 if TELEGRAM_BOT_TOKEN and not re.fullmatch(r"\d+:[\w-]+", TELEGRAM_BOT_TOKEN, re.ASCII):
     raise env.SettingError("TELEGRAM_BOT_TOKEN", "must look like 123456:ABC-DEF. Copy it whole from @BotFather.")
@@ -16,13 +35,9 @@ TELEGRAM_PROXY = env.url("TELEGRAM_PROXY", schemes=("http", "https", "socks5", "
 LLM_PROVIDER = env.choice("LLM_PROVIDER", ("openai", "gemini", "manual"), "openai")
 LLM_TIMEOUT_SECONDS = env.number("LLM_TIMEOUT_SECONDS", 60, minimum=0.1)
 
-OPENAI_API_KEY = env.text("OPENAI_API_KEY")
-OPENAI_BASE_URL = env.url("OPENAI_BASE_URL", "https://api.openai.com/v1")
-OPENAI_API = env.choice(
-    "OPENAI_API",
-    ("chat", "responses"),
-    "responses" if urlsplit(OPENAI_BASE_URL).hostname == "api.openai.com" else "chat",
-)
+OPENAI_API_KEY = _key("OPENAI_API_KEY")
+OPENAI_BASE_URL = _base_url("OPENAI_BASE_URL", "https://api.openai.com/v1")
+OPENAI_API = _protocol("OPENAI_API", OPENAI_BASE_URL)
 OPENAI_FAST_MODEL = env.text("OPENAI_FAST_MODEL", "gpt-6-luna")
 OPENAI_SMART_MODEL = env.text("OPENAI_SMART_MODEL", OPENAI_FAST_MODEL)
 OPENAI_REASONING_EFFORT = env.choice(
@@ -30,19 +45,20 @@ OPENAI_REASONING_EFFORT = env.choice(
 )
 OPENAI_TRANSCRIBE_MODEL = env.text("OPENAI_TRANSCRIBE_MODEL", "gpt-transcribe")
 
-GEMINI_API_KEY = env.text("GEMINI_API_KEY")
+GEMINI_API_KEY = _key("GEMINI_API_KEY")
 GEMINI_BASE_URL = env.url("GEMINI_BASE_URL")
 GEMINI_FAST_MODEL = env.text("GEMINI_FAST_MODEL", "gemini-3.8-flash")
 GEMINI_SMART_MODEL = env.text("GEMINI_SMART_MODEL", GEMINI_FAST_MODEL)
 
-BACKUP_API_KEY = env.text("BACKUP_API_KEY")
-BACKUP_BASE_URL = env.url("BACKUP_BASE_URL", "https://api.openai.com/v1")
+BACKUP_API_KEY = _key("BACKUP_API_KEY")
+BACKUP_BASE_URL = _base_url("BACKUP_BASE_URL", "https://api.openai.com/v1")
+BACKUP_API = _protocol("BACKUP_API", BACKUP_BASE_URL)
 BACKUP_MODEL = env.text("BACKUP_MODEL", OPENAI_FAST_MODEL)
 
 EMBEDDING_MODEL = env.text("EMBEDDING_MODEL")
-EMBEDDING_BASE_URL = env.url("EMBEDDING_BASE_URL", OPENAI_BASE_URL)
+EMBEDDING_BASE_URL = _base_url("EMBEDDING_BASE_URL", OPENAI_BASE_URL)
 # One service's key is never offered to another.
-EMBEDDING_API_KEY = env.text("EMBEDDING_API_KEY", OPENAI_API_KEY if EMBEDDING_BASE_URL == OPENAI_BASE_URL else "")
+EMBEDDING_API_KEY = _key("EMBEDDING_API_KEY", OPENAI_API_KEY if EMBEDDING_BASE_URL == OPENAI_BASE_URL else "")
 
 _mail = env.email_server("EMAIL_URL")
 EMAIL_HOST = _mail.get("EMAIL_HOST") or ""

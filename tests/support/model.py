@@ -27,7 +27,7 @@ def call(name, /, **arguments):
     return Call(name, json.dumps(arguments, ensure_ascii=False))
 
 
-def error(status, message="The server had an error.", **fields):
+def error(status, message="The server had an error.", /, **fields):
     return Reply(status, {"error": {"message": message, **fields}})
 
 
