@@ -1,0 +1,101 @@
+"""Times of day and offsets: 下午三点半, 差一刻八点, 二十分钟后."""
+
+from tasks_app.phrases.chinese.numbers import LENGTH, NUMBER, NUMERAL, length, number
+from tasks_app.phrases.parts import Clock, Length, Parts, Period
+from tasks_app.phrases.rules import Rules, Weight, any_of
+
+rules = Rules()
+
+PERIODS = {
+    "凌晨": Period.SMALL_HOURS,
+    **dict.fromkeys(("早上", "早晨", "清晨", "清早", "一早", "一大早", "上午", "早间"), Period.MORNING),
+    **dict.fromkeys(("中午", "正午", "晌午", "午间"), Period.NOON),
+    **dict.fromkeys(("下午", "午后"), Period.AFTERNOON),
+    **dict.fromkeys(("傍晚", "黄昏"), Period.DUSK),
+    **dict.fromkeys(("晚上", "晚间"), Period.EVENING),
+    **dict.fromkeys(("夜里", "夜间", "夜晚"), Period.NIGHT),
+    **dict.fromkeys(("半夜", "深夜", "午夜"), Period.LATE_NIGHT),
+}
+SHORT_PERIODS = {"早": Period.MORNING, "晨": Period.MORNING, "晚": Period.EVENING, "夜": Period.NIGHT}
+_FRACTIONS = {"半": 30, "一刻": 15, "1刻": 15, "两刻": 30, "三刻": 45, "3刻": 45}
+_FRACTION = any_of(_FRACTIONS)
+# After these, a number counts things: "三点20个人".
+_COUNTER = "[个份件本张位人名次遍条只台部杯瓶片粒颗块元斤楼层号路岁天周月年起]|小时|分钟|公里"
+_MINUTES = (
+    rf"{_FRACTION}钟?|{NUMBER}分(?!钟)|(?:\d\d|[零十]{NUMERAL}?|[二三四五]十{NUMERAL}?)(?!\d|{NUMERAL}|{_COUNTER})"
+)
+_AFTER = "(?:之后|以后|过后|后(?![天年]))"
+
+
+@rules.reads(f"({any_of(PERIODS)})")
+def period(name: str) -> Parts:
+    return Parts(period=PERIODS[name])
+
+
+@rules.reads(rf"([早晚])(?!一点(?![半钟]))(?={NUMBER}[点时:])")
+def short_period(name: str) -> Parts:
+    return Parts(period=SHORT_PERIODS[name])
+
+
+@rules.reads(rf"(?!一点)({NUMBER})(?:点|时(?![间候代]))(?:钟|整|多钟?|过?({_MINUTES})(?:({NUMBER})秒)?)?")
+@rules.reads(rf"(一)点(?:钟|整|多钟?|过?({_MINUTES})(?:({NUMBER})秒)?|(?=提醒|叫我|喊我|[到至]{NUMBER}点))")
+@rules.reads("(一)点()()", Weight.BESIDE)  # Alone, it is "a little".
+def clock(hour: str, minutes: str | None, seconds: str | None) -> Parts:
+    return Parts(clock=Clock(number(hour), _minutes(minutes), number(seconds or "0"), padded=hour.startswith("0")))
+
+
+@rules.reads(rf"({NUMBER})点差({_FRACTION}|{NUMBER})分?钟?")
+def hour_less_minutes(hour: str, minutes: str) -> Parts:
+    return Parts(clock=Clock(number(hour), -_minutes(minutes)))
+
+
+@rules.reads(rf"差({_FRACTION}|{NUMBER}分)钟?({NUMBER})点")
+def minutes_to_hour(minutes: str, hour: str) -> Parts:
+    return hour_less_minutes(hour, minutes)
+
+
+@rules.reads(rf"({NUMBER})[到至~-]({NUMBER})点({_MINUTES})?")
+def hour_range(first: str, last: str, minutes: str | None) -> Parts:
+    return Parts(clock=Clock(number(first)), until=clock(last, minutes, None))
+
+
+@rules.reads(rf"(?:再?[过等]|再)?({LENGTH})(?:左右)?{_AFTER}")
+@rules.reads(rf"(?:再?过|再等|等|再|推迟|延后|延迟|倒计时|计时)个?({LENGTH})")
+@rules.reads(rf"({LENGTH})(?:之内|以内|内(?![容部存]))")
+@rules.reads(rf"(?!{NUMBER}日)({LENGTH})(?=再?(?:提醒|叫|喊)我|的(?:闹钟|倒计时|提醒))")
+def offset(text: str) -> Parts:
+    return Parts(offset=length(text))
+
+
+@rules.reads(rf"(?!{NUMBER}日前)({LENGTH})(?:之前|以前|前)")
+def ago(text: str) -> Parts:
+    return Parts(offset=-length(text))
+
+
+@rules.reads(rf"提前({LENGTH})(?=.{{0,8}}(?:提醒|叫|喊|通知|告诉))")
+@rules.reads(rf"之?前的?({LENGTH})", Weight.AFTER)
+def earlier(text: str) -> Parts:
+    return Parts(shift=-length(text))
+
+
+@rules.reads(rf"[之过]?后的?第?({LENGTH})", Weight.AFTER)
+def afterwards(text: str) -> Parts:
+    return Parts(shift=length(text))
+
+
+@rules.reads(rf"(?:持续|连续|为期|时长|一共|共|坚持)({LENGTH})", Weight.AFTER)
+def lasting(text: str) -> Parts:
+    return Parts(length=length(text))
+
+
+def _minutes(text: str | None) -> int:
+    text = (text or "0").rstrip("分钟")
+    return _FRACTIONS.get(text) or number(text)
+
+
+rules.means("现在|此刻|立刻|立即", Parts(offset=Length()), Weight.NAME)
+rules.means("起床|叫醒|早饭|早餐|晨跑|晨会|早会", Parts(likely_period=Period.MORNING), Weight.HINT)
+rules.means("吃晚[饭餐]|晚宴|晚会|晚自习", Parts(likely_period=Period.DUSK), Weight.HINT)
+rules.means(
+    "(?:[饭餐课会]|[上下]班|放学|下课|睡觉?|起床|出门|到家|回家)[之以]?[前后时]", Parts(needs_hour=True), Weight.HINT
+)

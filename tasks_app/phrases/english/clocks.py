@@ -1,0 +1,140 @@
+"""Times of day and offsets: 7:15pm, a quarter to eight, in half an hour."""
+
+from dataclasses import replace
+
+from tasks_app.phrases.english.numbers import HOUR, LENGTH, NUMBER, ONES, TEN_UP, UNIT, WHOLE_WORDS, length, number
+from tasks_app.phrases.parts import END_OF_DAY, Clock, Length, Parts, Period
+from tasks_app.phrases.rules import Rules, Weight, any_of
+
+rules = Rules(WHOLE_WORDS)
+
+PERIODS = {"morning": Period.MORNING, "afternoon": Period.AFTERNOON, "evening": Period.EVENING, "night": Period.NIGHT}
+PERIOD = any_of(PERIODS)
+
+_MINUTES = rf"(?:[:.]\d\d(?::\d\d)?|[ -](?:{TEN_UP}|oh?[ -]{ONES}))"
+_HALF_OF_DAY = r"(?: ?[ap] ?\.? ?m\b(?: ?\.)?|(?<=\d)[ap]\b)"
+_OCLOCK = r"(?: ?o'? ?clock)"
+_AT = r"(?:(?:at|@) ?(?:around |about |approximately |exactly )?|around |by |before |until |till? )"
+# After a number, these show that it counts something: "at 5 dollars", "around 3 people".
+_COUNTED = (
+    rf"[.:/,]?\d| ?%|[ -](?:{UNIT}|percent|dollars?|bucks|euros?|degrees|people|of|points?|times|miles|km|kg|pages?"
+    r"|things?|items?|places?|more|another|each|hundred|thousand|million|point|\w+ (?:st|street|road|rd|ave|avenue))\b"
+)
+_ENDS_CLAUSE = r"(?=$|[,.!?]| (?:to|for|with|in|on|at|this|tonight|tomorrow|today|please|remind)\b)"
+
+
+def _clock(hour: str, minutes: str | None = None, half: str | None = None) -> Clock:
+    minute, _, second = (minutes or "0").lstrip(":. -").partition(":")
+    clock = Clock(number(hour), number(minute), int(second or 0), padded=hour.startswith("0"))
+    if not half:
+        return clock
+    is_pm = "p" in half
+    if (clock.hour > 12 and not is_pm) or (clock.hour == 0 and is_pm) or clock.hour > 23:
+        raise ValueError(hour)
+    return replace(clock, hour=clock.hour % 12 + 12 * is_pm, exact=True)
+
+
+@rules.reads(rf"({HOUR})({_MINUTES}| \d\d)?{_OCLOCK}?({_HALF_OF_DAY})")
+@rules.reads(rf"(\d\d?)(\d\d)({_HALF_OF_DAY})")
+@rules.reads(rf"({HOUR})({_MINUTES})?(?:{_OCLOCK}|[ -]?ish| sharp)")
+@rules.reads(rf"({HOUR})({_MINUTES})?(?= (?:in the|at) {PERIOD})")
+@rules.reads(
+    rf"{_AT}({HOUR})({_MINUTES}|h\d\d)?(?:{_OCLOCK}?({_HALF_OF_DAY})|{_OCLOCK}|[ -]?ish| sharp|(?!{_COUNTED}))"
+)
+@rules.reads(rf"(?:at|@) ?([01]\d|2[0-3]|\d)([0-5]\d)(?:({_HALF_OF_DAY})| ?h(?:ou)?rs|{_ENDS_CLAUSE})")
+@rules.reads(rf"(?<=alarm for )({HOUR})({_MINUTES})?{_ENDS_CLAUSE}")
+@rules.reads(rf"({HOUR})({_MINUTES})?(?=,? (?:this {PERIOD}|tonight|tomorrow {PERIOD}))")
+@rules.reads(rf"({HOUR})({_MINUTES})?(?!{_COUNTED}){_ENDS_CLAUSE}", Weight.AFTER)
+def clock(hour: str, minutes: str | None, half: str | None = None) -> Parts:
+    return Parts(clock=_clock(hour, minutes and minutes.removeprefix("h"), half))
+
+
+@rules.reads(
+    rf"{_AT}?(?:a )?(half|quarter|{NUMBER}(?: min(?:ute)?s?)?)[ -](past|after) ({HOUR}|noon|midnight)"
+    rf"{_OCLOCK}?({_HALF_OF_DAY})?"
+)
+@rules.reads(
+    rf"{_AT}?(?:a )?(quarter|five|ten|twenty(?:[ -]five)?|{NUMBER} min(?:ute)?s?) (to|till?) ({HOUR}|noon|midnight)"
+    rf"{_OCLOCK}?({_HALF_OF_DAY})?"
+)
+@rules.reads(rf"at (half)( )({HOUR})({_HALF_OF_DAY})?")
+def minutes_from_hour(amount: str, direction: str, hour: str, half: str | None) -> Parts:
+    minutes = {"half": 30, "quarter": 15}.get(amount) or number(amount.partition(" min")[0])
+    named = {"noon": 12, "midnight": 24}.get(hour)
+    base = Clock(named, exact=True) if named else _clock(hour, half=half)
+    return Parts(clock=replace(base, minute=-minutes if direction.startswith("t") else minutes))
+
+
+@rules.reads(
+    rf"(?:from|between) ({HOUR})({_MINUTES})?({_HALF_OF_DAY})? ?(?:-|to|and|until|till?) ?"
+    rf"({HOUR})({_MINUTES})?(?:({_HALF_OF_DAY})|(?!{_COUNTED}))"
+)
+@rules.reads(rf"(?:at )?(\d\d?)(:\d\d)?({_HALF_OF_DAY})? ?(?:-|to) ?(\d\d?)(:\d\d)?({_HALF_OF_DAY})")
+def clock_range(hour: str, minutes: str, half: str | None, end_hour: str, end_minutes: str, end_half: str) -> Parts:
+    start, end = _clock(hour, minutes, half), _clock(end_hour, end_minutes, end_half)
+    if end.exact and not start.exact and start.hour <= 12:  # "3-5pm" starts at 3pm, but "11-1pm" at 11am.
+        start = replace(start, hour=(end.hour - (end.hour - start.hour) % 12) % 24, exact=True)
+    return Parts(clock=start, until=Parts(clock=end))
+
+
+@rules.reads(rf"(?:(?:early|late) )?(?:in the|at|during the) (?:early |late )?({PERIOD})")
+@rules.reads(rf"(?:early |late )?({PERIOD})", Weight.BESIDE)
+def period(name: str) -> Parts:
+    return Parts(period=PERIODS[name])
+
+
+@rules.reads(rf"(?:(?:later|early|late) )?this ({PERIOD})")
+def period_today(name: str) -> Parts:
+    return Parts(days_ahead=0, period=PERIODS[name])
+
+
+@rules.reads(rf"(?:in|after|within) (?:about |around |like |another |exactly )?({LENGTH})(?:'? time| from now| or so)?")
+@rules.reads(rf"({LENGTH}) (?:from now|later|hence)")
+@rules.reads(rf"(?:(?<=timer for )|(?<=snooze for )|(?<=snooze )|^(?:for )?(?={LENGTH}$))({LENGTH})")
+def offset(text: str) -> Parts:
+    return Parts(offset=length(text))
+
+
+@rules.reads(r"in (\d\d?) ?h(?:ours?|rs?)? ?(\d\d)(?! ?[a-z]{0,7}\b(?<! to)(?<!\d))")
+def hours_and_minutes(hours: str, minutes: str) -> Parts:
+    return Parts(offset=Length.of(int(hours), "hour") + Length.of(int(minutes), "minute"))
+
+
+@rules.reads(rf"({LENGTH}) ago")
+def ago(text: str) -> Parts:
+    return Parts(offset=-length(text))
+
+
+@rules.reads(rf"(?:in )?({LENGTH}) (before|prior to|ahead of|earlier|early|in advance|beforehand|after|from)")
+@rules.reads(r"the (day|week) (before|after)")
+def shift(text: str, direction: str) -> Parts:
+    distance = length(text) if text not in ("day", "week") else length(f"a {text}")
+    return Parts(shift=distance if direction in ("after", "from") else -distance)
+
+
+@rules.reads(rf"(?:for|lasting) (?:the next )?({LENGTH})", Weight.AFTER)
+def lasting(text: str) -> Parts:
+    return Parts(length=length(text))
+
+
+rules.means("(?:12 ?)?(?:noon(?:ish)?|mid-?day)", Parts(clock=Clock(12, exact=True)))
+rules.means("(?:at )?12 ?noon", Parts(clock=Clock(12, exact=True)))
+rules.means("(?:at )?(?:12 ?)?mid-? ?night", Parts(clock=Clock(24, exact=True)))
+rules.means("(?:at )?lunch ?time", Parts(period=Period.NOON))
+rules.means("(?:later )?toni(?:ght|te)", Parts(days_ahead=0, period=Period.EVENING))
+rules.means("last night", Parts(days_ahead=-1, period=Period.NIGHT))
+rules.means("(?:the )?end of (?:the )?day|eod", Parts(clock=END_OF_DAY))
+rules.means("(?:the )?end of(?= (?:this |next )?(?:to|[a-z]+day))", Parts(clock=END_OF_DAY), Weight.BESIDE)
+rules.means(
+    "(?:right )?now|at (?:the (?:moment|minute)|this (?:time|moment)|present)", Parts(offset=Length()), Weight.NAME
+)
+rules.means("wake|get up|breakfast|alarm|morning", Parts(likely_period=Period.MORNING), Weight.HINT)
+rules.means(
+    "(?<!book )(?<!buy )(?<!plan )(?<!for )(?:dinner|supper|drinks)", Parts(likely_period=Period.DUSK), Weight.HINT
+)
+rules.means(
+    "(?:after|before|at) (?:breakfast|lunch|dinner|work|school|class|bed(?:time)?|sunset|sunrise|dawn|dusk)(?<!at work)"
+    "(?<!at school)|first thing|when i",
+    Parts(needs_hour=True),
+    Weight.HINT,
+)

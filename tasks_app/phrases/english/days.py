@@ -1,0 +1,145 @@
+"""Days: tomorrow, next Friday, the 3rd of May, the last Monday of the month."""
+
+import re
+
+from tasks_app.phrases.english.numbers import NUMBER, ORDINAL, UNIT, WHOLE_WORDS, number
+from tasks_app.phrases.figures import full_year
+from tasks_app.phrases.parts import FRIDAY, LAST, SATURDAY, WORKING_WEEK, Parts
+from tasks_app.phrases.rules import Rules, Weight
+
+rules = Rules(WHOLE_WORDS)
+
+_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
+_STEPS = {"last": -1, "this": 0, "the": 0, "next": 1, "the next": 1, "the following": 1}
+
+MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t(?:ember)?)?"
+    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
+)
+_PLAIN_WEEKDAY = r"(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tues?|weds|thu(?:rs?)?|fri)"
+WEEKDAY = rf"(?:{_PLAIN_WEEKDAY}|wed|sat|sun)"
+WORKDAY = "(?:week ?day|work(?:ing)? ?day|business day)"
+_WHICH = "(last|this|next|the next|the following)"
+_TOMORROW = r"(?:tomm?orr?ow|tmrw?|tmw|tomoz)"
+_NOT_A_TIME = rf"(?![:.]\d| ?[ap]\.?m\b| o'?clock| {UNIT}\b)"
+_DAY = rf"(?:{ORDINAL}|{NUMBER}{_NOT_A_TIME})"
+_YEAR = rf"(?:(?:,? (?:in |of )?|[-/.,])((?:19|20)\d\d|(?<=[-/])\d\d){_NOT_A_TIME}|,? '(\d\d))?"
+_ENDS_CLAUSE = (
+    r"(?=$|[,.!?]| (?:at|to|of|for|in|and|around|by|i|we|about|that|every|each|from|until|next|this|remind|\d+)\b)"
+)
+
+
+def weekday_number(name: str) -> int:
+    return _WEEKDAYS.index(name[:3])
+
+
+def _month(name: str) -> int:
+    return _MONTHS.index(name[:3]) + 1
+
+
+@rules.reads(rf"(?:(this coming|the coming|coming|upcoming|this|next|last) )({WEEKDAY})")
+@rules.reads(rf"()({_PLAIN_WEEKDAY})\.?")
+@rules.reads(rf"(on|by) ({WEEKDAY})")
+@rules.reads(r"()(wed|sat|sun)\.?", Weight.BESIDE)
+def weekday(which: str, name: str) -> Parts:
+    """ "Next Friday" is the Friday of next week."""
+    weeks_ahead = {"next": 1, "last": -1}.get(which)
+    return Parts(weekdays=(weekday_number(name),), weeks_ahead=weeks_ahead, today_counts=which == "this" or None)
+
+
+@rules.reads(rf"(?:the )?({WEEKDAY}) after next")
+def weekday_after_next(name: str) -> Parts:
+    return Parts(weekdays=(weekday_number(name),), weeks_ahead=2)
+
+
+@rules.reads(r"(?:over |at |on )?(this|next|the) weekend")
+def weekend(which: str) -> Parts:
+    return Parts(weekdays=(SATURDAY,), weeks_ahead=_STEPS[which], today_counts=True)
+
+
+@rules.reads(rf"{_WHICH} (week|month|year)")
+def relative_stretch(which: str, name: str) -> Parts:
+    return _ahead(name, _STEPS[which])
+
+
+@rules.reads(r"the (week|month|year) after next")
+def stretch_after_next(name: str) -> Parts:
+    return _ahead(name, 2)
+
+
+def _ahead(name: str, steps: int) -> Parts:
+    if name == "week":
+        return Parts(weeks_ahead=steps)
+    return Parts(months_ahead=steps) if name == "month" else Parts(years_ahead=steps)
+
+
+@rules.reads(rf"({MONTH})(?:\.? ?|, |[-/]| the )({_DAY}){_YEAR}")
+def month_then_day(month: str, day: str, year: str | None = None, short_year: str | None = None) -> Parts:
+    year = year or short_year
+    return Parts(year=full_year(year) if year else None, month=_month(month), days=(number(day),))
+
+
+@rules.reads(
+    rf"(?:the )?({ORDINAL}|{NUMBER})(?: day)?(?: of |[-/. ]?)({MONTH})(?! \d\d?(?:st|nd|rd|th)?\b{_NOT_A_TIME}){_YEAR}"
+)
+def day_then_month(day: str, month: str, year: str | None, short_year: str | None) -> Parts:
+    return month_then_day(month, day, year, short_year)
+
+
+@rules.reads(rf"(\d{{4}})[-/ ,]{{1,2}}({MONTH})[-/ ]({_DAY})")
+def year_then_month(year: str, month: str, day: str) -> Parts:
+    return month_then_day(month, day, year)
+
+
+@rules.reads(rf"({MONTH}) (\d\d?) ?(?:-|to|through) ?(\d\d?){_NOT_A_TIME}")
+def day_range(month: str, first: str, last: str) -> Parts:
+    return Parts(month=_month(month), days=(int(first),), until=Parts(days=(int(last),)))
+
+
+@rules.reads(rf"(?:in|of|during|next|this|every|each) ({MONTH})(?![-/., ]{{0,2}}(?:the )?{_DAY}\b)(?: (20\d\d))?")
+def month(name: str, year: str | None) -> Parts:
+    return Parts(month=_month(name), year=int(year) if year else None)
+
+
+@rules.reads(rf"(?:on|by|before|until|for) the ({ORDINAL}(?:(?:,| and|, and) (?:the )?{ORDINAL}){{0,5}}){_ENDS_CLAUSE}")
+@rules.reads(rf"the (\d\d?(?:st|nd|rd|th)){_ENDS_CLAUSE}")
+@rules.reads(rf"(?:the )?({ORDINAL})(?: day)?(?= of (?:the|this|next|every|each) month)")
+@rules.reads(rf"(?:the )?({ORDINAL})(?! (?:floor|time|grade|place|round|half|draft|dose|thing|aid))", Weight.AFTER)
+def days_of_month(text: str) -> Parts:
+    return Parts(days=tuple(number(day) for day in re.findall(ORDINAL, text)))
+
+
+@rules.reads(
+    rf"(?:the )?(end|last day|start|beginning|first day) of (?:(?:(the|this|next) )?(week|month|year)|({MONTH}))"
+)
+def edge(side: str, which: str | None, name: str | None, month: str | None) -> Parts:
+    """The week ends on Friday, as it does at work."""
+    is_start = side in ("start", "beginning", "first day")
+    steps = _STEPS[which] if which in ("this", "next") else None
+    if name == "week":
+        return Parts(weeks_ahead=steps, weekdays=(0 if is_start else FRIDAY,), today_counts=True)
+    day = (1 if is_start else LAST,)
+    if name == "year":
+        return Parts(years_ahead=steps, month=1 if is_start else 12, days=day)
+    return Parts(months_ahead=steps, month=_month(month) if month else None, days=day)
+
+
+@rules.reads(rf"(?:the )?({ORDINAL}|last) ({WEEKDAY}|{WORKDAY})(?= (?:of|in|next|every|each) )")
+def nth_weekday(nth: str, name: str) -> Parts:
+    weekdays = WORKING_WEEK if re.fullmatch(WORKDAY, name) else (weekday_number(name),)
+    return Parts(nth=LAST if nth == "last" else number(nth), weekdays=weekdays)
+
+
+@rules.reads(r"(?:in |of )?(20\d\d)", Weight.AFTER)
+def year(digits: str) -> Parts:
+    return Parts(year=int(digits))
+
+
+rules.means("(?:later )?today", Parts(days_ahead=0))
+rules.means(f"{_TOMORROW}|the (?:next|following) day", Parts(days_ahead=1))
+rules.means(f"(?:the )?day after {_TOMORROW}", Parts(days_ahead=2))
+rules.means("yesterday", Parts(days_ahead=-1))
+rules.means("of (?:the|a) month", Parts(today_counts=True), Weight.AFTER)
+rules.means("eom|month[- ]end|(?:the )?(?:last day|end)(?= of (?:every|each) month)", Parts(days=(LAST,)))
+rules.means("eow", Parts(weekdays=(FRIDAY,), today_counts=True))

@@ -1,0 +1,48 @@
+"""Dates and times written in figures, which look the same in both languages."""
+
+from tasks_app.phrases.parts import Clock, Parts
+from tasks_app.phrases.rules import Rules, Weight
+
+rules = Rules(r"(?<![0-9a-z$£€¥#/_])(?<!\d[.:])(?:{})(?![0-9a-z%/_]|[.:]\d)")
+
+# What follows a quantity, as in "1/2 cup" or "3.5元".
+_MEASURE = r" ?(?:cups?|tsp|tbsp|inch|miles?|k[gm]|of\b|off\b|pills?|tablets?|[元块斤个杯片勺页章题米折倍万岁人楼版])"
+
+
+def written_clock(hour: str, minute: str | None = None, second: str | None = None) -> Clock:
+    """A leading zero marks the 24-hour clock."""
+    return Clock(int(hour), int(minute or 0), int(second or 0), padded=hour.startswith("0"))
+
+
+def full_year(year: str) -> int:
+    return int(year) + (2000 if len(year) == 2 else 0)
+
+
+@rules.reads(r"(\d\d?):(\d\d)(?::(\d\d))?")
+def clock(hour: str, minute: str, second: str | None) -> Parts:
+    return Parts(clock=written_clock(hour, minute, second))
+
+
+@rules.reads(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)[日号]?")
+@rules.reads(r"(20\d\d)(0[1-9]|1[0-2])([0-3]\d)", Weight.NAME)
+def year_first(year: str, month: str, day: str) -> Parts:
+    return Parts(year=int(year), month=int(month), days=(int(day),))
+
+
+@rules.reads(r"(\d\d?)[-/](\d\d?)[-/](\d{4}|\d\d)")
+@rules.reads(r"(\d\d?)\.(\d\d?)\.(\d{4})")
+def year_last(first: str, second: str, year: str) -> Parts:
+    return month_and_day(first, second, full_year(year))
+
+
+@rules.reads(rf"(?!24/7|50/50)(\d\d?)/(\d\d?)(?!{_MEASURE})[日号]?", Weight.NAME)
+@rules.reads(rf"(0\d|1[0-2])-([0-3]\d)(?!-|{_MEASURE}|[点时分])", Weight.NAME)
+@rules.reads(r"(\d\d?)[-.](\d\d?)[日号](?![线楼])")
+@rules.reads(r"(?:(?<=\bon )|(?<=\bby ))(\d\d?)[-.](\d\d?)(?! ?[ap]\.?m)")
+def month_and_day(first: str, second: str, year: int | None = None) -> Parts:
+    """The month comes first, unless it cannot."""
+    month, day = (int(second), int(first)) if int(first) > 12 else (int(first), int(second))
+    return Parts(year=year, month=month, days=(day,))
+
+
+rules.ignores(r"https?://[!-~]+", r"www\.[!-~]+", r"[\w.+-]{1,64}@[\w-]+\.[\w.]+", r"《[^《》]{1,60}》")
