@@ -1,37 +1,94 @@
-"""What lies on given days, in order of time."""
+"""What lies on given days, in order of time: events, deadlines and reminders, with repeats written out."""
 
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
-from typing import Literal
+from datetime import date, datetime, timedelta
+
+from django.db.models import Q
 
 from amaya_site.accounts.scope import current_user
+from schedule_app.models import Origin, ScheduleItem
 from schedule_app.reminders.selectors import reminders_between
+from schedule_app.states import Status
+from schedule_app.task_reminders.items import without_items
+from tasks_app.models import Task, TaskKind, TaskStatus
+from tasks_app.occurrences import Occurrence, occurrences_between
+from tasks_app.reminders import DEFAULT_NAMES, PlannedReminder, planned_between
+from tasks_app.times import When, instant
+
+# Bounds the work for something like a rule that repeats every minute, asked about for a year.
+MOST_PER_SERIES = 5000
+PAST = "past"  # The status of a reminder that had passed before its task was made.
 
 
 @dataclass(frozen=True)
 class AgendaEntry:
     title: str
-    at: date | datetime
-    kind: Literal["event", "due", "reminder"]
+    at: When
+    kind: str  # A TaskKind.
     priority: str
-    status: str
-    end_at: datetime | None = None
+    status: str  # A TaskStatus for an event or a deadline; a reminder's Status, or PAST, for a reminder.
+    end_at: When | None = None
     schedule_item_id: str | None = None
     task_id: str | None = None
 
 
 def agenda(*, start: date, days: int) -> list[AgendaEntry]:
-    first, last = (datetime.combine(start + timedelta(days=n), time(), current_user().zone) for n in (0, days))
-    return [
-        AgendaEntry(
-            title=item.title,
-            at=item.due_at,
-            kind="reminder",
-            priority=item.priority,
-            status=item.acknowledgment_status,
-            end_at=item.end_at_utc,
-            schedule_item_id=item.pk,
-            task_id=item.task_id,
-        )
-        for item in reminders_between(first, last)
+    """A default reminder is not listed beside its event or deadline, unless it has been snoozed to another time."""
+    zone = current_user().zone
+    since, until = instant(start, zone), instant(start + timedelta(days=days), zone)
+    # A series that has been ended has no future, so only one-offs are shown once they are done.
+    tasks = Task.objects.filter(Q(status=TaskStatus.TODO) | Q(status=TaskStatus.DONE, series_start=""))
+    occurrences = occurrences_between(since, until, tasks=tasks, closed_too=True, most_per_series=MOST_PER_SERIES)
+    asked = planned_between(since, until, tasks=tasks.exclude(reminder_time_utc=None), most_per_series=MOST_PER_SERIES)
+    events_also_due = tasks.filter(
+        is_fixed_time_event=True, series_start="", due_at_utc__gte=since, due_at_utc__lt=until
+    )
+    entries = [
+        *(_of_occurrence(one) for one in occurrences if (one.start or one.due) and one.status != TaskStatus.CANCELLED),
+        *map(_of_deadline, events_also_due),
+        *(_of_item(item) for item in reminders_between(since, until) if not _goes_without_saying(item)),
+        *map(_of_planned, without_items(reminder for reminder in asked if not reminder.is_default)),
     ]
+    return sorted(entries, key=lambda entry: (instant(entry.at, zone), isinstance(entry.at, datetime)))
+
+
+def _of_occurrence(occurrence: Occurrence) -> AgendaEntry:
+    task = occurrence.task
+    return AgendaEntry(
+        title=occurrence.title,
+        at=occurrence.at,
+        kind=occurrence.kind.value,
+        priority=task.priority,
+        status=occurrence.status,
+        end_at=occurrence.end if occurrence.kind == TaskKind.EVENT else None,
+        task_id=task.pk,
+    )
+
+
+def _of_deadline(task: Task) -> AgendaEntry:
+    assert task.due
+    return AgendaEntry(task.title, task.due, TaskKind.DUE.value, task.priority, task.status, task_id=task.pk)
+
+
+def _of_item(item: ScheduleItem) -> AgendaEntry:
+    return AgendaEntry(
+        title=item.title,
+        at=item.due_at,
+        kind=TaskKind.REMINDER.value,
+        priority=item.priority,
+        status=item.acknowledgment_status,
+        end_at=item.end_at_utc,
+        schedule_item_id=item.pk,
+        task_id=item.task_id,
+    )
+
+
+def _of_planned(reminder: PlannedReminder) -> AgendaEntry:
+    occurrence, status = reminder.occurrence, Status.PENDING.value if reminder.is_armed else PAST
+    task = occurrence.task
+    return AgendaEntry(occurrence.title, reminder.at, TaskKind.REMINDER.value, task.priority, status, task_id=task.pk)
+
+
+def _goes_without_saying(item: ScheduleItem) -> bool:
+    is_default = item.origin in (Origin.TASK, Origin.RECURRING) and item.source_key.split("|")[-1] in DEFAULT_NAMES
+    return is_default and not item.snoozed_until_utc

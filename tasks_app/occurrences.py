@@ -5,6 +5,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from itertools import islice
 
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
@@ -58,7 +59,12 @@ class Occurrence:
 
 
 def occurrences_between(
-    since: datetime, until: datetime, *, tasks: QuerySet[Task] | None = None, closed_too: bool = False
+    since: datetime,
+    until: datetime,
+    *,
+    tasks: QuerySet[Task] | None = None,
+    closed_too: bool = False,
+    most_per_series: int | None = None,
 ) -> list[Occurrence]:
     """Those that touch [since, until), in order, from `tasks` or all open ones. It takes three queries.
 
@@ -78,7 +84,8 @@ def occurrences_between(
     longest = max(map(_length, series), default=timedelta(0))
     exceptions = exceptions_of(series, since=since - longest, until=until)
     for task in series:
-        found += series_occurrences(task, exceptions[task.pk], since=since - _length(task), until=until)
+        occurrences = series_occurrences(task, exceptions[task.pk], since=since - _length(task), until=until)
+        found += islice(occurrences, most_per_series)
     touching = (one for one in found if one.at_utc < until and (one.at_utc >= since or one.over_at_utc > since))
     return sorted((one for one in touching if closed_too or one.is_open), key=lambda one: (one.at_utc, one.task.pk))
 

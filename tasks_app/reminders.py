@@ -2,92 +2,118 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime, time, timedelta
+from datetime import UTC, datetime, time, timedelta
+from itertools import islice
 
 from django.db.models import Q, QuerySet
 
 from amaya_site.accounts.scope import current_user
 from tasks_app.models import Task, TaskKind, TaskReminder, TaskStatus
 from tasks_app.occurrences import Occurrence, exceptions_of, occurrence_get, series_occurrences
-from tasks_app.times import DAY, When, ahead_of, instant, local_day
+from tasks_app.times import DAY, When, ahead_of, instant, local_day, to_key
 
 EVENT_LEAD = timedelta(minutes=15)
 DEADLINE_LEAD = timedelta(hours=1)
+# The names of the default reminders. One that was asked for is named by its lead in seconds.
+DEFAULT_NAMES = ("start", "due")
 
 
 @dataclass(frozen=True)
-class DueReminder:
+class PlannedReminder:
     occurrence: Occurrence
+    name: str
     at: datetime
 
+    @property
+    def key(self) -> str:
+        """Tells it from the task's other reminders. Moving the occurrence changes it; a change of zone does not."""
+        return f"{placement_key(self.occurrence)}|{self.name}"
 
-def reminders_between(since: datetime, until: datetime, *, tasks: QuerySet[Task] | None = None) -> list[DueReminder]:
-    """The reminders in [since, until) of open tasks, in order."""
+    @property
+    def is_default(self) -> bool:
+        return self.name in DEFAULT_NAMES
+
+    @property
+    def is_armed(self) -> bool:
+        """False if it had already passed when the task was made, imported or last given new times."""
+        return self.at > _armed_at(self.occurrence.task)
+
+
+def placement_key(occurrence: Occurrence) -> str:
+    task = occurrence.task
+    return f"{occurrence.key}|{to_key(occurrence.at, task.zone if task.is_series else UTC)}"
+
+
+def planned_between(
+    since: datetime, until: datetime, *, tasks: QuerySet[Task] | None = None, most_per_series: int | None = None
+) -> list[PlannedReminder]:
+    """The reminders in [since, until) of open tasks, in order. Only the armed ones are to be sent."""
     tasks = (Task.objects.all() if tasks is None else tasks).filter(status=TaskStatus.TODO)
-    found = [
-        DueReminder(occurrence, at)
-        for occurrence in _occurrences_near(tasks.prefetch_related("reminders"), since, until)
-        if occurrence.is_open
-        for at in reminder_times(occurrence)
-        if since <= at < until
-    ]
+    tasks = tasks.prefetch_related("reminders")
+
+    def in_window(occurrences: Iterator[Occurrence]) -> Iterator[PlannedReminder]:
+        planned = (one for occurrence in occurrences if occurrence.is_open for one in planned_for(occurrence))
+        return (one for one in planned if since <= one.at < until)
+
+    found = list(in_window(_one_offs_near(tasks, since, until)))
+    for occurrences in _series_near(tasks, since, until):
+        found += islice(in_window(occurrences), most_per_series)
     return sorted(found, key=lambda reminder: (reminder.at, reminder.occurrence.task.pk))
 
 
-def reminder_times(occurrence: Occurrence) -> list[datetime]:
-    """Those asked for and the defaults, in order, less any that had passed when the task's times were set."""
+def planned_for(occurrence: Occurrence) -> list[PlannedReminder]:
+    """Those asked for, and the defaults that they leave room for, in order."""
     task = occurrence.task
-    armed = task.armed_at_utc or task.created_at_utc
-    asked = [
-        ahead_of(occurrence.at, reminder.lead, task.zone) if task.is_series else reminder.at_utc
-        for reminder in task.reminders.all()
-    ]
-    times = {at for at in asked if at > armed}
-    if task.has_default_reminder:
-        for choices in _default_choices(occurrence, asked=times):
-            times.update([at for at in choices if at > armed][:1])
-    return sorted(times)
+    by_time = {}
+    for reminder in task.reminders.all():
+        at = ahead_of(occurrence.at, reminder.lead, task.zone) if task.is_series else reminder.at_utc
+        by_time[at] = PlannedReminder(occurrence, f"{reminder.lead.total_seconds():.0f}", at)
+    asked = [at for at, reminder in by_time.items() if reminder.is_armed]
+    for name, choices in _default_times(occurrence, asked=asked) if task.has_default_reminder else ():
+        at = next((at for at in choices if at > _armed_at(task)), choices[0])
+        by_time.setdefault(at, PlannedReminder(occurrence, name, at))
+    return [by_time[at] for at in sorted(by_time)]
 
 
-def _default_choices(occurrence: Occurrence, *, asked: set[datetime]) -> list[list[datetime]]:
-    """For each default reminder, its usual time and then a later one for a task made at short notice."""
-    zone, due, choices = occurrence.task.zone, occurrence.due, []
-    if occurrence.kind == TaskKind.EVENT and not asked:
-        choices.append(_usual_then_late(occurrence.at, EVENT_LEAD))
+def _default_times(occurrence: Occurrence, *, asked: list[datetime]) -> Iterator[tuple[str, list[datetime]]]:
+    zone, start, due = occurrence.task.zone, occurrence.start, occurrence.due
+    if start and not asked and occurrence.kind != TaskKind.DUE:
+        yield "start", _usual_then_late(start, EVENT_LEAD)
     if due and not any(local_day(at, zone) == local_day(due, zone) for at in asked):
-        choices.append(_usual_then_late(due, DEADLINE_LEAD))
-    if occurrence.kind == TaskKind.REMINDER and not occurrence.task.reminder_time_utc:
-        choices.append(_usual_then_late(occurrence.at, timedelta(0)))
-    return choices
+        yield "due", _usual_then_late(due, DEADLINE_LEAD)
 
 
 def _usual_then_late(when: When, lead: timedelta) -> list[datetime]:
+    """The later time is for a task made at such short notice that the usual one has passed."""
     if isinstance(when, datetime):
         return [when - lead, when]
     user = current_user()
     return [instant(datetime.combine(when, clock), user.zone) for clock in (time(user.default_hour), user.day_end)]
 
 
-def _occurrences_near(tasks: QuerySet[Task], since: datetime, until: datetime) -> Iterator[Occurrence]:
+def _armed_at(task: Task) -> datetime:
+    return task.armed_at_utc or task.created_at_utc
+
+
+def _one_offs_near(tasks: QuerySet[Task], since: datetime, until: datetime) -> Iterator[Occurrence]:
     near = (since - 2 * DAY, until + 2 * DAY)
     asked = TaskReminder.objects.filter(at_utc__range=(since, until)).values("task")
-    for task in tasks.filter(
-        Q(start_at_utc__range=near) | Q(due_at_utc__range=near) | Q(pk__in=asked), series_start=""
-    ):
-        if occurrence := occurrence_get(task, ""):
-            yield occurrence
+    nearby = Q(start_at_utc__range=near) | Q(due_at_utc__range=near) | Q(pk__in=asked)
+    return filter(None, (occurrence_get(task, "") for task in tasks.filter(nearby, series_start="")))
+
+
+def _series_near(tasks: QuerySet[Task], since: datetime, until: datetime) -> Iterator[Iterator[Occurrence]]:
     leads = {task: _lead_range(task) for task in tasks.filter(series_start__gt="")}
-    if not leads:
-        return
-    least, most = min(low for low, _ in leads.values()), max(high for _, high in leads.values())
-    exceptions = exceptions_of(leads, since=since + least, until=until + most)
-    for task, (low, high) in leads.items():
-        yield from series_occurrences(task, exceptions[task.pk], since=since + low, until=until + high)
+    if leads:
+        least, most = min(low for low, _ in leads.values()), max(high for _, high in leads.values())
+        exceptions = exceptions_of(leads, since=since + least, until=until + most)
+        for task, (low, high) in leads.items():
+            yield series_occurrences(task, exceptions[task.pk], since=since + low, until=until + high)
 
 
 def _lead_range(task: Task) -> tuple[timedelta, timedelta]:
     """Bounds on how long before its occurrence any reminder of a series can come."""
     leads = [timedelta(0), *(reminder.lead for reminder in task.reminders.all())]
     if task.start_at_utc and task.due_at_utc:
-        leads.append(task.start_at_utc - task.due_at_utc)
+        leads += [task.start_at_utc - task.due_at_utc, task.due_at_utc - task.start_at_utc]
     return min(leads) - DAY - DEADLINE_LEAD, max(leads) + 2 * DEADLINE_LEAD

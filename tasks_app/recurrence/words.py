@@ -13,6 +13,7 @@ from tasks_app.times import When, local_day
 
 _LUNAR_MONTHS = "正二三四五六七八九十冬腊"
 _DIGITS = "一二三四五六七八九十"
+_JOINS_ITS_DAYS = (Frequency.YEARLY, Frequency.MONTHLY, Frequency.WEEKLY)  # 每月15日, with no 的.
 _MONDAY_TO_FRIDAY = tuple(Weekday(number) for number in range(5))
 
 
@@ -22,7 +23,7 @@ def describe_rule(text: str, *, start: When) -> str:
     pattern = pattern_of(rule, local_day(start, zone))
     words = _how_often(rule)
     if days := _which_days(rule, pattern):
-        words = _("%(how_often)s on %(days)s") % {"how_often": words, "days": days}
+        words = _on(words, days, rule)
     clauses = [words, *_details(rule, start)]
     if rule.count:
         clauses.append(_("%(count)d times") % {"count": rule.count} if rule.count > 1 else _("once"))
@@ -45,6 +46,12 @@ def _how_often(rule: Rule) -> str:
     return single if rule.interval == 1 else several % {"count": rule.interval}
 
 
+def _on(how_often: str, days: str, rule: Rule) -> str:
+    if _in_chinese() and rule.interval == 1 and rule.frequency in _JOINS_ITS_DAYS:
+        return f"{how_often}{days}".replace("周周", "周")
+    return _("%(how_often)s on %(days)s") % {"how_often": how_often, "days": days}
+
+
 def _is_every_workday(rule: Rule) -> bool:
     return bool(rule.workdays) and rule.frequency == Frequency.DAILY and rule.interval == 1
 
@@ -53,7 +60,7 @@ def _which_days(rule: Rule, pattern: Pattern) -> str:
     within_month = [
         _listed(_month_day(number, is_lunar=rule.is_lunar) for number in pattern.month_days),
         _("Mon to Fri") if pattern.weekdays == _MONDAY_TO_FRIDAY else _listed(map(_weekday, pattern.weekdays)),
-        _listed(_("%(nth)s day of the year") % {"nth": _nth(number)} for number in rule.year_days),
+        _listed(_("%(nth)s day of the year") % {"nth": _nth(number).removesuffix("个")} for number in rule.year_days),
         _listed(_("%(nth)s week of the year") % {"nth": _nth(number)} for number in rule.week_numbers),
     ]
     days = _(" if also ").join(filter(None, within_month))
@@ -95,7 +102,7 @@ def _month(month: Month, *, is_lunar: bool) -> str:
 
 def _month_day(number: int, *, is_lunar: bool) -> str:
     if number < 0:
-        return _("%(nth)s day") % {"nth": _nth(number)}
+        return _("%(nth)s day") % {"nth": _nth(number).removesuffix("个")}
     if not _in_chinese():
         return _nth(number)
     if not is_lunar:
