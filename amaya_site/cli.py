@@ -1,5 +1,6 @@
 """The entry point behind both `manage.py` and the installed `amaya` command."""
 
+import io
 import os
 import sys
 
@@ -13,6 +14,9 @@ from amaya_site.errors import AmayaError
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "amaya_site.settings")
     os.umask(0o077)  # Everything that Amaya writes is somebody's private life.
+    for stream in (sys.stdin, sys.stdout):
+        if isinstance(stream, io.TextIOWrapper):  # Whatever the locale, Chinese must get in and out.
+            stream.reconfigure(encoding="utf-8", errors="replace")
     try:
         # Django would swallow a bad setting here, and raise it later as a traceback.
         settings.INSTALLED_APPS  # noqa: B018

@@ -12,7 +12,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from amaya_site.accounts.scope import user_transaction
-from amaya_site.events.services import event_record
+from amaya_site.events.services import bookmark_get, bookmark_set, event_record
 from amaya_site.jobs.registry import all_jobs
 from amaya_site.jobs.wakeups import wake
 from amaya_site.jobs.worker import run_now
@@ -25,6 +25,7 @@ logger = logging.getLogger(__name__)
 
 JOB = "outbox"
 GIVE_UP_AFTER = timedelta(days=1)
+_LAST_SENT = "outbox_last_sent"
 UNPACED_SENDS = 5  # Telegram tolerates a short burst in one chat; after it, one message a second.
 
 _replying_on: ContextVar[Channel | None] = ContextVar("replying_on", default=None)
@@ -76,6 +77,10 @@ def edit(message_id: int, message: Outgoing) -> None:
 
 def delete(message_id: int) -> None:
     _queue(action=OutboxMessage.Action.DELETE, channel=Channel.TELEGRAM, message_id=message_id)
+
+
+def last_sent_at() -> datetime | None:
+    return bookmark_get(_LAST_SENT)
 
 
 def _parts(message: Outgoing) -> list[Outgoing]:
@@ -138,6 +143,8 @@ def _carry_out(entry: OutboxMessage, chat: Chat) -> int | None:
 @user_transaction
 def _mark_done(entry: OutboxMessage, message_id: int | None) -> None:
     stored = OutboxMessage.objects.filter(pk=entry.pk)
+    if entry.message_id is None:
+        bookmark_set(_LAST_SENT, at=timezone.now())
     if not entry.key:
         stored.delete()
     elif current := stored.first():

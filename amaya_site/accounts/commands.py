@@ -10,6 +10,10 @@ from amaya_site.accounts.services import user_for_operator
 from amaya_site.accounts.storage import ensure_ready
 
 
+def add_user_argument(parser: CommandParser) -> None:
+    parser.add_argument("--user", help="a user id or Telegram id; needed only when there are several users")
+
+
 class UserCommand(BaseCommand):
     """Runs `handle_user` in one user's scope, migrating first so that it works on an empty data folder."""
 
@@ -17,7 +21,7 @@ class UserCommand(BaseCommand):
     actor = "operator"
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--user", help="a user id or Telegram id; needed only when there are several users")
+        add_user_argument(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
         ensure_ready()

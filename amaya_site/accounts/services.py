@@ -28,6 +28,10 @@ def language_from_code(code: str) -> Language:
     return Language.CHINESE if code.lower().startswith("zh") else Language.ENGLISH
 
 
+def terminal_language() -> Language:
+    return language_from_code(os.environ.get("LC_ALL") or os.environ.get("LANG", ""))
+
+
 def user_create(**fields: Any) -> User:
     """The row is saved last, so a user who exists always has a complete file."""
     user = User(**{"is_owner": not User.objects.exists()} | fields)
@@ -60,7 +64,7 @@ def user_for_operator(reference: str | None) -> User:
         users = list(User.objects.all()[:2])
         if len(users) > 1:
             raise InvalidInput("There are several users. Choose one with --user and a user id or Telegram id.")
-        return users[0] if users else user_create(language=language_from_code(os.environ.get("LANG", "")))
+        return users[0] if users else user_create(language=terminal_language())
 
 
 def user_admit(*, telegram_user_id: int, name: str, language_code: str, code: str, now: datetime) -> User | None:

@@ -55,6 +55,13 @@ def run_now(job: Job, *, wait_seconds: float = 0) -> None:
     arm(job)
 
 
+def run_due_jobs(queue: Queue) -> None:
+    """Does here, for the current user, what that queue's workers would do now."""
+    for job in all_jobs().values():
+        if job.queue == queue and not job.shared and (due := job.next_due(timezone.now())) and due <= timezone.now():
+            run_now(job)
+
+
 def job_lock(job: Job, *, wait_seconds: float = 0) -> AbstractContextManager[bool]:
     """The lease on a user's job. The kernel voids it when its holder dies, so nothing waits for it to expire."""
     owner = INSTALLATION if job.shared else current_user().pk

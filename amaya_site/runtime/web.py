@@ -24,6 +24,11 @@ def bind_admin_socket() -> socket.socket:
         ) from None
 
 
+def announce() -> None:
+    host, port = settings.ADMIN_BIND
+    print(f"Admin: http://{host}:{port}/admin/", flush=True)
+
+
 def serve(listener: socket.socket) -> None:
     waitress.create_server(_application, sockets=[listener], ident="Amaya").run()
 

@@ -9,6 +9,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from datetime import timedelta
 from functools import cache
+from importlib import import_module
 from typing import Any, TypeVar
 
 import httpx
@@ -81,15 +82,21 @@ def _connect(pid: int, token: str, url: str, proxy: str) -> tuple[asyncio.Abstra
         write_timeout=TIMEOUT_SECONDS,
         pool_timeout=TIMEOUT_SECONDS,
         media_write_timeout=60,
-        httpx_kwargs={"verify": tls_context()},
+        httpx_kwargs={"verify": _tls_context()},
     )
     urls: dict[str, Any] = {"base_url": f"{url}/bot", "base_file_url": f"{url}/file/bot"}
     return loop, Bot(token, request=request, get_updates_request=request, **urls)
 
 
+def preload() -> None:
+    """Does the slow, shareable part of connecting, without opening anything."""
+    _tls_context()
+    for module in ("httpcore", "anyio._backends._asyncio"):  # httpx would import these during the first send.
+        import_module(module)
+
+
 @cache
-def tls_context() -> ssl.SSLContext:
-    """Slow to build, so `runbot` builds it once, before it forks."""
+def _tls_context() -> ssl.SSLContext:
     return httpx.create_ssl_context()
 
 

@@ -96,7 +96,7 @@ class Delivery(UserData):
     next_attempt_at_utc = models.DateTimeField()
     attempts = models.PositiveIntegerField(_("attempts"), default=0)
     last_error = models.CharField(_("last error"), max_length=400, blank=True)
-    sent_at_utc = models.DateTimeField(_("sent at"), null=True, blank=True)
+    sent_at_utc = models.DateTimeField(_("sent at"), null=True, blank=True, db_index=True)
     late_by_seconds = models.FloatField(_("seconds late"), null=True, blank=True)  # On first sends only.
     # Deliveries that went out as one message, a digest, share the id of the first. Buttons carry it.
     bundle_id = models.CharField(max_length=26, blank=True, db_index=True)

@@ -42,7 +42,7 @@ def bundle_message(deliveries: Sequence[Delivery]) -> Outgoing:
 
 def _single(delivery: Delivery) -> list[str]:
     item = delivery.item
-    if outcome := _outcome(delivery):
+    if outcome := outcome_text(delivery):
         return [f"⏰ {bold(item.title)}", escape(outcome)]
     lines = [f"⏰ {bold(item.title)}", escape(when_text(item.due_at)), escape(item.detail), escape(item.wording)]
     return [*filter(None, lines), *map(italic, _notes(delivery))]
@@ -50,7 +50,7 @@ def _single(delivery: Delivery) -> list[str]:
 
 def digest_line(delivery: Delivery) -> str:
     item = delivery.item
-    parts = [escape(_outcome(delivery) or when_text(item.due_at)), bold(item.title), escape(_missed_repeats(item))]
+    parts = [escape(outcome_text(delivery) or when_text(item.due_at)), bold(item.title), escape(_missed_repeats(item))]
     return "• " + " ".join(filter(None, parts))
 
 
@@ -75,7 +75,7 @@ def _missed_repeats(item: ScheduleItem) -> str:
     return text % {"count": count} if count else ""
 
 
-def _outcome(delivery: Delivery) -> str:
+def outcome_text(delivery: Delivery) -> str:
     """How the message's round ended. Empty while it can still be answered."""
     item = delivery.item
     if can_be_answered(delivery):

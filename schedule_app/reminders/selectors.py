@@ -56,3 +56,8 @@ def bundle_deliveries(bundle_id: str) -> list[Delivery]:
 
 def message_deliveries(message_id: int) -> list[Delivery]:
     return list(Delivery.objects.filter(channel=Channel.TELEGRAM, message_id=message_id).select_related("item"))
+
+
+def last_shown_delivery() -> Delivery | None:
+    shown = Delivery.objects.filter(sent_at_utc__isnull=False).exclude(channel=Channel.EMAIL)
+    return shown.order_by("-sent_at_utc", "-pk").first()

@@ -56,6 +56,11 @@ def reminder_create(
     return item
 
 
+def reminder_copy(*, item: ScheduleItem, at: datetime, now: datetime, **changes: Any) -> ScheduleItem:
+    kept = ("title", "priority", "reminder_prompt", "task_id", "channel", "detail")
+    return reminder_create(at=at, now=now, **{name: getattr(item, name) for name in kept} | changes)
+
+
 @user_transaction
 def reminder_update(*, item: ScheduleItem, now: datetime, at: datetime | None = None, **changes: Any) -> None:
     """A new time restarts the ladder. `changes` are other fields, such as title, priority or channel."""
@@ -125,8 +130,7 @@ def reminder_snooze(*, item: ScheduleItem, until: datetime, now: datetime) -> Sc
     if item.acknowledgment_status == Status.SNOOZED:
         item.store(wording="", **new_round(item, at=until))
     else:
-        kept = ("priority", "reminder_prompt", "task_id", "channel", "detail")
-        successor = reminder_create(title=item.title, at=until, now=now, **{name: getattr(item, name) for name in kept})
+        successor = reminder_copy(item=item, at=until, now=now)
     _close_messages(item, round=answered_round)
     record("reminder_snoozed", item, now=now, until=until)
     return successor

@@ -1,0 +1,18 @@
+"""The occasion on which a tool, command or button runs."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from agent_app.models import Turn
+
+
+@dataclass(frozen=True)
+class Action:
+    now: datetime
+    sheet: str = ""  # Where its receipts are shown. With none, as for the operator, they are only stored.
+    turn: Turn | None = None  # Set when the model is acting.
+    nulls: frozenset[str] = frozenset()  # The tool arguments given as null, for a tool that reads null as "clear".
+
+    @property
+    def by_model(self) -> bool:
+        return self.turn is not None

@@ -1,0 +1,1 @@
+"""The way in: polling Telegram, the terminal, the inbox, and the commands and buttons."""

@@ -1,0 +1,64 @@
+"""Runs lanes on threads: one at a time for each user and lane, and many users at once."""
+
+import logging
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+from django.db import DatabaseError
+
+from agent_app.bot.inbox import Lane
+from agent_app.bot.lanes import drain
+from agent_app.models import InboxEntry
+from amaya_site.accounts.models import User
+from amaya_site.accounts.scope import user_scope
+from amaya_site.accounts.selectors import active_users
+from schedule_app.models import Channel
+
+logger = logging.getLogger(__name__)
+
+THREADS = {Lane.QUICK: 16, Lane.TURN: 100}
+RETRY_SECONDS = 3
+
+
+class Dispatcher:
+    def __init__(self) -> None:
+        self._pools = {lane: ThreadPoolExecutor(count, thread_name_prefix=lane) for lane, count in THREADS.items()}
+        self._lock = threading.Lock()
+        self._running: dict[tuple[str, Lane], bool] = {}  # True when more has arrived since the run began.
+
+    def kick(self, user: User, lane: Lane) -> None:
+        with self._lock:
+            is_running = (user.pk, lane) in self._running
+            self._running[user.pk, lane] = is_running
+        if not is_running:
+            self._pools[lane].submit(self._run, user, lane)
+
+    def resume(self) -> None:
+        """Picks up whatever a crash left in anyone's inbox."""
+        for user in active_users():
+            try:
+                with user_scope(user):
+                    waiting = InboxEntry.objects.filter(handled_at_utc=None, channel=Channel.TELEGRAM)
+                    lanes = set(waiting.values_list("lane", flat=True))
+            except DatabaseError as error:
+                logger.error("Cannot read the inbox of user %s: %s", user.pk, error)
+                continue
+            for lane in lanes:
+                self.kick(user, Lane(lane))
+            time.sleep(0)  # Lets the threads that are answering people go first.
+
+    def _run(self, user: User, lane: Lane) -> None:
+        while True:
+            try:
+                if current := active_users().filter(pk=user.pk).first():
+                    with user_scope(current):
+                        drain(Channel.TELEGRAM, lane)
+            except Exception as error:
+                is_expected = isinstance(error, DatabaseError | OSError)
+                logger.error("The inbox of user %s has to wait: %s", user.pk, error, exc_info=not is_expected)
+                threading.Timer(RETRY_SECONDS, self.kick, (user, lane)).start()
+            with self._lock:
+                if not self._running.pop((user.pk, lane)):
+                    return
+                self._running[user.pk, lane] = False

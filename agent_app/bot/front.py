@@ -1,0 +1,69 @@
+"""The process of `runbot` that talks to people: Telegram or the terminal, and the admin."""
+
+import logging
+import socket
+import sys
+import threading
+
+from django.conf import settings
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from agent_app.bot import poller, terminal
+from agent_app.bot.dispatcher import Dispatcher
+from agent_app.bot.reception import Reception
+from agent_app.bot.registry import all_commands
+from agent_app.llm import gateway
+from agent_app.tools.registry import offered_tools
+from amaya_site.accounts.models import User
+from amaya_site.accounts.selectors import owner_has_telegram
+from amaya_site.accounts.services import invitation_create, user_for_operator
+from amaya_site.jobs.sweep import SWEEP_EVERY_SECONDS, Sweep
+from amaya_site.runtime import web
+from amaya_site.runtime.threads import keep_running
+
+logger = logging.getLogger(__name__)
+
+_SPOOL_RETRY_SECONDS = 1
+
+
+def run_front(admin_socket: socket.socket) -> None:
+    keep_running("admin", lambda: web.serve(admin_socket), pause_seconds=1)
+    keep_running("sweep", Sweep().run, pause_seconds=SWEEP_EVERY_SECONDS)
+    if settings.TELEGRAM_BOT_TOKEN:
+        _run_telegram()
+    else:
+        _run_terminal()
+
+
+def _run_telegram() -> None:
+    username = poller.connect()
+    if not owner_has_telegram():
+        link = f"https://t.me/{username}?start={invitation_create(now=timezone.now(), for_owner=True)}"
+        print(_("Open this one-time link to become the owner: %(link)s") % {"link": link}, flush=True)
+    dispatcher = Dispatcher()
+    reception = Reception(dispatcher.kick)
+    polling = poller.Poller(reception.receive)
+    polling.poll()
+    logger.info("Listening on Telegram as @%s", username)
+    keep_running("spool", reception.retry_spooled, pause_seconds=_SPOOL_RETRY_SECONDS)
+    for chore in (dispatcher.resume, _warm_up, poller.publish_commands):
+        threading.Thread(target=chore, daemon=True).start()
+    while True:
+        polling.poll()
+
+
+def _warm_up() -> None:
+    """Does now the loading that the first message would otherwise wait for."""
+    gateway.warm_up()
+    offered_tools()
+    all_commands()
+
+
+def _run_terminal() -> None:
+    print(_("To add Telegram: get a token from @BotFather, and put TELEGRAM_BOT_TOKEN=… in .env."))
+    if not gateway.model_is_configured():
+        print(_("To add a model: put OPENAI_API_KEY=… in .env. See .env.example for other services."))
+    print(_("Until then, chat here. Try: remind me in 1 minute to stretch"), end="\n\n", flush=True)
+    terminal.chat(find_user=lambda: User.objects.filter(is_owner=True).first() or user_for_operator(None))
+    print(_("Stopping: the terminal's input has ended, and there is no TELEGRAM_BOT_TOKEN."), file=sys.stderr)

@@ -1,0 +1,39 @@
+"""/help, and the Close and Undo buttons."""
+
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from agent_app.bot.registry import Request, all_commands, button, command
+from agent_app.receipts import receipt_get, receipt_undo, receipts_undoable
+from schedule_app import outbox
+from schedule_app.channels.base import Outgoing
+from schedule_app.channels.markup import escape
+
+
+@command("help", gettext_lazy("What I can do"), order=99)
+def help_command(request: Request, text: str) -> Outgoing:
+    introduction = _(
+        "Tell me what you must do, by text, voice or photo: “remind me in 5 minutes to turn off the stove”. "
+        "I remind you until you answer, and every change comes with a receipt and Undo."
+    )
+    lines = [f"/{name} – {handler.description}" for name, handler in all_commands().items()]
+    return Outgoing(escape("\n".join([introduction, "", *lines])))
+
+
+@button("close")
+def close(request: Request) -> None:
+    if request.incoming.message_id:
+        outbox.delete(request.incoming.message_id)
+
+
+@button("undo")
+def undo(request: Request, receipt_id: str) -> str:
+    receipt_undo(receipt=receipt_get(receipt_id), now=request.now)
+    return _("↩️ Taken back")
+
+
+@button("undo_all")
+def undo_all(request: Request, receipt_id: str) -> str:
+    for receipt in receipts_undoable().filter(sheet=receipt_get(receipt_id).sheet):
+        receipt_undo(receipt=receipt, now=request.now)
+    return _("↩️ Taken back")

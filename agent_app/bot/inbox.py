@@ -1,0 +1,100 @@
+"""Stores what a user sends, once, before anything is done about it."""
+
+import logging
+import re
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from agent_app.conversation.incoming import Incoming
+from agent_app.models import InboxEntry
+from amaya_site.accounts.models import Language
+from amaya_site.accounts.scope import current_user, user_transaction
+from amaya_site.accounts.services import settings_update
+from amaya_site.text import has_chinese
+from schedule_app import outbox
+from schedule_app.channels.base import Outgoing
+from schedule_app.channels.markup import escape
+from schedule_app.models import Delivery
+from schedule_app.reminders.answers import deliveries_acknowledge
+from schedule_app.reminders.ladder import reminders_retry_failed
+from schedule_app.reminders.messages import can_be_answered
+from schedule_app.reminders.selectors import bundle_deliveries, last_shown_delivery, message_deliveries
+
+logger = logging.getLogger(__name__)
+
+Lane = InboxEntry.Lane
+_BARE_YES = re.compile(
+    r"(ok(ay)?|k|got it|noted|done|收到了?|好的?|好了|知道了|嗯+|👍|👌)[\s.!。！~～]*", re.IGNORECASE
+)
+_ENGLISH_SENTENCE = re.compile(r"[A-Za-z']+[ ,]+[A-Za-z']+[ ,]+[A-Za-z']+")
+
+
+@user_transaction
+def inbox_accept(incoming: Incoming, *, now: datetime) -> Lane | None:
+    """Returns the lane that now has work, or None if there is nothing to do, as when it was delivered before."""
+    if InboxEntry.objects.filter(external_id=incoming.external_id).exists():
+        return None
+    reminders_retry_failed(now=now)
+    # At once rather than in its turn: a hung model must not let an answered reminder escalate.
+    answered = _reminders_answered_by(incoming)
+    deliveries_acknowledge(answered, now=now)
+    says_no_more = bool(answered and _BARE_YES.fullmatch(incoming.text.strip()))
+    refused = not answered and _refuse_flood(incoming)
+    if says_no_more and not any(delivery.message_id for delivery in answered):
+        outbox.post(Outgoing(escape(_("✅ Acknowledged"))))  # There is no message to redraw.
+    lane = Lane.QUICK if incoming.press or incoming.command else Lane.TURN
+    InboxEntry.objects.create(
+        external_id=incoming.external_id,
+        channel=incoming.channel,
+        lane=lane,
+        content=incoming.to_json(),
+        sent_at_utc=incoming.sent_at,
+        received_at_utc=now,
+        handled_at_utc=now if says_no_more or refused else None,
+    )
+    logger.info("Received %s from user %s", incoming.external_id, current_user().pk)
+    if lane == Lane.TURN:
+        _follow_language(incoming.text, now)
+    return None if says_no_more or refused else lane
+
+
+def inbox_waiting(channel: str, lane: Lane) -> QuerySet[InboxEntry]:
+    return InboxEntry.objects.filter(handled_at_utc=None, channel=channel, lane=lane).order_by("pk")
+
+
+def _reminders_answered_by(incoming: Incoming) -> list[Delivery]:
+    if incoming.press or incoming.command:
+        return []
+    if incoming.reply_to_id:
+        return list(filter(can_be_answered, message_deliveries(incoming.reply_to_id)))
+    if not _BARE_YES.fullmatch(incoming.text.strip()) or not (latest := last_shown_delivery()):
+        return []
+    spoke_at = outbox.last_sent_at()
+    shown_at = latest.sent_at_utc or latest.created_at_utc
+    # Telegram dates a message to the second. One written before the reminder cannot be answering it.
+    if (spoke_at and spoke_at > shown_at) or incoming.sent_at + timedelta(seconds=2) < shown_at:
+        return []
+    return list(filter(can_be_answered, bundle_deliveries(latest.bundle_id)))
+
+
+def _refuse_flood(incoming: Incoming) -> bool:
+    """Buttons are never refused: an unanswered reminder would go on escalating."""
+    minute = (incoming.sent_at - timedelta(minutes=1), incoming.sent_at)
+    limit = settings.MAX_MESSAGES_PER_MINUTE
+    if incoming.press or InboxEntry.objects.filter(sent_at_utc__range=minute).count() < limit:
+        return False
+    text = _(
+        "That is more than %(limit)s messages in a minute. I did nothing with the latest; send them again shortly."
+    )
+    outbox.post(Outgoing(escape(text % {"limit": limit})), key=f"flood:{incoming.sent_at:%Y%m%d%H%M}")
+    return True
+
+
+def _follow_language(text: str, now: datetime) -> None:
+    user = current_user()
+    language = Language.CHINESE if has_chinese(text) else Language.ENGLISH if _ENGLISH_SENTENCE.search(text) else None
+    if language and language != user.language and not user.language_is_fixed:
+        settings_update(changes={"language": language}, now=now)

@@ -1,0 +1,50 @@
+"""Works through the current user's inbox."""
+
+import logging
+
+from django.conf import settings
+from django.db import DatabaseError
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from agent_app.bot.inbox import Lane, inbox_waiting
+from agent_app.bot.quick import handle_quick
+from agent_app.conversation.turn import take_turn
+from agent_app.models import InboxEntry
+from amaya_site.accounts.scope import current_user, user_scope, user_transaction
+from amaya_site.files import file_lock
+from schedule_app import outbox
+from schedule_app.channels.base import Outgoing
+from schedule_app.channels.markup import escape
+
+logger = logging.getLogger(__name__)
+
+
+def drain(channel: str, lane: Lane) -> None:
+    """Handles what waits in one lane, in order. After a `DatabaseError`, the rest still waits."""
+    user = current_user()
+    # The lock is shared by channels, so a user's turns never overlap even with a terminal open beside Telegram.
+    with file_lock(settings.DATA_DIR / "run" / "leases" / f"{lane}.{user.pk}"):
+        while entry := inbox_waiting(channel, lane).first():
+            user.refresh_from_db()
+            with user_scope(user, actor="bot"), outbox.replying_on(channel):
+                if lane == Lane.QUICK:
+                    handle_quick(entry)
+                else:
+                    _take_turn_safely([entry])
+
+
+def _take_turn_safely(entries: list[InboxEntry]) -> None:
+    try:
+        take_turn(entries)
+    except DatabaseError:
+        raise
+    except Exception:
+        logger.exception("The turn for %s failed", entries[0].external_id)
+        _give_up(entries)
+
+
+@user_transaction
+def _give_up(entries: list[InboxEntry]) -> None:
+    InboxEntry.objects.filter(pk__in=[entry.pk for entry in entries]).update(handled_at_utc=timezone.now())
+    outbox.post(Outgoing(escape(_("Something went wrong on my side. Only what has a receipt was done."))))

@@ -1,0 +1,16 @@
+from __future__ import annotations
+
+from typing import Any
+
+from django.core.paginator import Page, Paginator
+
+from schedule_app.channels.base import Button
+
+PAGE_SIZE = 8
+
+
+def paginate(rows: Any, number: str, *, button: str) -> tuple[Page[Any], list[Button]]:
+    """The nearest page that exists, and arrows whose data is `button:page`."""
+    page = Paginator(rows, PAGE_SIZE).get_page(number)
+    arrows = [(page.has_previous(), "◀", page.number - 1), (page.has_next(), "▶", page.number + 1)]
+    return page, [Button(arrow, f"{button}:{target}") for exists, arrow, target in arrows if exists]

@@ -1,0 +1,105 @@
+"""Long-polls Telegram, confirming each update only once it is stored.
+
+python-telegram-bot's own polling confirms first, so a crash would lose whatever it was holding.
+"""
+
+import logging
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from django.db import DatabaseError
+from django.utils import translation
+from telegram import BotCommand, Update
+
+from agent_app.bot.registry import all_commands
+from agent_app.bot.updates import UPDATE_KINDS
+from amaya_site import health
+from amaya_site.errors import AmayaError, StorageError
+from schedule_app.channels import telegram
+from schedule_app.channels.base import ChannelError
+
+logger = logging.getLogger(__name__)
+
+POLL_SECONDS = 25
+_LONGEST_PAUSE_SECONDS = 10
+_HEALTH_EVERY_SECONDS = 2
+
+
+def connect() -> str:
+    """Returns the bot's username, however long Telegram takes to be reachable. Refuses a wrong token."""
+    failures = 0
+    while True:
+        try:
+            username = telegram.call(lambda bot: bot.get_me()).username or ""
+        except telegram.WrongToken as error:
+            raise AmayaError(str(error)) from None
+        except ChannelError as error:
+            failures += 1
+            _pause_after(error, failures)
+        else:
+            health.report("bot", detail=username)
+            return username
+
+
+def publish_commands() -> None:
+    """Fills Telegram's command menu. Amaya works without it, so a failure is only logged."""
+    for language, code in (("en", None), ("zh-hans", "zh")):
+        with translation.override(language):
+            menu = [BotCommand(name, str(handler.description)) for name, handler in all_commands().items()]
+        try:
+            telegram.call(lambda bot: bot.set_my_commands(menu, language_code=code))  # noqa: B023
+        except ChannelError as error:
+            logger.warning("Cannot publish the command menu: %s", error)
+
+
+class Poller:
+    def __init__(self, receive: Callable[[Update], None]) -> None:
+        self._receive = receive
+        self._offset: int | None = None
+        self._failures = 0
+        self._reported_at = float("-inf")
+        self._wait_seconds = 0  # The first poll returns at once, so that health is known from the start.
+
+    def poll(self) -> None:
+        offset, wait = self._offset, self._wait_seconds
+        try:
+            updates = telegram.call(lambda bot: bot.get_updates(offset, timeout=wait, allowed_updates=UPDATE_KINDS))
+            # Confirmed now. After an idle week ids restart at random, and an old offset would swallow lower ones.
+            self._offset = None
+            for update in updates:
+                self._store(update)
+                self._offset = update.update_id + 1
+        except ChannelError as error:
+            self._failures, self._wait_seconds = self._failures + 1, 0
+            self._remove_webhook(error)
+            _pause_after(error, self._failures)
+        else:
+            self._note_success()
+
+    def _store(self, update: Update) -> None:
+        try:
+            self._receive(update)
+        except (DatabaseError, OSError, StorageError) as error:  # Telegram keeps the update until it is confirmed.
+            raise ChannelError(f"Cannot store a message: {error}") from None
+        except Exception:
+            logger.exception("Update %s cannot be read, and is passed over", update.update_id)
+
+    def _note_success(self) -> None:
+        if self._failures:
+            logger.info("Polling has recovered")
+        if self._failures or time.monotonic() - self._reported_at > _HEALTH_EVERY_SECONDS:
+            health.report("polling")
+            self._reported_at = time.monotonic()
+        self._failures, self._wait_seconds = 0, POLL_SECONDS
+
+    def _remove_webhook(self, error: ChannelError) -> None:
+        if "webhook is active" in str(error):
+            with suppress(ChannelError):
+                telegram.call(lambda bot: bot.delete_webhook(drop_pending_updates=False))
+
+
+def _pause_after(error: ChannelError, failures: int) -> None:
+    logger.warning("Polling failed, and will be tried again: %s", error)
+    health.report("polling", ok=False, detail=str(error))
+    time.sleep(error.retry_after or min(2.0 ** min(failures - 2, 10), _LONGEST_PAUSE_SECONDS))

@@ -1,0 +1,87 @@
+"""Declares commands and buttons. Neither needs a model, and neither waits behind one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+from agent_app.action import Action
+from agent_app.conversation.incoming import Incoming
+from agent_app.receipts import close_button
+from amaya_site.discovery import import_submodules
+from schedule_app import outbox
+from schedule_app.channels.base import Outgoing
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request(Action):
+    incoming: Incoming
+
+    def redraw(self, message: Outgoing) -> None:
+        """Replaces the message whose button was pressed."""
+        if self.incoming.message_id:
+            outbox.edit(self.incoming.message_id, message)
+        else:
+            outbox.post(message)
+
+
+# Takes the text after the command. Returns the reply, or None when a receipt is the reply.
+CommandFunction = Callable[[Request, str], Outgoing | None]
+# Takes the parts of the button's data as strings. Returns a line to flash at the user, or None.
+ButtonFunction = Callable[..., str | None]
+F = TypeVar("F", CommandFunction, ButtonFunction)
+
+
+@dataclass(frozen=True)
+class Handler(Generic[F]):
+    """An `atomic` one runs in the transaction that marks its input as handled, so it runs exactly once.
+
+    One that is slow must not be, since it would keep the user's file locked against their reminders.
+    """
+
+    function: F
+    atomic: bool
+    description: "StrOrPromise" = ""
+    order: int = 0
+
+
+_commands: dict[str, Handler[CommandFunction]] = {}
+_buttons: dict[str, Handler[ButtonFunction]] = {}
+
+
+def command(
+    name: str, description: "StrOrPromise", *, order: int, atomic: bool = True
+) -> Callable[[CommandFunction], CommandFunction]:
+    """`order` places it in /help and in Telegram's menu. Raising `AmayaError` refuses it with that message."""
+
+    def register(function: CommandFunction) -> CommandFunction:
+        _commands[name] = Handler(function, atomic, description, order)
+        return function
+
+    return register
+
+
+def button(name: str, *, atomic: bool = True) -> Callable[[ButtonFunction], ButtonFunction]:
+    """Handles buttons whose data is `name` or `name:argument:…`, in the scope of whoever pressed."""
+
+    def register(function: ButtonFunction) -> ButtonFunction:
+        _buttons[name] = Handler(function, atomic)
+        return function
+
+    return register
+
+
+def all_commands() -> dict[str, Handler[CommandFunction]]:
+    import_submodules("agent_app.bot.handlers")
+    return dict(sorted(_commands.items(), key=lambda entry: entry[1].order))
+
+
+def all_buttons() -> dict[str, Handler[ButtonFunction]]:
+    import_submodules("agent_app.bot.handlers")
+    return _buttons
+
+
+def closable(message: Outgoing) -> Outgoing:
+    return replace(message, buttons=[*message.buttons, [close_button()]])

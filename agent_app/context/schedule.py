@@ -1,0 +1,47 @@
+from datetime import datetime, timedelta
+
+from django.utils import timezone
+
+from agent_app.context.registry import section
+from amaya_site.text import clock_text, shorten
+from amaya_site.times import local_instant
+from schedule_app.agenda import AgendaEntry, agenda
+from schedule_app.models import ScheduleItem
+from schedule_app.reminders.selectors import reminders_awaiting_answer, reminders_in_trouble, reminders_open
+
+MOST_LINES = 30
+TITLE_CHARS = 80
+
+
+@section("Reminders that fired and await an answer", order=10)
+def unanswered(now: datetime) -> list[str]:
+    return [_reminder_line(item) for item in reminders_awaiting_answer()[:MOST_LINES]]
+
+
+@section("Reminders that could not be delivered", order=11)
+def undelivered(now: datetime) -> list[str]:
+    return [_reminder_line(item) for item in reminders_in_trouble()[:MOST_LINES]]
+
+
+@section("Today's schedule", order=20)
+def today(now: datetime) -> list[str]:
+    entries = agenda(start=timezone.localdate(now), days=1)
+    ahead_first = sorted(entries, key=lambda entry: isinstance(entry.at, datetime) and entry.at < now)
+    return [_agenda_line(entry) for entry in ahead_first] or ["(nothing)"]
+
+
+@section("Later reminders", order=30)
+def later(now: datetime) -> list[str]:
+    tomorrow = local_instant(timezone.localdate(now) + timedelta(days=1))
+    return [_reminder_line(item) for item in reminders_open().filter(next_action_at_utc__gte=tomorrow)[:MOST_LINES]]
+
+
+def _reminder_line(item: ScheduleItem) -> str:
+    when = f"{timezone.localtime(item.due_at):%Y-%m-%d %H:%M}"
+    return f"- {when} {shorten(item.title, TITLE_CHARS)} ({item.priority}, schedule_item_id={item.pk})"
+
+
+def _agenda_line(entry: AgendaEntry) -> str:
+    when = clock_text(entry.at) if isinstance(entry.at, datetime) else "all day"
+    reference = f"schedule_item_id={entry.schedule_item_id}" if entry.schedule_item_id else f"task_id={entry.task_id}"
+    return f"- {when} {shorten(entry.title, TITLE_CHARS)} ({entry.kind}, {entry.status}, {reference})"

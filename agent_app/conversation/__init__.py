@@ -1,0 +1,1 @@
+"""One turn of conversation, from stored input to reply, with a model or without."""

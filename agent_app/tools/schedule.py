@@ -1,0 +1,169 @@
+"""Tools for reminders and the agenda."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Annotated, Literal
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from pydantic import BeforeValidator, Field
+
+from agent_app.action import Action
+from agent_app.reminder_receipts import issue_changed, issue_created, snapshot
+from agent_app.tools.arguments import Day, Instant, PriorityName, doc, lowercase
+from agent_app.tools.registry import tool
+from amaya_site.errors import InvalidInput
+from schedule_app.agenda import AgendaEntry, agenda
+from schedule_app.models import ScheduleItem
+from schedule_app.reminders import services
+from schedule_app.reminders.selectors import reminder_get
+from schedule_app.states import Status
+
+DEFAULT_SNOOZE = timedelta(minutes=10)
+MOST_ENTRIES_FOR_MODEL = 100
+
+Minutes = Annotated[float, Field(gt=0, le=1e8)]
+ChannelName = Annotated[Literal["telegram", "email"], BeforeValidator(lowercase)]
+
+
+@dataclass(frozen=True)
+class Reminder:
+    schedule_item_id: str
+    title: str
+    at: datetime
+    priority: str
+    status: str
+
+    @classmethod
+    def of(cls, item: ScheduleItem) -> "Reminder":
+        return cls(item.pk, item.title, item.due_at, item.priority, item.acknowledgment_status)
+
+
+@dataclass(frozen=True)
+class Agenda:
+    items: list[AgendaEntry]
+    total: int
+
+
+@tool(writes=True)
+def add_schedule_item(
+    action: Action,
+    title: Annotated[str, doc("What to do, in the user's words, without the time")],
+    at: Instant | None = None,
+    in_minutes: Minutes | None = None,
+    priority: Annotated[PriorityName | None, doc("Omit unless stated or vital. high repeats until answered")] = None,
+    reminder_prompt: Annotated[str, doc("Context for wording it")] = "",
+    channel: ChannelName | None = None,
+) -> Reminder:
+    """Set a one-off reminder. Give `at` or `in_minutes`. For anything that repeats, use create_task."""
+    due = _when(action, at, in_minutes)
+    if due is None:
+        raise InvalidInput("A reminder needs a time: give `at` or `in_minutes`.")
+    item = services.reminder_create(
+        title=title,
+        at=due,
+        now=action.now,
+        priority=priority,
+        reminder_prompt=reminder_prompt,
+        channel=channel or "telegram",
+    )
+    issue_created(action, item)
+    return Reminder.of(item)
+
+
+@tool(writes=True)
+def update_schedule_item(
+    action: Action,
+    schedule_item_id: str,
+    title: str | None = None,
+    at: Instant | None = None,
+    in_minutes: Minutes | None = None,
+    priority: PriorityName | None = None,
+    reminder_prompt: str | None = None,
+    channel: ChannelName | None = None,
+) -> Reminder:
+    """Change or move a reminder, even one that has just fired."""
+    item, due = reminder_get(schedule_item_id), _when(action, at, in_minutes)
+    given = {"title": title, "priority": priority, "reminder_prompt": reminder_prompt, "channel": channel}
+    changes = {name: value for name, value in given.items() if value is not None}
+    if not changes and due is None:
+        raise InvalidInput("Say what to change: title, at, in_minutes, priority, reminder_prompt or channel.")
+    if due and _has_fired_and_closed(item):
+        return _set_again(action, item, at=due, changes=changes)
+    before = snapshot(item)
+    services.reminder_update(item=item, now=action.now, at=due, **changes)
+    issue_changed(action, _("✏️ Reminder changed:"), item, before=before)
+    return Reminder.of(item)
+
+
+@tool(writes=True)
+def cancel_schedule_item(action: Action, schedule_item_id: str) -> Reminder:
+    """Cancel a reminder."""
+    item = reminder_get(schedule_item_id)
+    before = snapshot(item)
+    services.reminder_cancel(item=item, now=action.now)
+    issue_changed(action, _("🚫 Reminder cancelled:"), item, before=before)
+    return Reminder.of(item)
+
+
+@tool(writes=True)
+def snooze_reminder(
+    action: Action, schedule_item_id: str, at: Instant | None = None, in_minutes: Minutes | None = None
+) -> Reminder:
+    """Have a reminder that has fired come back later (default 10 minutes). A series is not moved."""
+    item = reminder_get(schedule_item_id)
+    until = _when(action, at, in_minutes) or action.now + DEFAULT_SNOOZE
+    if _has_fired_and_closed(item) and item.answer:
+        return _set_again(action, item, at=until, changes={})
+    if item.acknowledgment_status in (Status.PENDING, Status.SNOOZED):
+        return update_schedule_item(action, schedule_item_id, at=until)
+    before = snapshot(item)
+    returning = services.reminder_snooze(item=item, until=until, now=action.now)
+    if returning is item:
+        issue_changed(action, _("💤 Reminder snoozed:"), item, before=before)
+    else:
+        issue_created(action, returning)
+    return Reminder.of(returning)
+
+
+@tool(writes=True)
+def acknowledge_reminder(action: Action, schedule_item_id: str) -> Reminder:
+    """Record that the user has seen or done a reminder that fired, which stops its repeats."""
+    item = reminder_get(schedule_item_id)
+    if item.answer != "acknowledge":
+        before = snapshot(item)
+        services.reminder_acknowledge(item=item, now=action.now)
+        issue_changed(action, _("✅ Reminder acknowledged:"), item, before=before)
+    return Reminder.of(item)
+
+
+@tool()
+def list_today_schedule(action: Action) -> Agenda:
+    """Today's events, deadlines and reminders."""
+    return get_upcoming_schedule(action, days=1)
+
+
+@tool()
+def get_upcoming_schedule(
+    action: Action, days: Annotated[int, Field(ge=1, le=3660)] = 7, start: Day | None = None
+) -> Agenda:
+    """Events, deadlines and reminders for `days` days from `start` (any date; default today), repeats expanded."""
+    entries = agenda(start=start or timezone.localdate(action.now), days=days)
+    return Agenda(entries[:MOST_ENTRIES_FOR_MODEL] if action.by_model else entries, total=len(entries))
+
+
+def _when(action: Action, at: datetime | None, in_minutes: float | None) -> datetime | None:
+    if at and in_minutes:
+        raise InvalidInput("Give either `at` or `in_minutes`, not both.")
+    return action.now + timedelta(minutes=in_minutes) if in_minutes else at
+
+
+def _has_fired_and_closed(item: ScheduleItem) -> bool:
+    return item.acknowledgment_status in (Status.ACKED, Status.IGNORED)
+
+
+def _set_again(action: Action, item: ScheduleItem, *, at: datetime, changes: dict[str, str]) -> Reminder:
+    """Replying "move it to tomorrow" acknowledges the reminder first, so what moves is a copy."""
+    again = services.reminder_copy(item=item, at=at, now=action.now, **changes)
+    issue_created(action, again)
+    return Reminder.of(again)

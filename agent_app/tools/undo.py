@@ -1,0 +1,31 @@
+from dataclasses import dataclass
+from typing import Annotated
+
+from django.utils.translation import gettext as _
+
+from agent_app.action import Action
+from agent_app.receipts import receipt_issue, receipt_undo, receipts_undoable
+from agent_app.tools.arguments import doc
+from agent_app.tools.registry import tool
+from amaya_site.errors import NotFound
+from schedule_app.channels.markup import escape, plain_text
+
+
+@dataclass(frozen=True)
+class Undone:
+    undone: str
+
+
+@tool(writes=True)
+def undo(
+    action: Action, subject_id: Annotated[str, doc("Only the latest change to this task or reminder")] = ""
+) -> Undone:
+    """Take back the latest change."""
+    receipts = receipts_undoable()
+    receipt = (receipts.filter(subject_id=subject_id) if subject_id else receipts).first()
+    if receipt is None:
+        raise NotFound(_("There is nothing to undo."))
+    receipt_undo(receipt=receipt, now=action.now)
+    if receipt.sheet != action.sheet:
+        receipt_issue(action, f"{escape(_('↩️ Taken back'))}\n<s>{receipt.html}</s>", undo=None)
+    return Undone(plain_text(receipt.html))
