@@ -85,7 +85,7 @@ def tool(
 ) -> Callable[[F], F]:
     """The function takes an `Action`, then the model's arguments, and returns a dataclass.
 
-    One that `writes` runs in a transaction on the user's file, so it must issue a receipt and must not wait on a network.
+    One that `writes` runs in a transaction, so it must not wait on a network. It issues a receipt.
     """
 
     def register(function: F) -> F:

@@ -202,7 +202,7 @@ class Migration(migrations.Migration):
                 ("next_attempt_at_utc", models.DateTimeField()),
                 ("attempts", models.PositiveIntegerField(default=0, verbose_name="attempts")),
                 ("last_error", models.CharField(blank=True, max_length=400, verbose_name="last error")),
-                ("sent_at_utc", models.DateTimeField(blank=True, null=True, verbose_name="sent at")),
+                ("sent_at_utc", models.DateTimeField(blank=True, db_index=True, null=True, verbose_name="sent at")),
                 ("late_by_seconds", models.FloatField(blank=True, null=True, verbose_name="seconds late")),
                 ("bundle_id", models.CharField(blank=True, db_index=True, max_length=26)),
                 ("message_id", models.BigIntegerField(blank=True, db_index=True, null=True)),

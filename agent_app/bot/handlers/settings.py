@@ -36,7 +36,8 @@ def start_command(request: Request, text: str) -> Outgoing:
 @button("zone_confirmed")
 def zone_confirmed(request: Request) -> None:
     tip = _(
-        "Try “remind me in 5 minutes to stretch”. With /settings email you@example.com I can also email you when a reminder goes unanswered."
+        "Try “remind me in 5 minutes to stretch”. "
+        "With /settings email you@example.com I can also email you when a reminder goes unanswered."
     )
     request.redraw(closable(Outgoing(f"{_local_time(request.now)}\n\n{escape(tip)}")))
 
