@@ -84,3 +84,7 @@ class LLMClient(ABC):
     def transcribe(self, audio: Media) -> LLMResponse:
         """The transcript is the content of the response's message."""
         raise LLMUnavailableError("This provider cannot transcribe audio.")
+
+    def embed(self, texts: Sequence[str], *, timeout_seconds: float | None = None) -> list[list[float]]:
+        """One vector for each text, in order."""
+        raise LLMUnavailableError("This provider cannot embed text.")

@@ -50,6 +50,19 @@ def providers() -> list[Provider]:
     return [_provider(name, service, os.getpid()) for name, service in services.items() if service]
 
 
+def embedding_provider() -> Provider | None:
+    if not settings.EMBEDDING_MODEL:
+        return None
+    service = Service(
+        "chat",
+        settings.EMBEDDING_BASE_URL,
+        settings.EMBEDDING_API_KEY or "none",  # A local server needs no key, but the SDK refuses an empty one.
+        fast_model=settings.EMBEDDING_MODEL,
+        timeout_seconds=settings.LLM_TIMEOUT_SECONDS,
+    )
+    return _provider("embedding", service, os.getpid())
+
+
 @lru_cache(maxsize=8)
 def _provider(name: str, service: Service, process_id: int) -> Provider:
     """Keyed by process too, because a forked worker must not share its parent's connections."""

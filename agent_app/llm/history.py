@@ -13,15 +13,20 @@ from amaya_site.text import storable
 LOST_RESULT = '{"ok": false, "error": "Interrupted: this call may or may not have run. Check before repeating it."}'
 
 _PORTABLE_ID = re.compile(r"[\w-]{1,40}", re.ASCII)
-# Some chat templates open the tag in the prompt, and a cut-off answer never closes it.
-_THINKING = re.compile(r"<(think(?:ing)?)>(.*?)(?:</\1>|\Z)|\A((?:(?!<think).)*?)</think(?:ing)?>", re.DOTALL)
+_THINKING = re.compile(
+    r"""<think(?:ing)?> (.*?) </think(?:ing)?>
+    | \A ((?:(?!<think).)*?) </think(?:ing)?>  # Some chat templates open the tag in the prompt.
+    | \A \s* <think(?:ing)?> ((?:(?!</think).)*) \Z  # An answer that was cut off never closes it.
+    """,
+    re.DOTALL | re.VERBOSE,
+)
 
 
 def assistant_message(
     text: str, calls: Iterable[FunctionCall] = (), *, history: Sequence[Message], reasoning: str = ""
 ) -> Message:
     """A model's answer, fit to store: thinking apart from the text, and an id of its own on each call."""
-    thoughts = [reasoning, *(match[2] or match[3] or "" for match in _THINKING.finditer(text))]
+    thoughts = [reasoning, *map("".join, _THINKING.findall(text))]
     taken = {call.id for message in history for call in message.calls}
     distinct = []
     for call in calls:

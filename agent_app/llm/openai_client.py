@@ -1,7 +1,8 @@
-"""The part that Chat Completions and the Responses API have in common: the SDK, its errors and transcription."""
+"""What Chat Completions and the Responses API share: the SDK, its errors, speech and vectors."""
 
 import base64
 import json
+from collections.abc import Sequence
 from typing import Any
 
 import openai
@@ -50,6 +51,16 @@ class OpenAIClient(RemoteClient):
         with reading_answer():
             transcript, usage = Message("assistant", storable(answer["text"]).strip()), answer.get("usage")
         return LLMResponse(transcript, model, token_count(usage, "input_tokens"), token_count(usage, "output_tokens"))
+
+    def embed(self, texts: Sequence[str], *, timeout_seconds: float | None = None) -> list[list[float]]:
+        answer = self._post(
+            "/embeddings",
+            body={"model": self.service.fast_model, "input": list(map(storable, texts)), "encoding_format": "float"},
+            options={"timeout": timeout_seconds or self.service.timeout_seconds},
+        )
+        with reading_answer():
+            rows = sorted(answer["data"], key=lambda row: row.get("index") or 0)
+            return [list(map(float, row["embedding"])) for _, row in zip(texts, rows, strict=True)]
 
     def _post(self, path: str, **arguments: Any) -> Json:
         try:

@@ -16,7 +16,7 @@ class Workaround(Enum):
     NO_EFFORT = r"reasoning.effort|does not support thinking"
     NO_CACHE_MARK = r"prompt_cache_breakpoint"
     NO_REPEATED_CALLS = r"repetitive tool calls"
-    NO_MEDIA = r"image|vision|multi.?modal|mime.?type|content.*must be a string"
+    NO_MEDIA = r"image|vision|multi.?modal|mime.?type|content.*must be a string|item type in content"
 
 
 # These say something about the model, so they are remembered. The rest may be about one picture or one history.

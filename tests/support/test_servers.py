@@ -66,7 +66,8 @@ def test_telegram_refuses_a_wrong_token(server):
         as_bot(server, Bot.get_me, token="1:wrong")
 
 
-def test_telegram_limits_the_rate(server):
+def test_telegram_limits_the_rate(server, monkeypatch):
+    monkeypatch.setenv("PTB_TIMEDELTA", "1")
     server.rate_limit = 1
     with pytest.raises(RetryAfter):
         as_bot(server, lambda bot: asyncio.gather(*(bot.send_message(7, "hi") for _ in range(5))))
