@@ -4,4 +4,5 @@ from django.urls import include, path
 urlpatterns = [
     path("admin/", admin.site.urls),
     path("", include("schedule_app.urls")),
+    path("", include("agent_app.transfer.urls")),
 ]

@@ -5,11 +5,20 @@ import pytest
 import time_machine
 from django.conf import settings as django_settings
 from django.db import connections
+from django.utils import timezone
 
+from agent_app.action import Action
+from agent_app.tools.runner import run_tool
 from amaya_site.accounts.scope import user_scope
 from amaya_site.accounts.services import user_create, user_delete
 from amaya_site.accounts.storage import ensure_ready
+from schedule_app.channels import pacing
 from tests.support.isolation import refuse_outside_hosts
+from tests.support.mail import FakeMail
+from tests.support.model import FakeModel
+from tests.support.phone import Phone
+from tests.support.runbot import Installation
+from tests.support.telegram import FakeTelegram
 
 # Monday 2031-03-03, 10:00 in Shanghai.
 START = datetime(2031, 3, 3, 2, tzinfo=UTC)
@@ -42,8 +51,9 @@ def data_dir(migrated_folder, tmp_path, settings, django_db_blocker, monkeypatch
 
 @pytest.fixture
 def user(data_dir):
-    """An English-speaking user in Shanghai, in scope for the whole test."""
-    with user_scope(user_create(name="Ann", telegram_user_id=1001)) as ann:
+    """An English-speaking user in Shanghai, in scope for the whole test, whom Amaya never greets unasked."""
+    quiet = dict.fromkeys(["morning_time", "follow_up_time", "nudge_time", "evening_time"], "off")
+    with user_scope(user_create(name="Ann", telegram_user_id=1001, **quiet)) as ann:
         yield ann
 
 
@@ -52,3 +62,62 @@ def clock():
     """Time stands still at START until the test calls `clock.shift(seconds)` or `clock.move_to(instant)`."""
     with time_machine.travel(START, tick=False) as traveller:
         yield traveller
+
+
+@pytest.fixture
+def telegram(settings, monkeypatch):
+    monkeypatch.setattr(pacing, "MESSAGES_PER_SECOND", 1e6)  # The clock stands still, so a turn would never come.
+    with FakeTelegram() as server:
+        settings.TELEGRAM_BOT_TOKEN, settings.TELEGRAM_API_URL = server.token, server.url
+        yield server
+
+
+@pytest.fixture
+def model(settings):
+    with FakeModel() as server:
+        settings.OPENAI_API_KEY, settings.OPENAI_BASE_URL, settings.OPENAI_API = server.key, server.url, "chat"
+        yield server
+
+
+@pytest.fixture
+def mail(settings, user):
+    """A mail server, and an address for `user`."""
+    with FakeMail() as server:
+        settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+        settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", server.port
+        user.email = "ann@example.com"
+        user.save()
+        yield server
+
+
+@pytest.fixture
+def phone(clock, user, telegram):
+    return Phone(telegram, clock)
+
+
+@pytest.fixture
+def tool(user):
+    """Runs a tool as the operator and returns its result. `tool.error(…)` expects a refusal, and returns why."""
+
+    def run(name, /, **arguments):
+        outcome = run_tool(name, arguments, Action(timezone.now()))
+        assert outcome.ok, outcome.error
+        return outcome.result
+
+    def error(name, /, **arguments):
+        outcome = run_tool(name, arguments, Action(timezone.now()))
+        assert not outcome.ok, outcome.result
+        return outcome.error
+
+    run.error = error
+    return run
+
+
+@pytest.fixture
+def amaya(migrated_folder, tmp_path):
+    """The real processes, with loopback servers as `amaya.telegram`, `amaya.model` and `amaya.mail`."""
+    folder = shutil.copytree(migrated_folder, tmp_path / "live", ignore=shutil.ignore_patterns("*.log"))
+    with FakeTelegram() as telegram, FakeModel() as model, FakeMail() as mail:
+        installation = Installation(folder, telegram=telegram, model=model, mail=mail)
+        yield installation
+        installation.kill()

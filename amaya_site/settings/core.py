@@ -21,6 +21,9 @@ USER_DATA_APPS = [
     "tasks_app",
     "schedule_app",
     "agent_app",
+    "agent_app.memory",
+    "agent_app.projects",
+    "agent_app.transfer",
 ]
 CONTROL_APPS = ["amaya_site.accounts", "django_q"]
 

@@ -36,7 +36,7 @@ def bundle_message(deliveries: Sequence[Delivery]) -> Outgoing:
     main_row = [button(_("✅ Got it"), "ack"), button(_("Skip"), "skip")]
     if len(deliveries) == 1 and first.item.task_id:
         main_row.insert(1, Button(_("☑️ Done"), f"done:{first.item.pk}"))
-    snoozes = [button(_("Snooze 10 min"), "10"), button(_("Snooze 1 h"), "60"), button(_("Snooze 1 day"), "day")]
+    snoozes = [button(_("Snooze 10 min"), "10"), button(_("Snooze 1 h"), "60"), button(_("Snooze to tomorrow"), "day")]
     return Outgoing("\n".join(lines), [main_row, snoozes])
 
 

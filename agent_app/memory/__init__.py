@@ -1,0 +1,1 @@
+"""What Amaya remembers: working memory, facts, summaries, and search over them."""

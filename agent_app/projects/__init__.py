@@ -1,0 +1,1 @@
+"""Big goals, split recursively until each piece can be done directly."""

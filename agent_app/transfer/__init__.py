@@ -1,0 +1,1 @@
+"""Data in and out: import, export, calendars and backups."""
