@@ -3,14 +3,16 @@
 from calendar import monthrange
 from collections.abc import Iterator
 from datetime import date, timedelta
+from itertools import islice
 
 from dateutil.relativedelta import relativedelta
 
-from tasks_app.phrases.doubts import NeedsDay
+from tasks_app.lunar import lunar_months, solar_to_lunar
+from tasks_app.phrases.doubts import Impossible, NeedsDay, WrongWeekday
 from tasks_app.phrases.parts import LAST, Length, Parts
+from tasks_app.times import DAY
 
 YEARS_SEARCHED = 9  # Reaches the next 29 February from any day.
-DAY = timedelta(days=1)
 
 
 def moved(day: date, length: Length) -> date:
@@ -21,14 +23,17 @@ def matching_days(parts: Parts, today: date) -> Iterator[date]:
     """The days that fit, in order. They start from today unless the parts name a stretch of their own."""
     first, last = stretch(parts, today) or (today, today + relativedelta(years=YEARS_SEARCHED))
     if parts.feast:
-        days = (parts.feast(year) for year in range(first.year, last.year + 1))
+        days: Iterator[date] = filter(None, map(parts.feast, range(first.year, last.year + 1)))
+    elif year := _lunar_year(parts, today):
+        return _lunar_days(parts, range(year, year + 1))
     elif parts.lunar:
-        days = _lunar_days(parts, today)
-        if parts.year or parts.years_ahead is not None:  # A lunar year runs into the next solar one.
-            first, last = date.min, date.max
+        days = _lunar_days(parts, range(first.year - 1, last.year + 1))
     else:
         days = _solar_days(parts, first, last)
-    return (day for day in days if first <= day <= last and _has_weekday(parts, day))
+    days = (day for day in days if first <= day <= last)
+    if parts.weekdays and not parts.nth and (parts.days or parts.days_ahead is not None):
+        return _on_stated_weekday(parts, days)
+    return (day for day in days if _has_weekday(parts, day))
 
 
 def stretch(parts: Parts, today: date) -> tuple[date, date] | None:
@@ -38,11 +43,13 @@ def stretch(parts: Parts, today: date) -> tuple[date, date] | None:
 
 
 def require_one_day(parts: Parts) -> None:
-    """ "Next week" and "in March" are too wide to act on, and so is "Monday and Friday" with no repeat."""
+    """Raises `NeedsDay` for "next week", "in March" or "Monday and Friday"."""
     if (len(parts.weekdays or ()) > 1 and not parts.nth) or len(parts.days or ()) > 1:
         raise NeedsDay
     if parts.days_ahead is not None or parts.offset or parts.feast:
         return
+    if parts.month is not None and not 1 <= parts.month <= 12:
+        raise Impossible
     is_year = parts.year or parts.years_ahead is not None
     is_month = parts.month or parts.months_ahead is not None
     if is_year and not is_month:
@@ -99,8 +106,27 @@ def _days_of_month(parts: Parts, year: int, month: int) -> list[date]:
     return days[-1:] if parts.nth == LAST else days[parts.nth - 1 : parts.nth]
 
 
-def _lunar_days(parts: Parts, today: date) -> Iterator[date]:
-    raise NeedsDay
+def _lunar_year(parts: Parts, today: date) -> int | None:
+    """The last lunar months run into the next solar year. 2027年除夕, though, is the eve of 2027's New Year."""
+    if not parts.lunar or (parts.month or 0) < 11 or (parts.days == (LAST,) and parts.years_ahead != 0):
+        return None
+    return parts.year if parts.years_ahead is None else solar_to_lunar(today).year + parts.years_ahead
+
+
+def _lunar_days(parts: Parts, years: range) -> Iterator[date]:
+    for month in (month for year in years for month in lunar_months(year)):
+        if parts.month is None or (month.number, month.leap) == (parts.month, bool(parts.leap_month)):
+            numbers = (month.length if day == LAST else day for day in parts.days or ())
+            yield from (month.day(number) for number in numbers if 1 <= number <= month.length)
+
+
+def _on_stated_weekday(parts: Parts, days: Iterator[date]) -> Iterator[date]:
+    """A weekday beside a date checks it. Searching on until they agree would turn a slip into a far-off day."""
+    near = list(islice(days, 1 if parts.month else 2))
+    agreeing = [day for day in near if _has_weekday(parts, day)]
+    if near and not agreeing:
+        raise WrongWeekday
+    return iter(agreeing)
 
 
 def _has_weekday(parts: Parts, day: date) -> bool:

@@ -21,6 +21,11 @@ class Impossible(Unsure):
         super().__init__(_("There is no such date or time."))
 
 
+class WrongWeekday(Unsure):
+    def __init__(self) -> None:
+        super().__init__(_("That date does not fall on that day of the week."))
+
+
 class SeveralTimes(Unsure):
     def __init__(self) -> None:
         super().__init__(_("I see more than one time there. Please give me one at a time."))

@@ -1,5 +1,8 @@
 """Dates and times written in figures, which look the same in both languages."""
 
+from dataclasses import replace
+from datetime import UTC
+
 from tasks_app.phrases.parts import Clock, Parts
 from tasks_app.phrases.rules import Rules, Weight
 
@@ -23,6 +26,12 @@ def clock(hour: str, minute: str, second: str | None) -> Parts:
     return Parts(clock=written_clock(hour, minute, second))
 
 
+@rules.reads(r"(\d{4})-(\d\d)-(\d\d)[t ](\d\d):(\d\d)(?::(\d\d)(?:\.\d{1,9})?)?(z)?")
+def iso_8601(year: str, month: str, day: str, hour: str, minute: str, second: str | None, utc: str | None) -> Parts:
+    clock = Clock(int(hour), int(minute), int(second or 0), padded=True)
+    return replace(year_first(year, month, day), clock=clock, zone=UTC if utc else None)
+
+
 @rules.reads(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)[日号]?")
 @rules.reads(r"(20\d\d)(0[1-9]|1[0-2])([0-3]\d)", Weight.NAME)
 def year_first(year: str, month: str, day: str) -> Parts:
@@ -30,6 +39,7 @@ def year_first(year: str, month: str, day: str) -> Parts:
 
 
 @rules.reads(r"(\d\d?)[-/](\d\d?)[-/](\d{4}|\d\d)")
+@rules.reads(r"(\d\d?)/(\d\d?), ?(20\d\d)")
 @rules.reads(r"(\d\d?)\.(\d\d?)\.(\d{4})")
 def year_last(first: str, second: str, year: str) -> Parts:
     return month_and_day(first, second, full_year(year))
@@ -37,12 +47,14 @@ def year_last(first: str, second: str, year: str) -> Parts:
 
 @rules.reads(rf"(?!24/7|50/50)(\d\d?)/(\d\d?)(?!{_MEASURE})[日号]?", Weight.NAME)
 @rules.reads(rf"(0\d|1[0-2])-([0-3]\d)(?!-|{_MEASURE}|[点时分])", Weight.NAME)
+@rules.reads(r"(\d\d?)·(\d\d?)", Weight.NAME)
 @rules.reads(r"(\d\d?)[-.](\d\d?)[日号](?![线楼])")
-@rules.reads(r"(?:(?<=\bon )|(?<=\bby ))(\d\d?)[-.](\d\d?)(?! ?[ap]\.?m)")
+@rules.reads(rf"(?<=\bon )(\d\d?)[-.](\d\d?)(?! ?[ap]\.?m|{_MEASURE})")
 def month_and_day(first: str, second: str, year: int | None = None) -> Parts:
     """The month comes first, unless it cannot."""
     month, day = (int(second), int(first)) if int(first) > 12 else (int(first), int(second))
     return Parts(year=year, month=month, days=(day,))
 
 
+rules.doubts(r"\d\d?:\d{3,}|(?<=at )\d\d?:\d")
 rules.ignores(r"https?://[!-~]+", r"www\.[!-~]+", r"[\w.+-]{1,64}@[\w-]+\.[\w.]+", r"《[^《》]{1,60}》")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from tasks_app.phrases import figures
+from tasks_app.phrases import figures, zones
 from tasks_app.phrases.chinese import CHINESE
 from tasks_app.phrases.english import ENGLISH
 from tasks_app.phrases.rules import Token, scan
@@ -15,7 +15,7 @@ _LONGEST_LEAD_IN = 30
 
 def tokens(text: str) -> Iterator[Token]:
     spoken = [language for language in LANGUAGES if re.search(language.script, text)]
-    return scan(text, [*(rule for language in spoken for rule in language.rules), *figures.rules])
+    return scan(text, [*(rule for language in spoken for rule in language.rules), *figures.rules, *zones.rules])
 
 
 @cache

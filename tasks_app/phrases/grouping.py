@@ -1,17 +1,13 @@
-"""Joins neighbouring tokens into phrases, and picks the phrases that say when."""
+"""Joins neighbouring tokens into runs, and runs into phrases with the small words around them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
 
 from tasks_app.phrases import grammar
-from tasks_app.phrases.doubts import SeveralTimes
-from tasks_app.phrases.folding import Span
 from tasks_app.phrases.parts import Parts, merge
 from tasks_app.phrases.rules import Token, Weight
 
-MOST_TOKENS = 40  # No sentence about one time has more.
-_STANDS_ALONE = (Weight.SURE, Weight.NAME)
+Run = list[Token]
 
 
 @dataclass(frozen=True)
@@ -19,29 +15,13 @@ class Phrase:
     start: int
     end: int
     parts: Parts
-    describes: bool  # It may be about a thing rather than the moment: "Friday's meeting".
-    rivals: bool  # It follows "or", "and" or a correction, so it cannot be passed over.
+    describes: bool = False  # It is about a thing rather than the moment: "Friday's meeting".
+    gives_way: bool = False  # It may be no time at all: "3/5", "now".
+    rivals: bool = False  # It follows "or", "and" or a correction, so it cannot be passed over.
 
 
-def find_time(text: str, request: Span | None) -> tuple[Parts, list[Span]]:
-    """The parts of the sentence's time, and where they stand. `request` is where "remind me" stands."""
-    tokens = list(islice(grammar.tokens(text), MOST_TOKENS + 1))
-    if len(tokens) > MOST_TOKENS:
-        raise SeveralTimes
-    runs = list(_runs(text, [token for token in tokens if token.weight is not Weight.HINT]))
-    phrases = _phrases(text, [run for run in runs if any(token.weight in _STANDS_ALONE for token in run)])
-    chosen = _choose(text, phrases, request)
-    parts = merge(phrase.parts for phrase in chosen)
-    spans = [(phrase.start, phrase.end) for phrase in chosen]
-    if parts.every and not (parts.length or parts.count) and (limit := _stray_limit(runs)):
-        parts, spans = merge([parts, limit.parts]), [*spans, (limit.start, limit.end)]
-    for hint in (token for token in tokens if token.weight is Weight.HINT):
-        parts = replace(hint.parts, **parts.given)
-    return parts, spans
-
-
-def _runs(text: str, tokens: list[Token]) -> Iterator[list[Token]]:
-    run: list[Token] = []
+def runs_of(text: str, tokens: list[Token]) -> Iterator[Run]:
+    run: Run = []
     for token in tokens:
         if run and (run[0].weight is Weight.AFTER or not _is_glued(text, run[-1], token)):
             yield run
@@ -51,112 +31,80 @@ def _runs(text: str, tokens: list[Token]) -> Iterator[list[Token]]:
         yield run
 
 
+def phrases_of(text: str, runs: list[Run]) -> list[Phrase]:
+    repeats = any(token.parts.repeats for run in runs for token in run)
+    phrases: list[Phrase] = []
+    for run in (run for run in runs if any(token.stands_alone for token in run)):
+        previous = phrases[-1] if phrases else None
+        bound = _bound(text, run, previous, repeats)
+        if bound and previous and not text[previous.end : bound.start].strip(" ,"):
+            phrases[-1] = replace(previous, end=bound.end, parts=merge([previous.parts, bound.parts]))
+        else:
+            phrases.append(bound or _phrase(text, run, merge(token.parts for token in run)))
+    return phrases
+
+
 def _is_glued(text: str, left: Token, right: Token) -> bool:
-    if any(token.parts.unclear and token.weight not in _STANDS_ALONE for token in (left, right)):
+    if any(token.parts.unclear and not token.stands_alone for token in (left, right)):
         return not text[left.end : right.start].strip()
     return bool(grammar.wording("glue", "[ ,]*{}?[ ,]*").fullmatch(text, left.end, right.start))
 
 
-def _stray_limit(runs: list[list[Token]]) -> Token | None:
-    """The end of a repeat may stand apart from it: "every day take the pills for ten days"."""
-    alone = (run[0] for run in runs if len(run) == 1)
-    return next((token for token in alone if token.parts.length and not token.parts.length.seconds), None)
-
-
-def _phrases(text: str, runs: list[list[Token]]) -> list[Phrase]:
-    repeats = any(token.parts.every for run in runs for token in run)
-    phrases: list[Phrase] = []
-    for run in runs:
-        previous = phrases[-1] if phrases else None
-        phrase = _phrase(text, run)
-        if repeats and (since := grammar.just_before("since", text, run[0].start)):
-            phrase = replace(phrase, start=since.start(), parts=_as_start(run))
-        elif (until := grammar.just_before("until", text, run[0].start)) and _is_end(until.start(), previous, repeats):
-            phrase = replace(phrase, start=until.start(), parts=_as_end(run))
-        elif repeats and previous and (also := grammar.just_before("also", text, run[0].start)):
-            phrase = replace(phrase, start=also.start(), parts=Parts(also=phrase.parts))
-        phrases.append(phrase)
-    return phrases
-
-
-def _phrase(text: str, run: list[Token]) -> Phrase:
-    start, end = run[0].start, run[-1].end
-    lead_in, tail = grammar.just_before("lead_in", text, start), grammar.just_after("tail", text, end)
-    possessive = grammar.just_after("possessive", text, tail.end() if tail else end)
-    closing = possessive or tail
+def _phrase(text: str, run: Run, parts: Parts) -> Phrase:
+    first = run[0].parts
+    lead_in = grammar.just_before("lead_in", text, run[0].start)
+    if not lead_in and first.names_day and first.days_ahead is None and not first.repeats:
+        lead_in = grammar.just_before("date_lead_in", text, run[0].start)
+    start = lead_in.start() if lead_in else run[0].start
+    tail = grammar.just_after("tail", text, run[-1].end)
+    end = tail.end() if tail else run[-1].end
+    possessive = grammar.just_after("possessive", text, end)
     return Phrase(
-        start=lead_in.start() if lead_in else start,
-        end=closing.end() if closing else end,
-        parts=merge(token.parts for token in run) if not _has_two_halves(run) else _as_start(run),
-        describes=bool(possessive) or all(token.weight is Weight.NAME for token in run),
-        rivals=bool(grammar.just_before("rival", text, lead_in.start() if lead_in else start)),
+        start=start,
+        end=possessive.end() if possessive else end,
+        parts=parts,
+        describes=bool(possessive or grammar.just_before("topic", text, start)),
+        gives_way=all(token.weight is Weight.NAME for token in run),
+        rivals=bool(grammar.just_before("rival", text, start)),
     )
 
 
-def _has_two_halves(run: list[Token]) -> bool:
-    """Days on both sides of "every" are a start and a pattern: "from Monday every Friday"."""
-    before, after = _split_at_repeat(run)
-    return any(token.parts.weekdays for token in before) and any(token.parts.weekdays for token in after)
+def _bound(text: str, run: Run, previous: Phrase | None, repeats: bool) -> Phrase | None:
+    """The run as the start, end or second hour of something else, if its marker says that it is one."""
+    start = run[0].start
+    if repeats and (marker := grammar.just_before("since", text, start)):
+        return _marked(text, run, _as_start(run), marker.start())
+    if repeats and any(grammar.just_after("since_after", text, token.end) for token in _before_repeat(run)):
+        return _marked(text, run, _as_start(run), start)
+    # With nothing before it, as in "snooze until 3", "until" names the time itself.
+    marker = grammar.just_before("until", text, start)
+    if marker and (repeats or (previous and marker.start() <= previous.end + 1)):
+        return _marked(text, run, _as_end(run), marker.start())
+    if repeats and previous and (marker := grammar.just_before("also", text, start)):
+        before = _before_repeat(run)
+        hour = Parts(also=(merge(token.parts for token in before),)) if before else Parts()
+        return _marked(text, run, merge([hour, *(token.parts for token in run[len(before) :])]), marker.start())
+    return None
 
 
-def _split_at_repeat(run: list[Token]) -> tuple[list[Token], list[Token]]:
-    middle = next((index for index, token in enumerate(run) if token.parts.every), len(run))
-    return run[:middle], run[middle:]
+def _marked(text: str, run: Run, parts: Parts, start: int) -> Phrase:
+    return Phrase(start, _phrase(text, run, parts).end, parts)
 
 
-def _as_start(run: list[Token]) -> Parts:
+def _before_repeat(run: Run) -> Run:
+    return run[: next((index for index, token in enumerate(run) if token.parts.repeats), len(run))]
+
+
+def _as_start(run: Run) -> Parts:
     """In "from Monday at 9", Monday bounds the repeat, but the hour belongs to every occurrence."""
-    before, after = _split_at_repeat(run)
-    days = [token.parts for token in before if token.parts.names_day]
-    others = [token.parts for token in before if not token.parts.names_day] + [token.parts for token in after]
-    return merge([Parts(since=merge(days) if days else None), *others])
+    days = [token for token in _before_repeat(run) if token.parts.names_day]
+    since = merge(token.parts for token in days) if days else None
+    return merge([Parts(since=since), *(token.parts for token in run if token not in days)])
 
 
-def _as_end(run: list[Token]) -> Parts:
+def _as_end(run: Run) -> Parts:
     """A zone after a range holds for both of its ends."""
-    before, after = _split_at_repeat(run)
+    before = _before_repeat(run)
     end = merge(token.parts for token in before)
-    return merge([Parts(until=replace(end, zone=None), zone=end.zone), *(token.parts for token in after)])
-
-
-def _is_end(start: int, previous: Phrase | None, repeats: bool) -> bool:
-    """With nothing before it, as in "snooze until 3", "until" names the time itself."""
-    return previous is not None and (repeats or start <= previous.end + 1)
-
-
-def _choose(text: str, phrases: list[Phrase], request: Span | None) -> list[Phrase]:
-    """The time beside "remind me" leads, or else the first that describes nothing. Others complete it or are title."""
-    if len(phrases) < 2:
-        return phrases
-    asked = next((phrase for phrase in phrases if request and _touches(text, phrase, request)), None)
-    if asked and (asked.describes or asked.parts.shift) and not asked.parts.clock:
-        asked = None
-    main = asked or next((phrase for phrase in phrases if not phrase.describes), phrases[0])
-    return [phrase for phrase in phrases if phrase is main or _belongs(phrase, main, was_asked=main is asked)]
-
-
-def _touches(text: str, phrase: Phrase, request: Span) -> bool:
-    gap = text[phrase.end : request[0]] if phrase.start < request[0] else text[request[1] : phrase.start]
-    return not gap.strip(" ,")
-
-
-def _belongs(phrase: Phrase, main: Phrase, *, was_asked: bool) -> bool:
-    ours, theirs = main.parts, phrase.parts
-    if theirs.until or theirs.since or theirs.also or theirs.zone or theirs.count or theirs.shift:
-        return True
-    if phrase.rivals or main.rivals:
-        raise SeveralTimes
-    if phrase.describes:
-        return phrase.start < main.start and not ours.names_day and theirs.offset is None
-    if not was_asked or theirs.every:
-        return True
-    has_day = ours.names_day or ours.every
-    has_hour = ours.clock or (ours.offset and ours.offset.seconds)
-    if has_hour and not has_day and theirs.names_day:
-        # "At eight remind me to pack tomorrow" may mean either day.
-        if phrase.start > main.start or theirs.clock:
-            raise SeveralTimes
-        return True
-    if has_hour:
-        return bool(theirs.period and not theirs.clock and not theirs.names_day and ours.clock and not ours.period)
-    return not (has_day and theirs.names_day and not ours.every)
+    whole = Parts(until=replace(end, zone=None) if before else None, zone=end.zone, unknown_zone=end.unknown_zone)
+    return merge([whole, *(token.parts for token in run[len(before) :])])

@@ -9,7 +9,7 @@ FIRST_WAKING_HOUR = 7
 
 
 def times_of_day(parts: Parts) -> list[timedelta]:
-    """None for a bare day, one for a clear time, and two for a bare hour, with the likelier first."""
+    """Empty for a bare day, one for a clear time, and two for a bare hour, with the likelier first."""
     clock, period = parts.clock, parts.period
     if clock is None:
         if parts.needs_hour or (period and period.usual_hour is None):
@@ -21,18 +21,21 @@ def times_of_day(parts: Parts) -> list[timedelta]:
     return [timedelta(hours=hour, minutes=clock.minute, seconds=clock.second) for hour in hours]
 
 
+def suggested_hour(clock: Clock, likely: Period | None) -> int | None:
+    """People wake between 5 and 11 in the morning, and dine between 5 and 8 in the evening."""
+    if likely is Period.MORNING and 5 <= clock.hour <= 11:
+        return clock.hour
+    return clock.hour + 12 if likely is Period.DUSK and 5 <= clock.hour <= 8 else None
+
+
 def _possible_hours(clock: Clock, likely: Period | None) -> list[int]:
     if clock.exact or clock.padded or not 1 <= clock.hour <= 12:
         return [clock.hour]
     if clock.hour == 12:
         return [12, 24]
-    if likely is Period.MORNING and clock.hour > 3:
-        is_morning = True
-    elif likely is Period.DUSK and clock.hour <= 8:
-        is_morning = False
-    else:
-        is_morning = clock.hour >= FIRST_WAKING_HOUR
-    return [clock.hour, clock.hour + 12] if is_morning else [clock.hour + 12, clock.hour]
+    usual = clock.hour if clock.hour >= FIRST_WAKING_HOUR else clock.hour + 12
+    first = suggested_hour(clock, likely) or usual
+    return [first, (first + 12) % 24]
 
 
 def _hour_within(clock: Clock, period: Period) -> int:

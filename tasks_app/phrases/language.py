@@ -12,15 +12,19 @@ class Wording:
     # Around a time phrase.
     glue: str  # Between two words of one phrase.
     lead_in: str  # Before a phrase, and dropped from the title with it.
+    date_lead_in: str  # Likewise, but only before a date: "on Friday", as against "turn it on at five".
     tail: str  # After a phrase, likewise.
     since: str  # Before the first day of a repeat.
+    since_after: str  # After it.
     until: str  # Before the end of a range or repeat.
     also: str  # Before a second time of day.
     rival: str  # Before a time that competes with an earlier one: "or", "no, wait".
     possessive: str  # After a time that describes a thing: "Friday's meeting".
+    topic: str  # Before one: "about the Friday meeting".
     # What the sentence is for.
     request: str  # "Remind me".
     request_link: str  # The "to" of "remind me at nine to…".
+    alarm: str  # A request that needs no other title.
     call_off: str  # Cancels, moves or asks about a reminder.
     chat: str  # A question, a denial, a doubt or a tale.
     due_before: str  # Opens a phrase that is a deadline.

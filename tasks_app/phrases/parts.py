@@ -87,7 +87,7 @@ class Parts:
     nth: int | None = None  # "The second Tuesday".
     lunar: bool | None = None
     leap_month: bool | None = None
-    feast: Callable[[int], date] | None = None  # A day that must be worked out for each year, such as Easter.
+    feast: Callable[[int], date | None] | None = None  # A day that must be worked out for each year, such as Easter.
     official_workdays: bool | None = None
     today_counts: bool | None = None  # "This Friday" or "by Friday", said on a Friday.
     # The time of day.
@@ -103,16 +103,22 @@ class Parts:
     # Repeats and ranges.
     every: Unit | None = None
     interval: int | None = None
+    step: Length | None = None  # A repeat within the day, which may go with another: "hourly on weekdays".
     count: int | None = None
     since: "Parts | None" = None
     until: "Parts | None" = None
-    also: "Parts | None" = None  # "At 8am and at 8pm".
+    also: "tuple[Parts, ...] | None" = None  # "At 8am and at 8pm".
     # Time words that were recognised as such, but not understood.
     unclear: str | None = None
+    unknown_zone: bool | None = None
 
     @property
     def given(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if value is not None}
+
+    @property
+    def repeats(self) -> bool:
+        return bool(self.every or self.step)
 
     @property
     def names_day(self) -> bool:
@@ -124,11 +130,23 @@ _DAY_FIELDS = frozenset(
 )
 
 
+def repeat(interval: int, unit: Unit) -> Parts:
+    if unit in ("second", "minute", "hour"):
+        return Parts(step=Length.of(interval, unit))
+    return Parts(every=unit, interval=None if interval == 1 else interval)
+
+
+def weekday_range(first: int, last: int) -> tuple[int, ...]:
+    return tuple(sorted((first + step) % 7 for step in range((last - first) % 7 + 1)))
+
+
 def merge(pieces: Iterable[Parts]) -> Parts:
     """Raises `SeveralTimes` if two pieces disagree."""
     merged: dict[str, Any] = {}
     for piece in pieces:
         for name, value in piece.given.items():
-            if merged.setdefault(name, value) != value and name != "unclear":
+            if name == "also":
+                merged[name] = merged.get(name, ()) + value
+            elif merged.setdefault(name, value) != value and name != "unclear":
                 raise SeveralTimes
     return Parts(**merged)

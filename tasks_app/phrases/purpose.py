@@ -1,6 +1,7 @@
 """What a sentence is for, and what is left of it as a title."""
 
 import re
+from itertools import islice
 from typing import Literal
 
 from amaya_site.text import has_chinese
@@ -9,26 +10,33 @@ from tasks_app.phrases.folding import Sentence, Span
 
 Intent = Literal["reminder", "event", "deadline"]
 
+_MOST_REQUESTS = 5
+_REACH = 30  # How far a small word can stand from what it bears on.
 _LOOSE_ENDS = " \t\r\n\u3000,，、;；:："
 _FULL_STOPS = ".。!！~～"
 
 
 def find_requests(text: str) -> list[Span]:
-    """Where "remind me" and its like stand."""
-    return [match.span() for match in grammar.wording("request").finditer(text)]
+    """Where "remind me" and its like stand. There are none in "don't remind me"."""
+    requests = [match.span() for match in islice(grammar.wording("request").finditer(text), _MOST_REQUESTS)]
+    call_off = grammar.wording("call_off").search(text, 0, requests[0][1] + _REACH) if requests else None
+    return [] if call_off and call_off.start() < requests[0][1] else requests
 
 
 def find_intent(text: str, *, requests: list[Span], times: list[Span]) -> Intent | None:
     """With no model Amaya acts on the intent alone, so a sentence that only mentions a time has none."""
-    if grammar.wording("call_off").search(text[: requests[0][1] + 6] if requests else text):
-        return None
     if requests:
         return "reminder"
-    if not times or grammar.wording("chat").search(text):
+    if not times:
         return None
-    if is_due(text, times) or grammar.wording("duty").search(text):
+    rest = text
+    for start, end in times:
+        rest = rest[:start] + " " * (end - start) + rest[end:]
+    if any(grammar.wording(name).search(rest.strip()) for name in ("chat", "call_off", "request")):
+        return None
+    if is_due(text, times) or grammar.wording("duty").search(rest):
         return "deadline"
-    return "event" if grammar.wording("event").search(text) else None
+    return "event" if grammar.wording("event").search(rest.strip()) else None
 
 
 def is_due(text: str, times: list[Span]) -> bool:
@@ -49,7 +57,10 @@ def find_title(sentence: Sentence, *, requests: list[Span], times: list[Span]) -
         if link := grammar.just_after("request_link", sentence.folded, position):
             cuts.append(link.span())
     title = _joined(sentence.outside(cuts))
-    return _trimmed(title) if cuts else title
+    title = _trimmed(title) if cuts else title
+    if not title and requests and grammar.wording("alarm").search(sentence.folded, *requests[0]):
+        return _trimmed(_joined(sentence.outside(times)))  # "Wake me up" is its own title.
+    return title
 
 
 def _joined(stretches: list[str]) -> str:
@@ -74,4 +85,4 @@ def _trimmed(title: str) -> str:
 
 
 def _closing(text: str) -> re.Match[str] | None:
-    return grammar.wording("closing", r"(?:[ ,]*{}|[.。!~]){{1,4}}$").search(text, max(0, len(text) - 30))
+    return grammar.wording("closing", r"(?:[ ,]*{}|[.。!~]){{1,4}}$").search(text, max(0, len(text) - _REACH))

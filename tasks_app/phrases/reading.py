@@ -3,12 +3,14 @@
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 
-from tasks_app.phrases.doubts import Impossible, Passed, SeveralTimes, Unsure
+from amaya_site.errors import InvalidInput
+from tasks_app.phrases.choosing import find_time
+from tasks_app.phrases.doubts import Impossible, NotUnderstood, Passed, UnknownZone
 from tasks_app.phrases.folding import Sentence, Span
-from tasks_app.phrases.grouping import find_time
 from tasks_app.phrases.parts import Parts
 from tasks_app.phrases.purpose import Intent, find_intent, find_requests, find_title, is_due
-from tasks_app.phrases.resolver import resolve, resolve_end
+from tasks_app.phrases.repeats import resolve_repeat
+from tasks_app.phrases.resolver import Moment, resolve
 
 
 @dataclass(frozen=True)
@@ -29,30 +31,37 @@ def read_time(text: str, *, now: datetime) -> Reading:
     requests = find_requests(sentence.folded)
     times: list[Span] = []
     try:
-        parts, times = find_time(sentence.folded, requests[0] if requests else None)
-        if is_due(sentence.folded, times):
-            parts = replace(parts, today_counts=True)
-        reading = _timed(parts, now) if times else Reading(at=None, rest="")
-        if len(requests) > 1 and _asks_twice(sentence, requests, times):
-            raise SeveralTimes
-    except Unsure as doubt:
-        reading = Reading(at=None, rest="", declined=str(doubt), passed=doubt.at if isinstance(doubt, Passed) else None)
+        parts, times = find_time(sentence.folded, requests)
+        moment = _moment(parts, now, is_deadline=is_due(sentence.folded, times)) if times else None
+    except Passed as doubt:
+        title = find_title(sentence, requests=requests, times=times)
+        return Reading(None, title, intent="reminder" if requests else None, declined=str(doubt), passed=doubt.at)
+    except InvalidInput as doubt:
+        intent = find_intent(sentence.folded, requests=requests, times=times)
+        return Reading(None, find_title(sentence, requests=requests, times=[]), intent=intent, declined=str(doubt))
+    title = find_title(sentence, requests=requests, times=times)
     intent = find_intent(sentence.folded, requests=requests, times=times)
-    return replace(
-        reading,
-        rest=find_title(sentence, requests=requests, times=times if reading.at or reading.passed else []),
-        intent=None if reading.passed and intent != "reminder" else intent,
+    if moment is None or (moment.at == now and not requests):  # "I'm in a meeting now" plans nothing.
+        return Reading(moment and moment.at, title, intent="reminder" if requests else None)
+    return Reading(
+        at=moment.at,
+        rest=title,
+        recurrence_rule=moment.rule,
+        end_at=moment.end_at,
+        alternative=moment.alternative,
+        intent=intent,
     )
 
 
-def _asks_twice(sentence: Sentence, requests: list[Span], times: list[Span]) -> bool:
-    """Whether a second "remind me" comes with a time of its own."""
-    return bool(times) and bool(find_time(sentence.folded[max(max(times)[1], requests[0][1]) :], None)[1])
-
-
-def _timed(parts: Parts, now: datetime) -> Reading:
+def _moment(parts: Parts, now: datetime, *, is_deadline: bool) -> Moment:
+    for piece in filter(None, (parts, parts.since, parts.until, *(parts.also or ()))):
+        if piece.unknown_zone:
+            raise UnknownZone
+        if piece.unclear:
+            raise NotUnderstood(piece.unclear)
+    if is_deadline:
+        parts = replace(parts, today_counts=True)
     try:
-        moment = resolve(parts, now)
-        return Reading(at=moment.at, rest="", alternative=moment.alternative, end_at=resolve_end(parts, moment.at, now))
+        return resolve_repeat(parts, now) if parts.repeats else resolve(parts, now)
     except (OverflowError, ValueError) as error:  # Beyond the years that a date can hold.
         raise Impossible from error

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
 
-from tasks_app.phrases.days import DAY, matching_days, moved, require_one_day
-from tasks_app.phrases.doubts import Impossible, NeedsDay, NeedsHour, NotUnderstood, Passed, SeveralTimes, UnknownRepeat
-from tasks_app.phrases.hours import FIRST_WAKING_HOUR, times_of_day
+from tasks_app.phrases.days import matching_days, moved, require_one_day, stretch
+from tasks_app.phrases.doubts import Impossible, NeedsDay, NeedsHour, Passed, SeveralTimes, UnknownRepeat
+from tasks_app.phrases.hours import FIRST_WAKING_HOUR, suggested_hour, times_of_day
 from tasks_app.phrases.parts import Length, Parts
+from tasks_app.times import DAY
 
 BEDTIME_HOUR = 23
 EVENING_HOUR = 18  # Someone who writes after this may well be up until midnight.
@@ -18,19 +19,24 @@ LONGEST_RANGE = timedelta(days=180)  # Beyond it, "the 8th to the 5th" is a slip
 class Moment:
     at: date | datetime
     alternative: datetime | None = None
+    end_at: datetime | None = None
+    rule: str | None = None
 
 
 def resolve(parts: Parts, now: datetime) -> Moment:
     """The next moment that the parts name, in the zone of `now`. Raises `Unsure`."""
-    if parts.unclear:
-        raise NotUnderstood(parts.unclear)
     if parts.count or parts.since or parts.also:
         raise UnknownRepeat
+    start = _start(parts, now)
+    return replace(start, end_at=resolve_end(parts, start.at, now))
+
+
+def _start(parts: Parts, now: datetime) -> Moment:
     if parts.offset and (parts.offset.seconds or parts.offset == Length()):
         return _after_offset(parts, parts.offset, now)
     require_one_day(parts)
     if parts.names_day:
-        return on_first_day(parts, matching_days(parts, now.date()), now)
+        return on_first_day(parts, matching_days(parts, now.date()), times_of_day(parts), now)
     if parts.clock or parts.period:
         return _at_next_hour(parts, now)
     raise NeedsDay
@@ -43,10 +49,8 @@ def resolve_end(parts: Parts, start: date, now: datetime) -> datetime | None:
         return later(begins, parts.length)
     if not (until := parts.until):
         return None
-    if until.unclear:
-        raise NotUnderstood(until.unclear)
     there = begins.astimezone(parts.zone or now.tzinfo)
-    day = last_day(until, there.date(), now.date())
+    day = named_day(until, there.date(), now.date())
     times = times_of_day(until) or [DAY]
     days = [day] if until.names_day else [day, day + DAY]
     ends = [end for day in days for since in times if (end := _instant(day, since, parts, now)) > begins]
@@ -55,14 +59,11 @@ def resolve_end(parts: Parts, start: date, now: datetime) -> datetime | None:
     return ends[0] if day > there.date() else min(ends)
 
 
-def last_day(until: Parts, first: date, today: date) -> date:
-    """The day that "until…" names, for something that begins on `first`."""
-    require_one_day(until)
-    if not until.names_day:
-        return first
-    is_relative = any(name.endswith("_ahead") for name in until.given) or until.offset
-    for day in matching_days(until, today if is_relative else first):
-        return day
+def named_day(bound: Parts, earliest: date, today: date) -> date:
+    """The day that "from…" or "until…" names. "Tomorrow" counts from today, and "Friday" from `earliest`."""
+    require_one_day(bound)
+    for day in matching_days(bound, today if stretch(bound, today) else earliest):
+        return moved(day, bound.shift) if bound.shift else day
     raise Impossible
 
 
@@ -71,12 +72,11 @@ def later(instant: datetime, length: Length) -> datetime:
     return (on_the_day.astimezone(UTC) + timedelta(seconds=length.seconds)).astimezone(instant.tzinfo)
 
 
-def on_first_day(parts: Parts, days: Iterator[date], now: datetime) -> Moment:
-    """The first of the days on which the time is still to come."""
-    times = times_of_day(parts)
+def on_first_day(parts: Parts, days: Iterator[date], times: list[timedelta], now: datetime) -> Moment:
+    """The first of the days on which the likeliest of the times is still to come."""
     if not times and parts.shift and parts.shift.seconds:
         raise NeedsHour
-    if parts.days_ahead == 0 and times and not parts.every:
+    if parts.days_ahead == 0 and times and not parts.repeats:
         return _today(parts, times, days, now)
     missed: date | None = None
     for day in days:
@@ -112,7 +112,7 @@ def _at_next_hour(parts: Parts, now: datetime) -> Moment:
         if readings[0].date() > now.date() and _is_under_way(parts, now):
             raise NeedsHour
         return Moment(readings[0])
-    if not (parts.likely_period and times_of_day(parts) != times_of_day(replace(parts, likely_period=None))):
+    if not (parts.clock and suggested_hour(parts.clock, parts.likely_period)):
         readings.sort(key=lambda reading: (not _is_waking(reading.astimezone(there.tzinfo), there), reading))
     return Moment(*readings)
 
@@ -157,6 +157,6 @@ def _is_under_way(parts: Parts, now: datetime) -> bool:
 
 
 def _may_be_today(parts: Parts, now: datetime) -> bool:
-    """ "On Friday", said during a Friday, means the next one."""
+    """Said during a Friday, "on Friday" means the next one."""
     only_weekday = parts.weekdays and not replace(parts, weekdays=None).names_day and not parts.nth
-    return not only_weekday or bool(parts.today_counts or parts.every) or now.hour < FIRST_WAKING_HOUR
+    return not only_weekday or bool(parts.today_counts or parts.repeats) or now.hour < FIRST_WAKING_HOUR

@@ -47,6 +47,10 @@ class Token:
     parts: Parts
     weight: Weight
 
+    @property
+    def stands_alone(self) -> bool:
+        return self.weight in (Weight.SURE, Weight.NAME)
+
 
 class Rules(list[Rule]):
     """The rules of one topic. `frame` wraps each pattern, for instance in word boundaries."""

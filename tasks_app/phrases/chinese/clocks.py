@@ -39,6 +39,7 @@ def short_period(name: str) -> Parts:
 
 @rules.reads(rf"(?!一点)({NUMBER})(?:点|时(?![间候代]))(?:钟|整|多钟?|过?({_MINUTES})(?:({NUMBER})秒)?)?")
 @rules.reads(rf"(一)点(?:钟|整|多钟?|过?({_MINUTES})(?:({NUMBER})秒)?|(?=提醒|叫我|喊我|[到至]{NUMBER}点))")
+@rules.reads("^(一)点()()$")
 @rules.reads("(一)点()()", Weight.BESIDE)  # Alone, it is "a little".
 def clock(hour: str, minutes: str | None, seconds: str | None) -> Parts:
     return Parts(clock=Clock(number(hour), _minutes(minutes), number(seconds or "0"), padded=hour.startswith("0")))
@@ -63,6 +64,7 @@ def hour_range(first: str, last: str, minutes: str | None) -> Parts:
 @rules.reads(rf"(?:再?过|再等|等|再|推迟|延后|延迟|倒计时|计时)个?({LENGTH})")
 @rules.reads(rf"({LENGTH})(?:之内|以内|内(?![容部存]))")
 @rules.reads(rf"(?!{NUMBER}日)({LENGTH})(?=再?(?:提醒|叫|喊)我|的(?:闹钟|倒计时|提醒))")
+@rules.reads(rf"^(?!{NUMBER}[日年]$)({LENGTH})$")
 def offset(text: str) -> Parts:
     return Parts(offset=length(text))
 
@@ -83,7 +85,8 @@ def afterwards(text: str) -> Parts:
     return Parts(shift=length(text))
 
 
-@rules.reads(rf"(?:持续|连续|为期|时长|一共|共|坚持)({LENGTH})", Weight.AFTER)
+@rules.reads(rf"(?:持续|为期|时长)({LENGTH})")
+@rules.reads(rf"(?:连续|一共|共|坚持)(?={NUMBER}个?[天周月星])({LENGTH})", Weight.AFTER)
 def lasting(text: str) -> Parts:
     return Parts(length=length(text))
 

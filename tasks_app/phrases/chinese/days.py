@@ -5,7 +5,7 @@ import re
 from tasks_app.phrases.chinese.clocks import SHORT_PERIODS
 from tasks_app.phrases.chinese.numbers import NUMBER, NUMERAL, number
 from tasks_app.phrases.figures import full_year
-from tasks_app.phrases.parts import LAST, SATURDAY, WORKING_WEEK, Parts
+from tasks_app.phrases.parts import LAST, SATURDAY, WORKING_WEEK, Parts, weekday_range
 from tasks_app.phrases.rules import Rules, Weight, any_of
 
 rules = Rules()
@@ -32,9 +32,7 @@ _DAY_MARK = "(?:日|号(?![线楼门馆厅院房床车位柜桌口窗]|会议室
 def weekdays(text: str) -> tuple[int, ...]:
     """Reads 一三五, 一和周四 and 一到周五."""
     days = [_WEEKDAYS[name] for name in text if name in _WEEKDAYS]
-    if re.search("[到至~-]", text):
-        days = [(days[0] + step) % 7 for step in range((days[1] - days[0]) % 7 + 1)]
-    return tuple(sorted(set(days)))
+    return weekday_range(*days) if re.search("[到至~-]", text) else tuple(sorted(set(days)))
 
 
 def _steps(which: str) -> int:
@@ -86,7 +84,7 @@ def year(digits: str) -> Parts:
     return Parts(year=full_year(str(number(digits))))
 
 
-@rules.reads(rf"({NUMBER}|元)月份?(?:的?({NUMBER})(?:[日号]|(?![点时:个]|{NUMERAL})))?")
+@rules.reads(rf"({NUMBER}|元)月份?(?:的?(?!廿)({NUMBER})(?:[日号]|(?![点时:个]|{NUMERAL})))?")
 def month_and_day(month: str, day: str | None) -> Parts:
     return Parts(month=1 if month == "元" else number(month), days=(number(day),) if day else None)
 

@@ -14,7 +14,7 @@ PERIOD = any_of(PERIODS)
 _MINUTES = rf"(?:[:.]\d\d(?::\d\d)?|[ -](?:{TEN_UP}|oh?[ -]{ONES}))"
 _HALF_OF_DAY = r"(?: ?[ap] ?\.? ?m\b(?: ?\.)?|(?<=\d)[ap]\b)"
 _OCLOCK = r"(?: ?o'? ?clock)"
-_AT = r"(?:(?:at|@) ?(?:around |about |approximately |exactly )?|around |by |before |until |till? )"
+_AT = r"(?:(?:at|@) ?(?:around |about |approximately |exactly )?|around |by |before |(?<=until )|(?<=till )|(?<=til ))"
 # After a number, these show that it counts something: "at 5 dollars", "around 3 people".
 _COUNTED = (
     rf"[.:/,]?\d| ?%|[ -](?:{UNIT}|percent|dollars?|bucks|euros?|degrees|people|of|points?|times|miles|km|kg|pages?"
@@ -45,8 +45,16 @@ def _clock(hour: str, minutes: str | None = None, half: str | None = None) -> Cl
 @rules.reads(rf"(?<=alarm for )({HOUR})({_MINUTES})?{_ENDS_CLAUSE}")
 @rules.reads(rf"({HOUR})({_MINUTES})?(?=,? (?:this {PERIOD}|tonight|tomorrow {PERIOD}))")
 @rules.reads(rf"({HOUR})({_MINUTES})?(?!{_COUNTED}){_ENDS_CLAUSE}", Weight.AFTER)
+@rules.reads(rf"^({HOUR})({_MINUTES})?$")
+@rules.reads(rf"(?!\d)({HOUR})( {TEN_UP}| oh {ONES}){_ENDS_CLAUSE}", Weight.NAME)
+@rules.reads(rf"at (\d\d?)( [0-5]\d){_ENDS_CLAUSE}")
 def clock(hour: str, minutes: str | None, half: str | None = None) -> Parts:
     return Parts(clock=_clock(hour, minutes and minutes.removeprefix("h"), half))
+
+
+@rules.reads(rf"(?:at )?(?:12|twelve)({_MINUTES})?{_OCLOCK}? in the morning")
+def just_after_midnight(minutes: str | None) -> Parts:
+    return clock("12", minutes, "am")
 
 
 @rules.reads(
@@ -54,7 +62,7 @@ def clock(hour: str, minutes: str | None, half: str | None = None) -> Parts:
     rf"{_OCLOCK}?({_HALF_OF_DAY})?"
 )
 @rules.reads(
-    rf"{_AT}?(?:a )?(quarter|five|ten|twenty(?:[ -]five)?|{NUMBER} min(?:ute)?s?) (to|till?) ({HOUR}|noon|midnight)"
+    rf"{_AT}?(?:a )?(quarter|(?:5|10|20|25)(?= to [a-z])|five|ten|twenty(?:[ -]five)?|{NUMBER} min(?:ute)?s?) (to|till?) ({HOUR}|noon|midnight)"
     rf"{_OCLOCK}?({_HALF_OF_DAY})?"
 )
 @rules.reads(rf"at (half)( )({HOUR})({_HALF_OF_DAY})?")
@@ -77,8 +85,8 @@ def clock_range(hour: str, minutes: str, half: str | None, end_hour: str, end_mi
     return Parts(clock=start, until=Parts(clock=end))
 
 
-@rules.reads(rf"(?:(?:early|late) )?(?:in the|at|during the) (?:early |late )?({PERIOD})")
-@rules.reads(rf"(?:early |late )?({PERIOD})", Weight.BESIDE)
+@rules.reads(rf"(?:(?:early|late) )?(?:in the|at|during the) (?:early |late )?({PERIOD})s?")
+@rules.reads(rf"(?:early |late )?({PERIOD})s?", Weight.BESIDE)
 def period(name: str) -> Parts:
     return Parts(period=PERIODS[name])
 
@@ -88,14 +96,19 @@ def period_today(name: str) -> Parts:
     return Parts(days_ahead=0, period=PERIODS[name])
 
 
-@rules.reads(rf"(?:in|after|within) (?:about |around |like |another |exactly )?({LENGTH})(?:'? time| from now| or so)?")
+@rules.reads(
+    rf"(?:in|after|within) (?:about |around |like |another |exactly |the next )?({LENGTH})(?:'? time| from now| or so)?"
+)
 @rules.reads(rf"({LENGTH}) (?:from now|later|hence)")
-@rules.reads(rf"(?:(?<=timer for )|(?<=snooze for )|(?<=snooze )|^(?:for )?(?={LENGTH}$))({LENGTH})")
+@rules.reads(rf"(?:(?<=timer )|(?<=snooze )|(?<=remind me ))(?:for )?({LENGTH})(?! (?:before|after|early|in adv))")
+@rules.reads(rf"^(?:for )?({LENGTH})$")
+@rules.reads(r"^(\d{1,3}[smhd](?:\d\d?[ms])?)(?= )", Weight.NAME)
+@rules.reads(rf"({LENGTH})(?= timer)")
 def offset(text: str) -> Parts:
     return Parts(offset=length(text))
 
 
-@rules.reads(r"in (\d\d?) ?h(?:ours?|rs?)? ?(\d\d)(?! ?[a-z]{0,7}\b(?<! to)(?<!\d))")
+@rules.reads(rf"in (\d\d?) ?h(?:ours?|rs?)? ?(\d\d){_ENDS_CLAUSE}")
 def hours_and_minutes(hours: str, minutes: str) -> Parts:
     return Parts(offset=Length.of(int(hours), "hour") + Length.of(int(minutes), "minute"))
 
@@ -117,8 +130,9 @@ def lasting(text: str) -> Parts:
     return Parts(length=length(text))
 
 
-rules.means("(?:12 ?)?(?:noon(?:ish)?|mid-?day)", Parts(clock=Clock(12, exact=True)))
-rules.means("(?:at )?12 ?noon", Parts(clock=Clock(12, exact=True)))
+rules.means("(?:at )?(?:12 ?)?(?:noon(?:ish)?|mid-?day)", Parts(clock=Clock(12, exact=True)))
+rules.means("mid-? ?morning", Parts(clock=Clock(10, exact=True)))
+rules.means("later today", Parts(days_ahead=0, needs_hour=True))
 rules.means("(?:at )?(?:12 ?)?mid-? ?night", Parts(clock=Clock(24, exact=True)))
 rules.means("(?:at )?lunch ?time", Parts(period=Period.NOON))
 rules.means("(?:later )?toni(?:ght|te)", Parts(days_ahead=0, period=Period.EVENING))

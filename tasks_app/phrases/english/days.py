@@ -38,13 +38,13 @@ def _month(name: str) -> int:
     return _MONTHS.index(name[:3]) + 1
 
 
-@rules.reads(rf"(?:(this coming|the coming|coming|upcoming|this|next|last) )({WEEKDAY})")
+@rules.reads(rf"(?:(this coming|the coming|coming|upcoming|(?:the )?following|this|next|last) )({WEEKDAY})")
 @rules.reads(rf"()({_PLAIN_WEEKDAY})\.?")
 @rules.reads(rf"(on|by) ({WEEKDAY})")
 @rules.reads(r"()(wed|sat|sun)\.?", Weight.BESIDE)
 def weekday(which: str, name: str) -> Parts:
-    """ "Next Friday" is the Friday of next week."""
-    weeks_ahead = {"next": 1, "last": -1}.get(which)
+    """Weeks start on Monday, and "next Friday" is the Friday of next week."""
+    weeks_ahead = {"next": 1, "following": 1, "the following": 1, "last": -1}.get(which)
     return Parts(weekdays=(weekday_number(name),), weeks_ahead=weeks_ahead, today_counts=which == "this" or None)
 
 
@@ -92,12 +92,17 @@ def year_then_month(year: str, month: str, day: str) -> Parts:
     return month_then_day(month, day, year)
 
 
+@rules.reads(rf"(\d{{4}})[-/](\d\d?)[-/]({MONTH})")
+def year_then_day(year: str, day: str, month: str) -> Parts:
+    return month_then_day(month, day, year)
+
+
 @rules.reads(rf"({MONTH}) (\d\d?) ?(?:-|to|through) ?(\d\d?){_NOT_A_TIME}")
 def day_range(month: str, first: str, last: str) -> Parts:
     return Parts(month=_month(month), days=(int(first),), until=Parts(days=(int(last),)))
 
 
-@rules.reads(rf"(?:in|of|during|next|this|every|each) ({MONTH})(?![-/., ]{{0,2}}(?:the )?{_DAY}\b)(?: (20\d\d))?")
+@rules.reads(rf"(?:in|of|during|next|this) ({MONTH})(?![-/., ]{{0,2}}(?:the )?{_DAY}\b)(?: (20\d\d))?")
 def month(name: str, year: str | None) -> Parts:
     return Parts(month=_month(name), year=int(year) if year else None)
 
@@ -106,8 +111,10 @@ def month(name: str, year: str | None) -> Parts:
 @rules.reads(rf"the (\d\d?(?:st|nd|rd|th)){_ENDS_CLAUSE}")
 @rules.reads(rf"(?:the )?({ORDINAL})(?: day)?(?= of (?:the|this|next|every|each) month)")
 @rules.reads(rf"(?:the )?({ORDINAL})(?! (?:floor|time|grade|place|round|half|draft|dose|thing|aid))", Weight.AFTER)
+@rules.reads(r"(\d\d?(?:st|nd|rd|th))(?=[.!?]?$| at \d)", Weight.NAME)
+@rules.reads(r"on (?:the )?(\d\d?)(?=[.!?]?$| at \d)")
 def days_of_month(text: str) -> Parts:
-    return Parts(days=tuple(number(day) for day in re.findall(ORDINAL, text)))
+    return Parts(days=tuple(number(day) for day in re.findall(rf"{ORDINAL}|\d+", text)))
 
 
 @rules.reads(
@@ -136,7 +143,12 @@ def year(digits: str) -> Parts:
     return Parts(year=int(digits))
 
 
-rules.means("(?:later )?today", Parts(days_ahead=0))
+@rules.reads(rf"(?:in |of )?two thousand(?: and)? ({NUMBER})", Weight.AFTER)
+def year_in_words(rest: str) -> Parts:
+    return Parts(year=2000 + number(rest))
+
+
+rules.means("today", Parts(days_ahead=0))
 rules.means(f"{_TOMORROW}|the (?:next|following) day", Parts(days_ahead=1))
 rules.means(f"(?:the )?day after {_TOMORROW}", Parts(days_ahead=2))
 rules.means("yesterday", Parts(days_ahead=-1))

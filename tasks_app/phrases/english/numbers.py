@@ -48,7 +48,7 @@ _AMOUNT = rf"(?:{_FIGURES}|{TEN_UP}|{any_of(_AMOUNTS)}|{ONES})"
 _HALF = " and a half"
 _TERM = rf"(?:{_AMOUNT}(?:{_HALF}| more)?[ -]?{UNIT}(?:{_HALF}(?! {UNIT}))?|{_FIGURES} ?[smhdwy])(?![a-z])"
 LENGTH = rf"{_TERM}(?:(?:,? and |,? )?{_TERM}){{0,2}}"
-_TERM_GROUPS = rf"({_AMOUNT})({_HALF})?(?: more)?[ -]?({any_of(_UNITS)})s?(?![a-z])({_HALF}(?! {UNIT}))?"
+_TERM_GROUPS = rf"(?!and)({_AMOUNT})({_HALF})?(?: more)?[ -]?({any_of(_UNITS)})s?(?![a-z])({_HALF}(?! {UNIT}))?"
 
 
 def number(text: str) -> int:

@@ -1,5 +1,6 @@
 """The small words around a time, and the words that only look like one."""
 
+from tasks_app.phrases.english.days import MONTH
 from tasks_app.phrases.english.numbers import NUMBER, UNIT, WHOLE_WORDS
 from tasks_app.phrases.language import Wording
 from tasks_app.phrases.rules import Rules, Weight
@@ -16,8 +17,8 @@ rules.ignores(
 rules.doubts(
     rf"(?:in|after) (?:a few|few|several|some|a bit|a while|a moment|{NUMBER} ?(?:-|to|or) ?{NUMBER})(?: {UNIT})?",
     rf"in {NUMBER} (?:business|working|work) days?|in \d+(?=$|[,.!?]| to\b)|in \S+ hundred \w+",
-    r"later(?: on)?|soon|some ?time|someday|asap|one day|(?:mid|early|late)[- ](?:week|month|year)",
-    r"except|excluding|apart from|but not|o'? ?clock|\d+(?:[:.]\d+)? ?[ap]m|\d+:\d{3,}",
+    rf"later(?: on)?|soon|some ?time|someday|asap|one day|(?:mid|early|late)[- ](?:week|month|year|{MONTH})",
+    r"except|excluding|apart from|but not|o'? ?clock|\d+(?:[:.]\d+)? ?[ap]m",
     r"(?:next|this|end of(?: the)?) (?:quarter|spring|summer|autumn|fall|winter|term|semester)|lunar",
 )
 rules.doubts(
@@ -25,32 +26,34 @@ rules.doubts(
     "october|november|december",
     weight=Weight.BESIDE,
 )
-rules.doubts(rf"or {NUMBER}|and {NUMBER}(?=$|[,.]| to\b)|\d{{3,4}}(?=$|[,.]| to\b)|[ap]\.?m", weight=Weight.AFTER)
+rules.doubts(
+    rf"or {NUMBER}|(?:and|to) {NUMBER}(?=$|[,.]| to\b)|\d{{3,4}}(?=$|[,.]| to\b)|[ap]\.?m", weight=Weight.AFTER
+)
 
-_POLITE = r"(?:(?:please|pls|can you|could you|would you|will you|just|also|and|i need you to|i want you to),? )"
-_NOT_A_DAY = r"(?! (?:to(?:day|morrow|night)|at|in|on|by|every|next|this)\b)"
+_POLITE = r"(?:(?:please|pls|can you|could you|would you|will you|just|also|and|i(?: need| want|'d like) you to),? )"
 
 WORDING = Wording(
-    glue=r"(?:at |on )?(?:around|about)|at|on|of|on the|the|by|@|\(|\)",
+    glue=r"(?:at |on )?(?:around|about)|at|on|of|in|for|on the|the|by|@|\(|\)",
     lead_in=(
-        rf"(?:\b(?:(?:is |are )?due(?: on| by| at)?|no later than"
-        rf"|(?<!stop )(?<!drop )(?<!come )by|before|until|till?|for"
-        rf"|(?:starting|beginning)(?: on| at| from)?|from|(?:at )?(?:around|about)(?= \d)"
-        rf"|at|next(?= \d))|\bon{_NOT_A_DAY}|@)"
-        r"(?: the)?"
+        r"(?:\b(?:(?:is |are )?due(?: on| by| at)?|no later than|(?<!stop )(?<!drop )(?<!come )by|before|until|till?"
+        r"|for|(?:starting|beginning)(?: on| at| from)?|from|at(?: around| about)?|around)|@)(?: the)?"
     ),
+    date_lead_in=r"\b(?:on(?: the)?|next)",
     tail=r"\)|sharp\b|at the latest\b|or so\b|onwards?\b",
     since=r"\b(?:(?:starting|beginning|starts)(?: on| from)?|from)",
+    since_after=r"onwards?\b",
     until=r"\b(?:until|till?|through|thru|ending(?: on)?|to)|-",
     also=r"\band(?: again)?(?: at)?|&",
     rival=r"\b(?:and|or|then|again|no|not|wait|actually|sorry|i mean|make (?:it|that)|rather|instead|also)|&",
     possessive=r"'s\b",
+    topic=r"\b(?:about|re|regarding|the)",
     request=(
         rf"\b{_POLITE}{{0,3}}(?:(?:remind|ping|nudge|alert|notify|buzz) (?:me|us)(?: again)?|wake me(?: up)?"
         r"|(?:set|add|create|make|schedule)(?: up)?(?: me)? (?:an? )?(?:reminder|alarm|timer)"
         r"|(?:don'?t|do not) (?:let me )?forget|(?<!i )(?<!you )remember(?= to)|^reminder)\b"
     ),
     request_link=r"[,:]? ?(?:to|that|about|of|for)\b",
+    alarm="wake|alarm|timer",
     call_off=(
         r"^(?:please |can you |could you )?(?:cancel|delete|remove|clear|stop|move|change"
         r"|reschedule|postpone|show|list)\b"
