@@ -1,3 +1,4 @@
+from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from django.db import models
@@ -174,6 +175,9 @@ class Task(UserData):
     @property
     def is_open(self) -> bool:
         return self.status == TaskStatus.TODO
+
+    def is_overdue(self, now: datetime) -> bool:
+        return self.is_open and not self.is_series and self.due_at_utc is not None and self.due_at_utc < now
 
 
 class TaskReminder(UserData):

@@ -3,6 +3,7 @@
 import heapq
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import islice
@@ -134,11 +135,12 @@ def planned_keys(task: Task, *, since: When, until: When | None = None) -> Itera
             yield to_key(when, zone)
 
 
-def upcoming_occurrences(task: Task, *, since: datetime) -> Iterator[Occurrence]:
+def upcoming_occurrences(task: Task, *, since: datetime, exceptions: Exceptions | None = None) -> Iterator[Occurrence]:
     """Lazily, a task's open occurrences that are not over by `since`. A series may go on for ever."""
     if task.is_series:
         earliest = since - _length(task)
-        found = series_occurrences(task, exceptions_of([task], since=earliest)[task.pk], since=earliest)
+        exceptions = exceptions_of([task], since=earliest)[task.pk] if exceptions is None else exceptions
+        found = series_occurrences(task, exceptions, since=earliest)
     else:
         found = iter([_only_occurrence(task)] if task.anchor else [])
     return (occurrence for occurrence in found if occurrence.is_open and occurrence.over_at_utc >= since)
@@ -149,11 +151,21 @@ def occurs_between(task: Task, *, since: datetime | None, until: datetime | None
     return any(planned_keys(task, since=since or from_key(task.series_start), until=until))
 
 
+def next_occurrences(tasks: Iterable[Task], *, now: datetime) -> dict[str, Occurrence]:
+    """By task id, each open series' first open occurrence from today on. It takes one query."""
+    series = [task for task in tasks if task.is_series and task.is_open]
+    exceptions = exceptions_of(series, since=now - DAY - max(map(_length, series), default=DAY))
+    found = {}
+    for task in series:
+        today = instant(local_day(now, task.zone), task.zone)
+        if upcoming := next(upcoming_occurrences(task, since=today, exceptions=exceptions[task.pk]), None):
+            found[task.pk] = upcoming
+    return found
+
+
 def shown_occurrence(task: Task, *, now: datetime) -> Occurrence | None:
-    """What stands for a task in a list: a series' next open occurrence from today on, else its own times."""
-    today = instant(local_day(now, task.zone), task.zone)
-    upcoming = next(upcoming_occurrences(task, since=today), None) if task.is_series and task.is_open else None
-    return upcoming or (_only_occurrence(task) if task.anchor else None)
+    """What stands for a task: a series' next occurrence, else its own times."""
+    return next_occurrences([task], now=now).get(task.pk) or (_only_occurrence(task) if task.anchor else None)
 
 
 def occurrence_get(task: Task, key: str) -> Occurrence | None:
@@ -205,6 +217,14 @@ def current_occurrence(task: Task, *, now: datetime) -> Occurrence:
     if not upcoming:
         raise Conflict(_("“%(title)s” has no occurrence left.") % {"title": task.title})
     return upcoming
+
+
+def owed_occurrence(task: Task, *, now: datetime) -> Occurrence | None:
+    """What a Done button beside the task stands for."""
+    with suppress(Conflict):
+        if task.is_series:
+            return current_occurrence(task, now=now)
+    return shown_occurrence(task, now=now)
 
 
 def _window(task: Task, since: datetime, until: datetime) -> list[Occurrence]:

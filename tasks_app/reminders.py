@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime, time, timedelta
+from datetime import UTC, datetime, timedelta
 from itertools import islice
 
 from django.db.models import Q, QuerySet
 
 from amaya_site.accounts.scope import current_user
+from amaya_site.times import as_instant, local_instant
 from tasks_app.models import Task, TaskKind, TaskReminder, TaskStatus
-from tasks_app.occurrences import Occurrence, exceptions_of, occurrence_get, series_occurrences
-from tasks_app.times import DAY, When, ahead_of, instant, local_day, to_key
+from tasks_app.occurrences import Occurrence, exceptions_of, occurrence_get, series_occurrences, upcoming_occurrences
+from tasks_app.times import DAY, When, ahead_of, local_day, to_key
 
 EVENT_LEAD = timedelta(minutes=15)
 DEADLINE_LEAD = timedelta(hours=1)
@@ -75,6 +76,17 @@ def planned_for(occurrence: Occurrence) -> list[PlannedReminder]:
     return [by_time[at] for at in sorted(by_time)]
 
 
+def next_reminder_times(task: Task, *, now: datetime) -> list[datetime]:
+    """Those still to come of a one-off task, or of a series' next occurrence that has any."""
+    leads = [timedelta(0), *(reminder.lead for reminder in task.reminders.all())]
+    earliest = now + min(leads) if task.is_series else datetime.min.replace(tzinfo=UTC)
+    for occurrence in upcoming_occurrences(task, since=earliest):
+        times = [reminder.at for reminder in planned_for(occurrence) if reminder.at > now]
+        if times or occurrence.at_utc > now + max(leads) + DAY:
+            return times
+    return []
+
+
 def _default_times(occurrence: Occurrence, *, asked: list[datetime]) -> Iterator[tuple[str, list[datetime]]]:
     zone, start, due = occurrence.task.zone, occurrence.start, occurrence.due
     if start and not asked and occurrence.kind != TaskKind.DUE:
@@ -87,8 +99,7 @@ def _usual_then_late(when: When, lead: timedelta) -> list[datetime]:
     """The later time is for a task made at such short notice that the usual one has passed."""
     if isinstance(when, datetime):
         return [when - lead, when]
-    user = current_user()
-    return [instant(datetime.combine(when, clock), user.zone) for clock in (time(user.default_hour), user.day_end)]
+    return [as_instant(when), local_instant(when, current_user().day_end)]
 
 
 def _armed_at(task: Task) -> datetime:

@@ -1,7 +1,7 @@
 """Finding tasks, lists and groups. Where tasks fall in the calendar is in tasks_app.occurrences."""
 
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import date, datetime, timedelta
 
 from django.conf import settings
 from django.db.models import Case, Q, QuerySet, When
@@ -9,10 +9,12 @@ from django.db.models.functions import Coalesce
 from django.utils import translation
 from django.utils.translation import gettext as _
 
+from amaya_site.accounts.scope import current_user
 from amaya_site.errors import InvalidInput, NotFound
 from amaya_site.text import one_line, shorten
 from tasks_app.models import BuiltInList, Priority, Task, TaskGroup, TaskList, TaskOccurrence, TaskStatus
 from tasks_app.occurrences import occurs_between
+from tasks_app.times import instant, last_instant
 
 MAX_SEARCH_TERMS = 12
 
@@ -46,12 +48,16 @@ def overdue_tasks(*, now: datetime) -> QuerySet[Task]:
     return Task.objects.filter(status=TaskStatus.TODO, series_start="", due_at_utc__lt=now).order_by("due_at_utc")
 
 
-def falling_between(tasks: QuerySet[Task], *, since: datetime | None, until: datetime | None) -> QuerySet[Task]:
-    """Those that start, are due or recur in [since, until). Either bound may be left open."""
+def falling_between(tasks: QuerySet[Task], *, first: date | None, last: date | None) -> QuerySet[Task]:
+    """Those that start, are due or recur from `first` through `last`: days or instants, and either may be open."""
+    zone = current_user().zone
+    since = instant(first, zone) if first else None
+    until = last_instant(last, zone) + timedelta(seconds=1) if last else None
     in_range = Q()
-    for field in ("start_at_utc", "due_at_utc", "reminder_time_utc"):
+    only_reminds = Q(start_at_utc=None, due_at_utc=None)
+    for field, applies in (("start_at_utc", Q()), ("due_at_utc", Q()), ("reminder_time_utc", only_reminds)):
         bounds = {f"{field}__gte": since, f"{field}__lt": until}
-        in_range |= Q(**{lookup: bound for lookup, bound in bounds.items() if bound})
+        in_range |= applies & Q(**{lookup: bound for lookup, bound in bounds.items() if bound})
     series = tasks.filter(series_start__gt="")
     recurring = [task.pk for task in series if occurs_between(task, since=since, until=until)]
     return tasks.filter((in_range & Q(series_start="")) | Q(pk__in=recurring))

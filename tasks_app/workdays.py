@@ -2,6 +2,7 @@
 
 from datetime import date
 from functools import lru_cache
+from importlib.resources import files
 from typing import TYPE_CHECKING
 
 from django.utils.translation import gettext as _
@@ -10,6 +11,12 @@ from amaya_site.errors import InvalidInput
 
 if TYPE_CHECKING:
     from holidays import HolidayBase
+
+
+def country_of_zone(zone: str) -> str:
+    """Where a time zone is, or nothing for one such as UTC."""
+    rows = (line.split("\t") for line in files("tzdata.zoneinfo").joinpath("zone.tab").read_text("utf-8").splitlines())
+    return next((row[0] for row in rows if row[2:3] == [zone]), "")
 
 
 def holidays_in(country: str, year: int, *, language: str = "en") -> dict[date, str]:

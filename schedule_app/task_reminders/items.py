@@ -21,7 +21,6 @@ from schedule_app.states import AWAITING_ANSWER, OPEN, Status
 from tasks_app.models import Task, TaskKind, TaskStatus
 from tasks_app.occurrences import Occurrence, current_occurrence, occurrence_get
 from tasks_app.reminders import PlannedReminder, placement_key, planned_for
-from tasks_app.services import occurrence_complete
 
 
 def without_items(planned: Iterable[PlannedReminder]) -> list[PlannedReminder]:
@@ -79,18 +78,23 @@ def open_items(task_ids: Sequence[str] | None = None) -> list[ScheduleItem]:
 
 
 @user_transaction
-def item_complete(*, item: ScheduleItem, now: datetime) -> list[Task]:
-    """Finishes what the item reminds of: its task, or that one occurrence. Returns the tasks set free."""
-    assert item.task
-    key = ""
-    if item.task.is_series:
-        is_keyed = item.source_key and item.origin != Origin.PLAN
-        key = _occurrence_key(item) if is_keyed else current_occurrence(item.task, now=item.reminder_time_utc).key
-    freed = occurrence_complete(task=item.task, key=key, now=now)
+def item_settle(*, item: ScheduleItem, now: datetime) -> None:
+    """Records "done" as the answer to an item that finishing its task has left alone, such as one given up on."""
     item.refresh_from_db()
     if item.acknowledgment_status in (*AWAITING_ANSWER, Status.IGNORED) and not item.answer:
         reminder_acknowledge(item=item, now=now)
-    return freed
+
+
+def item_occurrence_key(item: ScheduleItem, task: Task) -> str:
+    """Which occurrence of its task an item is about. Empty for a one-off task."""
+    if not task.is_series:
+        return ""
+    if item.source_key and item.origin != Origin.PLAN:
+        return _occurrence_key(item)
+    # A snoozed copy is about the occurrence that was current when it was made.
+    return current_occurrence(
+        task, now=item.reminder_time_utc if item.origin == Origin.PLAN else item.created_at_utc
+    ).key
 
 
 def _follow(item: ScheduleItem, task: Task, *, now: datetime, retime: bool) -> None:
@@ -106,7 +110,7 @@ def _follow(item: ScheduleItem, task: Task, *, now: datetime, retime: bool) -> N
     if is_ahead and not planned:
         _close(item, outcome="changed", now=now)
     else:
-        at = max(planned.at, now) if planned and is_ahead and retime else None
+        at = max(planned.at, now) if planned and is_ahead and retime and item.origin != Origin.QUICK_COMMAND else None
         reminder_update(item=item, now=now, at=at, **_wording(occurrence))
 
 

@@ -1,13 +1,13 @@
 """Ties the reminders that were asked for to their task, so that they move and repeat with it."""
 
 from collections.abc import Sequence
-from datetime import datetime, time, timedelta
+from datetime import datetime, timedelta
 
 from django.utils.translation import gettext as _
 
-from amaya_site.accounts.scope import current_user
 from amaya_site.errors import InvalidInput
 from amaya_site.text import when_text
+from amaya_site.times import as_instant
 from tasks_app.models import Task, TaskKind, TaskReminder
 from tasks_app.occurrences import planned_keys
 from tasks_app.times import DAY, When, ahead_of, from_key, instant, last_instant, lead_of, local_day, placed, shifted
@@ -21,8 +21,7 @@ Wanted = datetime | timedelta
 def reminders_as_asked(asked: Sequence[When | timedelta]) -> list[Wanted]:
     if len(asked) > MAX_REMINDERS:
         raise InvalidInput(_("A task can have %(limit)d reminders at most.") % {"limit": MAX_REMINDERS})
-    hour = time(current_user().default_hour)
-    return [one if isinstance(one, datetime | timedelta) else datetime.combine(one, hour) for one in asked]
+    return [one if isinstance(one, datetime | timedelta) else as_instant(one) for one in asked]
 
 
 def reminders_carried_over(kept: Sequence[TaskReminder], *, before: Task, task: Task, now: datetime) -> list[Wanted]:

@@ -10,10 +10,8 @@ from amaya_site.jobs.registry import all_jobs
 from schedule_app.agenda import agenda
 from schedule_app.models import ScheduleItem
 from schedule_app.reminders.services import reminder_cancel, reminder_create, reminder_snooze
-from schedule_app.task_reminders.items import item_complete
 from schedule_app.task_reminders.scan import day_scan
 from tasks_app import services
-from tasks_app.selectors import completions
 from tests.support.telegram import FakeTelegram
 from tests.tasks_app.helpers import edit, local, make, text
 
@@ -200,14 +198,6 @@ def test_new_default_hour_moves_todays_deadline_reminder(life):
     life.until("2031-03-04T07:00")
     change_settings(default_hour=11)
     assert life.until("2031-03-05T00:00") == ["03-04 11:00 Visa"]
-
-
-def test_done_on_an_old_reminder_finishes_that_occurrence_only(life):
-    task = pills()
-    life.until("2031-03-04T10:00")
-    item_complete(item=latest_item(), now=timezone.now())
-    assert [row.key for row in completions(task)] == ["2031-03-03T20:00:00"]
-    assert life.until("2031-03-04T23:00") == ["03-04 20:00 Pills"]
 
 
 def test_agenda_lists_each_thing_once_on_days_scanned_or_not(life):

@@ -7,7 +7,7 @@ from amaya_site.errors import Conflict, InvalidInput, NotFound
 from amaya_site.events.models import Event
 from tasks_app import selectors, services
 from tasks_app.models import Task, TaskList
-from tests.tasks_app.helpers import calendar, edit, local, make, reminders, text
+from tests.tasks_app.helpers import calendar, edit, make, reminders, text
 
 pytestmark = pytest.mark.usefixtures("clock", "user")
 
@@ -188,5 +188,5 @@ def test_date_filter_sees_into_a_series():
     make("Wednesdays", start="2030-01-02T08:00", recurrence_rule="FREQ=WEEKLY")
     make("Fridays", start="2030-01-04T08:00", recurrence_rule="FREQ=WEEKLY")
     make("Once", due="2031-03-05")
-    found = selectors.falling_between(Task.objects.all(), since=local("2031-03-05"), until=local("2031-03-06"))
+    found = selectors.falling_between(Task.objects.all(), first=date(2031, 3, 5), last=date(2031, 3, 5))
     assert sorted(titles(found)) == ["Once", "Wednesdays"]

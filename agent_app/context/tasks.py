@@ -1,0 +1,32 @@
+from datetime import datetime
+
+from django.utils import timezone
+
+from agent_app.context.registry import section
+from agent_app.context.schedule import MOST_LINES, TITLE_CHARS
+from amaya_site.text import shorten
+from tasks_app.models import Task, TaskKind
+from tasks_app.occurrences import Occurrence, next_occurrences
+from tasks_app.selectors import open_tasks
+
+_VERBS = {TaskKind.EVENT: "at", TaskKind.DUE: "due", TaskKind.REMINDER: "reminds"}
+
+
+@section("Open tasks, by priority", order=40)
+def most_urgent(now: datetime) -> list[str]:
+    tasks = list(open_tasks(now=now).prefetch_related("blocked_by_task")[: MOST_LINES + 1])
+    upcoming = next_occurrences(tasks, now=now)
+    lines = [_line(task, upcoming.get(task.pk), now) for task in tasks[:MOST_LINES]]
+    return [*lines, "(more in list_tasks)"] if len(tasks) > MOST_LINES else lines
+
+
+def _line(task: Task, upcoming: Occurrence | None, now: datetime) -> str:
+    facts = [task.priority]
+    if when := upcoming.at if upcoming else task.anchor:
+        text = f"{timezone.localtime(when):%Y-%m-%d %H:%M}" if isinstance(when, datetime) else when.isoformat()
+        facts.append(f"{'repeats, next' if upcoming else _VERBS[task.kind]} {text}")
+    if task.is_overdue(now):
+        facts.append("overdue")
+    if task.blocked_by_task and task.blocked_by_task.is_open:
+        facts.append("blocked")
+    return f"- {shorten(task.title, TITLE_CHARS)} ({', '.join(facts)}, task_id={task.pk})"

@@ -1,0 +1,237 @@
+"""The everyday tools for tasks."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Annotated, Literal
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+from pydantic import BeforeValidator, Field
+
+from agent_app.action import Action
+from agent_app.task_receipts import (
+    headline,
+    issue_change,
+    issue_task_created,
+    next_line,
+    occurrence_text,
+    repeat_text,
+    task_text,
+    titles_line,
+)
+from agent_app.tools.arguments import Moment, PriorityName, doc, lowercase
+from agent_app.tools.registry import tool
+from agent_app.tools.tasks_arguments import CLEARABLE, MinutesBefore, Moments, Names, task_fields
+from agent_app.tools.tasks_results import TaskDetail, TaskPage, task_detail
+from amaya_site.errors import InvalidInput
+from tasks_app import selectors, services
+from tasks_app.models import Task, TaskStatus
+from tasks_app.occurrences import current_occurrence, occurrence_find, occurrence_get
+from tasks_app.selectors import task_get
+
+StatusName = Annotated[Literal["todo", "done", "cancelled"], BeforeValidator(lowercase)]
+StatusFilter = Annotated[Literal["todo", "done", "cancelled", "all"], BeforeValidator(lowercase)]
+Limit = Annotated[int, Field(ge=1, le=100_000)]
+Offset = Annotated[int, Field(ge=0, le=10**9)]
+
+_RULE_HELP = (
+    "RRULE, repeating from start_at, due_at or remind_at. "
+    "Add RSCALE=CHINESE for lunar dates, X-WORKDAYS=CN for official working days"
+)
+
+
+@tool(writes=True)
+def create_task(
+    action: Action,
+    title: str,
+    content: str | None = None,
+    list: str | None = None,
+    group: str | None = None,
+    priority: PriorityName | None = None,
+    due_at: Annotated[Moment | None, doc("A deadline; a bare date if no time was said")] = None,
+    start_at: Annotated[Moment | None, doc("Makes it a fixed-time event")] = None,
+    end_at: Moment | None = None,
+    remind_at: Moments | None = None,
+    remind_minutes_before: MinutesBefore | None = None,
+    default_reminder: bool | None = None,
+    reminder_prompt: str | None = None,
+    estimated_minutes: int | None = None,
+    recurrence_rule: Annotated[str | None, doc(_RULE_HELP)] = None,
+    recurrence_end_at: Moment | None = None,
+    parent_task_id: str | None = None,
+    blocked_by_task_id: str | None = None,
+    attachments: Names | None = None,
+) -> TaskDetail:
+    """Add a task, event or repeating reminder. By default events remind 15 minutes before, deadlines on the day."""
+    arguments = dict(locals())
+    with services.recording() as change:
+        task = services.task_create(now=action.now, **task_fields(arguments, now=action.now))
+    issue_task_created(action, task, change)
+    return task_detail(action, task)
+
+
+@tool(writes=True)
+def update_task(
+    action: Action,
+    task_id: str,
+    title: str | None = None,
+    content: str | None = None,
+    status: StatusName | None = None,
+    list: str | None = None,
+    group: str | None = None,
+    priority: PriorityName | None = None,
+    due_at: Moment | None = None,
+    start_at: Moment | None = None,
+    end_at: Moment | None = None,
+    remind_at: Moments | None = None,
+    remind_minutes_before: MinutesBefore | None = None,
+    default_reminder: bool | None = None,
+    reminder_prompt: str | None = None,
+    estimated_minutes: int | None = None,
+    recurrence_rule: str | None = None,
+    recurrence_end_at: Moment | None = None,
+    parent_task_id: str | None = None,
+    blocked_by_task_id: str | None = None,
+    attachments: Names | None = None,
+    clear: Annotated[Names | None, doc("Arguments to unset")] = None,
+) -> TaskDetail:
+    """Change a task or whole series (for one day, move_occurrence). Reminders follow a move, or are replaced."""
+    arguments = dict(locals())
+    task, now = task_get(task_id), action.now
+    says_more = sum(value is not None for value in arguments.values()) > len(["action", "task_id"])
+    # Some models send null for every argument that they do not mean to touch.
+    nulls = frozenset() if action.by_model and says_more else action.nulls & CLEARABLE
+    if not (says_more or nulls):
+        raise InvalidInput("Say what to change.")
+    with services.recording() as change:
+        fields = task_fields(arguments, now=now, task=task, cleared={*(clear or ()), *nulls})
+        task = services.task_update(task=task, now=now, **fields)
+        freed = _set_status(task, status, action) if status and status != task.status else []
+    heading = _("✏️ Task changed:") if change else _("Nothing needed changing:")
+    issue_change(action, task_text(heading, task, _freed_line(freed), now=now), change, subject_id=task.pk)
+    return task_detail(action, task, freed=freed)
+
+
+@tool(writes=True)
+def mark_task_done(
+    action: Action,
+    task_id: str,
+    occurrence: Annotated[Moment | None, doc("Which one of a series; default the current")] = None,
+) -> TaskDetail:
+    """Finish a task with its subtasks, or one occurrence of a series."""
+    task, key = task_get(task_id), ""
+    if task.is_series:
+        key = (occurrence_find(task, occurrence) if occurrence else current_occurrence(task, now=action.now)).key
+    freed = finish(action, task, key)
+    return task_detail(action, task, freed=freed)
+
+
+def finish(action: Action, task: Task, key: str) -> list[Task]:
+    """Finishes one occurrence or, with no key, the whole task, and issues the receipt. Returns the tasks set free."""
+    subtasks = _open_subtasks(task)
+    with services.recording() as change:
+        if key:
+            freed = services.occurrence_complete(task=task, key=key, now=action.now)
+        else:
+            freed = services.task_complete(task=task, now=action.now)
+    occurrence = occurrence_get(task, key) if key else None
+    lines = [occurrence_text(occurrence), next_line(task, action.now)] if occurrence else []
+    text = headline(
+        _("☑️ Done:"), task.title, *lines, "" if task.is_open else _subtasks_line(subtasks), _freed_line(freed)
+    )
+    issue_change(action, text, change, subject_id=task.pk)
+    return freed
+
+
+@tool(writes=True)
+def cancel_task(action: Action, task_id: str) -> TaskDetail:
+    """Call off a task or a whole series, keeping its record. For one day of a series, skip_occurrence."""
+    task = task_get(task_id)
+    subtasks = _open_subtasks(task)
+    with services.recording() as change:
+        freed = services.task_cancel(task=task, now=action.now)
+    text = headline(
+        _("🚫 Task cancelled:"), task.title, _series_line(task), _subtasks_line(subtasks), _freed_line(freed)
+    )
+    issue_change(action, text, change, subject_id=task.pk)
+    return task_detail(action, task, freed=freed)
+
+
+@tool(writes=True)
+def delete_task(action: Action, task_id: str) -> TaskDetail:
+    """Delete a task and its subtasks."""
+    task = task_get(task_id)
+    detail = task_detail(action, task)
+    with services.recording() as change:
+        subtasks = services.task_delete(task=task, now=action.now)[1:]
+    text = headline(_("🗑 Task deleted:"), task.title, _series_line(task), _subtasks_line(subtasks))
+    issue_change(action, text, change, subject_id=task.pk)
+    return replace(detail, status="deleted", next_at=None, remind_at=[], warnings=[])
+
+
+@tool()
+def get_task_detail(action: Action, task_id: str) -> TaskDetail:
+    """A task in full, with its subtasks and history."""
+    return task_detail(action, task_get(task_id))
+
+
+@tool()
+def list_tasks(
+    action: Action,
+    status: StatusFilter = "todo",
+    priority: PriorityName | None = None,
+    list: str | None = None,
+    group: str | None = None,
+    from_date: Moment | None = None,
+    to_date: Moment | None = None,
+    limit: Limit = 20,
+    offset: Offset = 0,
+) -> TaskPage:
+    """Tasks by priority, then date. The dates (inclusive) match when one is due, starts or recurs."""
+    tasks = _with_status(status)
+    task_list = selectors.list_get(list) if list else None
+    if priority:
+        tasks = tasks.filter(priority=priority)
+    if task_list:
+        tasks = tasks.filter(task_list=task_list)
+    if group:
+        tasks = tasks.filter(task_group=selectors.group_get(group, task_list=task_list))
+    if from_date or to_date:
+        tasks = selectors.falling_between(tasks, first=from_date, last=to_date)
+    return TaskPage.of(action, tasks, offset=offset, limit=limit)
+
+
+@tool()
+def search_tasks(
+    action: Action, query: str, status: StatusFilter = "all", limit: Limit = 20, offset: Offset = 0
+) -> TaskPage:
+    """Tasks whose title or notes hold every word of `query`."""
+    return TaskPage.of(action, selectors.matching(_with_status(status), query), offset=offset, limit=limit)
+
+
+def _with_status(status: str) -> QuerySet[Task]:
+    return Task.objects.all() if status == "all" else Task.objects.filter(status=status)
+
+
+def _set_status(task: Task, status: str, action: Action) -> list[Task]:
+    if status == TaskStatus.TODO:
+        services.task_reopen(task=task, now=action.now)
+        return []
+    close = services.task_complete if status == TaskStatus.DONE else services.task_cancel
+    return close(task=task, now=action.now)
+
+
+def _open_subtasks(task: Task) -> list[Task]:
+    return [subtask for subtask in selectors.with_subtasks([task])[1:] if subtask.is_open]
+
+
+def _subtasks_line(subtasks: Sequence[Task]) -> str:
+    return titles_line(_("With its subtasks:"), subtasks)
+
+
+def _freed_line(freed: Sequence[Task]) -> str:
+    return titles_line(_("Now free to start:"), freed)
+
+
+def _series_line(task: Task) -> str:
+    return _("The whole series: %(repeats)s") % {"repeats": repeat_text(task)} if task.is_series else ""
