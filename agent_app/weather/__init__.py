@@ -1,0 +1,1 @@
+"""Forecasts, places and time zones from Open-Meteo."""

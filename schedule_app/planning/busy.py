@@ -1,0 +1,63 @@
+"""When the user is taken up by fixed events, and when they are free."""
+
+from datetime import date, datetime, timedelta
+from itertools import islice
+
+from django.db.models import QuerySet
+
+from amaya_site.accounts.scope import current_user
+from schedule_app.planning.spans import Span, hours_on, on_grid, without
+from tasks_app.models import Task, TaskKind, TaskStatus
+from tasks_app.occurrences import Occurrence, occurrences_between, upcoming_occurrences
+from tasks_app.times import DAY, local_day
+
+ASSUMED_EVENT_MINUTES = 60
+CLASH_LOOK_AHEAD = timedelta(days=60)  # From a series' next occurrence.
+_MOST_PER_SERIES = 500
+
+
+def planning_hours(day: date) -> Span:
+    user = current_user()
+    return hours_on(day, start=user.day_start, end=user.day_end, zone=user.zone)
+
+
+def event_span(event: Occurrence) -> Span:
+    """An event with no end lasts for its estimate, or else an hour."""
+    if isinstance(event.end, datetime) and event.end > event.at_utc:
+        return Span(event.at_utc, event.end)
+    minutes = event.task.estimated_duration_minutes or ASSUMED_EVENT_MINUTES
+    return Span(event.at_utc, event.at_utc + timedelta(minutes=minutes))
+
+
+def timed_events(span: Span, *, among: QuerySet[Task] | None = None) -> list[Occurrence]:
+    """Those that overlap `span`, in order. An all-day event, such as a birthday, takes up no time."""
+    tasks = (Task.objects.all() if among is None else among).filter(status=TaskStatus.TODO, is_fixed_time_event=True)
+    # From a day earlier, since one with no end may still be going on.
+    found = occurrences_between(span.start - DAY, span.end, tasks=tasks, most_per_series=_MOST_PER_SERIES)
+    return [event for event in found if not event.is_all_day and event_span(event).overlaps(span)]
+
+
+def free_time(since: datetime, until: datetime) -> list[Span]:
+    """The user's planning hours in that stretch, less their events."""
+    zone, whole = current_user().zone, Span(on_grid(since), until)
+    first = local_day(since, zone) - DAY  # Yesterday's hours may run past midnight.
+    days = (first + DAY * number for number in range((local_day(until, zone) - first).days + 1))
+    hours = (planning_hours(day).within(whole) for day in days)
+    return without(hours, map(event_span, timed_events(whole)))
+
+
+def clashes(task: Task, *, now: datetime) -> list[Occurrence]:
+    """The other events that overlap this one from `now` on: the first clash with each, in order of time."""
+    if task.kind != TaskKind.EVENT or not task.is_open:
+        return []
+    upcoming = islice(upcoming_occurrences(task, since=now - DAY), _MOST_PER_SERIES)
+    own = [span for one in upcoming if not one.is_all_day and (span := event_span(one)).end > now]
+    if not own:
+        return []
+    own = [span for span in own if span.start < own[0].start + CLASH_LOOK_AHEAD]
+    first_with: dict[str, Occurrence] = {}
+    reach = Span(max(own[0].start, now), max(span.end for span in own))
+    for event in timed_events(reach, among=Task.objects.exclude(pk=task.pk)):
+        if event.task.pk not in first_with and any(map(event_span(event).overlaps, own)):
+            first_with[event.task.pk] = event
+    return list(first_with.values())
