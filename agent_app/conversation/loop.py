@@ -7,6 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from agent_app.action import Action
+from agent_app.conversation.groups import loaded_groups
 from agent_app.conversation.history import as_message, recent_history
 from agent_app.conversation.prompt import system_prompt, with_world
 from agent_app.llm import gateway
@@ -37,7 +38,7 @@ def converse(turn: Turn) -> Message:
             outbox.send_posted()  # The receipts need not wait for the model's next words.
         if _calls_made(steps) > settings.MAX_TOOL_CALLS:
             return Message("assistant", _("That took more steps than I allow myself at once, so I stopped here."))
-        answer = gateway.ask(LLMRequest(system, [*history, asked, *steps], offered_tools())).message
+        answer = gateway.ask(LLMRequest(system, [*history, asked, *steps], offered_tools(loaded_groups(now)))).message
         if not answer.calls:
             return answer
         steps.append(message_store(turn, answer))

@@ -12,6 +12,16 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="LoadedGroup",
+            fields=[
+                ("name", models.CharField(max_length=64, primary_key=True, serialize=False)),
+                ("used_at_utc", models.DateTimeField()),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="ModelCall",
             fields=[
                 (
@@ -80,6 +90,9 @@ class Migration(migrations.Migration):
                 ("started_at_utc", models.DateTimeField(db_index=True, verbose_name="started")),
                 ("finished_at_utc", models.DateTimeField(blank=True, null=True, verbose_name="finished")),
                 ("in_prompt", models.BooleanField(default=True, verbose_name="in the prompt")),
+                ("smart", models.BooleanField(default=False, verbose_name="smart model")),
+                ("media", models.JSONField(blank=True, default=list)),
+                ("removed_count", models.PositiveIntegerField(default=0)),
             ],
             options={
                 "verbose_name": "turn",
@@ -102,6 +115,7 @@ class Migration(migrations.Migration):
                 ),
                 ("lane", models.CharField(choices=[("quick", "Quick"), ("turn", "Turn")], max_length=5)),
                 ("content", models.JSONField()),
+                ("message_id", models.BigIntegerField(blank=True, db_index=True, null=True)),
                 ("sent_at_utc", models.DateTimeField(db_index=True)),
                 ("received_at_utc", models.DateTimeField()),
                 ("handled_at_utc", models.DateTimeField(blank=True, db_index=True, null=True)),
@@ -118,6 +132,24 @@ class Migration(migrations.Migration):
             ],
             options={
                 "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="HeldCall",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=64)),
+                ("arguments", models.TextField()),
+                ("lines", models.JSONField(default=list)),
+                (
+                    "turn",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="held_calls", to="agent_app.turn"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["pk"],
             },
         ),
         migrations.CreateModel(

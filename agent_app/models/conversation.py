@@ -4,7 +4,7 @@ from django.utils.translation import gettext_lazy as _
 from amaya_site.accounts.base import UserData, ulid_primary_key
 from schedule_app.models import Channel
 
-__all__ = ["ConversationMessage", "InboxEntry", "Turn"]
+__all__ = ["ConversationMessage", "HeldCall", "InboxEntry", "LoadedGroup", "Turn"]
 
 
 class Turn(UserData):
@@ -14,6 +14,9 @@ class Turn(UserData):
     started_at_utc = models.DateTimeField(_("started"), db_index=True)
     finished_at_utc = models.DateTimeField(_("finished"), null=True, blank=True)
     in_prompt = models.BooleanField(_("in the prompt"), default=True)
+    smart = models.BooleanField(_("smart model"), default=False)
+    media = models.JSONField(default=list, blank=True)  # The attachments that the model sees or hears, by name.
+    removed_count = models.PositiveIntegerField(default=0)  # How many things the model has deleted or cancelled.
 
     class Meta:
         verbose_name = _("turn")
@@ -54,7 +57,27 @@ class InboxEntry(UserData):
     channel = models.CharField(max_length=8, choices=Channel)
     lane = models.CharField(max_length=5, choices=Lane)
     content = models.JSONField()
+    message_id = models.BigIntegerField(null=True, blank=True, db_index=True)  # How an edit or a reply finds it.
     sent_at_utc = models.DateTimeField(db_index=True)
     received_at_utc = models.DateTimeField()
     handled_at_utc = models.DateTimeField(null=True, blank=True, db_index=True)
     turn = models.ForeignKey(Turn, models.SET_NULL, null=True, blank=True, related_name="inbox_entries")
+
+
+class LoadedGroup(UserData):
+    """A group of tools that this conversation has needed."""
+
+    name = models.CharField(primary_key=True, max_length=64)
+    used_at_utc = models.DateTimeField()
+
+
+class HeldCall(UserData):
+    """A tool call that waits for the user's tap."""
+
+    turn = models.ForeignKey(Turn, models.CASCADE, related_name="held_calls")
+    name = models.CharField(max_length=64)
+    arguments = models.TextField()
+    lines = models.JSONField(default=list)  # What it would do, in the user's language.
+
+    class Meta:
+        ordering = ["pk"]

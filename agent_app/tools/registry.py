@@ -37,6 +37,14 @@ class ToolUnavailable(Exception):
     """Something outside Amaya failed. The tool is retried, and then answers with its fallback value."""
 
 
+class NeedsApproval(Exception):
+    """The model may not do this by itself. The user is shown `lines`, and their tap runs the same call again."""
+
+    def __init__(self, *lines: str) -> None:
+        super().__init__(*lines)
+        self.lines = lines
+
+
 @dataclass(frozen=True)
 class Tool:
     function: Callable[..., Any]
@@ -44,6 +52,7 @@ class Tool:
     group: Group | None
     retry_strategy: Retry
     fallback_value: Any
+    appendix: Callable[[], str] | None = None
 
     @property
     def name(self) -> str:
@@ -51,7 +60,7 @@ class Tool:
 
     @property
     def description(self) -> str:
-        return " ".join((self.function.__doc__ or "").split())
+        return " ".join(f"{self.function.__doc__ or ''} {self.appendix() if self.appendix else ''}".split())
 
     @cached_property
     def arguments(self) -> type[BaseModel]:
@@ -81,15 +90,21 @@ _tools: dict[str, Tool] = {}
 
 
 def tool(
-    *, writes: bool = False, group: Group | None = None, retry: Retry = NO_RETRY, fallback: Any = None
+    *,
+    writes: bool = False,
+    group: Group | None = None,
+    retry: Retry = NO_RETRY,
+    fallback: Any = None,
+    appendix: Callable[[], str] | None = None,
 ) -> Callable[[F], F]:
     """The function takes an `Action`, then the model's arguments, and returns a dataclass.
 
     One that `writes` runs in a transaction, so it must not wait on a network. It issues a receipt.
+    `appendix` ends the description with what is not known until run time.
     """
 
     def register(function: F) -> F:
-        _tools[function.__name__] = Tool(function, writes, group, retry, fallback)
+        _tools[function.__name__] = Tool(function, writes, group, retry, fallback, appendix)
         return function
 
     return register
@@ -98,6 +113,10 @@ def tool(
 def all_tools() -> dict[str, Tool]:
     import_submodules("agent_app.tools")
     return _tools
+
+
+def all_groups() -> dict[str, Group]:
+    return dict(sorted({t.group.name: t.group for t in all_tools().values() if t.group}.items()))
 
 
 def offered_tools(loaded_groups: Collection[str] = ()) -> list[ToolSpec]:
