@@ -64,7 +64,7 @@ def _belongs(phrase: Phrase, main: Phrase, *, was_asked: bool) -> bool:
         raise UnknownZone  # Apart from the time, it may be the zone or the subject: "at 3, fix the UTC bug".
     if not _can_lead(theirs) or (theirs.unclear and ours.repeats):
         return True
-    if phrase.gives_way and (ours.names_day or ours.repeats or theirs.offset):
+    if phrase.gives_way and (ours.names_day or ours.repeats or theirs.offset or theirs.unclear):
         return bool(theirs.month and ours.given.keys() & {"year", "years_ahead", "every"})
     if phrase.rivals or (main.rivals and phrase.start < main.start):
         raise SeveralTimes

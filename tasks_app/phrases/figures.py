@@ -47,6 +47,7 @@ def year_last(first: str, second: str, year: str) -> Parts:
 
 @rules.reads(rf"(?!24/7|50/50)(\d\d?)/(\d\d?)(?!{_MEASURE})[日号]?", Weight.NAME)
 @rules.reads(rf"(0\d|1[0-2])-([0-3]\d)(?!-|{_MEASURE}|[点时分])", Weight.NAME)
+@rules.reads(r"(1[0-2]|[1-9])[-.](\d\d?)(?=[上下中早晚]| (?:at )?\d\d?(?:[:点]| ?[ap]m))")
 @rules.reads(r"(\d\d?)·(\d\d?)", Weight.NAME)
 @rules.reads(r"(\d\d?)[-.](\d\d?)[日号](?![线楼])")
 @rules.reads(rf"(?<=\bon )(\d\d?)[-.](\d\d?)(?! ?[ap]\.?m|{_MEASURE})")

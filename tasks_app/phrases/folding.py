@@ -18,7 +18,19 @@ _FOLD = {
     **str.maketrans(_TRADITIONAL, _SIMPLIFIED),
     **str.maketrans("\t\r\n\u00a0\u2009\u202f\u3000’‘–—−〜∶〇", "       ''---~:零"),
 }
+_READ_AT_EACH_END = 500
+_CLAUSE_END = re.compile(r"[,;!?。]|\. ")
 _NEEDLESS_SPACE = re.compile(r"(?<= ) |(?<=[\u3400-\u9fff]) (?=\d)|(?<=\d) (?=[\u3400-\u9fff])")
+
+
+def _middle(text: str) -> range:
+    """People put the time at one end of a long message, so its middle is never searched."""
+    if len(text) <= 2 * _READ_AT_EACH_END:
+        return range(0)
+    # Cut between clauses where there are any, so that half a time is not taken for the whole.
+    first = _CLAUSE_END.search(text, _READ_AT_EACH_END - 100, _READ_AT_EACH_END)
+    last = _CLAUSE_END.search(text, len(text) - _READ_AT_EACH_END, len(text) - _READ_AT_EACH_END + 100)
+    return range(first.end() if first else _READ_AT_EACH_END, last.start() if last else len(text) - _READ_AT_EACH_END)
 
 
 class Sentence:
@@ -27,7 +39,7 @@ class Sentence:
     def __init__(self, typed: str) -> None:
         self.typed = typed
         folded = typed.translate(_FOLD)
-        dropped = {space.start() for space in _NEEDLESS_SPACE.finditer(folded)}
+        dropped = {*_middle(folded), *(space.start() for space in _NEEDLESS_SPACE.finditer(folded))}
         self._origins = [index for index in range(len(typed)) if index not in dropped]
         self.folded = "".join(folded[index] for index in self._origins)
 

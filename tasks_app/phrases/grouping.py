@@ -64,7 +64,7 @@ def _phrase(text: str, run: Run, parts: Parts) -> Phrase:
         end=possessive.end() if possessive else end,
         parts=parts,
         describes=bool(possessive or grammar.just_before("topic", text, start)),
-        gives_way=all(token.weight is Weight.NAME for token in run),
+        gives_way=not lead_in and all(token.weight is Weight.NAME for token in run),
         rivals=bool(grammar.just_before("rival", text, start)),
     )
 

@@ -92,6 +92,7 @@ class Parts:
     today_counts: bool | None = None  # "This Friday" or "by Friday", said on a Friday.
     # The time of day.
     clock: Clock | None = None
+    clock_as_now: bool | None = None  # "This time tomorrow".
     period: Period | None = None
     likely_period: Period | None = None  # Suggested by the activity: "dinner", "wake me".
     needs_hour: bool | None = None  # "After lunch" is a time that only the user knows.

@@ -7,7 +7,7 @@ from amaya_site.errors import InvalidInput
 from tasks_app.phrases.choosing import find_time
 from tasks_app.phrases.doubts import Impossible, NotUnderstood, Passed, UnknownZone
 from tasks_app.phrases.folding import Sentence, Span
-from tasks_app.phrases.parts import Parts
+from tasks_app.phrases.parts import Clock, Parts
 from tasks_app.phrases.purpose import Intent, find_intent, find_requests, find_title, is_due
 from tasks_app.phrases.repeats import resolve_repeat
 from tasks_app.phrases.resolver import Moment, resolve
@@ -59,6 +59,8 @@ def _moment(parts: Parts, now: datetime, *, is_deadline: bool) -> Moment:
             raise UnknownZone
         if piece.unclear:
             raise NotUnderstood(piece.unclear)
+    if parts.clock_as_now and not parts.clock:
+        parts = replace(parts, clock=Clock(now.hour, now.minute, exact=True))
     if is_deadline:
         parts = replace(parts, today_counts=True)
     try:

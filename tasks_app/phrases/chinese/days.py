@@ -3,9 +3,9 @@
 import re
 
 from tasks_app.phrases.chinese.clocks import SHORT_PERIODS
-from tasks_app.phrases.chinese.numbers import NUMBER, NUMERAL, number
+from tasks_app.phrases.chinese.numbers import NUMBER, NUMERAL, number, unit
 from tasks_app.phrases.figures import full_year
-from tasks_app.phrases.parts import LAST, SATURDAY, WORKING_WEEK, Parts, weekday_range
+from tasks_app.phrases.parts import LAST, SATURDAY, WORKING_WEEK, Length, Parts, weekday_range
 from tasks_app.phrases.rules import Rules, Weight, any_of
 
 rules = Rules()
@@ -26,7 +26,7 @@ _WEEKDAY = "[一二三四五六日天七1-7]"
 _ANOTHER = rf"(?:[、,和及与跟/]?每?{WEEK}{_WEEKDAY}|[、,和及与/]?[二三四五六日2-7](?![\d点时:十个份件本位人次]))"
 WEEKDAYS = rf"{_WEEKDAY}(?:[到至~-]{WEEK}?{_WEEKDAY}(?![\d点:])|{_ANOTHER}{{0,6}})"
 _WHICH = "(下{1,3}|上{1,2}|这|本)一?个?"
-_DAY_MARK = "(?:日|号(?![线楼门馆厅院房床车位柜桌口窗]|会议室|电池|教室))"
+_DAY_MARK = "(?:日|号(?![线楼门馆厅院房床车位柜桌口窗店]|会议室|电池|教室))"
 
 
 def weekdays(text: str) -> tuple[int, ...]:
@@ -117,6 +117,16 @@ def year_edge(which: str | None, digits: str | None, edge: str) -> Parts:
 @rules.reads(rf"(?:第([一二三四五1-5])|最后一)个(?:{WEEK}({_WEEKDAY})|工作日)")
 def nth_weekday(nth: str | None, name: str | None) -> Parts:
     return Parts(nth=number(nth) if nth else LAST, weekdays=weekdays(name) if name else WORKING_WEEK)
+
+
+@rules.reads(rf"(下{{1,2}}|明|后)个?({WEEK}|月|年)的?今天")
+def this_day_later(which: str, name: str) -> Parts:
+    return Parts(offset=Length.of(_YEARS.get(which) or _steps(which), unit(name)[1]))
+
+
+@rules.reads(rf"(?<=年)的?第(\d{{1,3}}|{NUMBER})天")
+def day_of_year(count: str) -> Parts:
+    return Parts(month=1, days=(1,), shift=Length(days=number(count) - 1))
 
 
 rules.means("最后一天", Parts(days=(LAST,)), Weight.BESIDE)

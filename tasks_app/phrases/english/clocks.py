@@ -34,7 +34,7 @@ def _clock(hour: str, minutes: str | None = None, half: str | None = None) -> Cl
     return replace(clock, hour=clock.hour % 12 + 12 * is_pm, exact=True)
 
 
-@rules.reads(rf"({HOUR})({_MINUTES}| \d\d)?{_OCLOCK}?({_HALF_OF_DAY})")
+@rules.reads(rf"({HOUR})({_MINUTES}| \d\d|(?<=[a-z]) {ONES})?{_OCLOCK}?({_HALF_OF_DAY})")
 @rules.reads(rf"(\d\d?)(\d\d)({_HALF_OF_DAY})")
 @rules.reads(rf"({HOUR})({_MINUTES})?(?:{_OCLOCK}|[ -]?ish| sharp)")
 @rules.reads(rf"({HOUR})({_MINUTES})?(?= (?:in the|at) {PERIOD})")
@@ -45,6 +45,7 @@ def _clock(hour: str, minutes: str | None = None, half: str | None = None) -> Cl
 @rules.reads(rf"(?<=alarm for )({HOUR})({_MINUTES})?{_ENDS_CLAUSE}")
 @rules.reads(rf"({HOUR})({_MINUTES})?(?=,? (?:this {PERIOD}|tonight|tomorrow {PERIOD}))")
 @rules.reads(rf"({HOUR})({_MINUTES})?(?!{_COUNTED}){_ENDS_CLAUSE}", Weight.AFTER)
+@rules.reads(rf"(?!\d)({HOUR})({_MINUTES})?(?= on (?:the )?\d)", Weight.BESIDE)
 @rules.reads(rf"^({HOUR})({_MINUTES})?$")
 @rules.reads(rf"(?!\d)({HOUR})( {TEN_UP}| oh {ONES}){_ENDS_CLAUSE}", Weight.NAME)
 @rules.reads(rf"at (\d\d?)( [0-5]\d){_ENDS_CLAUSE}")
@@ -62,7 +63,8 @@ def just_after_midnight(minutes: str | None) -> Parts:
     rf"{_OCLOCK}?({_HALF_OF_DAY})?"
 )
 @rules.reads(
-    rf"{_AT}?(?:a )?(quarter|(?:5|10|20|25)(?= to [a-z])|five|ten|twenty(?:[ -]five)?|{NUMBER} min(?:ute)?s?) (to|till?) ({HOUR}|noon|midnight)"
+    rf"{_AT}?(?:a )?(quarter|(?:5|10|20|25)(?= to [a-z])|five|ten|twenty(?:[ -]five)?|{NUMBER} min(?:ute)?s?)"
+    rf" (to|till?) ({HOUR}|noon|midnight)"
     rf"{_OCLOCK}?({_HALF_OF_DAY})?"
 )
 @rules.reads(rf"at (half)( )({HOUR})({_HALF_OF_DAY})?")
@@ -130,17 +132,25 @@ def lasting(text: str) -> Parts:
     return Parts(length=length(text))
 
 
-rules.means("(?:at )?(?:12 ?)?(?:noon(?:ish)?|mid-?day)", Parts(clock=Clock(12, exact=True)))
+rules.means(
+    f"(?:at )?(?:(?:12|twelve)(?::00)?{_OCLOCK}? ?)?(?:noon(?:ish)?|mid-?day)", Parts(clock=Clock(12, exact=True))
+)
 rules.means("mid-? ?morning", Parts(clock=Clock(10, exact=True)))
+rules.means("mid-? ?afternoon", Parts(period=Period.AFTERNOON))
+rules.means(r"a\.?m(?! i\b)", Parts(period=Period.MORNING), Weight.AFTER)
+rules.means(r"p\.?m", Parts(period=Period.AFTERNOON), Weight.AFTER)
+rules.means("(?:at )?(?:the )?same time|(?:at )?this time(?= [a-z])", Parts(clock_as_now=True), Weight.BESIDE)
 rules.means("later today", Parts(days_ahead=0, needs_hour=True))
 rules.means("(?:at )?(?:12 ?)?mid-? ?night", Parts(clock=Clock(24, exact=True)))
 rules.means("(?:at )?lunch ?time", Parts(period=Period.NOON))
 rules.means("(?:later )?toni(?:ght|te)", Parts(days_ahead=0, period=Period.EVENING))
 rules.means("last night", Parts(days_ahead=-1, period=Period.NIGHT))
 rules.means("(?:the )?end of (?:the )?day|eod", Parts(clock=END_OF_DAY))
-rules.means("(?:the )?end of(?= (?:this |next )?(?:to|[a-z]+day))", Parts(clock=END_OF_DAY), Weight.BESIDE)
+rules.means("(?:the )?end of(?= (?:the |this |next )?(?:tomorrow|[a-z]+day))", Parts(clock=END_OF_DAY), Weight.BESIDE)
 rules.means(
-    "(?:right )?now|at (?:the (?:moment|minute)|this (?:time|moment)|present)", Parts(offset=Length()), Weight.NAME
+    "(?:right )?now|at (?:the (?:moment|minute)|this (?:time(?! [a-z])|moment)|present)",
+    Parts(offset=Length()),
+    Weight.NAME,
 )
 rules.means("wake|get up|breakfast|alarm|morning", Parts(likely_period=Period.MORNING), Weight.HINT)
 rules.means(

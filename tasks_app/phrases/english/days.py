@@ -4,7 +4,7 @@ import re
 
 from tasks_app.phrases.english.numbers import NUMBER, ORDINAL, UNIT, WHOLE_WORDS, number
 from tasks_app.phrases.figures import full_year
-from tasks_app.phrases.parts import FRIDAY, LAST, SATURDAY, WORKING_WEEK, Parts
+from tasks_app.phrases.parts import FRIDAY, LAST, MONDAY, SATURDAY, WORKING_WEEK, Length, Parts
 from tasks_app.phrases.rules import Rules, Weight
 
 rules = Rules(WHOLE_WORDS)
@@ -24,6 +24,7 @@ _WHICH = "(last|this|next|the next|the following)"
 _TOMORROW = r"(?:tomm?orr?ow|tmrw?|tmw|tomoz)"
 _NOT_A_TIME = rf"(?![:.]\d| ?[ap]\.?m\b| o'?clock| {UNIT}\b)"
 _DAY = rf"(?:{ORDINAL}|{NUMBER}{_NOT_A_TIME})"
+_FIELD = rf"(?:\d{{4}}|\d\d?|{MONTH})"
 _YEAR = rf"(?:(?:,? (?:in |of )?|[-/.,])((?:19|20)\d\d|(?<=[-/])\d\d){_NOT_A_TIME}|,? '(\d\d))?"
 _ENDS_CLAUSE = (
     r"(?=$|[,.!?]| (?:at|to|of|for|in|and|around|by|i|we|about|that|every|each|from|until|next|this|remind|\d+)\b)"
@@ -38,7 +39,9 @@ def _month(name: str) -> int:
     return _MONTHS.index(name[:3]) + 1
 
 
-@rules.reads(rf"(?:(this coming|the coming|coming|upcoming|(?:the )?following|this|next|last) )({WEEKDAY})")
+@rules.reads(
+    rf"(?:(this coming|the coming|coming|upcoming|(?:the )?following|this|next|last(?! \w+ (?:of|in) (?!the (?:morn|aft|eve)))) )({WEEKDAY})"
+)
 @rules.reads(rf"()({_PLAIN_WEEKDAY})\.?")
 @rules.reads(rf"(on|by) ({WEEKDAY})")
 @rules.reads(r"()(wed|sat|sun)\.?", Weight.BESIDE)
@@ -92,9 +95,24 @@ def year_then_month(year: str, month: str, day: str) -> Parts:
     return month_then_day(month, day, year)
 
 
-@rules.reads(rf"(\d{{4}})[-/](\d\d?)[-/]({MONTH})")
-def year_then_day(year: str, day: str, month: str) -> Parts:
-    return month_then_day(month, day, year)
+@rules.reads(rf"((?=[\w/.-]{{0,13}}\d{{4}})(?=[\d/.-]{{0,8}}[a-z]){_FIELD}[-/.]{_FIELD}[-/.]{_FIELD})")
+def fields_in_any_order(text: str) -> Parts:
+    """A month's name and a four-digit year leave no doubt about which field is which."""
+    month, day, year = sorted(re.split("[-/.]", text), key=lambda field: (field.isdigit(), len(field)))
+    return month_then_day(month, day, year) if day.isdigit() else Parts(unclear=text)
+
+
+@rules.reads(rf"({WEEKDAY}),? (\d\d?)(?=[.!?]?$|,? at )")
+def weekday_and_number(name: str, figures: str) -> Parts:
+    """Up to 12, the number may be the hour as well as the day."""
+    if int(figures) <= 12:
+        return Parts(unclear=f"{name} {figures}")
+    return Parts(weekdays=(weekday_number(name),), days=(int(figures),))
+
+
+@rules.reads(rf"(?:in )?({NUMBER}) ({WEEKDAY})s from (?:now|today)")
+def weekdays_from_now(count: str, name: str) -> Parts:
+    return Parts(weekdays=(weekday_number(name),), shift=Length.of(number(count) - 1, "week"))
 
 
 @rules.reads(rf"({MONTH}) (\d\d?) ?(?:-|to|through) ?(\d\d?){_NOT_A_TIME}")
@@ -112,7 +130,8 @@ def month(name: str, year: str | None) -> Parts:
 @rules.reads(rf"(?:the )?({ORDINAL})(?: day)?(?= of (?:the|this|next|every|each) month)")
 @rules.reads(rf"(?:the )?({ORDINAL})(?! (?:floor|time|grade|place|round|half|draft|dose|thing|aid))", Weight.AFTER)
 @rules.reads(r"(\d\d?(?:st|nd|rd|th))(?=[.!?]?$| at \d)", Weight.NAME)
-@rules.reads(r"on (?:the )?(\d\d?)(?=[.!?]?$| at \d)")
+@rules.reads(r"on (?:the )?(\d\d?)(?=[.!?]?$|,? (?:at )?\d)")
+@rules.reads(r"for the (\d\d?)(?=[.!?]?$)")
 def days_of_month(text: str) -> Parts:
     return Parts(days=tuple(number(day) for day in re.findall(rf"{ORDINAL}|\d+", text)))
 
@@ -125,7 +144,7 @@ def edge(side: str, which: str | None, name: str | None, month: str | None) -> P
     is_start = side in ("start", "beginning", "first day")
     steps = _STEPS[which] if which in ("this", "next") else None
     if name == "week":
-        return Parts(weeks_ahead=steps, weekdays=(0 if is_start else FRIDAY,), today_counts=True)
+        return Parts(weeks_ahead=steps, weekdays=(MONDAY if is_start else FRIDAY,), today_counts=True)
     day = (1 if is_start else LAST,)
     if name == "year":
         return Parts(years_ahead=steps, month=1 if is_start else 12, days=day)

@@ -16,7 +16,7 @@ _FESTIVALS = {
     **dict.fromkeys(("valentines", "valentines day"), solar(2, 14)),
     "presidents day": nth_weekday(2, 3, MONDAY),
     **dict.fromkeys(("womens day", "international womens day"), solar(3, 8)),
-    **dict.fromkeys(("st patricks day", "saint patricks day"), solar(3, 17)),
+    **dict.fromkeys(("st patricks day", "saint patricks day", "st patrick", "saint patrick"), solar(3, 17)),
     **dict.fromkeys(("april fools", "april fools day"), solar(4, 1)),
     "earth day": solar(4, 22),
     **dict.fromkeys(("may day", "international workers day"), solar(5, 1)),

@@ -45,8 +45,12 @@ ORDINAL = rf"(?:\d\d? ?(?:st|nd|rd|th)|(?:(?:twenty|thirty)[ -]?)?{any_of(_FIRST
 UNIT = rf"{any_of(name for name in _UNITS if len(name) > 1)}s?"
 _FIGURES = r"\d{1,5}(?:\.\d\d?)?"
 _AMOUNT = rf"(?:{_FIGURES}|{TEN_UP}|{any_of(_AMOUNTS)}|{ONES})"
-_HALF = " and a half"
-_TERM = rf"(?:{_AMOUNT}(?:{_HALF}| more)?[ -]?{UNIT}(?:{_HALF}(?! {UNIT}))?|{_FIGURES} ?[smhdwy])(?![a-z])"
+_HALF = " and a (?:half|quarter)"
+_FRACTIONS = {" and a half": 0.5, " and a quarter": 0.25, "": 0}
+_TERM = (
+    rf"(?!a quarter(?![ -](?:of|hour)))(?:{_AMOUNT}(?:{_HALF}| more)?[ -]?{UNIT}(?:{_HALF}(?! {UNIT}))?"
+    rf"|{_FIGURES} ?[smhdwy])(?![a-z])"
+)
 LENGTH = rf"{_TERM}(?:(?:,? and |,? )?{_TERM}){{0,2}}"
 _TERM_GROUPS = rf"(?!and)({_AMOUNT})({_HALF})?(?: more)?[ -]?({any_of(_UNITS)})s?(?![a-z])({_HALF}(?! {UNIT}))?"
 
@@ -67,5 +71,5 @@ def length(text: str) -> Length:
     for amount, half, name, half_after in re.findall(_TERM_GROUPS, text):
         count = float(amount) if amount[0].isdigit() else _AMOUNTS.get(amount) or number(amount)
         size, base = _UNITS[name]
-        total += Length.of((count + (0.5 if half or half_after else 0)) * size, base)
+        total += Length.of((count + _FRACTIONS[half or half_after]) * size, base)
     return total

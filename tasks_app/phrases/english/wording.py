@@ -1,7 +1,7 @@
 """The small words around a time, and the words that only look like one."""
 
-from tasks_app.phrases.english.days import MONTH
-from tasks_app.phrases.english.numbers import NUMBER, UNIT, WHOLE_WORDS
+from tasks_app.phrases.english.days import MONTH, WEEKDAY
+from tasks_app.phrases.english.numbers import NUMBER, ORDINAL, TEN_UP, UNIT, WHOLE_WORDS
 from tasks_app.phrases.language import Wording
 from tasks_app.phrases.rules import Rules, Weight
 
@@ -17,17 +17,21 @@ rules.ignores(
 rules.doubts(
     rf"(?:in|after) (?:a few|few|several|some|a bit|a while|a moment|{NUMBER} ?(?:-|to|or) ?{NUMBER})(?: {UNIT})?",
     rf"in {NUMBER} (?:business|working|work) days?|in \d+(?=$|[,.!?]| to\b)|in \S+ hundred \w+",
-    rf"later(?: on)?|soon|some ?time|someday|asap|one day|(?:mid|early|late)[- ](?:week|month|year|{MONTH})",
+    rf"(?:mid|early|late)[- ](?:week|month|year|{MONTH})",
+    rf"{ORDINAL} {WEEKDAY}|\d\d? {MONTH} \d\d(?=$|[,.!?])|the day after next|the {WEEKDAY} (?:before|after)",
     r"except|excluding|apart from|but not|o'? ?clock|\d+(?:[:.]\d+)? ?[ap]m",
     r"(?:next|this|end of(?: the)?) (?:quarter|spring|summer|autumn|fall|winter|term|semester)|lunar",
 )
+rules.doubts("later(?: on)?(?! at)|soon|someday|one day", weight=Weight.NAME)
 rules.doubts(
-    rf"every|each|other|not|after|the last|{UNIT}|fortnight|january|february|april|june|july|august|september",
+    "(?:end|start|beginning|middle) of(?: the)?",
+    rf"every|each|other|not|after|the last|{UNIT}|fortnight|january|february|july|september",
     "october|november|december",
     weight=Weight.BESIDE,
 )
 rules.doubts(
-    rf"or {NUMBER}|(?:and|to) {NUMBER}(?=$|[,.]| to\b)|\d{{3,4}}(?=$|[,.]| to\b)|[ap]\.?m", weight=Weight.AFTER
+    rf"or {NUMBER}|(?:and|to) {NUMBER}(?=$|[,.]| to\b)|\d{{3,4}}(?=$|[,.]| to\b)|{TEN_UP}(?=$|[,.])",
+    weight=Weight.AFTER,
 )
 
 _POLITE = r"(?:(?:please|pls|can you|could you|would you|will you|just|also|and|i(?: need| want|'d like) you to),? )"
@@ -36,7 +40,7 @@ WORDING = Wording(
     glue=r"(?:at |on )?(?:around|about)|at|on|of|in|for|on the|the|by|@|\(|\)",
     lead_in=(
         r"(?:\b(?:(?:is |are )?due(?: on| by| at)?|no later than|(?<!stop )(?<!drop )(?<!come )by|before|until|till?"
-        r"|for|(?:starting|beginning)(?: on| at| from)?|from|at(?: around| about)?|around)|@)(?: the)?"
+        r"|for|(?:starting|beginning)(?: on| at| from)?|from|at(?: around| about)?|around|later|some ?time)|@)(?: the)?"
     ),
     date_lead_in=r"\b(?:on(?: the)?|next)",
     tail=r"\)|sharp\b|at the latest\b|or so\b|onwards?\b",
@@ -81,7 +85,7 @@ WORDING = Wording(
         r"|lesson|session|haircut|reservation|webinar|demo|sync|1:1|(?:i|we) have an?|^schedule)\b"
     ),
     opening=(
-        r"(?:please|pls|hey|hi|ok|okay|amaya|(?:i|we) (?:have|'ve got) (?:an?|to)|(?:i"
+        r"(?:please|pls|hey|hi|ok|okay|amaya|me|to(?= )|(?:i|we) (?:have|'ve got) (?:an?|to)|(?:i"
         r"|we) (?:need to|must)|there(?:'s| is) an?"
         r"|schedule an?)\b(?!-)"
     ),

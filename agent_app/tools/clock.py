@@ -1,0 +1,41 @@
+"""A tool that lets the model hand date arithmetic to code."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Annotated
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from agent_app.action import Action
+from agent_app.tools.arguments import Instant, doc
+from agent_app.tools.registry import tool
+from tasks_app.phrases import read_time
+
+
+@dataclass(frozen=True)
+class ResolvedTime:
+    at: date | datetime | None
+    recurrence_rule: str | None
+    rest: str
+    end_at: datetime | None
+    alternative: datetime | None
+    passed: date | datetime | None
+    declined: str
+
+
+@tool()
+def resolve_time(
+    action: Action, text: str, now: Annotated[Instant | None, doc("Omit for the present")] = None
+) -> ResolvedTime:
+    """Turn a Chinese or English phrase, even a lunar date, into a time and repeat rule. `at` is null if unsure."""
+    reading = read_time(text, now=timezone.localtime(now or action.now))
+    return ResolvedTime(
+        at=reading.at,
+        recurrence_rule=reading.recurrence_rule,
+        rest=reading.rest,
+        end_at=reading.end_at,
+        alternative=reading.alternative,
+        passed=reading.passed,
+        declined=reading.declined or ("" if reading.at else _("I found no time in that.")),
+    )
