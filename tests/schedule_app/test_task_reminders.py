@@ -12,7 +12,6 @@ from schedule_app.models import ScheduleItem
 from schedule_app.reminders.services import reminder_cancel, reminder_create, reminder_snooze
 from schedule_app.task_reminders.scan import day_scan
 from tasks_app import services
-from tests.support.telegram import FakeTelegram
 from tests.tasks_app.helpers import edit, local, make, text
 
 
@@ -37,10 +36,8 @@ class Life:
 
 
 @pytest.fixture
-def life(clock, user, settings):
-    with FakeTelegram() as telegram:
-        settings.TELEGRAM_BOT_TOKEN, settings.TELEGRAM_API_URL = telegram.token, telegram.url
-        yield Life(clock, telegram)
+def life(clock, user, telegram):
+    return Life(clock, telegram)
 
 
 def quiet(title, **fields):
