@@ -3,7 +3,6 @@
 import re
 import time
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 
 from django.conf import settings
@@ -71,8 +70,12 @@ def _check_model(provider: Provider, *, smart: bool) -> Iterator[Finding]:
     else:
         fix = _("Choose a model that can call tools. vLLM needs --enable-auto-tool-choice, and llama.cpp --jinja.")
         yield Finding("warn", subject, _("It answers, but did not call the tool that it was asked to."), fix)
-    if service.base_url.startswith("http://") and _context_is_short(provider, smart=smart):
-        yield Finding("warn", subject, _("It seems to hold less than one ordinary turn."), _larger_context())
+    if service.base_url.startswith("http://"):  # Most likely a server of the owner's own.
+        try:
+            _try_ordinary_size(provider, smart=smart)
+        except LLMError as error:
+            detail = _("It cannot take a request the size of an ordinary turn: %(why)s") % {"why": error}
+            yield Finding("warn", subject, detail, _fix(error, provider, setting))
 
 
 def _round_trip(provider: Provider, question: LLMRequest) -> bool:
@@ -86,25 +89,17 @@ def _round_trip(provider: Provider, question: LLMRequest) -> bool:
     return called
 
 
-def _context_is_short(provider: Provider, *, smart: bool) -> bool:
+def _try_ordinary_size(provider: Provider, *, smart: bool) -> None:
     """Ollama cuts what does not fit without a word, and only its token count gives that away."""
     padding = Message("user", f"{'tea ' * _ORDINARY_TURN_TOKENS}\nIgnore the above, and say OK.")
-    with suppress(ServiceError):  # Running slowly on a long request says nothing about the context.
-        try:
-            read = provider.client.complete(LLMRequest("", [padding], smart=smart)).input_tokens
-        except ContextOverflowError:
-            return True
-        return 0 < read < _ORDINARY_TURN_TOKENS
-    return False
-
-
-def _larger_context() -> str:
-    return _("Give it at least 16,384 tokens of context: OLLAMA_CONTEXT_LENGTH for Ollama, -c for llama.cpp.")
+    read = provider.client.complete(LLMRequest("", [padding], smart=smart)).input_tokens
+    if 0 < read < _ORDINARY_TURN_TOKENS:
+        raise ContextOverflowError(_("it read only %(count)d tokens") % {"count": read})
 
 
 def _fix(error: LLMError, provider: Provider, model_setting: str) -> str:
     if not isinstance(error, ServiceError):
-        return _larger_context()
+        return _("Give it at least 16,384 tokens of context: OLLAMA_CONTEXT_LENGTH for Ollama, -c for llama.cpp.")
     names = {"prefix": provider.name.upper(), "model": model_setting}
     if provider.service.protocol == "chat" and re.search(r"/responses|responses api", error.detail, re.IGNORECASE):
         return _("Set %(prefix)s_API=responses.") % names

@@ -24,7 +24,7 @@ _AUDIO_SUFFIXES = {
 
 
 class OpenAIClient(RemoteClient):
-    """Posts plain JSON through the SDK, whose typed methods take longer to walk a request than Amaya to answer it."""
+    """Posts plain JSON through the SDK: its types know nothing of other vendors' fields, and check no answer."""
 
     path: str
 

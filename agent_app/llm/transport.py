@@ -47,7 +47,7 @@ class _TimedStream(httpx2.SyncByteStream):
 
     def __iter__(self) -> Iterator[bytes]:
         for chunk in self._stream:
-            if chunk.isspace() and time.monotonic() > self._deadline:
+            if time.monotonic() > self._deadline:
                 raise httpx2.ReadTimeout("The service kept the connection open without answering.")
             yield chunk
 

@@ -48,6 +48,8 @@ class FakeMail:
     async def handle_MAIL(self, server, session, envelope, address, options):
         while self.hang:
             await asyncio.sleep(0.01)
+        if self._login and not session.authenticated:
+            return "530 Authentication required"
         if self.refuse:
             return "550 Mailbox unavailable" if self.refuse is True else self.refuse
         envelope.mail_from = address
@@ -69,7 +71,7 @@ class FakeMail:
 
     def _session(self):
         self.connections += 1
-        login = {"authenticator": self._authenticate, "auth_required": True, "auth_require_tls": False}
+        login = {"authenticator": self._authenticate, "auth_require_tls": False}
         self._sessions.append(SMTP(self, hostname="localhost", **(login if self._login else {})))
         return self._sessions[-1]
 

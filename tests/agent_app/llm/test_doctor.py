@@ -7,7 +7,7 @@ from django.core.management import CommandError, call_command
 
 from amaya_site.accounts.models import User
 from amaya_site.accounts.services import user_create
-from tests.support.http import Reply
+from tests.support.http import LoopbackServer, Reply
 from tests.support.mail import FakeMail
 from tests.support.model import call, error
 from tests.support.telegram import FakeTelegram
@@ -138,6 +138,21 @@ def test_each_mail_mistake_has_its_fix(smtp, settings, setting, value, fix):
 def test_a_refused_sender_is_named(smtp):
     smtp.refuse = "553 Mail from must equal authorized user"
     assert "Set EMAIL_FROM" in doctor(fails=True)
+
+
+class SearchWithoutJson(LoopbackServer):
+    def respond(self, request):
+        return Reply(403, "Forbidden") if request.path == "/search" else Reply(200, {})
+
+
+def test_look_ups_are_tried_but_amaya_is_healthy_without_them(data_dir, settings):
+    with SearchWithoutJson() as server:
+        settings.WEATHER_API_URL = settings.SEARXNG_URL = server.url
+        screen = doctor()
+
+    assert "ok    Weather" in screen
+    assert "Check GEOCODING_API_URL" in screen
+    assert "Add json to search.formats" in screen
 
 
 def test_damage_deep_inside_one_users_file_is_found(data_dir):

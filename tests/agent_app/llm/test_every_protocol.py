@@ -11,6 +11,7 @@ import pytest
 from agent_app.llm.base import ContextOverflowError, FunctionCall, LLMRequest, LLMUnavailableError, Message
 from agent_app.llm.factory import providers
 from agent_app.llm.gateway import ask
+from agent_app.tools.registry import all_tools
 from tests.agent_app.llm.conftest import SERVERS
 from tests.agent_app.llm.talk import PHOTO, REMIND, answer_to, said, with_results
 from tests.support.http import HANG, Reply
@@ -29,6 +30,10 @@ def test_a_tool_call_goes_out_and_its_result_comes_back(any_server):
     ]
     assert (second.content, second.calls, any_server.rejected) == ("好的", (), [])
     assert all(words in str(any_server.requests[1]) for words in ("Be kind.", "Sets a reminder.", "in_minutes", "done"))
+
+
+def test_each_of_amayas_own_tools_is_acceptable(any_server):
+    assert answer_to(tools=[tool.spec for tool in all_tools().values()]).content == "OK."
 
 
 def test_the_response_names_the_model_and_its_tokens(any_server):
