@@ -115,11 +115,15 @@ def _best(question: Question, expression: str, periods: Sequence[Period] = ()) -
 
 def _latest_in_period(question: Question) -> list[int]:
     """ "What did we talk about yesterday?" shares no word with its answer."""
-    sql = "SELECT id FROM memory_passage WHERE scope = %s AND at_utc >= %s AND at_utc < %s ORDER BY at_utc DESC LIMIT %s"
+    sql = (
+        "SELECT id FROM memory_passage WHERE scope = %s AND at_utc >= %s AND at_utc < %s ORDER BY at_utc DESC LIMIT %s"
+    )
     adapt = user_database().ops.adapt_datetimefield_value
     ids: list[int] = []
     for period in question.named_periods:
-        ids += [pk for (pk,) in fetch(sql, [question.scope, adapt(period.start), adapt(period.end), SHORTLIST - len(ids)])]
+        ids += [
+            pk for (pk,) in fetch(sql, [question.scope, adapt(period.start), adapt(period.end), SHORTLIST - len(ids)])
+        ]
     return ids
 
 

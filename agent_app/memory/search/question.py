@@ -12,7 +12,9 @@ from agent_app.memory.search.vocabulary import QUESTION_FRAMES
 
 MOST_CHARS = 1000
 MOST_TERMS = 48
-_ASKS_WHEN = re.compile(r"\bwhen\b|how long|(?:what|which) (?:year|month|day|date)|什么时候|哪一?[天年]|几[月号点]|多久")
+_ASKS_WHEN = re.compile(
+    r"\bwhen\b|how long|(?:what|which) (?:year|month|day|date)|什么时候|哪一?[天年]|几[月号点]|多久"
+)
 
 
 @dataclass(frozen=True)

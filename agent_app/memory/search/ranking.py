@@ -35,7 +35,9 @@ CURRENT_FACT = 2.0
 PAST_FACT = 0.5
 
 
-def rank(question: Question, candidates: dict[int, Candidate], rarities: dict[str, float], meaning: Scores) -> list[int]:
+def rank(
+    question: Question, candidates: dict[int, Candidate], rarities: dict[str, float], meaning: Scores
+) -> list[int]:
     """The ids of the candidates that bear on the question, the best first. `meaning` runs from 0 to 1."""
     speakers = {term for candidate in candidates.values() for term in candidate.speaker} & {*question.terms}
     weights = {term: rarity * (CHARACTER_WEIGHT if is_character(term) else 1) for term, rarity in rarities.items()}

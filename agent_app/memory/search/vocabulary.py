@@ -18,8 +18,8 @@ ENGLISH_STOP_WORDS = _words("""
 QUESTION_FRAMES = "kind type sort many mention say tell talk remember recall describe likely"
 
 CHINESE_STOP_WORDS = _words("""
-    什么时候 为什么 怎么样 是不是 有没有 记不记得 还记得 来着 什么 怎么 哪里 哪儿 哪个 哪些 哪天 哪家 多少 多久 如何 是否
-    我们 你们 他们 她们 这个 那个 一个 一下 之前 以前 上次 说过 提过 提到 请问 可以 应该
+    什么时候 为什么 怎么样 是不是 有没有 记不记得 还记得 来着 什么 怎么 哪里 哪儿 哪个 哪些 哪天 哪家 多少 多久 如何
+    是否 我们 你们 他们 她们 这个 那个 一个 一下 之前 以前 上次 说过 提过 提到 请问 可以 应该
     我 你 您 他 她 它 的 了 吗 呢 吧 啊 呀 嘛 是 在 和 与 把 被 也 都 就 这 那 哪 谁 啥 几
 """)
 
