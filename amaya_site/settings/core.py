@@ -1,5 +1,6 @@
 """Storage, queues, languages, logs and limits."""
 
+from importlib.util import find_spec
 from pathlib import Path
 
 from amaya_site import data_folder, logs
@@ -8,11 +9,13 @@ from amaya_site.accounts.databases import Databases
 
 PACKAGE_DIR = Path(__file__).resolve().parent.parent
 BASE_DIR = PACKAGE_DIR.parent
-# A checkout keeps its .env and data beside manage.py; an installed Amaya keeps them where it is run.
-HOME_DIR = BASE_DIR if (BASE_DIR / "manage.py").exists() else Path.cwd()
+_is_installed = (PACKAGE_DIR / "templates").is_dir()
+TEMPLATE_DIR = (PACKAGE_DIR if _is_installed else BASE_DIR) / "templates"
+# Where .env and data/ are: the current folder, or beside manage.py for a checkout that is run from elsewhere.
+HOME_DIR = Path.cwd() if _is_installed or Path(".env").exists() else BASE_DIR
 env.load_dotenv(HOME_DIR / env.text("AMAYA_ENV_FILE", ".env"))
 
-DATA_DIR = Path(env.text("AMAYA_DATA_DIR", str(HOME_DIR / "data"))).expanduser().resolve()
+DATA_DIR = (HOME_DIR / Path(env.text("AMAYA_DATA_DIR", "data")).expanduser()).resolve()
 SECRET_KEY = data_folder.prepare(DATA_DIR)
 
 # These apps' tables live in each user's own file; all others live in the control database.
@@ -49,10 +52,13 @@ QUEUE_WORKERS = {
     "slow": env.integer("SLOW_WORKERS", 6, minimum=6),
 }
 QUEUE_TIMEOUT_SECONDS = {"reminders": 120, "slow": 1800}
+REDIS_URL = env.url("REDIS_URL", schemes=("redis", "rediss"))
+if REDIS_URL and not find_spec("redis"):
+    raise env.SettingError("REDIS_URL", "needs the redis package. Run: pip install redis")
+_sqlite_broker = {"orm": "default", "broker_class": "amaya_site.jobs.broker.DoorbellBroker"}
 Q_CLUSTER = {
+    **({"redis": REDIS_URL} if REDIS_URL else _sqlite_broker),
     "name": "reminders",
-    "orm": "default",
-    "broker_class": "amaya_site.jobs.broker.DoorbellBroker",
     "scheduler": False,  # Its own runs only every 30 s; amaya_site.jobs.timer calls it on time.
     "timeout": QUEUE_TIMEOUT_SECONDS["slow"],
     "retry": 24 * 3600,  # Lost jobs are found by the sweep, so the broker never repeats one.

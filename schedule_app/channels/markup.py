@@ -14,6 +14,9 @@ MAX_MESSAGE_UNITS = 4096
 MAX_CAPTION_UNITS = 1024
 _MAX_TAGS = 90  # Telegram ignores formatting past 100 entities, and refuses markup over 32 KB.
 _TAG = re.compile(r"(</?[a-z][^<>]*>)")
+_LEFT_AS_TEXT = ["reference", "lheading", "autolink"]  # Like raw HTML, these would swallow characters.
+# CommonMark does not see emphasis in “**注意：**明天”, where punctuation meets a letter with no space.
+_STRANDED_BOLD = re.compile(r"\*\*(?=\S)([^*\n]+)(?<=\S)\*\*")
 _WRAPPERS = {"strong": "b", "em": "i", "s": "s", "heading": "b", "th": "b"}
 
 
@@ -44,9 +47,8 @@ def from_markdown(markdown: str) -> str:
 
 @cache
 def _parser() -> MarkdownIt:
-    # Raw HTML and reference definitions are left as text: a parser would drop them without a trace.
     options = {"html": False, "maxNesting": 100}
-    return MarkdownIt("commonmark", options).enable(["strikethrough", "table"]).disable(["reference", "lheading"])
+    return MarkdownIt("commonmark", options).enable(["strikethrough", "table"]).disable(_LEFT_AS_TEXT)
 
 
 def _blocks(nodes: Sequence[SyntaxTreeNode], separator: str) -> str:
@@ -56,7 +58,7 @@ def _blocks(nodes: Sequence[SyntaxTreeNode], separator: str) -> str:
 def _render(node: SyntaxTreeNode) -> str:
     match node.type:
         case "text":
-            return escape(node.content)
+            return _STRANDED_BOLD.sub(r"<b>\1</b>", escape(node.content))
         case "softbreak" | "hardbreak":
             return "\n"
         case "hr":
@@ -89,7 +91,7 @@ def _list_item(item: SyntaxTreeNode) -> str:
 def _link(address: str, label: str) -> str:
     if address.startswith(("http://", "https://")) and len(address) < 300:
         return f'<a href="{html.escape(address)}">{label or escape(address)}</a>'
-    return label if address.removeprefix("mailto:") in plain_text(label) else f"{label} ({escape(address)})"
+    return label if address in plain_text(label) else f"{label} ({escape(address)})"
 
 
 def split(markup: str, limit: int = MAX_MESSAGE_UNITS) -> list[str]:

@@ -24,14 +24,20 @@ def until(condition):
     return wait_for(condition, timeout=60)
 
 
-def descendants(pid):
+def _parents():
+    """The parent of each living process."""
     listing = subprocess.run(["ps", "-A", "-o", "pid=,ppid=,stat="], capture_output=True, text=True, check=True).stdout
-    rows = [
-        (int(child), int(parent)) for child, parent, state in map(str.split, listing.splitlines()) if state[0] != "Z"
-    ]
-    family = [pid]
+    return {int(pid): int(parent) for pid, parent, state in map(str.split, listing.splitlines()) if state[0] != "Z"}
+
+
+def alive(pids):
+    return _parents().keys() & pids
+
+
+def descendants(pid):
+    family, parents = [pid], _parents()
     for member in family:
-        family += [child for child, parent in rows if parent == member]
+        family += [child for child, parent in parents.items() if parent == member]
     return family[1:]
 
 

@@ -1,0 +1,47 @@
+"""Prunes what only served to get work done. Tasks, reminders, messages and events are the user's, and stay."""
+
+from contextlib import suppress
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.contrib.sessions.models import Session
+from django.db.models import QuerySet
+from django_q.models import Task as FinishedJob
+
+from agent_app.models import InboxEntry, Receipt
+from schedule_app.models import OutboxMessage
+
+# Long enough to learn a routine from the inbox, and far longer than Telegram would deliver an update again.
+KEPT_FOR = timedelta(days=60)
+SLACK = timedelta(days=7)  # So that the job runs weekly, not whenever one more row comes of age.
+_PACING_KEPT_FOR = timedelta(days=2)
+
+
+def next_due(now: datetime) -> datetime | None:
+    oldest = [
+        _prunable_inbox().order_by("handled_at_utc").values_list("handled_at_utc", flat=True).first(),
+        Receipt.objects.order_by("pk").values_list("created_at_utc", flat=True).first(),
+    ]
+    since = min(filter(None, oldest), default=None)
+    return since + KEPT_FOR + SLACK if since else None
+
+
+def prune_user(now: datetime) -> None:
+    _prunable_inbox().filter(handled_at_utc__lt=now - KEPT_FOR).delete()
+    Receipt.objects.filter(created_at_utc__lt=now - KEPT_FOR).delete()
+    OutboxMessage.objects.filter(next_attempt_at_utc=None, created_at_utc__lt=now - KEPT_FOR).delete()
+
+
+def _prunable_inbox() -> QuerySet[InboxEntry]:
+    """The newest entry stays, as the record of when the user was last heard from."""
+    newest = InboxEntry.objects.order_by("-pk").values("pk")[:1]
+    return InboxEntry.objects.filter(handled_at_utc__isnull=False, pk__lt=newest)
+
+
+def prune_installation(now: datetime) -> None:
+    FinishedJob.objects.filter(stopped__lt=now - SLACK).delete()  # django-q2 keeps only those that timed out.
+    Session.objects.filter(expire_date__lt=now).delete()
+    for file in (settings.DATA_DIR / "run" / "pacing").glob("*"):  # Each refused stranger leaves one.
+        with suppress(OSError):
+            if file.stat().st_mtime < (now - _PACING_KEPT_FOR).timestamp():
+                file.unlink()

@@ -1,0 +1,55 @@
+import os
+
+import pytest
+
+from amaya_site import environment as env
+
+CONTENT = '# 注释\nA_ONE=plain\nexport A_TWO = "two # words"  # note\n\nA_THREE=$ecret#1 # note\nA_FOUR=\nA_SET=file\n'
+
+
+@pytest.fixture(autouse=True)
+def _own_environment(monkeypatch):
+    monkeypatch.setattr(os, "environ", {"A_SET": "environment"})
+    monkeypatch.setattr(env.environ.Env, "ENVIRON", os.environ)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_dotenv_file_reads_the_same_however_it_was_saved(tmp_path, encoding, newline):
+    (tmp_path / ".env").write_bytes(CONTENT.replace("\n", newline).encode(encoding))
+    env.load_dotenv(tmp_path / ".env")
+    values = [env.text(f"A_{name}", "default") for name in ("ONE", "TWO", "THREE", "FOUR", "SET")]
+    assert values == ["plain", "two # words", "$ecret#1", "default", "environment"]
+
+
+def test_a_broken_line_is_named_but_not_shown(tmp_path):
+    (tmp_path / ".env").write_text("A=1\nOPENAI_API_KEY sk-secret\n")
+    with pytest.raises(env.SettingError, match="line 2") as refusal:
+        env.load_dotenv(tmp_path / ".env")
+    assert "sk-secret" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("value", "read"),
+    [
+        ("soon", lambda: env.number("X", 1)),
+        ("nan", lambda: env.number("X", 1)),
+        ("-1", lambda: env.number("X", 1)),
+        ("1.5", lambda: env.integer("X", 1)),
+        ("maybe", lambda: env.flag("X")),
+        ("@ann", lambda: env.ids("X")),
+        ("example.com", lambda: env.url("X")),
+        ("http://host:port", lambda: env.url("X")),
+        ("localhost", lambda: env.address("X", "127.0.0.1:8000")),
+        ("Mars/Olympus", lambda: env.zone("X")),
+        ("Asia", lambda: env.zone("X")),
+    ],
+)
+def test_a_bad_value_names_its_setting(value, read):
+    os.environ["X"] = value
+    with pytest.raises(env.SettingError, match=r"^Bad setting: X "):
+        read()
+
+
+def test_an_unset_number_is_its_default():
+    assert (env.integer("X", 3), env.number("X", 0.5)) == (3, 0.5)
