@@ -14,12 +14,16 @@ from tasks_app.signals import task_changed
 
 
 @receiver(task_changed)
-def follow_tasks(*, task_ids: list[str], now: datetime, deleting: bool, **kwargs: Any) -> None:
-    if deleting:
+def follow_tasks(
+    *, task_ids: list[str], now: datetime, deleting: bool, created: Task | None = None, **kwargs: Any
+) -> None:
+    if created:
+        scan.scan_tasks([created], now=now)
+    elif deleting:
         items.items_close(items.open_items(task_ids), now=now)
     else:
         items.items_follow(items.open_items(task_ids), now=now)
-        scan.scan_tasks(Task.objects.filter(pk__in=task_ids), now=now)
+        scan.scan_tasks(list(Task.objects.filter(pk__in=task_ids)), now=now)
 
 
 @receiver(settings_changed)

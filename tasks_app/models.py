@@ -28,6 +28,20 @@ class TaskStatus(models.TextChoices):
     CANCELLED = "cancelled", _("Cancelled")
 
 
+def _sql(template: str, *columns: str | models.Func) -> models.Func:
+    return models.Func(*columns, template=template.format("%(expressions)s"), output_field=models.TextField())
+
+
+# By priority; within it the soonest, then the series, then the undated. The constants are written into the SQL,
+# because SQLite uses an index on an expression only for a query that has no parameters in their place.
+_LATER_IF_SERIES = _sql("CASE WHEN {} > '' THEN 'later' END", "series_start")
+URGENCY = (
+    _sql("INSTR('high medium low none', {})", "priority"),
+    _sql("COALESCE({}, 'never')", _LATER_IF_SERIES, "due_at_utc", "start_at_utc", "reminder_time_utc"),
+    models.F("task_id"),
+)
+
+
 class TaskKind(models.TextChoices):
     """What a task's place in the calendar means."""
 
@@ -106,7 +120,7 @@ class Task(UserData):
     is_fixed_time_event = models.BooleanField(_("fixed-time event"), default=False)
     start_at_utc = models.DateTimeField(_("starts"), null=True, blank=True, db_index=True)
     start_date = models.DateField(_("first day"), null=True, blank=True)
-    end_at_utc = models.DateTimeField(_("ends"), null=True, blank=True)
+    end_at_utc = models.DateTimeField(_("ends"), null=True, blank=True, db_index=True)
     end_date = models.DateField(_("last day"), null=True, blank=True)
     due_at_utc = models.DateTimeField(_("due"), null=True, blank=True, db_index=True)
     due_date = models.DateField(_("day due"), null=True, blank=True)
@@ -122,7 +136,7 @@ class Task(UserData):
     recurrence_rule = models.TextField(_("repeat rule"), blank=True)
     recurrence_end_at_utc = models.DateTimeField(_("repeats until"), null=True, blank=True)
     # Occurrence keys (see times.to_key). `series_start` is empty unless the task repeats.
-    series_start = models.CharField(max_length=19, blank=True, editable=False, db_index=True)
+    series_start = models.CharField(max_length=19, blank=True, editable=False)
     extra_dates = models.JSONField(_("extra dates"), default=list, blank=True)
 
     external_source = models.CharField(_("imported from"), max_length=100, blank=True)
@@ -138,7 +152,11 @@ class Task(UserData):
                 name="one_task_for_an_external_key",
             )
         ]
-        indexes = [models.Index(fields=["external_key", "external_source"])]
+        indexes = [
+            models.Index(fields=["external_key", "external_source"]),
+            models.Index(fields=["series_start"], condition=models.Q(series_start__gt=""), name="series"),
+            models.Index(*URGENCY, "status", name="by_urgency"),
+        ]
 
     @property
     def start(self) -> When | None:

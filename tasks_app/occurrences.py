@@ -72,11 +72,10 @@ def occurrences_between(
     `closed_too` adds the occurrences that were done or skipped.
     """
     tasks = Task.objects.filter(status=TaskStatus.TODO) if tasks is None else tasks
-    near = (since - DAY, until + DAY)
     one_offs = tasks.filter(
-        Q(start_at_utc__range=near)
-        | Q(due_at_utc__range=near)
-        | Q(reminder_time_utc__range=near)
+        Q(start_at_utc__range=(since, until))
+        | Q(due_at_utc__range=(since, until + DAY))  # A deadline with no time is stored at the end of its day.
+        | Q(reminder_time_utc__range=(since, until))
         | Q(start_at_utc__lt=until, end_at_utc__gt=since),
         series_start="",
     )

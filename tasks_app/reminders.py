@@ -1,11 +1,11 @@
 """When tasks call for a reminder. Sending it is the schedule's business."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q, QuerySet, prefetch_related_objects
 
 from amaya_site.accounts.scope import current_user
 from amaya_site.times import as_instant, local_instant
@@ -50,15 +50,21 @@ def planned_between(
 ) -> list[PlannedReminder]:
     """The reminders in [since, until) of open tasks, in order. Only the armed ones are to be sent."""
     tasks = (Task.objects.all() if tasks is None else tasks).filter(status=TaskStatus.TODO)
-    tasks = tasks.prefetch_related("reminders")
+    near = (since - 2 * DAY, until + 2 * DAY)
+    asked = TaskReminder.objects.filter(at_utc__range=(since, until)).values("task")
+    one_offs = tasks.filter(Q(start_at_utc__range=near) | Q(due_at_utc__range=near) | Q(pk__in=asked), series_start="")
+    return planned_among([*one_offs, *tasks.filter(series_start__gt="")], since, until, most_per_series=most_per_series)
 
-    def in_window(occurrences: Iterator[Occurrence]) -> Iterator[PlannedReminder]:
+
+def planned_among(
+    tasks: Sequence[Task], since: datetime, until: datetime, *, most_per_series: int | None = None
+) -> list[PlannedReminder]:
+    """Like `planned_between`, for tasks that are already at hand."""
+    prefetch_related_objects([task for task in tasks if task.reminder_time_utc], "reminders")
+    found: list[PlannedReminder] = []
+    for occurrences in _occurrences_near(tasks, since, until):
         planned = (one for occurrence in occurrences if occurrence.is_open for one in planned_for(occurrence))
-        return (one for one in planned if since <= one.at < until)
-
-    found = list(in_window(_one_offs_near(tasks, since, until)))
-    for occurrences in _series_near(tasks, since, until):
-        found += islice(in_window(occurrences), most_per_series)
+        found += islice((one for one in planned if since <= one.at < until), most_per_series)
     return sorted(found, key=lambda reminder: (reminder.at, reminder.occurrence.task.pk))
 
 
@@ -66,7 +72,7 @@ def planned_for(occurrence: Occurrence) -> list[PlannedReminder]:
     """Those asked for, and the defaults that they leave room for, in order."""
     task = occurrence.task
     by_time = {}
-    for reminder in task.reminders.all():
+    for reminder in _asked_for(task):
         at = ahead_of(occurrence.at, reminder.lead, task.zone) if task.is_series else reminder.at_utc
         by_time[at] = PlannedReminder(occurrence, f"{reminder.lead.total_seconds():.0f}", at)
     asked = [at for at, reminder in by_time.items() if reminder.is_armed]
@@ -78,7 +84,7 @@ def planned_for(occurrence: Occurrence) -> list[PlannedReminder]:
 
 def next_reminder_times(task: Task, *, now: datetime) -> list[datetime]:
     """Those still to come of a one-off task, or of a series' next occurrence that has any."""
-    leads = [timedelta(0), *(reminder.lead for reminder in task.reminders.all())]
+    leads = [timedelta(0), *(reminder.lead for reminder in _asked_for(task))]
     earliest = now + min(leads) if task.is_series else datetime.min.replace(tzinfo=UTC)
     for occurrence in upcoming_occurrences(task, since=earliest):
         times = [reminder.at for reminder in planned_for(occurrence) if reminder.at > now]
@@ -106,16 +112,14 @@ def _armed_at(task: Task) -> datetime:
     return task.armed_at_utc or task.created_at_utc
 
 
-def _one_offs_near(tasks: QuerySet[Task], since: datetime, until: datetime) -> Iterator[Occurrence]:
-    near = (since - 2 * DAY, until + 2 * DAY)
-    asked = TaskReminder.objects.filter(at_utc__range=(since, until)).values("task")
-    nearby = Q(start_at_utc__range=near) | Q(due_at_utc__range=near) | Q(pk__in=asked)
-    return filter(None, (occurrence_get(task, "") for task in tasks.filter(nearby, series_start="")))
+def _asked_for(task: Task) -> Iterable[TaskReminder]:
+    return task.reminders.all() if task.reminder_time_utc else ()  # Most tasks have none, which saves the query.
 
 
-def _series_near(tasks: QuerySet[Task], since: datetime, until: datetime) -> Iterator[Iterator[Occurrence]]:
-    leads = {task: _lead_range(task) for task in tasks.filter(series_start__gt="")}
-    if leads:
+def _occurrences_near(tasks: Sequence[Task], since: datetime, until: datetime) -> Iterator[Iterable[Occurrence]]:
+    """For each task, the occurrences that could have a reminder in the window."""
+    yield from ([one] for task in tasks if not task.is_series and (one := occurrence_get(task, "")))
+    if leads := {task: _lead_range(task) for task in tasks if task.is_series}:
         least, most = min(low for low, _ in leads.values()), max(high for _, high in leads.values())
         exceptions = exceptions_of(leads, since=since + least, until=until + most)
         for task, (low, high) in leads.items():
@@ -124,7 +128,7 @@ def _series_near(tasks: QuerySet[Task], since: datetime, until: datetime) -> Ite
 
 def _lead_range(task: Task) -> tuple[timedelta, timedelta]:
     """Bounds on how long before its occurrence any reminder of a series can come."""
-    leads = [timedelta(0), *(reminder.lead for reminder in task.reminders.all())]
+    leads = [timedelta(0), *(reminder.lead for reminder in _asked_for(task))]
     if task.start_at_utc and task.due_at_utc:
         leads += [task.start_at_utc - task.due_at_utc, task.due_at_utc - task.start_at_utc]
     return min(leads) - DAY - DEADLINE_LEAD, max(leads) + 2 * DEADLINE_LEAD

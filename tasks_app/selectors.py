@@ -4,15 +4,14 @@ from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 
 from django.conf import settings
-from django.db.models import Case, Q, QuerySet, When
-from django.db.models.functions import Coalesce
+from django.db.models import Q, QuerySet
 from django.utils import translation
 from django.utils.translation import gettext as _
 
 from amaya_site.accounts.scope import current_user
 from amaya_site.errors import InvalidInput, NotFound
 from amaya_site.text import one_line, shorten
-from tasks_app.models import BuiltInList, Priority, Task, TaskGroup, TaskList, TaskOccurrence, TaskStatus
+from tasks_app.models import URGENCY, BuiltInList, Task, TaskGroup, TaskList, TaskOccurrence, TaskStatus
 from tasks_app.occurrences import occurs_between
 from tasks_app.times import instant, last_instant
 
@@ -30,10 +29,7 @@ def task_by_external_key(*, source: str, key: str) -> Task | None:
 
 
 def by_urgency(tasks: QuerySet[Task]) -> QuerySet[Task]:
-    """By priority, then soonest first, then oldest first."""
-    rank = Case(*(When(priority=priority, then=position) for position, priority in enumerate(Priority)))
-    soonest = Coalesce("due_at_utc", "start_at_utc", "reminder_time_utc")
-    return tasks.order_by(rank, soonest.asc(nulls_last=True), "task_id")
+    return tasks.order_by(*URGENCY)
 
 
 def open_tasks(*, now: datetime) -> QuerySet[Task]:

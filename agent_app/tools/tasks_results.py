@@ -45,11 +45,9 @@ class TaskPage:
     @classmethod
     def of(cls, action: Action, tasks: QuerySet[Task], *, offset: int, limit: int) -> Self:
         end = offset + (min(limit, MOST_FOR_MODEL) if action.by_model else limit)
-        # Sorting ids alone is much quicker than sorting whole rows, and gives the total for nothing.
-        ids = list(by_urgency(tasks).values_list("pk", flat=True))
-        rows = Task.objects.in_bulk(ids[offset:end])
-        page = TaskSummary.of_all([rows[pk] for pk in ids[offset:end] if pk in rows], action.now)
-        return cls(page, len(ids), end if end < len(ids) else None)
+        total = tasks.count()
+        page = list(by_urgency(tasks)[offset:end]) if offset < total else []
+        return cls(TaskSummary.of_all(page, action.now), total, end if end < total else None)
 
 
 @dataclass(frozen=True)

@@ -25,24 +25,23 @@ from tasks_app.reminders import PlannedReminder, placement_key, planned_for
 
 def without_items(planned: Iterable[PlannedReminder]) -> list[PlannedReminder]:
     """Those that have no item yet. One that was sent, answered or cancelled by the user is never made again."""
-    planned = list(planned)
+    if not (planned := list(planned)):
+        return []
+    keys = [reminder.key for reminder in planned]
     items = ScheduleItem.objects.filter(task__in={reminder.occurrence.task.pk for reminder in planned})
-    earliest = min((reminder.key for reminder in planned), default="")
-    latest = max((reminder.key for reminder in planned), default="")
-    known = set(items.filter(source_key__range=(earliest, latest)).values_list("task_id", "source_key"))
+    known = set(items.filter(source_key__range=(min(keys), max(keys))).values_list("task_id", "source_key"))
     return [reminder for reminder in planned if (reminder.occurrence.task.pk, reminder.key) not in known]
 
 
 def items_create(planned: Sequence[PlannedReminder], *, now: datetime) -> None:
     """`planned` is in order. Of a series' missed reminders only the last is made, and it counts the others."""
     wanted = without_items(reminder for reminder in planned if reminder.is_armed)
-    missed = Counter(one.occurrence.task for one in wanted if one.at <= now and one.occurrence.task.is_series)
-    left = missed.copy()
+    missed = [one for one in wanted if one.at <= now and one.occurrence.task.is_series]
+    missed_counts = Counter(one.occurrence.task for one in missed)
+    last_missed = {one.occurrence.task: one for one in missed}
     for reminder in wanted:
         task = reminder.occurrence.task
-        stands_for_missed = left[task] == 1
-        left[task] -= 1
-        if left[task] > 0:
+        if task in last_missed and reminder.at < last_missed[task].at:
             continue
         reminder_create(
             at=reminder.at,
@@ -51,7 +50,7 @@ def items_create(planned: Sequence[PlannedReminder], *, now: datetime) -> None:
             task=task,
             origin=Origin.RECURRING if task.is_series else Origin.TASK,
             source_key=reminder.key,
-            missed_repeats=missed[task] - 1 if stands_for_missed else 0,
+            missed_repeats=missed_counts[task] - 1 if reminder is last_missed.get(task) else 0,
             **_wording(reminder.occurrence),
         )
 

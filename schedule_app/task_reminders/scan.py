@@ -2,15 +2,13 @@
 
 from datetime import datetime, timedelta, tzinfo
 
-from django.db.models import QuerySet
-
 from amaya_site.accounts.scope import current_user, user_transaction
 from amaya_site.jobs.registry import Job, Queue, register
 from amaya_site.jobs.wakeups import wake
 from schedule_app.models.day_scan import DayScan
 from schedule_app.task_reminders.items import items_create
 from tasks_app.models import Task
-from tasks_app.reminders import planned_between
+from tasks_app.reminders import planned_among, planned_between
 from tasks_app.services import tasks_follow_zone
 from tasks_app.times import DAY, instant, local_day, wall_clock
 
@@ -37,12 +35,14 @@ def day_scan(*, now: datetime) -> None:
     _scan_from(min(_scanned_until() or now, now), now=now)
 
 
-def scan_tasks(tasks: QuerySet[Task], *, now: datetime) -> None:
+def scan_tasks(tasks: list[Task], *, now: datetime) -> None:
     """Gives tasks that have just changed the items that the last scan would have."""
+    if not any(task.anchor for task in tasks):
+        return
     if not (scanned_until := _scanned_until()):
         _scan_from(now, now=now)
     elif now < scanned_until:
-        items_create(planned_between(now, scanned_until, tasks=tasks), now=now)
+        items_create(planned_among(tasks, now, scanned_until), now=now)
 
 
 def rescan(*, old_zone: tzinfo, now: datetime) -> None:

@@ -108,7 +108,7 @@ class Migration(migrations.Migration):
                 ("is_fixed_time_event", models.BooleanField(default=False, verbose_name="fixed-time event")),
                 ("start_at_utc", models.DateTimeField(blank=True, db_index=True, null=True, verbose_name="starts")),
                 ("start_date", models.DateField(blank=True, null=True, verbose_name="first day")),
-                ("end_at_utc", models.DateTimeField(blank=True, null=True, verbose_name="ends")),
+                ("end_at_utc", models.DateTimeField(blank=True, db_index=True, null=True, verbose_name="ends")),
                 ("end_date", models.DateField(blank=True, null=True, verbose_name="last day")),
                 ("due_at_utc", models.DateTimeField(blank=True, db_index=True, null=True, verbose_name="due")),
                 ("due_date", models.DateField(blank=True, null=True, verbose_name="day due")),
@@ -123,7 +123,7 @@ class Migration(migrations.Migration):
                 ("armed_at_utc", models.DateTimeField(blank=True, editable=False, null=True)),
                 ("recurrence_rule", models.TextField(blank=True, verbose_name="repeat rule")),
                 ("recurrence_end_at_utc", models.DateTimeField(blank=True, null=True, verbose_name="repeats until")),
-                ("series_start", models.CharField(blank=True, db_index=True, editable=False, max_length=19)),
+                ("series_start", models.CharField(blank=True, editable=False, max_length=19)),
                 ("extra_dates", models.JSONField(blank=True, default=list, verbose_name="extra dates")),
                 ("external_source", models.CharField(blank=True, max_length=100, verbose_name="imported from")),
                 ("external_key", models.TextField(blank=True, verbose_name="id at the source")),
@@ -257,6 +257,35 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="task",
             index=models.Index(fields=["external_key", "external_source"], name="tasks_app_t_externa_72424a_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="task",
+            index=models.Index(condition=models.Q(("series_start__gt", "")), fields=["series_start"], name="series"),
+        ),
+        migrations.AddIndex(
+            model_name="task",
+            index=models.Index(
+                models.Func(
+                    "priority",
+                    output_field=models.TextField(),
+                    template="INSTR('high medium low none', %(expressions)s)",
+                ),
+                models.Func(
+                    models.Func(
+                        "series_start",
+                        output_field=models.TextField(),
+                        template="CASE WHEN %(expressions)s > '' THEN 'later' END",
+                    ),
+                    "due_at_utc",
+                    "start_at_utc",
+                    "reminder_time_utc",
+                    output_field=models.TextField(),
+                    template="COALESCE(%(expressions)s, 'never')",
+                ),
+                models.F("task_id"),
+                models.F("status"),
+                name="by_urgency",
+            ),
         ),
         migrations.AddConstraint(
             model_name="task",

@@ -33,7 +33,7 @@ def task_create(*, now: datetime, **fields: Unpack[TaskFields]) -> Task:
     task.save(force_insert=True)
     reminders_save(reminders, kept=[])
     event_record("task_created", at=now, subject_id=task.pk, title=task.title)
-    task_changed.send(sender=Task, task_ids=[task.pk], now=now, deleting=False)
+    task_changed.send(sender=Task, task_ids=[task.pk], now=now, deleting=False, created=copy(task))
     return task
 
 

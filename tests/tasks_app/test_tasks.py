@@ -164,7 +164,15 @@ def test_open_tasks_come_by_priority_then_date_without_past_events():
     make("Urgent", priority="HIGH")
     make("Yesterday's meeting", start="2031-03-02T15:00")
     make("Overdue", due="2031-03-01")
-    assert titles(selectors.open_tasks(now=timezone.now())) == ["Urgent", "Overdue", "Friday", "Undated", "Someday"]
+    make("Habit", start="2020-01-01T07:00", recurrence_rule="FREQ=DAILY")
+    assert titles(selectors.open_tasks(now=timezone.now())) == [
+        "Urgent",
+        "Overdue",
+        "Friday",
+        "Habit",
+        "Undated",
+        "Someday",
+    ]
 
 
 @pytest.mark.parametrize(
