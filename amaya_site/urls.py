@@ -1,8 +1,13 @@
-from django.contrib import admin
 from django.urls import include, path
+from django.views.generic import RedirectView
+
+from amaya_site.console.liveness import healthz
 
 urlpatterns = [
-    path("admin/", admin.site.urls),
+    path("", RedirectView.as_view(url="/admin/")),
+    path("healthz", healthz),
+    # Named by a string, without include(), so that a monitor's requests never load the admin.
+    path("admin/", ("amaya_site.console.urls", "admin", "admin")),  # type: ignore[call-overload]
     path("", include("schedule_app.urls")),
     path("", include("agent_app.transfer.urls")),
 ]

@@ -9,8 +9,12 @@ from typing import Any
 import waitress
 from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
+from django.utils.translation import gettext as _
 
+from amaya_site.console.logins import admin_url, login_link, owner_login, owner_login_create
 from amaya_site.errors import AmayaError
+
+MAX_REQUEST_BYTES = 100_000_000  # Well above an import's own limit, which gives the clearer refusal.
 
 
 def bind_admin_socket() -> socket.socket:
@@ -25,12 +29,24 @@ def bind_admin_socket() -> socket.socket:
 
 
 def announce() -> None:
-    host, port = settings.ADMIN_BIND
-    print(f"Admin: http://{host}:{port}/admin/", flush=True)
+    """Prints rather than logs, because the first run's link is a secret."""
+    print(_("Admin: %(url)s") % {"url": admin_url()}, flush=True)
+    if not owner_login():
+        link = login_link(owner_login_create())
+        print(_("Choose its password with this one-time link: %(link)s") % {"link": link})
+        print(_("The admin_login command makes a new link."), flush=True)
 
 
 def serve(listener: socket.socket) -> None:
-    waitress.create_server(_application, sockets=[listener], ident="Amaya").run()
+    # With a public address there is a proxy in front, which alone knows the client's address and scheme.
+    proxy: dict[str, Any] = {"trusted_proxy": "*", "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
+    waitress.create_server(
+        _application,
+        sockets=[listener],
+        ident="Amaya",
+        max_request_body_size=MAX_REQUEST_BYTES,
+        **(proxy if settings.PUBLIC_URL else {}),
+    ).run()
 
 
 def _application(environ: Any, start_response: Any) -> Iterable[bytes]:

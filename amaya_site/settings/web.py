@@ -8,12 +8,20 @@ from amaya_site.settings.core import BASE_DIR, CONTROL_APPS, USER_DATA_APPS
 DEBUG = False
 ADMIN_BIND = env.address("ADMIN_BIND", "127.0.0.1:8000")
 PUBLIC_URL = env.url("PUBLIC_URL")
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", ADMIN_BIND[0], urlsplit(PUBLIC_URL).hostname or "localhost"]
+_public = urlsplit(PUBLIC_URL)
+# Bound to every interface, Amaya cannot know by which name it will be called. No link is built from that name.
+_bound_host = "*" if ADMIN_BIND[0] in ("", "0.0.0.0", "::") else ADMIN_BIND[0]
+_hosts = ("localhost", "127.0.0.1", "::1", _bound_host, _public.hostname)
+ALLOWED_HOSTS = [f"[{host}]" if ":" in host else host for host in _hosts if host]
+CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"] if PUBLIC_URL else []
 
 INSTALLED_APPS = [
     *USER_DATA_APPS,
     *CONTROL_APPS,
-    "django.contrib.admin",
+    "amaya_site.console.apps.ConsoleConfig",
+    # Neither loads anything at start-up: amaya_site.console.urls does, when the admin is first opened.
+    "amaya_site.console.apps.UnfoldConfig",
+    "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",
@@ -23,6 +31,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "amaya_site.console.middleware.secure_cookies",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -30,8 +39,20 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "amaya_site.console.middleware.UserPrefixMiddleware",
 ]
 ROOT_URLCONF = "amaya_site.urls"
+
+# Named, because a browser shares cookies between all the ports of localhost.
+SESSION_COOKIE_NAME = "amaya_session"
+# Messages quote titles, and the default storage would spill long ones into the control database.
+MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"
+LANGUAGE_COOKIE_AGE = 365 * 24 * 3600
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 50_000  # Confirming a bulk deletion posts one field for each row.
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword", "NumericPassword")
+]
 
 TEMPLATE_DIR = BASE_DIR / "templates"
 TEMPLATES = [
@@ -50,7 +71,7 @@ TEMPLATES = [
     # Prompts and emails are not HTML, so escaping would corrupt them.
     {
         "NAME": "text",
-        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "BACKEND": "amaya_site.text_templates.TextTemplates",
         "DIRS": [TEMPLATE_DIR],
         "OPTIONS": {"autoescape": False},
     },
@@ -58,3 +79,14 @@ TEMPLATES = [
 
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True  # Serves straight from the packages, with no collectstatic step.
+
+UNFOLD = {
+    "SITE_TITLE": "Amaya",
+    "SITE_HEADER": "Amaya",
+    "SITE_SYMBOL": "notifications_active",
+    "SITE_URL": None,
+    "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": f"{STATIC_URL}console/icon.svg"}],
+    "SHOW_LANGUAGES": True,
+    "LANGUAGES": {"action": "/admin/language/"},
+    "STYLES": [f"{STATIC_URL}console/console.css"],
+}

@@ -1,0 +1,160 @@
+"""Base classes for a model's form. None of them saves a row itself: services do."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.contrib.admin.models import ADDITION, CHANGE, DELETION, LogEntry
+from django.contrib.admin.options import get_content_type_for_model
+from django.contrib.admin.utils import construct_change_message
+from django.db.models import Field, Model, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from unfold.admin import TabularInline
+
+from amaya_site.console.access import viewed_user
+from amaya_site.console.display import Words, row_name, row_url
+from amaya_site.console.fields import with_plain_newlines
+from amaya_site.console.pages import in_users_language
+from amaya_site.console.rows import ReadOnlyAdmin
+from amaya_site.errors import AmayaError
+
+
+@dataclass(frozen=True)
+class Edit:
+    """A submitted form. For a new row `changes` holds every field, and otherwise only those that were changed."""
+
+    row: Any
+    changes: dict[str, Any]
+    inlines: dict[str, forms.BaseInlineFormSet]  # By related name.
+    now: datetime
+
+
+class ServiceAdmin(ReadOnlyAdmin):
+    """Hands each edit to `create`, `update` or `remove`, and shows a service's refusal as an error on the form."""
+
+    delete_confirmation_template = delete_selected_confirmation_template = "admin/console/confirm_deletion.html"
+    deletion_note: Words = ""  # What else goes, or stays, with a deleted row.
+    warn_unsaved_form = True
+
+    def create(self, edit: Edit) -> Model:
+        raise NotImplementedError
+
+    def update(self, edit: Edit) -> None:
+        raise NotImplementedError
+
+    def remove(self, rows: list[Any], now: datetime) -> None:
+        raise NotImplementedError
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return self.has_view_permission(request)
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return self.has_view_permission(request)
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return self.has_view_permission(request)
+
+    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        try:
+            return super().changeform_view(request, *args, **kwargs)
+        except AmayaError as refusal:  # Django has rolled everything back, so the form can be shown again.
+            request.refusal = str(refusal)  # type: ignore[attr-defined]
+            return super().changeform_view(request, *args, **kwargs)
+
+    def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> type[forms.ModelForm]:
+        form = super().get_form(request, *args, **kwargs)
+        if refusal := getattr(request, "refusal", ""):
+            form.clean = lambda bound: bound.add_error(None, refusal)  # The class is made anew for each request.
+        return form
+
+    def formfield_for_dbfield(self, db_field: Field, request: HttpRequest, **kwargs: Any) -> forms.Field | None:
+        field = super().formfield_for_dbfield(db_field, request, **kwargs)
+        if isinstance(field, forms.ModelChoiceField):
+            field.label_from_instance = row_name  # type: ignore[method-assign,assignment]
+            field.widget = field.widget.widget  # Without the pop-up buttons, which would name rows by id.
+        return field
+
+    def save_model(self, request: HttpRequest, obj: Model, form: forms.ModelForm, change: bool) -> None:
+        """Waits for `save_related`, so that a service gets the row and its inlines together."""
+
+    def save_related(self, request: HttpRequest, form: forms.ModelForm, formsets: Any, change: bool) -> None:
+        row = form.instance
+        names = form.changed_data if change else form.cleaned_data
+        changes = {name: with_plain_newlines(form.cleaned_data[name]) for name in names}
+        edit = Edit(row, changes, {formset.prefix: formset for formset in formsets}, timezone.now())
+        with in_users_language(request):
+            if change:
+                row.refresh_from_db()
+                self.update(edit)
+            else:
+                row.pk = self.create(edit).pk
+        row.refresh_from_db()
+
+    def response_add(self, request: HttpRequest, obj: Model, post_url_continue: Any = None) -> HttpResponse:
+        return self.response_change(request, obj)
+
+    def response_change(self, request: HttpRequest, obj: Model) -> HttpResponse:
+        messages.success(request, _("Saved “%(name)s”.") % {"name": row_name(obj)})
+        if "_addanother" in request.POST:
+            return redirect(f"admin:{self.opts.app_label}_{self.opts.model_name}_add")
+        return redirect(row_url(obj)) if "_continue" in request.POST else self.response_post_save_change(request, obj)
+
+    def get_deleted_objects(self, objs: Iterable[Model], request: HttpRequest) -> tuple[list[str], dict, set, list]:
+        """Django's own list follows the foreign keys, which is not what the services do."""
+        rows = list(objs)
+        kept = {row_name(row) for row in rows if not self.has_delete_permission(request, row)}
+        return [row_name(row) for row in rows], {}, kept, []
+
+    def render_delete_form(self, request: HttpRequest, context: dict[str, Any]) -> HttpResponse:
+        return super().render_delete_form(request, context | {"deletable_objects": [context["deleted_objects"]]})
+
+    def delete_model(self, request: HttpRequest, obj: Model) -> None:
+        self.delete_queryset(request, self.get_queryset(request).filter(pk=obj.pk))
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet) -> None:
+        with in_users_language(request):
+            self.remove(list(queryset), timezone.now())
+
+    def response_delete(self, request: HttpRequest, obj_display: str, obj_id: Any) -> HttpResponse:
+        messages.success(request, _("Deleted."))
+        return redirect(f"admin:{self.opts.app_label}_{self.opts.model_name}_changelist")
+
+    def construct_change_message(self, request: HttpRequest, form: Any, formsets: Any, add: bool = False) -> Any:
+        return construct_change_message(form, [], add)
+
+    def log_addition(self, request: HttpRequest, obj: Model, message: Any) -> None:
+        _log_by_id(request, [obj], ADDITION, message)
+
+    def log_change(self, request: HttpRequest, obj: Model, message: Any) -> None:
+        _log_by_id(request, [obj], CHANGE, message)
+
+    def log_deletions(self, request: HttpRequest, queryset: Iterable[Model]) -> None:
+        _log_by_id(request, queryset, DELETION, [])
+
+
+def _log_by_id(request: HttpRequest, rows: Iterable[Model], action: int, message: Any) -> None:
+    """The history is in the control database, which must hold nothing that a user wrote."""
+    entry = {"user_id": request.user.pk, "action_flag": action, "change_message": json.dumps(message)}
+    LogEntry.objects.bulk_create(
+        LogEntry(content_type=get_content_type_for_model(row), object_id=row.pk, object_repr=row.pk, **entry)
+        for row in rows
+    )
+
+
+class ServiceInline(TabularInline):
+    """Rows that the parent's `create` or `update` stores."""
+
+    extra = 0
+    hide_title = True
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return viewed_user(request) is not None
+
+    has_add_permission = has_change_permission = has_delete_permission = has_view_permission

@@ -1,0 +1,47 @@
+"""Things to do to a row. Each is a button on the row's page, and a bulk action in the list."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from amaya_site.console.display import Words, row_name
+from amaya_site.console.pages import in_users_language
+from amaya_site.errors import AmayaError
+
+_MOST_REFUSALS_SHOWN = 3
+
+
+@dataclass(frozen=True)
+class Operation:
+    name: str
+    label: Words
+    run: Callable[[Any, datetime], object]  # Takes the row and the present time, and calls a service.
+    applies_to: Callable[[Any], bool] = lambda row: True
+    icon: str = ""  # Without one it is a bulk action only.
+
+    def perform(self, request: HttpRequest, rows: Iterable[Any]) -> None:
+        """Each row has a transaction of its own, so a long selection never holds up the user's reminders."""
+        refusals = [self._refusal(request, row) for row in rows]
+        refused = list(filter(None, refusals))
+        if done := len(refusals) - len(refused):
+            messages.success(request, _("%(action)s: %(count)d done.") % {"action": self.label, "count": done})
+        for refusal in refused[:_MOST_REFUSALS_SHOWN]:
+            messages.warning(request, refusal)
+        if (others := len(refused) - _MOST_REFUSALS_SHOWN) > 0:
+            messages.warning(request, _("%(count)d more were left as they were.") % {"count": others})
+
+    def _refusal(self, request: HttpRequest, row: Any) -> str:
+        if not self.applies_to(row):
+            return _("“%(action)s” does not apply to “%(name)s” now.") % {"action": self.label, "name": row_name(row)}
+        try:
+            with in_users_language(request):
+                self.run(row, timezone.now())
+        except AmayaError as refusal:
+            return str(refusal)
+        return ""

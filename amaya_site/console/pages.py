@@ -1,0 +1,70 @@
+"""Base classes for admin pages that are not a model's list or form."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, ClassVar
+
+from django import forms
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect
+from django.utils import translation
+from django.views.generic import TemplateView
+from django.views.generic.edit import FormMixin
+
+from amaya_site.console.access import is_owner, may_open, page_url, viewed_user
+from amaya_site.console.display import Words
+from amaya_site.console.menu import Menu
+from amaya_site.console.site import site
+from amaya_site.errors import AmayaError
+
+
+@contextmanager
+def in_users_language(request: HttpRequest) -> Iterator[None]:
+    """For calling services, which may write to the user's chat. The page itself is in the reader's language."""
+    user = viewed_user(request)
+    with translation.override(user.language if user else translation.get_language()):
+        yield
+
+
+class Page(TemplateView):
+    route: ClassVar[str]
+    name: ClassVar[str]
+    title: ClassVar[Words]
+    menu: ClassVar[Menu | None] = None
+    needs_user: ClassVar[bool] = True
+    owner_only: ClassVar[bool] = False
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        if self.needs_user and not viewed_user(request):
+            return redirect(page_url(None))
+        if not may_open(request, needs_user=self.needs_user, owner_only=self.owner_only):
+            raise PermissionDenied
+        return super().dispatch(request, *args, **kwargs)
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        frame = {**site.each_context(self.request), "title": self.title, "is_owner": is_owner(self.request)}
+        return super().get_context_data(**frame | context)
+
+
+class FormPage(FormMixin, Page):
+    """A form whose `submit` calls a service. A refusal comes back as an error, with what was typed still there."""
+
+    template_name = "admin/console/form_page.html"
+
+    def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        form = self.get_form()
+        try:
+            if form.is_valid():
+                return self.submit(form)
+        except AmayaError as refusal:
+            form.add_error(None, str(refusal))
+        return self.form_invalid(form)
+
+    def submit(self, form: forms.BaseForm) -> HttpResponse:
+        raise NotImplementedError
+
+    def done(self, message: str) -> HttpResponse:
+        messages.success(self.request, message)
+        return redirect(self.request.path)

@@ -1,0 +1,3 @@
+from schedule_app.admin import deliveries, items
+
+__all__ = ["deliveries", "items"]

@@ -1,0 +1,86 @@
+"""Answers "why didn't I get it?": all that happened to a reminder, and what happens next."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.utils.translation import gettext_lazy as _
+
+from amaya_site.accounts.scope import current_user
+from amaya_site.console.display import Tone, Words
+from amaya_site.events.models import Event
+from amaya_site.text import when_text
+from schedule_app.models import Channel, Delivery, ScheduleItem
+from schedule_app.reminders.sending import MISSED_AFTER
+from schedule_app.states import AWAITING_ANSWER, escalation_after
+
+_EVENTS: dict[str, tuple[Words, Tone]] = {
+    "reminder_created": (_("Set for %(due)s"), "blue"),
+    "reminder_changed": (_("Changed; due %(due)s"), "blue"),
+    "reminder_sent": (_("Sent by %(channel)s"), "violet"),
+    "delivery_failed": (_("Could not be sent by %(channel)s"), "red"),
+    "reminder_failed": (_("No channel could carry it"), "red"),
+    "reminder_retried": (_("Tried again"), "blue"),
+    "reminder_escalated": (_("No answer, so it was escalated (step %(step)s)"), "amber"),
+    "reminder_unanswered": (_("No answer, so Amaya stopped asking"), "grey"),
+    "reminder_acknowledged": (_("Acknowledged"), "green"),
+    "reminder_snoozed": (_("Snoozed until %(until)s"), "blue"),
+    "reminder_skipped": (_("Skipped"), "grey"),
+    "reminder_cancelled": (_("Cancelled"), "grey"),
+    "reminder_reopened": (_("Reopened; due %(due)s"), "blue"),
+}
+
+
+@dataclass(frozen=True)
+class Step:
+    at: datetime
+    text: Words
+    tone: Tone
+    detail: Words = ""
+    actor: str = ""
+    is_ahead: bool = False
+
+
+def timeline(item: ScheduleItem, *, now: datetime) -> list[Step]:
+    return [*map(_happened, Event.objects.filter(subject_id=item.pk)), *_ahead(item, now)]
+
+
+def _happened(event: Event) -> Step:
+    wording, tone = _EVENTS.get(event.event_type, (event.event_type.replace("_", " ").capitalize(), "grey"))
+    facts = event.payload
+    values = {
+        **{
+            name: when_text(datetime.fromisoformat(facts[name])) if facts.get(name) else "?"
+            for name in ("due", "until")
+        },
+        "channel": dict(Channel.choices).get(facts.get("channel")),
+        "step": facts.get("step"),
+    }
+    text = str(wording) % defaultdict(str, values)
+    return Step(event.at_utc, text, tone, facts.get("error") or facts.get("reason", ""), event.node)
+
+
+def _ahead(item: ScheduleItem, now: datetime) -> Iterator[Step]:
+    for delivery in item.deliveries.filter(state=Delivery.State.PENDING):
+        at = delivery.next_attempt_at_utc
+        values = {"channel": delivery.get_channel_display(), "number": delivery.attempts + 1}
+        waits_for_terminal = delivery.channel == Channel.TERMINAL
+        why = _("It shows when the terminal chat is next opened.") if waits_for_terminal else _hold_up(at, now)
+        yield Step(at, _("Attempt %(number)d by %(channel)s") % values, "amber", why or delivery.last_error, "", True)
+    if at := item.next_action_at_utc:
+        yield Step(at, _next_action(item), "blue", _hold_up(at, now), is_ahead=True)
+
+
+def _next_action(item: ScheduleItem) -> Words:
+    if item.acknowledgment_status not in AWAITING_ANSWER:
+        return _("It will be sent")
+    if escalation_after(item.priority, item.step):
+        return _("With no answer, it will be escalated")
+    return _("With no answer, Amaya will stop asking")
+
+
+def _hold_up(at: datetime, now: datetime) -> Words:
+    if current_user().is_suspended:
+        return _("Nothing is sent while this user is suspended.")
+    return _("This is overdue. Check that runbot is running.") if now - at > MISSED_AFTER else ""

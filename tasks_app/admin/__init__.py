@@ -1,0 +1,3 @@
+from tasks_app.admin import lists, tasks
+
+__all__ = ["lists", "tasks"]

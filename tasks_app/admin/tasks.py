@@ -1,0 +1,145 @@
+from datetime import datetime
+from itertools import islice
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.db.models.functions import Coalesce
+from django.http import HttpRequest
+from django.utils import timezone
+from django.utils.text import format_lazy
+from django.utils.translation import gettext_lazy as _
+
+from amaya_site.console.display import moment, row_name, with_note
+from amaya_site.console.editing import Edit, ServiceAdmin
+from amaya_site.console.menu import Menu, Section
+from amaya_site.console.operations import Operation
+from amaya_site.console.site import site
+from amaya_site.text import clock_text, one_line, when_text
+from tasks_app import services
+from tasks_app.admin.display import PRIORITY_RANK, priority_badge, status_badge
+from tasks_app.admin.filters import GroupFilter, ListFilter, WhenFilter
+from tasks_app.admin.forms import ReminderInline, SubtaskInline, TaskForm, task_store
+from tasks_app.models import Priority, Task, TaskOccurrence, TaskStatus
+from tasks_app.occurrences import current_occurrence, upcoming_occurrences
+from tasks_app.recurrence import describe_rule
+from tasks_app.selectors import matching, task_get
+from tasks_app.times import When, from_key, placed
+
+OCCURRENCES_SHOWN = 5
+_SOONEST = Coalesce("start_at_utc", "due_at_utc", "reminder_time_utc")
+
+
+def _mark_done(task: Task, now: datetime) -> None:
+    """For a series it is the current occurrence, as in chat. Setting the status ends the whole series."""
+    key = current_occurrence(task, now=now).key if task.is_series else ""
+    if task_get(task.pk).is_open:  # Its parent may have been earlier in the same selection.
+        services.occurrence_complete(task=task, key=key, now=now)
+
+
+def _skip_once(task: Task, now: datetime) -> None:
+    services.occurrence_skip(task=task, key=current_occurrence(task, now=now).key, now=now)
+
+
+def _cancel(task: Task, now: datetime) -> None:
+    if task_get(task.pk).is_open:
+        services.task_cancel(task=task, now=now)
+
+
+def _set_priority(priority: Priority) -> Operation:
+    return Operation(
+        f"priority_{priority}",
+        format_lazy(_("Set priority: {priority}"), priority=priority.label),
+        run=lambda task, now: services.task_update(task=task, priority=priority, now=now),
+    )
+
+
+def _rule_in_words(task: Task) -> str:
+    return describe_rule(task.recurrence_rule, start=task.anchor) if task.recurrence_rule and task.anchor else ""
+
+
+def _outcome(occurrence: TaskOccurrence, task: Task) -> tuple[When, str]:
+    planned = placed(from_key(occurrence.key), task.zone)
+    if occurrence.status == TaskStatus.TODO and occurrence.moved_to:
+        return planned, f"→ {when_text(placed(from_key(occurrence.moved_to), task.zone))}"
+    return planned, status_badge(occurrence.status)
+
+
+@admin.register(Task, site=site)
+class TaskAdmin(ServiceAdmin):
+    menu = Menu(Section.PLANS, 20, "task_alt")
+    list_display = ["task", "when", "place", "priority_badge", "status_badge"]
+    list_filter = ["status", WhenFilter, "priority", ListFilter, GroupFilter]
+    list_select_related = ["task_list", "task_group", "parent_task"]
+    ordering = ["-status", _SOONEST.asc(nulls_last=True)]  # "todo" happens to sort last.
+    search_fields = ["title", "content"]
+
+    form = TaskForm
+    inlines = [ReminderInline, SubtaskInline]
+    autocomplete_fields = ["parent_task", "blocked_by_task"]
+    fieldsets = [
+        (None, {"fields": ["title", "content", "priority", "status"]}),
+        (_("When"), {"fields": ["start", "end", "due", "recurrence_rule", "recurrence_end", "has_default_reminder"]}),
+        (_("Where it belongs"), {"fields": ["task_list", "task_group", "parent_task", "blocked_by_task"]}),
+        (_("More"), {"fields": ["estimated_duration_minutes", "reminder_prompt"]}),
+    ]
+    summary_template = "admin/tasks_app/task/summary.html"
+    deletion_note = _("Subtasks go too, and pending reminders are cancelled.")
+    operations = [
+        Operation("done", _("Mark done"), _mark_done, lambda task: task.is_open, "check"),
+        Operation("skip", _("Skip once"), _skip_once, lambda task: task.is_open and task.is_series, "skip_next"),
+        Operation("cancel", _("Cancel task"), _cancel, lambda task: task.is_open, "block"),
+        Operation(
+            "reopen",
+            _("Reopen"),
+            lambda task, now: services.task_reopen(task=task, now=now),
+            lambda task: not task.is_open,
+            "undo",
+        ),
+        *map(_set_priority, Priority),
+    ]
+
+    @admin.display(description=_("task"), ordering="title")
+    def task(self, task: Task) -> str:
+        return with_note(row_name(task), f"↳ {row_name(task.parent_task)}" if task.parent_task else "")
+
+    @admin.display(description=_("time"), ordering=_SOONEST.asc(nulls_last=True))
+    def when(self, task: Task) -> str:
+        if rule := _rule_in_words(task):
+            return with_note(f"↻ {rule}", clock_text(task.anchor) if isinstance(task.anchor, datetime) else "")
+        is_overdue = task.status == TaskStatus.TODO and task.due_at_utc and task.due_at_utc < timezone.now()
+        return with_note(moment(task.anchor, alarming=bool(is_overdue)), task.kind.label if task.anchor else "")
+
+    @admin.display(description=_("list"), ordering="task_list")
+    def place(self, task: Task) -> str:
+        return with_note(task.task_list.label, task.task_group.name if task.task_group else "")
+
+    @admin.display(description=_("priority"), ordering=PRIORITY_RANK)
+    def priority_badge(self, task: Task) -> str:
+        return priority_badge(task.priority)
+
+    @admin.display(description=_("status"), ordering="status")
+    def status_badge(self, task: Task) -> str:
+        return status_badge(task.status)
+
+    def get_search_results(self, request: HttpRequest, tasks: QuerySet, query: str) -> tuple[QuerySet, bool]:
+        return matching(tasks, query) if one_line(query) else tasks, False
+
+    def summary(self, request: HttpRequest, row: Task) -> dict[str, Any]:
+        upcoming = upcoming_occurrences(row, since=timezone.now()) if row.is_series and row.is_open else ()
+        return {
+            "badges": [status_badge(row.status), priority_badge(row.priority)],
+            "rule": _rule_in_words(row),
+            "upcoming": list(islice(upcoming, OCCURRENCES_SHOWN)),
+            "history": [_outcome(one, row) for one in row.exceptions.order_by("-key")[:OCCURRENCES_SHOWN]],
+            "items": row.schedule_items.order_by("-reminder_time_utc")[:OCCURRENCES_SHOWN],
+        }
+
+    def create(self, edit: Edit) -> Task:
+        return task_store(None, edit)
+
+    def update(self, edit: Edit) -> None:
+        task_store(edit.row, edit)
+
+    def remove(self, rows: list[Task], now: datetime) -> None:
+        services.tasks_delete(tasks=rows, now=now)
