@@ -8,8 +8,10 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from agent_app.action import Action
-from agent_app.tools.arguments import Instant, doc
+from agent_app.tools.arguments import doc
 from agent_app.tools.registry import tool
+from amaya_site.errors import InvalidInput
+from tasks_app.lunar import LUNAR_YEARS
 from tasks_app.phrases import read_time
 
 
@@ -26,10 +28,10 @@ class ResolvedTime:
 
 @tool()
 def resolve_time(
-    action: Action, text: str, now: Annotated[Instant | None, doc("Omit for the present")] = None
+    action: Action, text: str, now: Annotated[datetime | None, doc("Omit for the present")] = None
 ) -> ResolvedTime:
     """Turn a Chinese or English phrase, even a lunar date, into a time and repeat rule. `at` is null if unsure."""
-    reading = read_time(text, now=timezone.localtime(now or action.now))
+    reading = read_time(text, now=_local(now or action.now))
     return ResolvedTime(
         at=reading.at,
         recurrence_rule=reading.recurrence_rule,
@@ -39,3 +41,10 @@ def resolve_time(
         passed=reading.passed,
         declined=reading.declined or ("" if reading.at else _("I found no time in that.")),
     )
+
+
+def _local(now: datetime) -> datetime:
+    """Nothing is stored, so `now` may be in any year that the calendars cover."""
+    if now.year not in LUNAR_YEARS:
+        raise InvalidInput(f"`now` must be in the years {LUNAR_YEARS[0]} to {LUNAR_YEARS[-1]}.")
+    return timezone.localtime(now) if timezone.is_aware(now) else timezone.make_aware(now)

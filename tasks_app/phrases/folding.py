@@ -12,7 +12,7 @@ _TRADITIONAL += "國慶聖誕兒師親婦勞動樹軍萬驚蟄穀滿種處東紐
 _SIMPLIFIED += "国庆圣诞儿师亲妇劳动树军万惊蛰谷满种处东纽伦台湾矶旧尔韩饭觉闹双单头务须报删迟说对还达课试飞机医给睡凌"
 
 # Every entry maps one character to one character, which `str.lower` and NFKC do not promise.
-_FOLD = {
+_FOLD: dict[int, str | int] = {
     **{code: chr(code - 0xFEE0).lower() for code in range(0xFF01, 0xFF5F)},  # Full-width forms.
     **str.maketrans(string.ascii_uppercase, string.ascii_lowercase),
     **str.maketrans(_TRADITIONAL, _SIMPLIFIED),

@@ -7,7 +7,7 @@ from functools import cache
 from tasks_app.phrases import figures, zones
 from tasks_app.phrases.chinese import CHINESE
 from tasks_app.phrases.english import ENGLISH
-from tasks_app.phrases.rules import Token, scan
+from tasks_app.phrases.rules import Token, either, scan
 
 LANGUAGES = (CHINESE, ENGLISH)
 _LONGEST_LEAD_IN = 30
@@ -20,9 +20,9 @@ def tokens(text: str) -> Iterator[Token]:
 
 @cache
 def wording(name: str, frame: str = "{}") -> re.Pattern[str]:
-    """One field of `Wording`, in any language."""
-    either = "|".join(getattr(language.wording, name) for language in LANGUAGES)
-    return re.compile(frame.format(f"(?:{either})"), re.ASCII)
+    """One field of `Wording`, in any language, with `frame` around it."""
+    pattern = either(*(getattr(language.wording, name) for language in LANGUAGES))
+    return re.compile(frame.format(pattern), re.ASCII)
 
 
 def just_before(name: str, text: str, position: int) -> re.Match[str] | None:

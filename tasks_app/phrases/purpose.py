@@ -48,19 +48,24 @@ def is_due(text: str, times: list[Span]) -> bool:
 
 def find_title(sentence: Sentence, *, requests: list[Span], times: list[Span]) -> str:
     """The sentence less its time and its request, in the user's own characters."""
-    cuts = [*times, *requests[:1]]
-    if requests:
-        position = requests[0][1]
-        for start, end in sorted(times):
-            if not sentence.folded[position:start].strip(" ,"):
-                position = max(position, end)
-        if link := grammar.just_after("request_link", sentence.folded, position):
-            cuts.append(link.span())
+    cuts = [*times, *_request_cuts(sentence.folded, requests, times)]
     title = _joined(sentence.outside(cuts))
     title = _trimmed(title) if cuts else title
     if not title and requests and grammar.wording("alarm").search(sentence.folded, *requests[0]):
         return _trimmed(_joined(sentence.outside(times)))  # "Wake me up" is its own title.
     return title
+
+
+def _request_cuts(text: str, requests: list[Span], times: list[Span]) -> list[Span]:
+    """The first request, any that follows straight on ("别忘了九点提醒我"), and the "to" that leads to the title."""
+    if not requests:
+        return []
+    cuts, position = requests[:1], requests[0][1]
+    for start, end in sorted([*times, *requests[1:]]):
+        if start >= position and not text[position:start].strip(" ,"):
+            cuts, position = [*cuts, (start, end)], end
+    link = grammar.just_after("request_link", text, position)
+    return [*cuts, link.span()] if link else cuts
 
 
 def _joined(stretches: list[str]) -> str:

@@ -41,8 +41,10 @@ def read_time(text: str, *, now: datetime) -> Reading:
         return Reading(None, find_title(sentence, requests=requests, times=[]), intent=intent, declined=str(doubt))
     title = find_title(sentence, requests=requests, times=times)
     intent = find_intent(sentence.folded, requests=requests, times=times)
-    if moment is None or (moment.at == now and not requests):  # "I'm in a meeting now" plans nothing.
-        return Reading(moment and moment.at, title, intent="reminder" if requests else None)
+    if moment is None:
+        return Reading(None, title, intent=intent)
+    if not requests and (moment.at == now or (intent == "event" and moment.at == now.date() and not moment.rule)):
+        intent = None  # "I'm in a meeting now" and "I have class today" are news, not plans.
     return Reading(
         at=moment.at,
         rest=title,

@@ -46,9 +46,11 @@ def resolve_end(parts: Parts, start: date, now: datetime) -> datetime | None:
     """When a range or a stated length ends. A range of whole days ends at the midnight after its last."""
     begins = start if isinstance(start, datetime) else datetime.combine(start, time(), now.tzinfo)
     if parts.length:
-        return later(begins, parts.length)
+        return later(begins, parts.length) if isinstance(start, datetime) or not parts.length.seconds else None
     if not (until := parts.until):
         return None
+    if until.clock and not isinstance(start, datetime):
+        raise NeedsHour
     there = begins.astimezone(parts.zone or now.tzinfo)
     day = named_day(until, there.date(), now.date())
     times = times_of_day(until) or [DAY]
@@ -114,7 +116,7 @@ def _at_next_hour(parts: Parts, now: datetime) -> Moment:
         return Moment(readings[0])
     if not (parts.clock and suggested_hour(parts.clock, parts.likely_period)):
         readings.sort(key=lambda reading: (not _is_waking(reading.astimezone(there.tzinfo), there), reading))
-    return Moment(*readings)
+    return Moment(readings[0], alternative=readings[1])
 
 
 def _after_offset(parts: Parts, offset: Length, now: datetime) -> Moment:
@@ -136,6 +138,8 @@ def _next_instant(since_midnight: timedelta, today: date, parts: Parts, now: dat
 def _instant(day: date, since_midnight: timedelta, parts: Parts, now: datetime) -> datetime:
     """Going through UTC turns a time that a clock change skips into one that exists."""
     instant = datetime.combine(day, time(), parts.zone or now.tzinfo) + since_midnight
+    if parts.repeats and not parts.zone:
+        return instant  # Later occurrences copy this one's wall clock, so it must not move.
     if parts.shift:
         instant = later(instant, parts.shift)
     return instant.astimezone(UTC).astimezone(now.tzinfo)

@@ -72,16 +72,20 @@ class Rules(list[Rule]):
 
     def ignores(self, *patterns: str) -> None:
         """Words that look like a time and are not."""
-        self.reads("|".join(patterns))(lambda: None)
+        self.reads(either(*patterns))(lambda: None)
 
     def doubts(self, *patterns: str, weight: Weight = Weight.SURE) -> None:
         """Words that bear on the time in a way that no other rule understood."""
-        self.reads(f"({'|'.join(patterns)})", weight)(lambda words: Parts(unclear=words))
+        self.reads(f"({either(*patterns)})", weight)(lambda words: Parts(unclear=words))
+
+
+def either(*patterns: str) -> str:
+    return f"(?:{'|'.join(patterns)})"
 
 
 def any_of(words: Iterable[str]) -> str:
     """A pattern for any of the words, longest first."""
-    return f"(?:{'|'.join(sorted(words, key=len, reverse=True))})"
+    return either(*sorted(words, key=len, reverse=True))
 
 
 def _precedence(entry: tuple[Rule, re.Match[str]]) -> tuple[int, int, int]:

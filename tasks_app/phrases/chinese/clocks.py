@@ -98,8 +98,8 @@ def _minutes(text: str | None) -> int:
 
 rules.means("这个?时[候间]|这会儿|同一?时间", Parts(clock_as_now=True), Weight.AFTER)
 rules.means("现在|此刻|立刻|立即", Parts(offset=Length()), Weight.NAME)
-rules.means("起床|叫醒|早饭|早餐|晨跑|晨会|早会", Parts(likely_period=Period.MORNING), Weight.HINT)
-rules.means("吃晚[饭餐]|晚宴|晚会|晚自习", Parts(likely_period=Period.DUSK), Weight.HINT)
+rules.means("起床|叫醒|吃早[饭餐]|晨跑", Parts(likely_period=Period.MORNING), Weight.HINT)
+rules.means("[吃做]晚[饭餐]", Parts(likely_period=Period.DUSK), Weight.HINT)
 rules.means(
     "(?!下班[之以]?前)(?:[饭餐课会]|[上下]班|放学|下课|睡觉?|起床|出门|到家|回家)[之以]?[前后时]",
     Parts(needs_hour=True),

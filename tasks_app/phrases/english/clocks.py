@@ -152,9 +152,11 @@ rules.means(
     Parts(offset=Length()),
     Weight.NAME,
 )
-rules.means("wake|get up|breakfast|alarm|morning", Parts(likely_period=Period.MORNING), Weight.HINT)
+rules.means("wake|get up|(?<=an )alarm|breakfast(?= with| at)", Parts(likely_period=Period.MORNING), Weight.HINT)
 rules.means(
-    "(?<!book )(?<!buy )(?<!plan )(?<!for )(?:dinner|supper|drinks)", Parts(likely_period=Period.DUSK), Weight.HINT
+    "(?:^|have |cook |make )(?:dinner|supper)|(?:dinner|drinks)(?= with| at)",
+    Parts(likely_period=Period.DUSK),
+    Weight.HINT,
 )
 rules.means(
     "(?:after|before|at) (?:breakfast|lunch|dinner|work|school|class|bed(?:time)?|sunset|sunrise|dawn|dusk)(?<!at work)"

@@ -2,6 +2,7 @@
 
 import re
 
+from tasks_app.phrases.english.clocks import PERIOD
 from tasks_app.phrases.english.numbers import NUMBER, ORDINAL, UNIT, WHOLE_WORDS, number
 from tasks_app.phrases.figures import full_year
 from tasks_app.phrases.parts import FRIDAY, LAST, MONDAY, SATURDAY, WORKING_WEEK, Length, Parts
@@ -39,11 +40,10 @@ def _month(name: str) -> int:
     return _MONTHS.index(name[:3]) + 1
 
 
-@rules.reads(
-    rf"(?:(this coming|the coming|coming|upcoming|(?:the )?following|this|next|last(?! \w+ (?:of|in) (?!the (?:morn|aft|eve)))) )({WEEKDAY})"
-)
+@rules.reads(rf"(this coming|the coming|coming|upcoming|the following|following|this|next) ({WEEKDAY})")
+@rules.reads(rf"(last) ({WEEKDAY})(?! (?:of|in) (?!the {PERIOD}))")
 @rules.reads(rf"()({_PLAIN_WEEKDAY})\.?")
-@rules.reads(rf"(on|by) ({WEEKDAY})")
+@rules.reads(r"(on|by) (wed|sat|sun)")
 @rules.reads(r"()(wed|sat|sun)\.?", Weight.BESIDE)
 def weekday(which: str, name: str) -> Parts:
     """Weeks start on Monday, and "next Friday" is the Friday of next week."""

@@ -61,5 +61,5 @@ def festival(every: str | None, name: str) -> Parts:
     return Parts(**parts.given, every="year") if every else parts
 
 
-rules.ignores(f"(?:merry|happy) {_NAME}", "(?:black|good) friday|cyber monday")
+rules.ignores(f"(?:merry|happy) {_NAME}", f"(?:(?:black|good) friday|cyber monday)(?!{_ENDS_NAME})")
 rules.doubts(f"last {_NAME}")
