@@ -12,16 +12,14 @@ _MESSAGES_PER_RUN = 3  # Then the worker turns to other users.
 
 
 def _next_reminder(now: datetime) -> datetime | None:
-    items = ScheduleItem.objects.exclude(next_action_at_utc=None)
-    times = [_next_attempt(Channel.TELEGRAM)]
-    if (
-        first := items.order_by("next_action_at_utc", by_urgency())
-        .values_list("next_action_at_utc", "priority")
-        .first()
-    ):
-        # django-q2 queues in order of time, so when a crowd is due together these microseconds put High first.
-        times.append(first[0] + timedelta(microseconds=Priority.values.index(first[1])))
-    return min(filter(None, times), default=None)
+    return min(filter(None, [_next_action(), _next_attempt(Channel.TELEGRAM)]), default=None)
+
+
+def _next_action() -> datetime | None:
+    items = ScheduleItem.objects.filter(next_action_at_utc__isnull=False).order_by("next_action_at_utc", by_urgency())
+    at, priority = items.values_list("next_action_at_utc", "priority").first() or (None, "")
+    # django-q2 queues in order of time, so when a crowd is due together these microseconds put High first.
+    return at and at + timedelta(microseconds=Priority.values.index(priority))
 
 
 def _next_attempt(channel: Channel) -> datetime | None:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import partial
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -18,6 +19,7 @@ from amaya_site.jobs.wakeups import wake
 from amaya_site.jobs.worker import run_now
 from schedule_app.channels import markup
 from schedule_app.channels.base import ChannelError, Chat, Outgoing
+from schedule_app.channels.recording import record_persistently
 from schedule_app.channels.routing import home_channel, telegram_chat
 from schedule_app.models import Channel, OutboxMessage
 
@@ -121,9 +123,11 @@ def flush(channel: Channel = Channel.TELEGRAM, chat: Chat | None = None) -> None
         if channel == Channel.TELEGRAM and sends > UNPACED_SENDS:
             time.sleep(1)
         try:
-            _mark_done(entry, _carry_out(entry, chat or telegram_chat()))
+            message_id = _carry_out(entry, chat or telegram_chat())
         except ChannelError as error:
             _mark_failed(entry, error)
+        else:
+            record_persistently(partial(_mark_done, entry, message_id))
 
 
 def _is_backing_off(entry: OutboxMessage) -> bool:

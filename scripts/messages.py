@@ -53,7 +53,7 @@ def catalogue() -> polib.POFile:
 
 def problems() -> list[str]:
     used = messages_used()
-    known = {(e.msgctxt, e.msgid): e.msgstr or e.msgstr_plural.get(0, "") for e in catalogue()}
+    known: dict[Key, str] = {(e.msgctxt, e.msgid): e.msgstr or e.msgstr_plural.get(0, "") for e in catalogue()}
     found = [f"untranslated in {used[key].relative_to(ROOT)}: {key[1]!r}" for key in used if not known.get(key)]
     found += [f"unused: {key[1]!r}" for key in known if key not in used]
     return found + [

@@ -1,7 +1,7 @@
 """What every channel has in common."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import timedelta
 from typing import Any, Protocol, Self
 
@@ -44,7 +44,7 @@ class Outgoing:
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> Self:
-        return cls(**fields | {"buttons": [[Button(**button) for button in row] for row in fields["buttons"]]})
+        return replace(cls(**fields), buttons=[[Button(**button) for button in row] for row in fields["buttons"]])
 
 
 class Chat(Protocol):

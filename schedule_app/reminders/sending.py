@@ -14,6 +14,7 @@ from schedule_app import outbox
 from schedule_app.channels import markup, pacing
 from schedule_app.channels.base import ChannelError
 from schedule_app.channels.email import send_email
+from schedule_app.channels.recording import record_persistently
 from schedule_app.channels.routing import telegram_chat
 from schedule_app.models import Channel, Delivery
 from schedule_app.reminders.ladder import fall_back
@@ -55,7 +56,8 @@ def send_next(channel: Channel, send: Send, *, awake_since: datetime | None) -> 
         logger.exception("Delivery %s raised", bundle[0].pk)
         _mark_failed(bundle, ChannelError(f"Internal error: {type(error).__name__}"), now=timezone.now())
         return False
-    _mark_sent(bundle, message_id, now=timezone.now())
+    sent_at = timezone.now()
+    record_persistently(lambda: _mark_sent(bundle, message_id, now=sent_at))
     return True
 
 
@@ -99,7 +101,8 @@ def _next_bundle(due: list[Delivery]) -> list[Delivery]:
         return due[:1]
     if on_time := [delivery for delivery in due if not delivery.item.was_missed]:
         return on_time[:1]
-    bundle, size = [], 0
+    bundle: list[Delivery] = []
+    size = 0
     for delivery in missed:
         size += markup.units(markup.plain_text(digest_line(delivery))) + 15
         if bundle and size > DIGEST_UNITS:

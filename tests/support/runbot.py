@@ -12,7 +12,8 @@ from pathlib import Path
 from tests.support.http import wait_for
 from tests.support.isolation import ISOLATED_ENVIRONMENT
 
-MANAGE = [sys.executable, str(Path(__file__).resolve().parents[2] / "manage.py")]
+ROOT = Path(__file__).resolve().parents[2]
+MANAGE = [sys.executable, str(ROOT / "manage.py")]
 
 
 def free_port():
@@ -47,6 +48,7 @@ class Installation:
     def __init__(self, data_dir, *, telegram=None, model=None, mail=None):
         self.data_dir, self.process = Path(data_dir), None
         self.telegram, self.model, self.mail = telegram, model, mail
+        self.program, self.folder = MANAGE, ROOT
         self.output = self.data_dir.parent / "runbot.out"
         self.env = ISOLATED_ENVIRONMENT | {
             "AMAYA_DATA_DIR": str(data_dir),
@@ -84,8 +86,9 @@ class Installation:
         polls = len(self.telegram.calls_to("getUpdates"))
         with self.output.open("ab") as output:
             self.process = subprocess.Popen(
-                [*MANAGE, "runbot"],
+                [*self.program, "runbot"],
                 env=os.environ | self.env,
+                cwd=self.folder,
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,

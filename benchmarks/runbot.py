@@ -1,0 +1,185 @@
+"""Measures the real `runbot`: `python -m benchmarks.runbot [MEASURE…]`. With no name it takes every measure."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
+from functools import partial
+from statistics import median
+from typing import Any
+
+from benchmarks import rig
+from tests.support.http import wait_for
+from tests.support.runbot import Installation
+
+SETTLE_SECONDS = 20  # Long enough for the first sweep to finish and the slow cluster to stop.
+
+
+def lateness(*, model_hangs: bool = False) -> str:
+    """200 reminders for 20 people over 40 s. With the model hanging, its lines and 20 turns fill the slow side."""
+    with rig.installation() as amaya:
+        users, start = rig.add_users(20), time.time() + 25
+        due = {}
+        for n, user in enumerate(users):
+            times = {f"item-{n}-{k}": start + k * 4 + n * 0.2 for k in range(10)}
+            rig.add_reminders(user, times)
+            due |= times
+        amaya.model.delay = 600 if model_hangs else 0
+        amaya.start()
+        if model_hangs:
+            _saturate_slow_queue(amaya, users)
+        rig.sleep_until(max(due.values()))
+        wait_for(lambda: len(rig.arrivals(amaya)) == len(due), 120)
+        late = [(at - due[title]) * 1000 for title, at in rig.arrivals(amaya).items()]
+        return f"earliest {min(late):+.0f} ms, p50 {median(late):.0f} ms, p99 {rig.percentile(late, 99):.0f} ms"
+
+
+def _saturate_slow_queue(amaya: Installation, users: list[Any]) -> None:
+    from django_q.tasks import async_task
+
+    for user in users:
+        amaya.telegram.say(user.telegram_user_id, "are you there")
+        async_task("time.sleep", 600, cluster="slow")
+
+
+def reply(*, tasks: int = 0, messages: int = 0) -> str:
+    """From a message reaching Telegram to the reply reaching it, with an instant model."""
+    with rig.installation() as amaya:
+        [user] = rig.add_users(1)
+        _fill(user, tasks=tasks, messages=messages)
+        amaya.start()
+        time.sleep(SETTLE_SECONDS if messages else 3)
+        waits = []
+        for number in range(40):
+            waits.append(_ask(amaya, user.telegram_user_id, f"hello {number}") * 1000)
+            time.sleep(0.3)
+        return f"median {median(waits):.0f} ms, p95 {rig.percentile(waits, 95):.0f} ms"
+
+
+def _fill(user: Any, *, tasks: int, messages: int) -> None:
+    from agent_app.models import ConversationMessage, Turn
+    from amaya_site.accounts.scope import user_atomic, user_scope
+    from tasks_app.services import task_create
+
+    now = datetime.now(UTC)
+    with user_scope(user), user_atomic():
+        for n in range(tasks):
+            dates = {"due_at": now + timedelta(days=1 + n % 365)} if n % 2 else {}
+            task_create(title=f"Task {n}", priority=("high", "medium", "low")[n % 3], now=now, **dates)
+        times = [now - timedelta(minutes=10 * n) for n in range(messages // 2, 0, -1)]
+        turns = Turn.objects.bulk_create(Turn(started_at_utc=at, finished_at_utc=at, in_prompt=False) for at in times)
+        ConversationMessage.objects.bulk_create(
+            ConversationMessage(turn=turn, role=role, content=f"Remark {n} about the day", at_utc=turn.started_at_utc)
+            for n, turn in enumerate(turns)
+            for role in ("user", "assistant")
+        )
+
+
+def _ask(amaya: Installation, chat: int, text: str) -> float:
+    seen, asked = len(amaya.telegram.messages), time.time()
+    amaya.telegram.say(chat, text)
+    return wait_for(lambda: [m for m in amaya.telegram.messages[seen:] if m.chat_id == chat], 60)[0].at - asked
+
+
+def memory() -> str:
+    """All processes after a chat, and after a reminder too."""
+    with rig.installation() as amaya:
+        [user] = rig.add_users(1)
+        amaya.start()
+        _ask(amaya, user.telegram_user_id, "hello")
+        time.sleep(SETTLE_SECONDS)
+        after_chat = rig.memory_mib(amaya)
+        rig.add_reminders(user, {"item-1": time.time() + 10})
+        time.sleep(7)
+        peak = rig.memory_mib(amaya)
+        return f"{after_chat:.0f} MiB PSS after a chat, {peak:.0f} MiB while the slow cluster runs"
+
+
+def memory_over_time() -> str:
+    """10,000 reminders for 100 people, at 25 a second, with no model."""
+    with rig.installation() as amaya:
+        users, start = rig.add_users(100), time.time() + 90
+        for n, user in enumerate(users):
+            rig.add_reminders(user, {f"item-{n}-{k}": start + k * 4 + n * 0.04 for k in range(100)})
+        amaya.start(OPENAI_API_KEY="")
+        readings = []
+        for count in (1000, 2500, 5000, 7500, 10_000):
+            while len(amaya.telegram.messages) < count and time.time() < start + 600:
+                time.sleep(1)
+            readings.append(f"{rig.memory_mib(amaya):.0f} MiB at {len(rig.arrivals(amaya)):,}")
+        return ", ".join(readings)
+
+
+def at_rest(*, users: int) -> str:
+    """Restart to first poll, then CPU over an idle minute. Everyone has a reminder for tomorrow."""
+    with rig.installation() as amaya:
+        for user in rig.add_users(users):
+            rig.add_reminders(user, {"item-1": time.time() + 86_400})
+        amaya.start()
+        restarts = []
+        for _ in range(5):
+            amaya.kill()
+            started = time.monotonic()
+            amaya.start()
+            restarts.append(time.monotonic() - started)
+        time.sleep(SETTLE_SECONDS + users / 25)
+        before = rig.cpu_seconds(amaya)
+        time.sleep(60)
+        return f"restart {median(restarts):.2f} s, idle {(rig.cpu_seconds(amaya) - before) / 60:.1%} of a core"
+
+
+def crowd() -> str:
+    """1,000 people due at one instant, a tenth of them High. Telegram takes 150 ms and allows 30 a second."""
+    with rig.installation(latency=0.15, rate_limit=30) as amaya:
+        users, due = rig.add_users(1000), time.time() + 70
+        for n, user in enumerate(users):
+            rig.add_reminders(user, {f"item-{n}": due}, "high" if n % 10 == 9 else "low")
+        amaya.start()
+        rig.sleep_until(due + 30)
+        wait_for(lambda: time.sleep(1) or len(rig.arrivals(amaya)) == len(users), 120)
+        times = rig.arrivals(amaya)
+        last_high = max(at for title, at in times.items() if title.endswith("9"))
+        refused = len(amaya.telegram.calls_to("sendMessage")) - len(amaya.telegram.messages)
+        return f"all in {max(times.values()) - due:.1f} s, High in {last_high - due:.1f} s, {refused} refused with 429"
+
+
+def chatting() -> str:
+    """50 people send five messages each, all starting at once. The model takes 2 s."""
+    with rig.installation() as amaya, ThreadPoolExecutor(50) as pool:
+        chats = [user.telegram_user_id for user in rig.add_users(50)]
+        amaya.start()
+        _ask(amaya, chats[0], "hello")
+        amaya.model.delay = 2
+        rounds = pool.map(lambda chat: [_ask(amaya, chat, f"hello {n}") for n in range(5)], chats)
+        waits = [wait for one_person in rounds for wait in one_person]
+        return f"median {median(waits):.2f} s, p95 {rig.percentile(waits, 95):.2f} s"
+
+
+MEASURES: dict[str, Callable[[], str]] = {
+    "lateness": lateness,
+    "lateness-busy": partial(lateness, model_hangs=True),
+    "reply": reply,
+    "reply-large": partial(reply, tasks=10_000, messages=100_000),
+    "memory": memory,
+    "memory-over-time": memory_over_time,
+    "rest-1": partial(at_rest, users=1),
+    "rest-1000": partial(at_rest, users=1000),
+    "crowd": crowd,
+    "chatting": chatting,
+}
+
+
+def main(names: list[str]) -> None:
+    if unknown := set(names) - set(MEASURES):
+        sys.exit(f"No such measure: {', '.join(unknown)}. Choose from {', '.join(MEASURES)}.")
+    if len(names) == 1:
+        print(f"{names[0]}: {MEASURES[names[0]]()}", flush=True)
+        return
+    for name in names or MEASURES:
+        subprocess.run([sys.executable, "-m", "benchmarks.runbot", name], check=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,117 @@
+"""The things that go wrong. Each fault lasts `seconds`, and is mended before it returns."""
+
+import os
+import random
+import resource
+import signal
+import sqlite3
+import struct
+import sys
+import time
+from collections.abc import Callable
+from contextlib import closing, suppress
+from typing import Any
+
+from tests.support.runbot import Installation
+from tests.support.telegram import DISCONNECT, error
+
+
+class Faults:
+    def __init__(self, amaya: Installation, users: list[Any], dice: random.Random, *, seconds: float) -> None:
+        self.amaya, self.users, self.dice, self.seconds = amaya, users, dice, seconds
+        self.kills: list[float] = []
+        self.cut_off: list[str] = []  # The texts that Telegram took without saying so.
+        self.clock_ahead: list[tuple[float, float]] = []
+        self._offset_file = amaya.data_dir.parent / "clock-offset"
+        self._offset_file.write_bytes(struct.pack("d", 0))
+        amaya.env["CLOCK_OFFSET_FILE"] = str(self._offset_file)
+        amaya.program = [sys.executable, "-m", "benchmarks.survival.shifted_clock"]
+
+    def all(self) -> list[Callable[[], None]]:
+        return [getattr(self, name) for name in vars(Faults) if name.startswith("fault_")]
+
+    def fault_kill_everything(self) -> None:
+        self.amaya.kill()
+        self.kills.append(time.time())
+        self.amaya.start()
+
+    def fault_kill_one_process(self) -> None:
+        self.kill_process(self.dice.randrange(len(self.amaya.pids())))
+
+    def kill_process(self, position: int) -> None:
+        pids = self.amaya.pids()
+        with suppress(ProcessLookupError):
+            os.kill(pids[position % len(pids)], signal.SIGKILL)
+        self.kills.append(time.time())
+        time.sleep(max(self.seconds, 1))
+        if self.amaya.process.poll() is not None:  # The supervisor itself, which is systemd's to start again.
+            self.amaya.start()
+
+    def fault_429(self) -> None:
+        self._telegram("sendMessage", lambda params: error(429, "Too Many Requests", retry_after=2))
+
+    def fault_502(self) -> None:
+        self._telegram("", lambda params: error(502, "Bad Gateway"))
+
+    def fault_409(self) -> None:
+        self._telegram("getUpdates", lambda params: error(409, "Conflict: terminated by other getUpdates request"))
+
+    def fault_accept_then_disconnect(self) -> None:
+        self._telegram("sendMessage", lambda params: self.cut_off.append(params["text"]) or DISCONNECT)
+
+    def fault_hung_model(self) -> None:
+        self._while_set(self.amaya.model, "delay", 60)
+
+    def fault_hung_mail_server(self) -> None:
+        self._while_set(self.amaya.mail, "hang", True)
+
+    def fault_full_disk(self) -> None:
+        """A file size limit of nothing makes every write fail, and needs no privileges."""
+        for limit, pause in ((0, self.seconds), (resource.RLIM_INFINITY, 0.2), (resource.RLIM_INFINITY, 0)):
+            for pid in self.amaya.pids():
+                with suppress(ProcessLookupError):
+                    resource.prlimit(pid, resource.RLIMIT_FSIZE, (limit, resource.RLIM_INFINITY))
+            time.sleep(pause)
+
+    def fault_locked_user_file(self) -> None:
+        with closing(sqlite3.connect(self.dice.choice(self.users).database_file, timeout=30)) as database:
+            database.execute("BEGIN EXCLUSIVE")
+            time.sleep(self.seconds * 4)
+
+    def fault_damaged_user_file(self) -> None:
+        with self.dice.choice(self.users).database_file.open("r+b", buffering=0) as file:
+            signature = file.read(16)
+            os.pwrite(file.fileno(), b"?" * 16, 0)
+            time.sleep(self.seconds)
+            os.pwrite(file.fileno(), signature, 0)
+
+    def fault_deleted_wake_ups(self) -> None:
+        with closing(sqlite3.connect(self.amaya.data_dir / "control.sqlite3", timeout=30)) as database, database:
+            database.execute("DELETE FROM django_q_schedule")
+        time.sleep(self.seconds)
+
+    def fault_clock_jumps_forward(self) -> None:
+        started = time.time()
+        self._shift_clock(self.seconds * 4)
+        self.clock_ahead.append((started, time.time() + self.seconds * 4))
+
+    def fault_clock_jumps_back(self) -> None:
+        self._shift_clock(-3600)
+
+    def _shift_clock(self, offset: float) -> None:
+        with self._offset_file.open("r+b", buffering=0) as file:
+            os.pwrite(file.fileno(), struct.pack("d", offset), 0)
+            time.sleep(self.seconds)
+            os.pwrite(file.fileno(), struct.pack("d", 0), 0)
+
+    def _telegram(self, method: str, answer: Callable[[dict[str, Any]], Any]) -> None:
+        def fault(called: str, params: dict[str, Any]) -> Any:
+            return answer(params) if called.startswith(method) else None
+
+        self._while_set(self.amaya.telegram, "fault", fault)
+
+    def _while_set(self, server: object, name: str, value: object) -> None:
+        before = getattr(server, name)
+        setattr(server, name, value)
+        time.sleep(self.seconds)
+        setattr(server, name, before)
