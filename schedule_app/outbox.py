@@ -54,17 +54,20 @@ def reply_channel() -> Channel:
 
 
 @user_transaction
-def post(message: Outgoing, *, key: str = "") -> None:
-    """Queues `message`, split if it is long. Posting again under the same `key` edits it in place."""
+def post(message: Outgoing, *, key: str = "", expires_at: datetime | None = None) -> None:
+    """Queues `message`, split if it is long. Posting again under the same `key` edits it in place.
+
+    If it is still unsent at `expires_at`, it is dropped rather than sent stale.
+    """
     first, *others = _parts(message)
     earlier = OutboxMessage.objects.filter(key=key, channel=reply_channel()).first() if key else None
     if earlier is None:
-        _queue(content=first.to_json(), key=key)
+        _queue(content=first.to_json(), key=key, expires_at_utc=expires_at)
     elif earlier.content != first.to_json():
         earlier.store(content=first.to_json(), next_attempt_at_utc=earlier.next_attempt_at_utc or timezone.now())
         _wake_sender()
     for position, part in enumerate(others):
-        post(part, key=key and f"{key}+{position}")
+        post(part, key=key and f"{key}+{position}", expires_at=expires_at)
 
 
 @user_transaction
@@ -119,6 +122,9 @@ def next_due(now: datetime) -> datetime | None:
 def flush(channel: Channel = Channel.TELEGRAM, chat: Chat | None = None) -> None:
     sends = 0
     while (entry := _waiting(channel).first()) and not _is_backing_off(entry):
+        if entry.expires_at_utc and entry.expires_at_utc < timezone.now():
+            entry.delete()
+            continue
         sends += entry.message_id is None
         if channel == Channel.TELEGRAM and sends > UNPACED_SENDS:
             time.sleep(1)

@@ -27,8 +27,13 @@ class Audit:
         return sorted({*self.due, *self.asked} - {title for title, _ in self.copies} - mailed)
 
     def repeats(self) -> list[tuple[str, Any]]:
-        """Each message that was followed by another copy."""
-        return [(title, message) for (title, _), messages in self.copies.items() for message in messages[:-1]]
+        """Each message that was followed by a copy too many."""
+        return [
+            (title, message)
+            for (title, escalates), messages in self.copies.items()
+            # One asked for by message is High, and rightly escalates four times.
+            for message in messages[: -4 if escalates and title not in self.due else -1]
+        ]
 
     def problems(self, users: list[Any]) -> dict[str, list[str]]:
         return {

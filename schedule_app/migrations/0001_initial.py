@@ -44,6 +44,7 @@ class Migration(migrations.Migration):
                 ("message_id", models.BigIntegerField(blank=True, null=True)),
                 ("created_at_utc", models.DateTimeField()),
                 ("next_attempt_at_utc", models.DateTimeField(blank=True, db_index=True, null=True)),
+                ("expires_at_utc", models.DateTimeField(blank=True, null=True)),
                 ("attempts", models.PositiveIntegerField(default=0)),
             ],
             options={

@@ -19,4 +19,5 @@ class OutboxMessage(UserData):
     message_id = models.BigIntegerField(null=True, blank=True)
     created_at_utc = models.DateTimeField()
     next_attempt_at_utc = models.DateTimeField(null=True, blank=True, db_index=True)  # Empty once it is out.
+    expires_at_utc = models.DateTimeField(null=True, blank=True)
     attempts = models.PositiveIntegerField(default=0)

@@ -8,7 +8,7 @@ from django.utils.translation import ngettext
 from amaya_site.text import render_text, shorten, when_text
 from schedule_app.channels.base import Button, Outgoing
 from schedule_app.channels.markup import bold, escape, italic
-from schedule_app.models import Answer, Delivery, ScheduleItem
+from schedule_app.models import Answer, Delivery, Origin, ScheduleItem
 from schedule_app.reminders.links import acknowledgment_url
 from schedule_app.states import OPEN, Status
 
@@ -37,7 +37,9 @@ def bundle_message(deliveries: Sequence[Delivery]) -> Outgoing:
     if len(deliveries) == 1 and first.item.task_id:
         main_row.insert(1, Button(_("☑️ Done"), f"done:{first.item.pk}"))
     snoozes = [button(_("Snooze 10 min"), "10"), button(_("Snooze 1 h"), "60"), button(_("Snooze to tomorrow"), "day")]
-    return Outgoing("\n".join(lines), [main_row, snoozes])
+    is_plan_block = len(deliveries) == 1 and first.item.origin == Origin.PLAN
+    replan = [[Button(_("🏃 I'm running late"), "late")]] if is_plan_block else []
+    return Outgoing("\n".join(lines), [main_row, snoozes, *replan])
 
 
 def _single(delivery: Delivery) -> list[str]:

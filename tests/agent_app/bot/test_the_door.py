@@ -1,5 +1,7 @@
 """Who gets in, and that what they send is handled exactly once."""
 
+from datetime import timedelta
+
 import pytest
 from django.utils import timezone
 
@@ -10,6 +12,8 @@ from amaya_site.accounts.models import User
 from amaya_site.accounts.services import invitation_create, user_for_operator
 from amaya_site.errors import AmayaError
 from amaya_site.jobs.sweep import Sweep
+from schedule_app import outbox
+from schedule_app.channels.base import Outgoing
 from schedule_app.models import ScheduleItem
 from tests.support.http import wait_for
 from tests.support.phone import Phone
@@ -137,3 +141,10 @@ def test_old_inbox_entries_and_receipts_are_pruned(phone, clock):
     Sweep().run()
     phone.wait()
     assert (InboxEntry.objects.count(), Receipt.objects.count(), ScheduleItem.objects.count()) == (1, 0, 3)
+
+
+def test_a_message_that_expires_during_an_outage_is_dropped(phone):
+    outbox.post(Outgoing("Good morning"), expires_at=timezone.now() + timedelta(hours=1))
+    outbox.post(Outgoing("Your report"))
+    phone.clock.shift(2 * 3600)
+    assert [message.text for message in phone.wait()] == ["Your report"]
