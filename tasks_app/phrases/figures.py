@@ -40,9 +40,16 @@ def year_first(year: str, month: str, day: str) -> Parts:
 
 @rules.reads(r"(\d\d?)[-/](\d\d?)[-/](\d{4}|\d\d)")
 @rules.reads(r"(\d\d?)/(\d\d?), ?(20\d\d)")
-@rules.reads(r"(\d\d?)\.(\d\d?)\.(\d{4})")
 def year_last(first: str, second: str, year: str) -> Parts:
     return month_and_day(first, second, full_year(year))
+
+
+@rules.reads(r"(\d\d?)\.(\d\d?)\.(\d{4})")
+def dotted(first: str, second: str, year: str) -> Parts:
+    """Most who write dots put the day first, but not all."""
+    if int(first) != int(second) and max(int(first), int(second)) <= 12:
+        return Parts(unclear=f"{first}.{second}.{year}")
+    return year_last(first, second, year)
 
 
 @rules.reads(rf"(?!24/7|50/50)(\d\d?)/(\d\d?)(?!{_MEASURE})[日号]?", Weight.NAME)

@@ -27,7 +27,7 @@ _MINUTES = (
 _AFTER = "(?:之后|以后|过后|后(?![天年]))"
 
 
-@rules.reads(f"({any_of(PERIODS)})")
+@rules.reads(f"(?!午夜(?!{NUMBER}))({any_of(PERIODS)})")
 def period(name: str) -> Parts:
     return Parts(period=PERIODS[name])
 
@@ -96,6 +96,7 @@ def _minutes(text: str | None) -> int:
     return _FRACTIONS.get(text) or number(text)
 
 
+rules.means(f"午夜(?!{NUMBER})", Parts(clock=Clock(24, exact=True)))
 rules.means("这个?时[候间]|这会儿|同一?时间", Parts(clock_as_now=True), Weight.AFTER)
 rules.means("现在|此刻|立刻|立即", Parts(offset=Length()), Weight.NAME)
 rules.means("起床|叫醒|吃早[饭餐]|晨跑", Parts(likely_period=Period.MORNING), Weight.HINT)

@@ -11,7 +11,7 @@ _UNITS: dict[str, tuple[int, Unit]] = {
     **dict.fromkeys(("秒", "秒钟", "s"), (1, "second")),
     **dict.fromkeys(("分", "分钟", "min", "mins"), (1, "minute")),
     **dict.fromkeys(("刻", "刻钟"), (15, "minute")),
-    **dict.fromkeys(("小时", "钟头", "h"), (1, "hour")),
+    **dict.fromkeys(("小时", "钟头", "钟", "h"), (1, "hour")),
     **dict.fromkeys(("天", "日"), (1, "day")),
     **dict.fromkeys(("周", "星期", "礼拜"), (1, "week")),
     "月": (1, "month"),

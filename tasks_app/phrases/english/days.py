@@ -26,6 +26,7 @@ _TOMORROW = r"(?:tomm?orr?ow|tmrw?|tmw|tomoz)"
 _NOT_A_TIME = rf"(?![:.]\d| ?[ap]\.?m\b| o'?clock| {UNIT}\b)"
 _DAY = rf"(?:{ORDINAL}|{NUMBER}{_NOT_A_TIME})"
 _FIELD = rf"(?:\d{{4}}|\d\d?|{MONTH})"
+_BEFORE_MONTH = "(?:(?:in|of|during|next|this) |(?<=until )|(?<=starting ))"  # Alone, May and June are names.
 _YEAR = rf"(?:(?:,? (?:in |of )?|[-/.,])((?:19|20)\d\d|(?<=[-/])\d\d){_NOT_A_TIME}|,? '(\d\d))?"
 _ENDS_CLAUSE = (
     r"(?=$|[,.!?]| (?:at|to|of|for|in|and|around|by|i|we|about|that|every|each|from|until|next|this|remind|\d+)\b)"
@@ -120,14 +121,14 @@ def day_range(month: str, first: str, last: str) -> Parts:
     return Parts(month=_month(month), days=(int(first),), until=Parts(days=(int(last),)))
 
 
-@rules.reads(rf"(?:in|of|during|next|this) ({MONTH})(?![-/., ]{{0,2}}(?:the )?{_DAY}\b)(?: (20\d\d))?")
+@rules.reads(rf"{_BEFORE_MONTH}({MONTH})(?![-/., ]{{0,2}}(?:the )?{_DAY}\b)(?: (20\d\d))?")
 def month(name: str, year: str | None) -> Parts:
     return Parts(month=_month(name), year=int(year) if year else None)
 
 
 @rules.reads(rf"(?:on|by|before|until|for) the ({ORDINAL}(?:(?:,| and|, and) (?:the )?{ORDINAL}){{0,5}}){_ENDS_CLAUSE}")
 @rules.reads(rf"the (\d\d?(?:st|nd|rd|th)){_ENDS_CLAUSE}")
-@rules.reads(rf"(?:the )?({ORDINAL})(?: day)?(?= of (?:the|this|next|every|each) month)")
+@rules.reads(rf"(?:the )?({ORDINAL})(?: day)?(?= (?:of the|(?:of )?(?:this|next|every|each)) month)")
 @rules.reads(rf"(?:the )?({ORDINAL})(?! (?:floor|time|grade|place|round|half|draft|dose|thing|aid))", Weight.AFTER)
 @rules.reads(r"(\d\d?(?:st|nd|rd|th))(?=[.!?]?$| at \d)", Weight.NAME)
 @rules.reads(r"on (?:the )?(\d\d?)(?=[.!?]?$|,? (?:at )?\d)")

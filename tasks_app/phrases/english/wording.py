@@ -10,7 +10,8 @@ rules = Rules(WHOLE_WORDS)
 _NUMBERED = r"(?:room|gate|floor|page|chapter|verse|line|bus|route|table|flat|unit|version|platform|size|number|no\.)"
 
 rules.ignores(
-    "good (?:morning|afternoon|evening|night)|(?:movie|date|game|quiz) night|for now|now that|(?:the|some) sun|(?:i|we) sat",
+    "good (?:morning|afternoon|evening|night)|(?:movie|date|game|quiz) night",
+    "for now|now that|(?:the|some) sun|(?:i|we) sat",
     rf"{_NUMBERED} \d+(?:[.:/-]\d+)*(?![.:]\d| ?[ap]\.?m\b)",
     rf"(?:look(?:ing)? at|one by|(?:up|down|increase|reduce|multiply|divide)d? by) {NUMBER}(?!:| ?[ap]m)",
 )
@@ -34,6 +35,7 @@ rules.doubts(
 )
 rules.doubts(
     rf"or {NUMBER}|(?:and|to) {NUMBER}(?=$|[,.]| to\b)|\d{{3,4}}(?=$|[,.]| to\b)|{TEN_UP}(?=$|[,.])",
+    r"and a half|\d\d?(?:h|-\d\d?)(?=$|[,.]| to\b)",
     weight=Weight.AFTER,
 )
 

@@ -17,6 +17,9 @@ from tests.tasks_app.phrases.helpers import read, shown, table
     in 99999 years                             | no such date
     Friday March 7                             | day of the week
     next week                                  | Which day
+    every Friday until April                   | Which day
+    05.03.2027                                 | 05.03.2027
+    tomorrow 14h                               | 14h
     下个月                                     | Which day
     明天下班后                                 | What time of day
     later today                                | What time of day

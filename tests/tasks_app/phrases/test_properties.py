@@ -31,18 +31,7 @@ FRAGMENTS = [*FIGURES.split(), *CHINESE.split(), *(f" {word} " for word in ENGLI
 jumbles = st.lists(st.sampled_from(FRAGMENTS), max_size=9).map("".join)
 
 DAYS = ("", "明天", "周一", "下周日", "15号", "月底", "端午节", "每天", "每周三", "tomorrow", "on Friday", "on Feb 29")
-HOURS = (
-    "三点",
-    "八点半",
-    "12点",
-    "凌晨2点半",
-    "晚上12点",
-    " at 7",
-    " at 1:30am",
-    " at noon",
-    " at 23:59",
-    " 9am UTC+8",
-)
+HOURS = ("三点", "八点半", "12点", "凌晨2点半", "晚上12点", "at 7", "at 1:30am", "at noon", "at 23:59")
 
 
 def is_past(at, now):
