@@ -2,13 +2,16 @@
 
 import logging
 import re
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
+from agent_app.conversation import choices
 from agent_app.conversation.incoming import Incoming
+from agent_app.conversation.said import earlier_version
 from agent_app.models import InboxEntry
 from amaya_site.accounts.models import Language
 from amaya_site.accounts.scope import current_user, user_transaction
@@ -37,20 +40,24 @@ def inbox_accept(incoming: Incoming, *, now: datetime) -> Lane | None:
     """Returns the lane that now has work, or None if there is nothing to do, as when it was delivered before."""
     if InboxEntry.objects.filter(external_id=incoming.external_id).exists():
         return None
+    if incoming.is_edit and _changes_nothing(incoming):
+        return None
+    incoming = _supersede(incoming, now) if incoming.is_edit else incoming
     reminders_retry_failed(now=now)
     # At once rather than in its turn: a hung model must not let an answered reminder escalate.
     answered = _reminders_answered_by(incoming)
     deliveries_acknowledge(answered, now=now)
-    says_no_more = bool(answered and _BARE_YES.fullmatch(incoming.text.strip()))
+    says_no_more = bool(answered and not incoming.upload and _BARE_YES.fullmatch(incoming.text.strip()))
     refused = not answered and _refuse_flood(incoming)
     if says_no_more and not any(delivery.message_id for delivery in answered):
         outbox.post(Outgoing(escape(_("✅ Acknowledged"))))  # There is no message to redraw.
-    lane = Lane.QUICK if incoming.press or incoming.command else Lane.TURN
+    lane = _lane(incoming)
     InboxEntry.objects.create(
         external_id=incoming.external_id,
         channel=incoming.channel,
         lane=lane,
         content=incoming.to_json(),
+        message_id=None if incoming.press else incoming.message_id,
         sent_at_utc=incoming.sent_at,
         received_at_utc=now,
         handled_at_utc=now if says_no_more or refused else None,
@@ -63,6 +70,24 @@ def inbox_accept(incoming: Incoming, *, now: datetime) -> Lane | None:
 
 def inbox_waiting(channel: str, lane: Lane) -> QuerySet[InboxEntry]:
     return InboxEntry.objects.filter(handled_at_utc=None, channel=channel, lane=lane).order_by("pk")
+
+
+def _lane(incoming: Incoming) -> Lane:
+    is_answer = incoming.press.startswith(f"{choices.BUTTON}:")  # It stands for typed words, and keeps their order.
+    return Lane.QUICK if (incoming.press or incoming.command) and not is_answer else Lane.TURN
+
+
+def _changes_nothing(edit: Incoming) -> bool:
+    """Telegram also reports an edit when only a link preview or a reaction has changed."""
+    before = earlier_version(edit.message_id)
+    return bool(before and (before.content["text"], before.content["passed_on"]) == (edit.text, edit.passed_on))
+
+
+def _supersede(edit: Incoming, now: datetime) -> Incoming:
+    """A message that is edited before its turn has begun is simply replaced."""
+    unread = inbox_waiting(edit.channel, Lane.TURN).filter(message_id=edit.message_id, turn=None)
+    was_edit = unread.filter(content__is_edit=True).exists()
+    return replace(edit, is_edit=was_edit) if unread.update(handled_at_utc=now) else edit
 
 
 def _reminders_answered_by(incoming: Incoming) -> list[Delivery]:

@@ -7,8 +7,10 @@ from django.db import DatabaseError
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from agent_app.bot.batches import next_batch
 from agent_app.bot.inbox import Lane, inbox_waiting
 from agent_app.bot.quick import handle_quick
+from agent_app.conversation.record import entries_abandon
 from agent_app.conversation.turn import take_turn
 from agent_app.models import InboxEntry
 from amaya_site.accounts.scope import current_user, user_scope, user_transaction
@@ -25,13 +27,13 @@ def drain(channel: str, lane: Lane) -> None:
     user = current_user()
     # The lock is shared by channels, so a user's turns never overlap even with a terminal open beside Telegram.
     with file_lock(settings.DATA_DIR / "run" / "leases" / f"{lane}.{user.pk}"):
-        while entry := inbox_waiting(channel, lane).first():
+        while entries := next_batch(channel) if lane == Lane.TURN else list(inbox_waiting(channel, lane)[:1]):
             user.refresh_from_db()
             with user_scope(user, actor="bot"), outbox.replying_on(channel):
-                if lane == Lane.QUICK:
-                    handle_quick(entry)
+                if lane == Lane.QUICK or entries[0].content["press"]:
+                    handle_quick(entries[0])
                 else:
-                    _take_turn_safely([entry])
+                    _take_turn_safely(entries)
 
 
 def _take_turn_safely(entries: list[InboxEntry]) -> None:
@@ -46,5 +48,6 @@ def _take_turn_safely(entries: list[InboxEntry]) -> None:
 
 @user_transaction
 def _give_up(entries: list[InboxEntry]) -> None:
-    InboxEntry.objects.filter(pk__in=[entry.pk for entry in entries]).update(handled_at_utc=timezone.now())
-    outbox.post(Outgoing(escape(_("Something went wrong on my side. Only what has a receipt was done."))))
+    failed = InboxEntry.objects.filter(pk__in=[entry.pk for entry in entries])
+    if entries_abandon(failed, reason="A fault in Amaya ended this turn.", now=timezone.now()):
+        outbox.post(Outgoing(escape(_("Something went wrong on my side. Only what has a receipt was done."))))

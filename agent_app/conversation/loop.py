@@ -1,80 +1,126 @@
 """The tool loop: ask the model, run what it calls, and stop at an answer or at the budget."""
 
-from dataclasses import asdict, replace
+import logging
+from dataclasses import dataclass, replace
+from datetime import datetime
 
 from django.conf import settings
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from agent_app.action import Action
+from agent_app.conversation.calls import bounded, call_answer, calls_made
+from agent_app.conversation.choices import split_choices
 from agent_app.conversation.groups import loaded_groups
-from agent_app.conversation.history import as_message, recent_history
-from agent_app.conversation.prompt import system_prompt, with_world
+from agent_app.conversation.history import as_message, recent_history, size_in_bytes
+from agent_app.conversation.marking import system_note
+from agent_app.conversation.prompt import alternating, system_prompt, with_world
+from agent_app.conversation.record import has_receipts, message_store, unanswered, unstopped
+from agent_app.conversation.repeats import writes_made
+from agent_app.conversation.said import media_for_model
+from agent_app.conversation.truth import makes_false_claim
+from agent_app.conversation.waiting import stoppably
 from agent_app.llm import gateway
-from agent_app.llm.base import FunctionCall, LLMRequest, Message
-from agent_app.models import ConversationMessage, Turn
-from agent_app.tools.registry import all_tools, offered_tools
-from agent_app.tools.runner import ToolResult, run_tool
-from amaya_site.accounts.scope import user_atomic
-from amaya_site.text import storable
+from agent_app.llm.base import ContextOverflowError, LLMRequest, Message
+from agent_app.models import Turn
+from agent_app.tools.registry import offered_tools
+from amaya_site.events.services import event_record
+from amaya_site.text import render_text
 from schedule_app import outbox
 
-Role = ConversationMessage.Role
+logger = logging.getLogger(__name__)
+
+_LEAN_WORLD_CHARS, _LEAN_RESULT_BYTES = 600, 1500
 
 
-def converse(turn: Turn) -> Message:
-    """Returns the model's answer, not yet stored. Raises `LLMError`.
+def converse(turn: Turn, *, own_words: str) -> Message:
+    """Returns the answer, not yet stored. Raises `LLMError` and `Stopped`.
 
     Every step is stored as it happens, so after a crash the turn goes on from where it was.
     """
-    now = timezone.now()
-    system, history = system_prompt(now), recent_history(now)
-    asked, *steps = map(as_message, turn.messages.all())
-    asked = replace(asked, content=with_world(asked.content, now))
-    while True:
-        for call in _unanswered(steps):
-            steps.append(_run(turn, call, steps))
-        if steps:
-            outbox.send_posted()  # The receipts need not wait for the model's next words.
-        if _calls_made(steps) > settings.MAX_TOOL_CALLS:
-            return Message("assistant", _("That took more steps than I allow myself at once, so I stopped here."))
-        answer = gateway.ask(LLMRequest(system, [*history, asked, *steps], offered_tools(loaded_groups(now)))).message
-        if not answer.calls:
-            return answer
-        steps.append(message_store(turn, answer))
+    exchange = _Exchange.resume(turn, timezone.now())
+    answer = exchange.run()
+    if not exchange.is_false(answer, own_words):
+        return answer
+    event_record("false_claim", at=timezone.now(), subject_id=turn.pk)
+    # Neither is stored: in the history, an empty promise would be an example to follow.
+    exchange.steps += [answer, Message("user", system_note(render_text("prompts/false_claim.txt")))]
+    answer = exchange.run()
+    if exchange.has_written():
+        return answer
+    if exchange.is_false(answer, own_words) or not answer.content:
+        return Message("assistant", _("⚠️ I did not manage that: nothing has been set or changed. Please ask me again."))
+    return Message("assistant", f"{_('⚠️ Nothing has been set or changed just now.')}\n\n{answer.content}")
 
 
-def message_store(turn: Turn, message: Message) -> Message:
-    turn.messages.create(
-        role=message.role,
-        content=storable(message.content),
-        calls=[asdict(call) for call in message.calls],
-        call_id=message.call_id,
-        reasoning=storable(message.reasoning),
-        replay=message.replay,
-        at_utc=timezone.now(),
-    )
-    return message
+@dataclass
+class _Exchange:
+    turn: Turn
+    now: datetime
+    system: str
+    history: list[Message]
+    said: str
+    asked: Message  # What was said, with the world before it and its media beside it.
+    steps: list[Message]
+    is_lean: bool = False
+
+    @classmethod
+    def resume(cls, turn: Turn, now: datetime) -> "_Exchange":
+        said, *steps = map(as_message, turn.messages.all())
+        asked = Message("user", with_world(said.content, now), media=media_for_model(turn.media))
+        return cls(turn, now, system_prompt(now), recent_history(now), said.content, asked, steps)
+
+    def run(self) -> Message:
+        while True:
+            if calls := unanswered(self.steps):
+                for call in calls:
+                    self.steps.append(call_answer(self.turn, call, self.steps))
+                outbox.send_posted()  # The receipts need not wait for the model's next words.
+            if calls_made(self.steps) > settings.MAX_TOOL_CALLS:
+                return Message("assistant", _("That took more steps than I allow myself at once, so I stopped here."))
+            if not (answer := self._ask()).calls:
+                return answer
+            self.steps.append(message_store(self.turn, answer))
+
+    def has_written(self) -> bool:
+        """A write that found nothing to change has no receipt, and `update_settings` with no arguments only reads."""
+        return has_receipts(self.turn) or any(call.arguments != "{}" for call, _result in writes_made(self.steps))
+
+    def is_false(self, answer: Message, own_words: str) -> bool:
+        question, choices = split_choices(self.history[-1].content if self.history else "")
+        was_asked = bool(choices) or question.endswith(("?", "？"))
+        return not self.has_written() and makes_false_claim(
+            answer.content, said=own_words, was_asked=was_asked, now=timezone.now()
+        )
+
+    def _ask(self) -> Message:
+        while True:
+            try:
+                return self._send(self._request())
+            except ContextOverflowError:
+                logger.warning("Turn %s is too long for the model", self.turn.pk)
+                if not self._shrink():
+                    raise
+
+    def _send(self, request: LLMRequest) -> Message:
+        return stoppably(lambda: gateway.ask(request), unstopped(self.turn)).message
+
+    def _request(self) -> LLMRequest:
+        steps = [_lean(step) for step in self.steps] if self.is_lean else self.steps
+        messages = [*alternating(self.history), self.asked, *steps]
+        return LLMRequest(self.system, messages, offered_tools(loaded_groups(self.now)), smart=self.turn.smart)
+
+    def _shrink(self) -> bool:
+        """Gives up older turns first, then most of the world and of each result. False when nothing is left to give."""
+        if self.history:
+            shorter = recent_history(self.now, max_bytes=sum(map(size_in_bytes, self.history)) // 3)
+            self.history = shorter if len(shorter) < len(self.history) else []
+        elif not self.is_lean:
+            self.asked = replace(self.asked, content=with_world(self.said, self.now, max_chars=_LEAN_WORLD_CHARS))
+            self.is_lean = True
+        else:
+            return False
+        return True
 
 
-def _unanswered(steps: list[Message]) -> list[FunctionCall]:
-    answered = {step.call_id for step in steps}
-    return [call for step in steps for call in step.calls if call.id not in answered]
-
-
-def _calls_made(steps: list[Message]) -> int:
-    return sum(step.role == Role.TOOL for step in steps)
-
-
-def _run(turn: Turn, call: FunctionCall, steps: list[Message]) -> Message:
-    def answer(content: str) -> Message:
-        return message_store(turn, Message("tool", content, call_id=call.id))
-
-    if _calls_made(steps) >= settings.MAX_TOOL_CALLS:
-        return answer(ToolResult(ok=False, error="Not run: this turn has used all its tool calls.").to_json())
-    action = Action(timezone.now(), sheet=turn.pk, turn=turn)
-    tool = all_tools().get(call.name)
-    if not (tool and tool.writes):
-        return answer(run_tool(call.name, call.arguments, action).to_json())
-    with user_atomic():  # The write and its result are stored together, so a resumed turn cannot repeat it.
-        return answer(run_tool(call.name, call.arguments, action).to_json())
+def _lean(step: Message) -> Message:
+    return replace(step, content=bounded(step.content, _LEAN_RESULT_BYTES)) if step.role == "tool" else step

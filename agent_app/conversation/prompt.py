@@ -1,26 +1,41 @@
 """Assembles a request from the templates in `templates/prompts/`."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 from django.conf import settings
 from django.utils import timezone
 
 from agent_app.context.registry import render_sections
+from agent_app.conversation.marking import defused, system_note
+from agent_app.llm.base import Message
 from amaya_site.accounts.scope import current_user
 from amaya_site.text import render_text
+
+_UNASKED = Message("user", system_note("The user has said nothing here. What follows was sent unasked."))
 
 
 def system_prompt(now: datetime) -> str:
     """Holds no clock and no language, so that it stays the same from turn to turn and providers can cache it."""
-    return render_text("prompts/system.txt", user=current_user(), sections=render_sections("system", now))
+    return render_text("prompts/system.txt", user=current_user(), sections=defused(render_sections("system", now)))
 
 
-def with_world(user_input: str, now: datetime) -> str:
+def with_world(user_input: str, now: datetime, *, max_chars: int | None = None) -> str:
     """The newest user message: the state of the world, then what the user said."""
     return render_text(
         "prompts/turn.txt",
-        world=render_sections("world", now, max_chars=settings.GLOBAL_CONTEXT_MAX_CHARS),
+        world=defused(render_sections("world", now, max_chars=max_chars or settings.GLOBAL_CONTEXT_MAX_CHARS)),
         clock=f"{timezone.localtime(now):%Y-%m-%d %A %H:%M:%S %z}",
         user=current_user(),
         user_input=user_input,
     )
+
+
+def alternating(history: Sequence[Message]) -> list[Message]:
+    """Strict providers want the user to speak first, and between any two of Amaya's messages."""
+    messages: list[Message] = []
+    for message in history:
+        if message.role == "assistant" and (not messages or messages[-1].role == "assistant"):
+            messages.append(_UNASKED)
+        messages.append(message)
+    return messages

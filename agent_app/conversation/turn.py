@@ -2,22 +2,25 @@
 
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from agent_app.action import Action
+from agent_app.conversation import said
+from agent_app.conversation.choices import reply_post
+from agent_app.conversation.fallback import fall_back
+from agent_app.conversation.groups import groups_keep
 from agent_app.conversation.incoming import Incoming
-from agent_app.conversation.loop import converse, message_store
-from agent_app.conversation.plain import answer_without_model
+from agent_app.conversation.intake import take_in
+from agent_app.conversation.loop import converse
+from agent_app.conversation.record import has_receipts, message_store, turn_finish, unstopped
+from agent_app.conversation.waiting import Stopped, require, typing_shown
 from agent_app.llm.base import LLMError, Message
-from agent_app.models import InboxEntry, Receipt, Turn
+from agent_app.models import InboxEntry, Turn
 from amaya_site.accounts.scope import user_transaction
 from amaya_site.jobs.wakeups import wake
 from schedule_app import outbox
-from schedule_app.channels.base import Outgoing
-from schedule_app.channels.markup import from_markdown
-from schedule_app.reminders.selectors import message_deliveries
 
 logger = logging.getLogger(__name__)
 
@@ -26,51 +29,54 @@ TURN_FINISHED = "turn_finished"  # A job that follows the conversation lists thi
 
 def take_turn(entries: Sequence[InboxEntry]) -> None:
     """Answers `entries` together. If they already have a turn, which a crash cut short, it goes on."""
-    turn = entries[0].turn or _begin(entries)
-    try:
-        answer = converse(turn)
-    except LLMError as error:
-        logger.info("Turn %s goes on without a model: %s", turn.pk, error)
-        _finish_without_model(turn, entries)
-    else:
-        _finish(
-            turn, answer if answer.content.strip() else Message("assistant", _("Sorry, I have no answer just now."))
-        )
+    with suppress(Stopped), typing_shown():
+        if turn := entries[0].turn:
+            _answer(turn, _contents(entries))
+        elif entries := [entry for entry in entries if take_in(entry)]:
+            _answer(_begin(entries), _contents(entries))
     outbox.send_posted()
     wake(TURN_FINISHED)
 
 
+def _contents(entries: Sequence[InboxEntry]) -> list[Incoming]:
+    return [Incoming.from_json(entry.content) for entry in entries]
+
+
 @user_transaction
 def _begin(entries: Sequence[InboxEntry]) -> Turn:
-    turn = Turn.objects.create(started_at_utc=timezone.now())
-    message_store(turn, Message("user", "\n".join(_as_said(Incoming.from_json(entry.content)) for entry in entries)))
-    InboxEntry.objects.filter(pk__in=[entry.pk for entry in entries]).update(turn=turn)
+    now, messages = timezone.now(), _contents(entries)
+    waiting = InboxEntry.objects.filter(pk__in=[entry.pk for entry in entries], handled_at_utc=None)
+    if waiting.count() < len(entries):  # By /stop or an edit. Any that are left make the next batch.
+        raise Stopped
+    media = list(dict.fromkeys(upload.saved_as for upload in said.uploads_in_view(messages)))
+    turn = Turn.objects.create(started_at_utc=now, smart=said.needs_smart_model(messages), media=media)
+    message_store(turn, Message("user", said.user_input(messages, now)))
+    waiting.update(turn=turn)
+    groups_keep(now=now)
     return turn
 
 
-def _as_said(incoming: Incoming) -> str:
-    if not incoming.quoted:
-        return incoming.text
-    reminders = message_deliveries(incoming.reply_to_id) if incoming.reply_to_id else []
-    ids = "".join(f", schedule_item_id={delivery.item_id}" for delivery in reminders)
-    return f"(Replying to “{incoming.quoted[:500]}”{ids})\n{incoming.text}"
+def _answer(turn: Turn, messages: Sequence[Incoming]) -> None:
+    try:
+        answer = converse(turn, own_words="\n".join(incoming.text for incoming in messages))
+    except LLMError as error:
+        logger.info("Turn %s goes on without a model: %s", turn.pk, error)
+        _finish_without_model(turn, messages, error)
+    else:
+        if not (answer.content.strip() or has_receipts(turn)):
+            answer = Message("assistant", _("Sorry, I have no answer just now."))
+        _finish(turn, answer)
 
 
 @user_transaction
-def _finish_without_model(turn: Turn, entries: Sequence[InboxEntry]) -> None:
-    if Receipt.objects.filter(sheet=turn.pk).exists():  # Reading the words again would do the same thing twice.
-        replies = [_("The model stopped answering part way. What the receipt shows is done, and nothing else.")]
-    else:
-        action = Action(timezone.now(), sheet=turn.pk)
-        replies = [answer_without_model(action, Incoming.from_json(entry.content)) for entry in entries]
-    _finish(turn, Message("assistant", "\n\n".join(filter(None, dict.fromkeys(replies)))))
+def _finish_without_model(turn: Turn, messages: Sequence[Incoming], error: LLMError) -> None:
+    require(unstopped(turn))
+    _finish(turn, Message("assistant", fall_back(turn, messages, error)))
 
 
 @user_transaction
 def _finish(turn: Turn, answer: Message) -> None:
-    now = timezone.now()
-    message_store(turn, answer if answer.content else Message("assistant", "(Done; the receipt was shown.)"))
-    if answer.content:
-        outbox.post(Outgoing(from_markdown(answer.content)))
-    turn.store(finished_at_utc=now)
-    turn.inbox_entries.update(handled_at_utc=now)
+    has_words = bool(answer.content.strip())
+    turn_finish(turn, answer if has_words else Message("assistant", "(The receipt was shown.)"), now=timezone.now())
+    if has_words:
+        reply_post(turn, answer.content)

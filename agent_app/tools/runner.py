@@ -16,7 +16,7 @@ from django.utils.functional import Promise
 from pydantic import BaseModel, ValidationError
 
 from agent_app.action import Action
-from agent_app.tools.registry import Tool, ToolUnavailable, all_tools
+from agent_app.tools.registry import NeedsApproval, Tool, ToolUnavailable, all_tools
 from amaya_site.accounts.scope import user_atomic
 from amaya_site.errors import AmayaError, InvalidInput
 from amaya_site.logs import preview, redact
@@ -37,17 +37,17 @@ class ToolResult:
 
 
 def run_tool(name: str, arguments: str | Mapping[str, Any], action: Action) -> ToolResult:
-    """Only a `DatabaseError` escapes, since no change to the call could mend that."""
+    """Only `DatabaseError` and, for the model, `NeedsApproval` escape, since no change to the call mends those."""
     started = timer.monotonic()
     try:
         tool = _find(name)
         given = _decode(arguments)
-        values = _validate(tool, {key: value for key, value in given.items() if value is not None})
+        values = checked_arguments(tool, given)
         action = replace(action, nulls=frozenset(key for key, value in given.items() if value is None))
         outcome = ToolResult(ok=True, result=jsonable(_call(tool, action, values)))
     except (AmayaError, ToolUnavailable) as error:
         outcome = ToolResult(ok=False, error=redact(str(error)))
-    except DatabaseError:
+    except (DatabaseError, NeedsApproval):
         raise
     except Exception:
         logger.exception("Tool %s raised", name)
@@ -74,9 +74,11 @@ def _decode(arguments: str | Mapping[str, Any]) -> Mapping[str, Any]:
     return decoded
 
 
-def _validate(tool: Tool, arguments: Mapping[str, Any]) -> dict[str, Any]:
+def checked_arguments(tool: Tool, arguments: str | Mapping[str, Any]) -> dict[str, Any]:
+    """What the tool's function would be given, defaults included. Raises `InvalidInput`."""
+    given = {key: value for key, value in _decode(arguments).items() if value is not None}
     try:
-        return dict(tool.arguments.model_validate(arguments))
+        return dict(tool.arguments.model_validate(given))
     except ValidationError as error:
         problems = (f"{'.'.join(map(str, problem['loc']))[:100]}: {problem['msg']}" for problem in error.errors()[:5])
         known = ", ".join(tool.arguments.model_fields) or "no arguments"

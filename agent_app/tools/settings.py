@@ -4,18 +4,20 @@ from dataclasses import dataclass, fields
 from datetime import datetime, time
 from typing import Annotated, Any, Literal
 
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
 from django.utils.translation import gettext as _
 from pydantic import BeforeValidator, Field, StringConstraints
 
 from agent_app.action import Action
 from agent_app.receipts import receipt_issue, undo_step
 from agent_app.tools.arguments import Clock, doc, lowercase
-from agent_app.tools.registry import tool
+from agent_app.tools.registry import Group, NeedsApproval, tool
 from agent_app.tools.runner import jsonable
 from amaya_site.accounts.models import User
 from amaya_site.accounts.scope import current_user
 from amaya_site.accounts.services import settings_update
-from amaya_site.errors import Conflict
+from amaya_site.errors import Conflict, InvalidInput
 from amaya_site.text import one_line
 from schedule_app.channels.markup import bold, escape
 
@@ -51,9 +53,10 @@ class Settings:
 
 
 SETTING_NAMES = [field.name for field in fields(Settings)]
+_SHOWN_AS = {"language_is_fixed": "language", "latitude": "city", "longitude": "city"}
 
 
-@tool(writes=True)
+@tool(writes=True, group=Group("settings", "time zone, email, language, style, city, hours, quiet time, greetings"))
 def update_settings(
     action: Action,
     timezone: Annotated[Text | None, doc("IANA name")] = None,
@@ -75,6 +78,8 @@ def update_settings(
     """Change settings, or read them with no arguments. Times are HH:MM. day_*: planning hours. dnd_*: do not disturb,
     or off. *_time: when you start that conversation, or auto, or off."""
     changes = {name: value for name, value in locals().items() if name in SETTING_NAMES and value is not None}
+    if action.by_model and email not in (None, current_user().email):
+        _ask_about_email(email)
     if "off" in (dnd_start, dnd_end):
         changes |= {"dnd_start": None, "dnd_end": None}
     if language:
@@ -86,11 +91,23 @@ def update_settings(
     return Settings(**{name: getattr(current_user(), name) for name in SETTING_NAMES})
 
 
+def _ask_about_email(address: str | None) -> None:
+    """Reminders are mailed there, so text that the model has read must not be able to redirect them."""
+    if not address:
+        raise NeedsApproval(_("Remove your email address"))
+    try:
+        validate_email(address)
+    except ValidationError as error:
+        raise InvalidInput(error.messages[0]) from None
+    raise NeedsApproval(_("Change your email address to %(address)s") % {"address": address})
+
+
 def settings_apply(action: Action, changes: dict[str, Any]) -> None:
     """Changes settings and issues the receipt."""
     if previous := settings_update(changes=changes, now=action.now):
         after = {name: getattr(current_user(), name) for name in previous}
-        lines = [setting_line(name) for name in previous if name in SETTING_NAMES] or [setting_line("language")]
+        shown = dict.fromkeys(_SHOWN_AS.get(name, name) for name in previous)
+        lines = [setting_line(name) for name in shown]
         data = jsonable({"before": previous, "after": after})
         receipt_issue(
             action, "\n".join([escape(_("⚙️ Settings changed")), *lines]), undo=restore_settings, undo_data=data
@@ -100,6 +117,8 @@ def settings_apply(action: Action, changes: dict[str, Any]) -> None:
 def setting_line(name: str) -> str:
     user = current_user()
     value = getattr(user, f"get_{name}_display", lambda: jsonable(getattr(user, name)))()
+    if name == "city" and not value and user.latitude is not None:
+        value = f"📍 {user.latitude}, {user.longitude}"
     shown = {None: _("off"), "off": _("off"), "auto": _("automatic"), "": _("not set")}.get(value, value)
     label = str(User._meta.get_field(name).verbose_name)  # type: ignore[union-attr]
     return f"{escape(label[0].upper() + label[1:])}: {bold(shown)}"

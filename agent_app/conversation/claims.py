@@ -1,0 +1,125 @@
+"""Finds, in Chinese or English, where a reply says that something has been stored or will be sent.
+
+Patterns rather than a second model call: the check runs on every reply, and must cost nothing and never be down.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from agent_app.conversation.choices import split_choices
+
+
+def _any_of(*patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(patterns), re.IGNORECASE | re.ASCII)
+
+
+_MADE = r"(?:set(?! out| aside)|added|created|scheduled|booked|put(?! together)|pencill?ed)"
+_ALTERED = (
+    r"(?:saved|updated|changed|moved|rescheduled|deleted|removed|cancell?ed|marked|snoozed|noted|recorded|logged|"
+    r"attached|renamed|postponed|pushed|cleared|switched|undone|skipped|stored|turned (?:\w+ )?(?:on|off)|"
+    r"(?:ticked|checked|crossed) (?:\w+ )?off|made a note|(?:written|wrote|jotted) (?:\w+ )?down)"
+)
+_DID = rf"(?:{_MADE}|{_ALTERED})\b"
+_DO = r"(?:set|add|create|schedule|put|save|update|change|move|reschedule|delete|remove|cancel|mark|snooze|note|record)"
+_OURS = r"(?:reminders?|tasks?|alarms?|events?|to-?dos?|settings?|time ?zone|email address)"
+_ADVERBS = r"(?: (?:just|already|also|now|all|successfully|gone ahead and|went ahead and))*"
+_MADE_ZH = r"(?:设置|设定|设好|设|定好|定|创建|新建|建好|建|添加|加入|加到|加进|加好|加上|安排|排好|排进)"
+_ALTERED_ZH = (
+    r"(?:记录|记下|记住|记好|记到|记在|记上|保存|存好|更新|修改|更改|改|调整|调到|推迟|延后|提前到|挪|移到|移除|删除|删|"
+    r"取消|标记|标为|勾掉|撤销|关闭|关掉|开启|切换|清空|跳过|附到|附加)"
+)
+_DID_ZH = rf"(?:{_MADE_ZH}|{_ALTERED_ZH})"
+_OURS_ZH = r"(?:提醒|任务|日程|闹钟|待办|时区|邮箱)"
+
+_DONE = _any_of(
+    rf"\bI(?:'ve| have)?{_ADVERBS} {_DID}",
+    rf"\b{_OURS}\b.{{0,50}}(?: is| are|'s| has been| have been){_ADVERBS} {_DID}",
+    rf"^(?:your |the |new |daily |weekly )*{_OURS}{_ADVERBS} {_DID}",
+    rf"(?:已经?|刚刚?)(?:帮|给|为|替)[你您].{{0,25}}{_DID_ZH}",
+    rf"我(?:已经?|刚刚?|刚才|之前).{{0,25}}{_DID_ZH}",
+    rf"(?:(?:帮|给|为|替)[你您]|我把).{{0,25}}{_DID_ZH}.{{0,25}}[了啦]",
+    rf"{_OURS_ZH}.{{0,12}}(?:已经?{_DID_ZH}|{_DID_ZH}(?:好了|好啦|成功))",
+    rf"(?<![你您])已经?(?:成功)?(?:[把将].{{0,25}})?{_DID_ZH}.{{0,25}}{_OURS_ZH}",
+    r"(?<![你您])(?:记下|记住|记好|记上|设好|设置好|定好|安排上|加好|改好)[了啦]",
+)
+# After a request these report a write. Anywhere else they are likelier to be about the world.
+_DONE_IF_ASKED = _any_of(
+    rf"^{_DID}",
+    rf"(?:\bha(?:s|ve) been|\bis|\bare|'s){_ADVERBS} (?:{_DID}|on your (?:list|calendar|schedule))",
+    r"^(?:(?:it's|that's|you're|all|consider it) )*(?:done|set|sorted)$",
+    rf"(?<![你您])已经?(?:成功)?(?:[把将].{{0,25}})?(?:{_DID_ZH}|完成)",
+    r"搞定|(?:安排好|删掉|删除|取消|加上|加进去)[了啦]$|(?:改|挪|推迟|调)[到成].{1,15}[了啦]$",
+)
+_PROMISED = _any_of(
+    r"\bI(?:'ll| will|'m going to| shall)(?: \w+){0,3} (?:remind|ping|nudge|alert|notify|wake|buzz) you\b",
+    r"\bI(?:'ll| will) (?:send|give) you a (?:reminder|nudge|ping|heads.up)",
+    r"\byou(?:'ll| will) (?:be (?:reminded|notified)|(?:get|receive) (?:a|the|your) (?:reminder|notification))",
+    rf"\bI(?:'ll| will) (?:{_DO}|remember|keep that in mind|make a note)\b",
+    r"^(?:will remind|reminding) you\b",
+    r"(?:会|将|到时候?|准时|[点分半后前早晚天]|\d).{0,20}(?:提醒|叫|喊|通知)(?:醒)?[你您]",
+    rf"我会记[住得]|[你您][会将].{{0,15}}收到.{{0,6}}提醒|我?(?:这就|马上|现在就)(?:帮|给|为)?[你您]?{_DID_ZH}",
+)
+_ABOUT_NEW = _any_of(
+    rf"\b{_MADE}\b", r"\bremind|\bnotif|\b(?:ping|nudge|alert|wake|buzz)\b", _MADE_ZH, "提醒|叫|喊|通知"
+)
+_ABOUT_OLD = _any_of(rf"\b{_ALTERED}\b", _ALTERED_ZH)
+_DENIED = _any_of(
+    r"\b(?:not|never|cannot|unable|failed|nothing)\b|n't\b(?! forget| worry)|\bno (?:\w+ )?(?:reminder|task|event)",
+    r"没有?(?!问题)|未(?!来)|不会(?!忘)|不能|无法|不了|不再|失败",
+)
+_SUPPOSED = _any_of(
+    r"\b(?:if|once|unless|whenever|until you|(?:when|after) you|tell me|let me know|just say|for example)\b",
+    r"如果|要是|假如|的话|确认后|告诉我|说一声|只要|直到|比如|例如",
+)
+_OFFERED = _any_of(r"\b(?:I can|I could|would)\b", r"可以|我能|要不要|是否|需要我|建议|提醒[你您]一[下句]|想提醒")
+_OF_WRITING = _any_of(
+    r"\b(?:draft|poem|story|essay|paragraph|sentence|wording|version|translation|typos?|code|outline|below)\b",
+    r"草稿|文案|句子|措辞|段落|语气|版本|错别字|译文|代码|大纲|润色",
+)
+_SMALL_TALK = _any_of(r"anything else|what else|what's next", r"还有|别的|其他|其它")
+_ASSENT = re.compile(
+    r"(?:(?:ok(?:ay)?|sure(?: thing)?|will do|got it|no problem|noted|of course|alright|"
+    r"好[的嘞哒呀]?|没问题|收到|行)\W*)+",
+    re.IGNORECASE,
+)
+_SENTENCE = re.compile(r"(?:[^.!?。！？\n]|\.(?=\S))+[.!?。！？]*")
+_QUOTED = re.compile(r'“[^”]*”|「[^」]*」|"[^"]*"|```.*?```', re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Claim:
+    sentence: str
+    is_of_existence: bool  # That something is set, which the schedule can bear out. Otherwise, that it was changed.
+
+
+def find_claims(reply: str, *, after_request: bool) -> list[Claim]:
+    words, choices = split_choices(reply.replace("’", "'").replace("*", ""))
+    sentences = [sentence.strip() for sentence in _SENTENCE.findall(_QUOTED.sub("it", words))]
+    # Beside a real question, "I'll remind you at eight" is a proposal.
+    proposes = bool(choices) or any(_is_question(s) and not _SMALL_TALK.search(s) for s in sentences)
+    patterns = [_DONE, *([_DONE_IF_ASKED] if after_request else []), *([] if proposes else [_PROMISED])]
+    return [
+        Claim(sentence, is_of_existence=bool(_ABOUT_NEW.search(clause)) and not _ABOUT_OLD.search(clause))
+        for sentence in sentences
+        for clause in _asserted(sentence)
+        if any(pattern.search(clause) for pattern in patterns)
+    ]
+
+
+def is_bare_assent(reply: str) -> bool:
+    return len(reply) < 40 and bool(_ASSENT.fullmatch(reply.strip()))
+
+
+def _is_question(sentence: str) -> bool:
+    return sentence.endswith(("?", "？", "吗"))
+
+
+def _asserted(sentence: str) -> Iterator[str]:
+    """The clauses that state something, rather than ask, deny, offer or suppose it."""
+    clauses = re.split(r"[,，;；—–~～\u2600-\u27bf\U0001f300-\U0001faff]| - |\bbut\b|但是?", sentence)
+    for clause in clauses[:-1] if _is_question(sentence) else clauses:
+        if _SUPPOSED.search(clause):
+            return
+        if not (_DENIED.search(clause) or _OFFERED.search(clause) or _OF_WRITING.search(clause)):
+            yield re.sub(r"^\W+|\W+$", "", clause[:500])

@@ -1,0 +1,89 @@
+"""Files that arrive in the chat. They are kept among the user's attachments, where a task can name them."""
+
+import codecs
+import hashlib
+import re
+import shutil
+from datetime import datetime, timedelta
+from pathlib import Path, PurePath
+
+from django.utils.translation import gettext as _
+
+from agent_app.llm.base import Media
+from agent_app.models import Receipt
+from amaya_site.errors import NotFound
+from amaya_site.files import write_atomically
+from amaya_site.text import one_line, shorten, storable
+from tasks_app.models import Task
+from tasks_app.services.fields import attachments_folder
+
+KEEP_UNATTACHED = timedelta(days=30)
+PAGE_CHARS = 3500  # Even in Chinese, a page fits in one tool result.
+_FOLDER = "chat"
+_STEM_CHARS = 50
+_SIGNATURES = {
+    rb"\xff\xd8\xff": "image/jpeg",
+    rb"\x89PNG": "image/png",
+    rb"RIFF.{4}WEBP": "image/webp",
+    rb"%PDF-": "application/pdf",
+    rb"OggS": "audio/ogg",
+    rb"RIFF.{4}WAVE": "audio/wav",
+    rb"fLaC": "audio/flac",
+    rb"ID3\x02|ID3\x03|ID3\x04|\xff[\xfb\xf3\xf2]": "audio/mpeg",
+    rb".{4}ftypM4A": "audio/mp4",
+}
+_TYPES_BY_SUFFIX = {".jpg": "image/jpeg", ".ogg": "audio/ogg"}  # What Telegram makes of a photo or a voice note.
+
+
+def file_save(content: bytes, *, name: str, now: datetime) -> str:
+    """Returns the file's name among the attachments. Saving the same file again gives the same name."""
+    files_prune(now=now)
+    given = PurePath(re.sub(r"[^\w.()+-]+", "_", name).strip("._") or "file")
+    batch = f"{now:%y%m%d}-{hashlib.sha256(content).hexdigest()[:8]}"
+    saved_as = f"{_FOLDER}/{batch}/{given.stem[:_STEM_CHARS]}{given.suffix[:10]}"
+    write_atomically(attachments_folder() / saved_as, content)
+    return saved_as
+
+
+def files_prune(*, now: datetime) -> None:
+    """Drops old files that no task holds, and that no Undo could give back to one."""
+    for folder in (attachments_folder() / _FOLDER).glob("[0-9]*-*"):
+        if folder.name < f"{now - KEEP_UNATTACHED:%y%m%d}" and not (
+            Task.objects.filter(attachments__icontains=folder.name).exists()
+            or Receipt.objects.filter(undo_data__icontains=folder.name).exists()
+        ):
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def file_path(name: str) -> Path:
+    """Raises `NotFound` for anything that is not a file inside the attachments folder."""
+    folder = attachments_folder().resolve()
+    try:
+        path = (folder / one_line(name).removeprefix("attachments/")).resolve()
+        if path.is_relative_to(folder) and path.is_file():
+            return path
+    except OSError:
+        pass
+    raise NotFound(_("There is no file “%(name)s” among your attachments.") % {"name": shorten(one_line(name), 100)})
+
+
+def file_media(name: str) -> Media:
+    """The type comes from the bytes, since a sender can call a file anything."""
+    path = file_path(name)
+    content = path.read_bytes()
+    known = (mime_type for start, mime_type in _SIGNATURES.items() if re.match(start, content, re.DOTALL))
+    return Media(next(known, _TYPES_BY_SUFFIX.get(path.suffix, "application/octet-stream")), content, path.name)
+
+
+def readable_text(media: Media) -> str | None:
+    """None unless it is plain text, in UTF-8, UTF-16 or the Chinese national encoding."""
+    if media.mime_type != "application/octet-stream":
+        return None
+    is_utf16 = media.data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    for encoding in ["utf-16"] if is_utf16 else ["utf-8-sig", "gb18030"]:
+        try:
+            text = media.data.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+        return None if "\0" in text else storable(text)
+    return None

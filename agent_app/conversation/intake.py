@@ -1,0 +1,136 @@
+"""Before a turn begins: fetches files, transcribes speech, and answers whatever needs no model."""
+
+import logging
+from dataclasses import replace
+
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from telegram import Bot
+
+from agent_app.conversation.files import file_media, file_save
+from agent_app.conversation.incoming import Incoming, Upload
+from agent_app.conversation.location import location_offer
+from agent_app.conversation.waiting import require, stoppably
+from agent_app.llm import gateway
+from agent_app.llm.base import LLMError
+from agent_app.models import InboxEntry
+from amaya_site.accounts.scope import user_transaction
+from amaya_site.errors import AmayaError, InvalidInput
+from amaya_site.text import shorten, storable
+from schedule_app import outbox
+from schedule_app.channels import telegram
+from schedule_app.channels.base import ChannelError, Outgoing
+from schedule_app.channels.markup import escape, italic
+
+logger = logging.getLogger(__name__)
+
+MAX_FILE_MEGABYTES = 20  # Telegram lets a bot fetch no more.
+MAX_RECORDING_MINUTES = 15
+_DOWNLOAD_ATTEMPTS = 2
+_SHOWN_TRANSCRIPT_CHARS = 3500
+
+
+def take_in(entry: InboxEntry) -> bool:
+    """Returns whether the entry goes on to a turn. If not, it has been answered. Raises `Stopped`."""
+    incoming = Incoming.from_json(entry.content)
+    try:
+        if incoming.is_unsupported:
+            return _decline_kind(entry, incoming)
+        if point := incoming.location:
+            _answer(entry, stoppably(lambda: location_offer(*point), _unstopped(entry)))
+            return False
+        if incoming.upload and not incoming.upload.saved_as:
+            return _take_upload(entry, incoming, incoming.upload)
+    except AmayaError as error:
+        _answer(entry, Outgoing(escape(error)))
+        return False
+    return True
+
+
+def _decline_kind(entry: InboxEntry, incoming: Incoming) -> bool:
+    notice = _("I cannot read that kind of message. I understand text, voice, photos, documents and locations.")
+    if not (incoming.text or incoming.passed_on):
+        raise InvalidInput(notice)
+    notice = _("I cannot open that kind of attachment, so I will go by its caption.")
+    _go_on(entry, replace(incoming, is_unsupported=False), Outgoing(escape(notice)))
+    return True
+
+
+def _take_upload(entry: InboxEntry, incoming: Incoming, upload: Upload) -> bool:
+    content = stoppably(lambda: _download(upload), _unstopped(entry))
+    upload = replace(upload, saved_as=_save(content, upload.name))
+    shown = None
+    if upload.kind in ("voice", "audio") and (heard := stoppably(lambda: _transcribe(upload), _unstopped(entry))):
+        shown = Outgoing(f"🎙 {italic(shorten(heard, _SHOWN_TRANSCRIPT_CHARS))}")
+        if upload.kind == "voice" and not incoming.source:
+            incoming = replace(incoming, text=f"{incoming.text}\n{heard}".strip())
+        else:  # Nothing says that the user is the one speaking.
+            upload = replace(upload, transcript=heard)
+    _go_on(entry, replace(incoming, upload=upload), shown)
+    return True
+
+
+def _download(upload: Upload) -> bytes:
+    async def fetch(bot: Bot) -> bytearray:
+        return await (await bot.get_file(upload.file_id)).download_as_bytearray()
+
+    too_big = _("That file is too large: Telegram lets me fetch at most %(size)d MB.") % {"size": MAX_FILE_MEGABYTES}
+    if upload.size > MAX_FILE_MEGABYTES * 1024**2:
+        raise InvalidInput(too_big)
+    if upload.seconds > MAX_RECORDING_MINUTES * 60:
+        too_long = _("That recording is too long: I listen to at most %(minutes)d minutes.")
+        raise InvalidInput(too_long % {"minutes": MAX_RECORDING_MINUTES})
+    for _attempt in range(_DOWNLOAD_ATTEMPTS):
+        try:
+            return bytes(telegram.call(fetch))
+        except ChannelError as error:
+            logger.warning("Cannot fetch a %s: %s", upload.kind, error)
+            if "too big" in str(error):
+                raise InvalidInput(too_big) from None
+    raise AmayaError(_("I could not fetch that file from Telegram, so I did nothing with it. Please send it again."))
+
+
+def _save(content: bytes, name: str) -> str:
+    if not content:
+        raise InvalidInput(_("That file is empty."))
+    try:
+        return file_save(content, name=name, now=timezone.now())
+    except OSError as error:
+        raise AmayaError(_("I could not store that file (%(cause)s).") % {"cause": error.strerror}) from None
+
+
+def _transcribe(upload: Upload) -> str:
+    """Empty when a turn can do without: the model hears for itself, or the file may only be meant for a task."""
+    is_needed = upload.kind == "voice"
+    try:
+        heard = storable(gateway.transcribe(file_media(upload.saved_as))).strip()
+    except LLMError:
+        if gateway.hears_audio() or not is_needed:
+            return ""
+        raise AmayaError(_("I could not transcribe that recording, so I did nothing. Please type it.")) from None
+    if is_needed and not heard:
+        raise InvalidInput(_("I heard no words in that recording. Please try again, or type it."))
+    return heard
+
+
+def _go_on(entry: InboxEntry, incoming: Incoming, shown: Outgoing | None) -> None:
+    _store(entry, shown, content=incoming.to_json())  # After a crash, nothing is fetched or shown twice.
+    if shown:
+        outbox.send_posted()
+
+
+def _answer(entry: InboxEntry, answer: Outgoing) -> None:
+    _store(entry, answer, handled_at_utc=timezone.now())
+
+
+@user_transaction
+def _store(entry: InboxEntry, shown: Outgoing | None, **changes: object) -> None:
+    require(_unstopped(entry))
+    entry.store(**changes)
+    if shown:
+        outbox.post(shown)
+
+
+def _unstopped(entry: InboxEntry) -> QuerySet[InboxEntry]:
+    return InboxEntry.objects.filter(pk=entry.pk, handled_at_utc=None)

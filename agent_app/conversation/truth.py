@@ -1,0 +1,110 @@
+"""Checks what a reply claims against what is stored, for a turn that wrote nothing."""
+
+import re
+from collections.abc import Iterator
+from datetime import date, datetime, timedelta
+
+from django.utils import timezone
+
+from agent_app.conversation.claims import Claim, find_claims, is_bare_assent
+from agent_app.models import Receipt
+from amaya_site.times import local_instant
+from schedule_app.agenda import agenda
+from schedule_app.reminders.selectors import reminders_open
+from tasks_app.models import Task, TaskStatus
+from tasks_app.phrases import read_time
+from tasks_app.reminders import planned_between
+from tasks_app.selectors import open_tasks
+from tasks_app.times import When, instant
+
+_DAYS_SEARCHED = 8
+_MOST_ROWS = 500
+_SAME_MINUTES = 2
+_FLAGS = re.IGNORECASE | re.ASCII
+_POLITE = re.compile(
+    r"\b(?:can|could|would) you\b|\bplease\b|帮我(?!.*[了没])|能不能|[能可].{0,20}(?:提醒|叫)我|请(?!问)", _FLAGS
+)
+_ENQUIRY = re.compile(
+    r"[?？]|^(?:what|when|which|did|do|is|are|will|have|show|list)\b|[吗呢]|了没|对吧|会.*吧|什么|哪些|几点", _FLAGS
+)
+_ORDER = re.compile(
+    r"\b(?:remind|wake|set|add|create|schedule|put|move|change|make|push|postpone|delete|remove|cancel|clear|mark|"
+    r"snooze|skip|rename|undo|remember|save|attach|turn|switch|done|finished)\b|"
+    r"提醒|叫我|喊我|设|加|建|记|改|挪|推迟|延后|删|取消|清空|标记|完成|做完|撤销|安排|关掉|跳过",
+    _FLAGS,
+)
+_THANKS = re.compile(r"thank|\bthx\b|good ?night|\bbye\b|谢|晚安|再见", _FLAGS)
+_LONG_SINCE = re.compile(r"\b(?:earlier|yesterday|previously)\b|之前|刚才|昨天|早就", _FLAGS)
+_LEAD = re.compile(r"\b(?:before|ahead|early)\b|提前", _FLAGS)
+_DAY = re.compile(r"day\b|tomorrow|tonight|\d(?:st|nd|rd|th)\b|\d-\d|[今明后][天早晚]|周|星期|礼拜|\d[日号]", _FLAGS)
+_TOPIC = re.compile(
+    r"\byou (?:to|about|of) (?!it\b|that\b)|(?:提醒|叫)[你您](?![的哦呀啦哒喔一])[\u4e00-\u9fff]{2}", _FLAGS
+)
+_FILLERS = {"the", "you", "your", "for", "and", "with", "remind", "reminder", "提醒", "任务", "明天", "今天"}
+
+
+def makes_false_claim(reply: str, *, said: str, was_asked: bool, now: datetime) -> bool:
+    """`said` is the user's own words, and `was_asked` whether they answer a question of Amaya's."""
+    is_enquiry = bool(_ENQUIRY.search(said)) and not _POLITE.search(said)
+    is_request = not is_enquiry and (was_asked or bool(_ORDER.search(said)))
+    claims = find_claims(reply, after_request=is_request)
+    if is_request and is_bare_assent(reply) and read_time(said, now=timezone.localtime(now)).intent == "reminder":
+        claims.append(Claim(reply, is_of_existence=True))
+    # "I fly on Sunday" gives no order, but "I have added it" must still be about that flight.
+    brings_news = is_request or not (is_enquiry or is_bare_assent(said) or _THANKS.search(said))
+    return not all(
+        _exists(claim, f"{reply} {said}", request=said if brings_news else None, now=now)
+        if claim.is_of_existence
+        else (is_enquiry or _LONG_SINCE.search(claim.sentence)) and Receipt.objects.exists()
+        for claim in claims
+    )
+
+
+def _exists(claim: Claim, talk: str, *, request: str | None, now: datetime) -> bool:
+    """Whether something stored fits the time and the subject, as far as the claim or the request names them."""
+    named = _named_time(claim.sentence, now) or _named_time(request or "", now)
+    if request is None:  # The model may put a title in other words, so the right time is proof enough.
+        needs_title = not named and bool(_TOPIC.search(claim.sentence))
+    else:
+        needs_title = not named or bool(read_time(request, now=timezone.localtime(now)).rest)
+    terms = _terms(talk)
+    return any(
+        (not named or _is_at(at, *named)) and (not needs_title or terms & _terms(title))
+        for title, at in _stored(_day_of(named[0]) if named and named[1] else timezone.localdate(now), now)
+    )
+
+
+def _named_time(text: str, now: datetime) -> tuple[When, bool] | None:
+    """The time, and whether its day was spelled out too."""
+    reading = read_time(text, now=timezone.localtime(now))
+    at = reading.at or reading.passed
+    return (at, bool(_DAY.search(text)) and not reading.recurrence_rule) if at and not _LEAD.search(text) else None
+
+
+def _stored(start: date, now: datetime) -> Iterator[tuple[str, When | None]]:
+    yield from ((item.title, item.due_at) for item in reminders_open()[:_MOST_ROWS])
+    yield from ((task.title, task.anchor) for task in open_tasks(now=now)[:_MOST_ROWS])
+    zone, until = timezone.get_current_timezone(), local_instant(start + timedelta(days=_DAYS_SEARCHED))
+    since, tasks = max(now, local_instant(start)), Task.objects.filter(status=TaskStatus.TODO)
+    for reminder in planned_between(since, until, tasks=tasks, most_per_series=_MOST_ROWS):
+        yield reminder.occurrence.title, reminder.at
+    yield from ((e.title, e.at) for e in agenda(start=start, days=_DAYS_SEARCHED) if instant(e.at, zone) >= since)
+
+
+def _is_at(stored: When | None, named: When, has_day: bool) -> bool:
+    if stored is None or (has_day and _day_of(stored) != _day_of(named)):
+        return False
+    if not (isinstance(stored, datetime) and isinstance(named, datetime)):
+        return _day_of(stored) == _day_of(named)
+    first, second = timezone.localtime(stored), timezone.localtime(named)
+    apart = ((first.hour - second.hour) * 60 + first.minute - second.minute) % 720  # "At eight" names two times.
+    return min(apart, 720 - apart) <= _SAME_MINUTES
+
+
+def _day_of(when: When) -> date:
+    return timezone.localdate(when) if isinstance(when, datetime) else when
+
+
+def _terms(text: str) -> set[str]:
+    """Words, and for Chinese each pair of neighbouring characters."""
+    return {*re.findall(r"[a-z]{3,}", text.lower()), *re.findall(r"(?=([\u4e00-\u9fff]{2}))", text)} - _FILLERS
