@@ -1,0 +1,46 @@
+"""Long runs of writes, in transactions so short that the user's reminders get the lock in between."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import TypeVar
+
+from agent_app.transfer.report import Progress
+from amaya_site.accounts.scope import user_atomic
+
+T = TypeVar("T")
+
+# SQLite has no queue: a writer that has waited up to 0.13 s asks again every 25 ms at most, so the pause catches it.
+BATCH_SECONDS = 0.1
+PAUSE_SECONDS = 0.03
+
+
+class _RollBack(Exception):
+    pass
+
+
+@contextmanager
+def batch(*, dry_run: bool) -> Iterator[None]:
+    """A dry run does the real work and rolls it back, so that it finds whatever the real run would."""
+    with suppress(_RollBack), user_atomic():
+        yield
+        if dry_run:
+            raise _RollBack
+
+
+def in_batches(
+    items: Sequence[T], step: Callable[[T], object], *, dry_run: bool = False, progress: Progress | None = None
+) -> None:
+    done = 0
+    while done < len(items):
+        if done:
+            time.sleep(PAUSE_SECONDS)
+        with batch(dry_run=dry_run):
+            deadline = time.monotonic() + BATCH_SECONDS
+            while done < len(items):
+                step(items[done])
+                done += 1
+                if time.monotonic() > deadline:
+                    break
+        if progress:
+            progress(done, len(items))

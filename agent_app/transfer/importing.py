@@ -1,0 +1,125 @@
+"""The one way in for a file, whether it comes from the command line, the admin or the chat."""
+
+import re
+from collections.abc import Callable, Iterator
+from datetime import datetime
+
+from django.db import models
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from agent_app.memory.chat_log import ChatEntry, chat_log_import
+from agent_app.transfer.entries import Entry
+from agent_app.transfer.readers import chat_log, ticktick, todoist
+from agent_app.transfer.readers.decoding import decode
+from agent_app.transfer.readers.source import Source
+from agent_app.transfer.readers.table import has_columns
+from agent_app.transfer.report import Progress, Report
+from agent_app.transfer.storing import Store
+from amaya_site.errors import InvalidInput
+from amaya_site.events.services import event_record
+
+MAX_MEGABYTES = 20
+MAX_BYTES = MAX_MEGABYTES * 1024 * 1024
+
+_CALENDAR = re.compile(r"^[ \t]*BEGIN ?: ?V(CALENDAR|EVENT|TODO)[ \t]*$", re.IGNORECASE | re.MULTILINE)
+_RECOGNISED_WITHIN_CHARS = 2000
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+class Format(models.TextChoices):
+    """The value is the `external_source` of the tasks that it makes."""
+
+    CALENDAR = "ical", "iCalendar"
+    TODOIST = "todoist", "Todoist"
+    TICKTICK = "ticktick", "TickTick"
+    CHAT_LOG = "chat", gettext_lazy("Chat log")
+
+
+class UnknownFormat(InvalidInput):
+    pass
+
+
+def refuse_oversize(size: int) -> None:
+    if size > MAX_BYTES:
+        raise InvalidInput(
+            _("The file is larger than %(limit)d MB, the most that can be imported.") % {"limit": MAX_MEGABYTES}
+        )
+
+
+def recognise(content: bytes, encoding: str = "") -> tuple[Format, str, str]:
+    """Its format, going by the content alone, its text, and the encoding if that was a guess."""
+    if content.startswith(_WORKBOOKS):
+        raise UnknownFormat(_("This is a workbook or a zip archive. Save it as CSV, or unpack it, and import that."))
+    try:
+        text, guess = decode(content, encoding)
+    except InvalidInput as error:
+        raise UnknownFormat(str(error)) from None
+    if not text.strip():
+        raise UnknownFormat(_("The file is empty."))
+    for format, matches in _RECOGNISERS.items():
+        if matches(text):
+            return format, text, guess
+    raise UnknownFormat(
+        _("This is not an iCalendar file, a Todoist or TickTick CSV, an export from Amaya or a chat log.")
+    )
+
+
+def import_file(
+    *,
+    content: bytes,
+    name: str,
+    now: datetime,
+    dry_run: bool = False,
+    date_order: str = "",
+    encoding: str = "",
+    any_size: bool = False,
+    progress: Progress | None = None,
+) -> Report:
+    """Call it outside any transaction. Raises InvalidInput, with nothing written, if the file as a whole is unfit."""
+    if not any_size:
+        refuse_oversize(len(content))
+    format, text, guess = recognise(content, encoding)
+    source, report = Source(text, name, now, date_order), Report(str(format.label), dry_run)
+    if guess:
+        report.note("", _("The file does not name its encoding, and was read as %(name)s.") % {"name": guess})
+    if format == Format.CHAT_LOG:
+        _import_chat_log(source, report, progress)
+    else:
+        Store(format.value, report, now).save(_READERS[format](source, report), progress)
+    if not dry_run:
+        counts = {"added": report.added, "updated": report.updated, "skipped": len(report.skipped)}
+        event_record("imported", at=now, format=format.value, **counts)
+    return report
+
+
+def _import_chat_log(source: Source, report: Report, progress: Progress | None) -> None:
+    entries = chat_log.read_chat_log(source, report)
+    report.added = len(entries) if report.dry_run else chat_log_import(_counted(entries, progress))
+    report.unchanged = len(entries) - report.added
+
+
+def _counted(entries: list[ChatEntry], progress: Progress | None) -> Iterator[ChatEntry]:
+    for done, entry in enumerate(entries, start=1):
+        yield entry
+        if progress:
+            progress(done, len(entries))
+
+
+def _read_calendar(source: Source, report: Report) -> list[Entry]:
+    from agent_app.transfer.readers.ical import read_calendar
+
+    return read_calendar(source.text, now=source.now, report=report).entries
+
+
+_RECOGNISERS: dict[Format, Callable[[str], object]] = {
+    Format.TODOIST: lambda text: has_columns(text, todoist.COLUMNS),
+    Format.TICKTICK: lambda text: has_columns(text, ticktick.COLUMNS),
+    Format.CALENDAR: lambda text: _CALENDAR.search(text.lstrip()[:_RECOGNISED_WITHIN_CHARS]),
+    Format.CHAT_LOG: chat_log.is_chat_log,
+}
+_READERS: dict[Format, Callable[[Source, Report], list[Entry]]] = {
+    Format.CALENDAR: _read_calendar,
+    Format.TODOIST: todoist.read_todoist,
+    Format.TICKTICK: ticktick.read_ticktick,
+}

@@ -1,0 +1,73 @@
+from urllib.parse import urlsplit
+
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from amaya_site.accounts.base import UserData, ulid_primary_key
+from tasks_app.models import MAX_NAME_CHARS
+
+MAX_URL_CHARS = 2000
+
+
+class ImportMark(UserData):
+    """What an entry said when it was last imported. While it says the same, the user's own edits to its task stand."""
+
+    import_mark_id = ulid_primary_key()
+    source = models.CharField(max_length=100)
+    key = models.TextField()
+    fingerprint = models.CharField(max_length=32)
+    alias = models.CharField(max_length=32, blank=True, db_index=True)  # See Entry.alias.
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["source", "key"], name="one_mark_for_an_entry")]
+
+
+class Subscription(UserData):
+    """Another calendar, whose events are mirrored as tasks."""
+
+    subscription_id = ulid_primary_key()
+    name = models.CharField(_("name"), max_length=MAX_NAME_CHARS, blank=True)
+    url = models.CharField(_("calendar address"), max_length=MAX_URL_CHARS, unique=True)
+    has_reminders = models.BooleanField(_("remind of its events"), default=False)
+    refreshed_at_utc = models.DateTimeField(_("last refreshed"), null=True, blank=True)
+    next_refresh_at_utc = models.DateTimeField(_("next refresh"), null=True, blank=True)  # Empty while paused.
+    last_error = models.CharField(_("last error"), max_length=400, blank=True)
+    entry_count = models.PositiveIntegerField(_("entries"), default=0)
+
+    class Meta:
+        verbose_name = _("calendar subscription")
+        verbose_name_plural = _("calendar subscriptions")
+        ordering = ["subscription_id"]
+
+    @property
+    def host(self) -> str:
+        """The part of the address that is safe to show: the rest is usually the calendar's password."""
+        return urlsplit(self.url).hostname or ""
+
+    @property
+    def source(self) -> str:
+        """The `external_source` of its tasks."""
+        return f"ical:{self.pk}"
+
+
+class Feed(UserData):
+    """At most one row: the secret in the address of the user's own calendar."""
+
+    secret = models.CharField(primary_key=True, max_length=64)
+
+
+class Upload(UserData):
+    """A file that was sent to the bot, and waits for the user's go-ahead or for a worker."""
+
+    class State(models.TextChoices):
+        TO_PREVIEW = "to_preview"
+        OFFERED = "offered"
+        TO_IMPORT = "to_import"
+
+    upload_id = ulid_primary_key()
+    name = models.CharField(max_length=255)
+    state = models.CharField(max_length=10, choices=State)
+    date_order = models.CharField(max_length=11, blank=True)
+    channel = models.CharField(max_length=8)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    received_at_utc = models.DateTimeField()

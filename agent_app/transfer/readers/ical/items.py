@@ -1,0 +1,169 @@
+"""One VEVENT or VTODO, in a task's terms."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from functools import cached_property
+
+from django.utils.translation import gettext as _
+
+from agent_app.transfer.entries import labelled, plain_fields
+from agent_app.transfer.readers.ical.components import Component, Property, duration, moment
+from agent_app.transfer.readers.ical.zones import Zones
+from agent_app.transfer.report import Report, place
+from amaya_site.accounts.scope import current_user
+from amaya_site.errors import InvalidInput
+from tasks_app.models import Priority, TaskStatus
+from tasks_app.services import TaskFields
+from tasks_app.services.reminders import MAX_REMINDERS
+from tasks_app.services.timing import LONGEST_LEAD, YEARS, check_year
+from tasks_app.times import DAY, When, instant, wall_clock
+
+_PRIORITIES = dict.fromkeys("1234", Priority.HIGH) | {"5": Priority.MEDIUM} | dict.fromkeys("6789", Priority.LOW)
+
+
+@dataclass
+class Item:
+    """Reading a time raises InvalidInput if it is not one."""
+
+    component: Component
+    zones: Zones
+    report: Report
+
+    @property
+    def is_event(self) -> bool:
+        return self.component.name == "VEVENT"
+
+    @property
+    def title(self) -> str:
+        return self.component.text("SUMMARY")
+
+    @property
+    def where(self) -> str:
+        return place(self.component.line, self.title)
+
+    @property
+    def revision(self) -> int:
+        text = self.component.text("SEQUENCE")[:9]
+        return int(text) if text.isdecimal() else 0
+
+    @property
+    def status(self) -> TaskStatus:
+        status = self.component.text("STATUS").upper()
+        if status == "CANCELLED":
+            return TaskStatus.CANCELLED
+        is_done = status == "COMPLETED" or (not status and self.component.text("COMPLETED"))
+        return TaskStatus.DONE if is_done or self.component.text("X-AMAYA-DONE") else TaskStatus.TODO
+
+    @cached_property
+    def start(self) -> When | None:
+        start = self.time("DTSTART") or self.time("RECURRENCE-ID") or (self.time("DTEND") if self.is_event else None)
+        return start.date() if isinstance(start, datetime) and self._is_all_day_by_outlook else start
+
+    @cached_property
+    def finish(self) -> When | None:
+        """An event's end, as the last day of an all-day one, or a to-do's deadline."""
+        start, finish = self.start, self.time("DTEND" if self.is_event else "DUE")
+        if start and not finish and (text := self.component.text("DURATION")):
+            finish = _after(start, duration(text))
+        if not (start and finish and self.is_event):
+            return finish
+        if not isinstance(start, datetime):
+            return max(start, _last_day(finish))
+        if instant(finish, start.tzinfo or current_user().zone) < instant(start, current_user().zone):
+            self.report.note(self.where, _("It ends before it starts, so its end was left out."))
+            return None
+        return finish if isinstance(finish, datetime) else max(start.date(), finish - DAY)
+
+    @property
+    def anchor(self) -> When | None:
+        """As Task.anchor will be."""
+        return self.start if self.is_event else self.finish or self.start
+
+    @property
+    def _is_all_day_by_outlook(self) -> bool:
+        flags = ("X-MICROSOFT-CDO-ALLDAYEVENT", "X-MICROSOFT-MSNCALENDAR-ALLDAYEVENT")
+        return any(self.component.text(flag).upper() == "TRUE" for flag in flags)
+
+    def time(self, name: str) -> When | None:
+        found = self.component.first(name)
+        return self.placed(found.value, found) if found else None
+
+    def stamp(self, name: str) -> datetime | None:
+        """For bookkeeping times, which are not worth losing the entry for."""
+        with suppress(InvalidInput):
+            return (when := self.time(name)) and instant(when, UTC)
+        return None
+
+    def placed(self, text: str, source: Property) -> When:
+        """Naive only for a floating time in a calendar that has no zone of its own."""
+        check_year(when := moment(text))
+        if not isinstance(when, datetime):
+            return when
+        if source.parameter("VALUE").upper() == "DATE" and when.hour == when.minute == 0:
+            return when.date()
+        if when.tzinfo:
+            return when.astimezone(self.zones.home or UTC)
+        tzid = source.parameter("TZID")
+        return when.replace(tzinfo=self.zones.at(tzid, when) if tzid else self.zones.home)
+
+    def notes(self) -> list[str]:
+        text = self.component.text
+        tags = ", ".join(one.value for one in self.component.all("CATEGORIES"))
+        return [text("DESCRIPTION"), labelled(_("Place"), text("LOCATION")), text("URL"), labelled(_("Tags"), tags)]
+
+    def fields(self) -> TaskFields:
+        if self.is_event and not self.start:
+            raise InvalidInput(_("An event needs a start."))
+        fields = plain_fields(self.title or self.component.text("DESCRIPTION").partition("\n")[0], *self.notes())
+        fields["priority"] = _PRIORITIES.get(self.component.text("PRIORITY"), Priority.NONE)
+        if self.is_event:
+            fields["start"], fields["end"], fields["is_fixed_time_event"] = self.start, self.finish, True
+        else:
+            # Apple gives each to-do a start that only repeats its deadline.
+            fields["start"], fields["due"] = None if self.start == self.finish else self.start, self.anchor
+        fields["reminders"] = self._reminders()
+        # Nobody wants to be woken for each holiday and birthday.
+        is_all_day_event = self.is_event and not isinstance(self.start, datetime)
+        fields["has_default_reminder"] = not (fields["reminders"] or is_all_day_event)
+        return fields
+
+    def _reminders(self) -> list[When | timedelta]:
+        reminders = []
+        for alarm in self.component.named("VALARM"):
+            # Apple writes a trigger in 1976 for "no alarm" and for an alarm at a place.
+            if alarm.text("ACTION").upper() == "NONE" or alarm.text("TRIGGER").startswith("19760401"):
+                continue
+            try:
+                reminders.append(self._reminder(alarm.first("TRIGGER")))
+            except InvalidInput:
+                self.report.note(self.where, _("A reminder could not be read, and was left out."))
+        return list(dict.fromkeys(reminders))[:MAX_REMINDERS]
+
+    def _reminder(self, trigger: Property | None) -> When | timedelta:
+        if trigger and trigger.value[0].isdigit():
+            return self.placed(trigger.value, trigger)
+        if not (trigger and self.anchor):
+            raise InvalidInput
+        base = self.start or self.anchor
+        if trigger.parameter("RELATED").upper() == "END" and self.finish:
+            base = self.finish + DAY if self.is_event and not isinstance(self.finish, datetime) else self.finish
+        zone = current_user().zone
+        lead = wall_clock(self.anchor, zone) - wall_clock(base, zone) - duration(trigger.value)
+        if abs(lead) > LONGEST_LEAD:
+            raise InvalidInput
+        return lead
+
+
+def _after(start: When, length: timedelta) -> When:
+    """Days are counted on the wall clock, and hours as they elapse."""
+    end = start + timedelta(days=length.days)
+    if isinstance(end, datetime):
+        rest = timedelta(seconds=length.seconds)
+        end = (end.astimezone(UTC) + rest).astimezone(end.tzinfo) if end.tzinfo else end + rest
+    return end if end.year in YEARS else start
+
+
+def _last_day(end: When) -> When:
+    """iCalendar gives the moment after the event."""
+    return (end - timedelta(seconds=1)).date() if isinstance(end, datetime) else end - DAY

@@ -1,0 +1,153 @@
+"""TickTick's backup CSV, which its Chinese edition, 滴答清单, shares."""
+
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+from django.utils.translation import gettext as _
+
+from agent_app.transfer.entries import Entry, KeyMaker, labelled, plain_fields
+from agent_app.transfer.readers.dates import date_order_of, read_date, require_date
+from agent_app.transfer.readers.repeats import repeat_from
+from agent_app.transfer.readers.source import Source
+from agent_app.transfer.readers.table import Row, read_rows
+from agent_app.transfer.report import Report, place
+from amaya_site.accounts.scope import current_user
+from amaya_site.accounts.validators import find_zone
+from amaya_site.errors import InvalidInput
+from tasks_app.models import Priority, TaskStatus
+from tasks_app.times import When, ahead_of, instant, wall_clock
+
+COLUMNS = frozenset({"listname", "title", "duedate", "status"})
+
+_DATE_COLUMNS = ("startdate", "duedate", "createdtime", "completedtime")
+_PRIORITIES = {"5": Priority.HIGH, "3": Priority.MEDIUM, "1": Priority.LOW}
+_STATUSES = {"1": TaskStatus.DONE, "2": TaskStatus.DONE, "-1": TaskStatus.CANCELLED}
+_CHECKLIST_ITEM = re.compile(r"([▫▪])\ufe0f?([^▫▪\n]*)")
+_DURATION = re.compile(r"-?P[0-9WDTHMS]+")
+
+
+def read_ticktick(source: Source, report: Report) -> list[Entry]:
+    rows = read_rows(source.text, COLUMNS, report)
+    dates = [(row.line, row.value(column)) for row in rows for column in _DATE_COLUMNS]
+    reader = _Reader(date_order_of(dates, given=source.date_order), KeyMaker(), report)
+    read: list[tuple[Row, Entry]] = []
+    for row in rows:
+        try:
+            read.append((row, reader.entry(row)))
+        except InvalidInput as error:
+            report.skip(place(row.line, row.text("title")), error)
+    keys = {row.code("taskid"): entry.key for row, entry in read if row.code("taskid")}
+    entries = []
+    for row, entry in read:
+        entry.parent_key = keys.get(row.code("parentid"), "")
+        entries += [entry, *reader.checklist(row, entry)]
+    return entries
+
+
+@dataclass(frozen=True)
+class _Reader:
+    order: str
+    make_key: KeyMaker
+    report: Report
+
+    def entry(self, row: Row) -> Entry:
+        title, content = row.text("title"), row.text("content")
+        if not (title or content):
+            raise InvalidInput(_("A task needs a title."))
+        fields = plain_fields(
+            title or content.partition("\n")[0],
+            _CHECKLIST_ITEM.sub("", content) if _is_checklist(row) else content,
+            labelled(_("Tags"), row.value("tags")),
+            labelled(_("Folder"), row.value("foldername")),
+        )
+        fields["priority"] = _PRIORITIES.get(row.code("priority"), Priority.NONE)
+        created = self._stamp(row, "createdtime")
+        entry = Entry(
+            # `taskId` is only the row's number, and a spreadsheet may drop the seconds.
+            key=self.make_key(created and f"{created:%Y%m%d%H%M}", fields["title"]),
+            where=place(row.line, title),
+            fields=fields,
+            list_name=row.text("listname"),
+            group_name=row.value("columnname"),
+            status=_STATUSES.get(row.code("status"), TaskStatus.TODO),
+            created_at=created,
+            completed_at=self._stamp(row, "completedtime"),
+        )
+        self._set_times(entry, row)
+        return entry
+
+    def checklist(self, row: Row, parent: Entry) -> list[Entry]:
+        items = _CHECKLIST_ITEM.findall(row.text("content")) if _is_checklist(row) else []
+        return [
+            Entry(
+                key=self.make_key(parent.key, title.strip()),
+                where=place(row.line, title),
+                fields=plain_fields(title),
+                parent_key=parent.key,
+                status=TaskStatus.DONE if mark == "▪" else parent.status,
+                completed_at=parent.completed_at,
+            )
+            for mark, title in items
+            if title.strip()
+        ]
+
+    def _stamp(self, row: Row, column: str) -> datetime | None:
+        when = read_date(row.value(column), self.order)
+        return when and instant(when, UTC)
+
+    def _set_times(self, entry: Entry, row: Row) -> None:
+        zone = ZoneInfo(find_zone(row.value("timezone")) or current_user().timezone)
+        start, due = (self._when(row, column, zone) for column in ("startdate", "duedate"))
+        if not (first := start or due):
+            return
+        fields, last = entry.fields, due or first
+        is_fixed = isinstance(first, datetime) and not row.flag("isfloating")
+        zone = zone if is_fixed else current_user().zone
+        fields["start"], fields["due"] = None if first == last else first, last
+        fields["reminders"] = [ahead_of(first, lead, zone) for lead in self._leads(entry, row)]
+        fields["has_default_reminder"] = not fields["reminders"]
+        # Each finished repeat is a row of its own, which still carries the rule.
+        if row.value("repeat") and entry.status == TaskStatus.TODO:
+            if wall_clock(first, zone).date() != wall_clock(last, zone).date():
+                fields["start"], fields["end"], fields["due"], fields["is_fixed_time_event"] = first, last, None, True
+            fields["pinned_zone"] = "" if zone == current_user().zone else zone.key
+            repeat_from(entry, self._rule(entry, row), first=fields["due"] or first, zone=zone, report=self.report)
+
+    def _when(self, row: Row, column: str, zone: ZoneInfo) -> When | None:
+        when = require_date(row.value(column), self.order)
+        if not isinstance(when, datetime):
+            return when
+        at = instant(when, UTC)  # TickTick writes UTC, even where a spreadsheet has dropped the offset.
+        local = wall_clock(at, zone)
+        if not row.flag("isallday"):
+            return local if row.flag("isfloating") else at
+        # With the zone missing or since changed, the day is the one whose midnight is nearest.
+        return local.date() if local.time() == time.min else (at + timedelta(hours=13)).date()
+
+    def _leads(self, entry: Entry, row: Row) -> list[timedelta]:
+        from icalendar import vDuration
+
+        try:
+            leads = [-vDuration.from_ical(text) for text in _DURATION.findall(row.value("reminder").upper())]
+        except (ValueError, OverflowError):
+            leads = []
+        if row.value("reminder") and not leads:
+            self.report.note(entry.where, _("A reminder could not be read, and was left out."))
+        return leads
+
+    def _rule(self, entry: Entry, row: Row) -> str:
+        """In RFC 5545's terms. TickTick's own parts start with TT_."""
+        text = row.value("repeat").upper().replace("LUNAR:", "RSCALE=CHINESE;")
+        if "TT_SKIP" in text and "HOLIDAY" in text:
+            return re.sub(r"TT_\w+=[^;]*", "", text) + f";X-WORKDAYS={current_user().country or 'CN'}"
+        if "TT_SKIP=WEEKEND" in text and "BYDAY" not in text:
+            text += ";BYDAY=MO,TU,WE,TH,FR"
+        elif own := re.search(r"TT_(?!TIMES)\w+=[^;]*", text):
+            self.report.note(entry.where, _("“%(part)s” was left out of its repeat rule.") % {"part": own[0]})
+        return re.sub(r"TT_\w+=[^;]*", "", text)
+
+
+def _is_checklist(row: Row) -> bool:
+    return row.flag("ischecklist") or row.code("kind") == "checklist"

@@ -1,0 +1,131 @@
+"""Todoist's CSV: one file for a project, with dates as people typed them."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import PurePath
+from zoneinfo import ZoneInfo
+
+from django.utils.translation import gettext as _
+
+from agent_app.transfer.entries import Entry, KeyMaker, digest, labelled, plain_fields
+from agent_app.transfer.readers.dates import date_order_of, read_date
+from agent_app.transfer.readers.source import Source
+from agent_app.transfer.readers.table import Row, read_rows
+from agent_app.transfer.report import Report, place
+from amaya_site.accounts.scope import current_user
+from amaya_site.accounts.validators import find_zone
+from amaya_site.errors import InvalidInput
+from tasks_app.models import Priority
+from tasks_app.phrases import read_time
+from tasks_app.times import When, placed
+
+COLUMNS = frozenset({"type", "content", "priority", "indent"})
+
+_PRIORITIES = {"1": Priority.HIGH, "2": Priority.MEDIUM, "3": Priority.LOW}
+_UNIT_MINUTES = {"minute": 1, "hour": 60, "day": 24 * 60}
+_LABEL = re.compile(r"(?<=\s)@[^\s@]+(?=(?:\s+@[^\s@]+){0,30}$)")
+# A backup's "Home [2203306141].csv", and a browser's "Home (1).csv".
+_AFTER_PROJECT_NAME = re.compile(r"(\s*(\[\w+\]|\(\d+\)))+$")
+
+
+@dataclass
+class _Task:
+    row: Row
+    section: str
+    comments: list[str] = field(default_factory=list)
+
+
+def read_todoist(source: Source, report: Report) -> list[Entry]:
+    tasks = _tasks(read_rows(source.text, COLUMNS, report), report)
+    dates = [(task.row.line, task.row.value(column)) for task in tasks for column in ("date", "deadline")]
+    order = date_order_of(dates, given=source.date_order)
+    project = _AFTER_PROJECT_NAME.sub("", PurePath(source.name).stem).strip() or "Todoist"
+    as_written = [_as_written(task, order) for task in tasks]
+    whole_file, make_key, entries = digest(as_written), KeyMaker(), []
+    ancestors: list[tuple[int, str]] = []
+    for position, task in enumerate(tasks):
+        depth = int(indent) if re.fullmatch(r"[0-9]{1,3}", indent := task.row.code("indent")) else 1
+        ancestors = [ancestor for ancestor in ancestors if ancestor[0] < depth]
+        entry = _entry(task, order=order, now=source.now, report=report)
+        entry.list_name, entry.parent_key = project, ancestors[-1][1] if ancestors else ""
+        entry.key = make_key(project.casefold(), entry.parent_key, entry.fields["title"])
+        entry.alias, entry.as_written = digest(whole_file, position), as_written[position]
+        ancestors.append((depth, entry.key))
+        entries.append(entry)
+    return entries
+
+
+def _tasks(rows: list[Row], report: Report) -> list[_Task]:
+    tasks: list[_Task] = []
+    section = ""
+    for row in rows:
+        kind, content = row.code("type"), row.text("content")
+        if kind == "section":
+            section = content
+        elif kind == "task" and content:
+            tasks.append(_Task(row, section))
+        elif kind == "note" and tasks:
+            tasks[-1].comments.append(content)
+        elif kind != "meta":
+            report.skip(place(row.line, content), _("It is not a task with a title, a section or a task's comment."))
+    return tasks
+
+
+def _as_written(task: _Task, order: str) -> str:
+    row = task.row
+    codes = [row.code(column) for column in ("priority", "indent", "duration")]
+    dates = [_fixed_date(row.value(column), order) or row.value(column) for column in ("date", "deadline")]
+    return repr((task.section, row.text("content"), row.text("description"), task.comments, codes, dates))
+
+
+def _entry(task: _Task, *, order: str, now: datetime, report: Report) -> Entry:
+    row, content = task.row, task.row.text("content").removeprefix("* ")
+    title, labels = _LABEL.sub("", content), " ".join(_LABEL.findall(content))
+    notes = [row.text("description"), *task.comments, labelled(_("Tags"), labels)]
+    where = place(row.line, title)
+    zone = ZoneInfo(find_zone(row.value("timezone")) or current_user().timezone)
+    (date, rule), (deadline, _rule) = (
+        _when(row.value(column), order, now.astimezone(zone)) for column in ("date", "deadline")
+    )
+    for text, when in ((row.value("date"), date), (row.value("deadline"), deadline)):
+        if text and not when:
+            notes.append(labelled(_("Date"), text))
+            report.note(where, _("The date “%(text)s” was not understood, and is in the notes.") % {"text": text})
+    if rule and deadline:
+        notes.append(labelled(_("Deadline"), row.value("deadline")))
+    fields = plain_fields(title, *notes)
+    fields["priority"] = _PRIORITIES.get(row.code("priority").removeprefix("p"), Priority.NONE)
+    fields["estimated_duration_minutes"] = _minutes(row)
+    fields["due"], fields["recurrence_rule"] = date if rule else deadline or date, rule
+    if date and deadline and not rule:
+        fields["start"], fields["reminders"] = date, [date]
+    if rule and zone != current_user().zone:
+        fields["pinned_zone"] = zone.key
+    return Entry("", where, fields, group_name=task.section)
+
+
+def _when(text: str, order: str, now: datetime) -> tuple[When | None, str]:
+    """The date, and the rule if it repeats. A phrase that is only partly understood is not understood."""
+    assert now.tzinfo
+    if not text:
+        return None, ""
+    if fixed := _fixed_date(text, order):
+        return placed(fixed, now.tzinfo), ""
+    reading = read_time(re.sub(r"^(?:every!|ev!?) ", "every ", text, flags=re.IGNORECASE), now=now)
+    if re.search(r"\w", reading.rest):
+        return None, ""
+    return reading.at or reading.passed, reading.recurrence_rule or ""
+
+
+def _fixed_date(text: str, order: str) -> When | None:
+    try:
+        return read_date(text, order)
+    except InvalidInput:
+        return None
+
+
+def _minutes(row: Row) -> int | None:
+    if not re.fullmatch(r"[0-9]{1,6}", amount := row.code("duration")):
+        return None
+    return int(amount) * _UNIT_MINUTES.get(row.code("durationunit").removesuffix("s"), 1)

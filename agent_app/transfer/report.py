@@ -1,0 +1,65 @@
+"""What an import did, or in a dry run would do."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from django.utils.translation import gettext as _
+
+from amaya_site.text import one_line, shorten
+
+# Takes how many entries are done, and how many there are.
+Progress = Callable[[int, int], object]
+
+
+@dataclass(frozen=True)
+class Remark:
+    where: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.where}: {self.reason}" if self.where else self.reason
+
+
+@dataclass
+class Report:
+    format: str
+    dry_run: bool = False
+    added: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    removed: int = 0
+    skipped: list[Remark] = field(default_factory=list)
+    notes: list[Remark] = field(default_factory=list)  # On what was imported, but not quite as it was written.
+
+    def skip(self, where: str, reason: object) -> None:
+        self.skipped.append(Remark(where, one_line(str(reason))))
+
+    def note(self, where: str, reason: object) -> None:
+        self.notes.append(Remark(where, one_line(str(reason))))
+
+    def summary(self) -> str:
+        counts = _("%(added)d new, %(updated)d updated, %(unchanged)d already there, %(skipped)d skipped") % {
+            "added": self.added,
+            "updated": self.updated,
+            "unchanged": self.unchanged,
+            "skipped": len(self.skipped),
+        }
+        if self.removed:
+            counts += _(", %(count)d removed") % {"count": self.removed}
+        frame = (
+            _("%(format)s, dry run: %(counts)s. Nothing was saved.") if self.dry_run else _("%(format)s: %(counts)s.")
+        )
+        return frame % {"format": self.format, "counts": counts}
+
+    def lines(self) -> list[str]:
+        return [
+            self.summary(),
+            *(_("Skipped: %(remark)s") % {"remark": remark} for remark in self.skipped),
+            *(_("Note: %(remark)s") % {"remark": remark} for remark in self.notes),
+        ]
+
+
+def place(line: int, title: str = "") -> str:
+    """Names an entry so that its owner can find it in the file."""
+    where = _("line %(number)d") % {"number": line}
+    return f"{where} “{shorten(one_line(title), 60)}”" if title.strip() else where
