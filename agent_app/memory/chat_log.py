@@ -30,11 +30,22 @@ def chat_log_import(entries: Iterable[ChatEntry]) -> int:
 
     Call it outside any transaction: it commits in batches, so that reminders go out during a long import.
     """
-    messages, added = _as_messages(entries), 0
-    while batch := list(islice(messages, BATCH_SIZE)):
+    added = 0
+    for batch in _batches(entries):
         added += _store_new(batch)
         index_catch_up()
     return added
+
+
+def chat_log_count_new(entries: Iterable[ChatEntry]) -> int:
+    """What `chat_log_import` would return. It writes nothing."""
+    return sum(len(_new(batch)) for batch in _batches(entries))
+
+
+def _batches(entries: Iterable[ChatEntry]) -> Iterator[list[ConversationMessage]]:
+    messages = _as_messages(entries)
+    while batch := list(islice(messages, BATCH_SIZE)):
+        yield batch
 
 
 def _as_messages(entries: Iterable[ChatEntry]) -> Iterator[ConversationMessage]:
@@ -53,10 +64,14 @@ def _as_messages(entries: Iterable[ChatEntry]) -> Iterator[ConversationMessage]:
         yield ConversationMessage(turn_id=str(turn_id), role=role, speaker=speaker, content=text, at_utc=at)
 
 
+def _new(messages: list[ConversationMessage]) -> list[ConversationMessage]:
+    known = {*Turn.objects.filter(pk__in=[message.turn_id for message in messages]).values_list("pk", flat=True)}
+    return [message for message in messages if message.turn_id not in known]
+
+
 @user_transaction
 def _store_new(messages: list[ConversationMessage]) -> int:
-    known = {*Turn.objects.filter(pk__in=[message.turn_id for message in messages]).values_list("pk", flat=True)}
-    new = [message for message in messages if message.turn_id not in known]
+    new = _new(messages)
     Turn.objects.bulk_create(
         Turn(pk=m.turn_id, started_at_utc=m.at_utc, finished_at_utc=m.at_utc, in_prompt=False) for m in new
     )

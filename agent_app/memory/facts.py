@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
-from agent_app.memory.checks import checked_line
+from agent_app.memory.text import checked_line
 from agent_app.memory.graph import entity_key
 from agent_app.memory.journal import row_delete, row_save
 from agent_app.memory.models import PERSONAL, Fact
@@ -70,7 +70,7 @@ def fact_remember(
         given = {name: getattr(fact, name) for name in ("subject", "relation", "value") if getattr(fact, name)}
         fact = _fill(known, **given, valid_from_utc=valid_from or known.valid_from_utc)
     if replaces and replaces.pk != fact.pk:
-        fact_retire(fact=replaces, at=valid_from or now, now=now)
+        fact_retire(fact=replaces, at=valid_from or max(fact.valid_from_utc, replaces.valid_from_utc), now=now)
     fact.is_standing |= is_standing or bool(replaces and replaces.is_standing)
     row_save(fact)
     _record("fact_remembered", fact, now)
@@ -80,6 +80,9 @@ def fact_remember(
 @user_transaction
 def fact_correct(*, fact: Fact, changes: dict[str, Any], now: datetime) -> None:
     """For a fact that was never right as stored. `changes` are by field name."""
+    value = fact.value.casefold()
+    if value in fact.text.casefold() and value not in changes.get("text", fact.text).casefold():
+        changes = {"value": ""} | changes  # The old value would keep the mistake in the graph and the index.
     row_save(_fill(fact, **changes))
     _record("fact_corrected", fact, now)
 
@@ -94,11 +97,11 @@ def fact_retire(*, fact: Fact, at: datetime, now: datetime) -> None:
 
 
 @user_transaction
-def facts_merge(*, kept: Fact, duplicates: Sequence[Fact], text: str, now: datetime) -> None:
-    """`kept` takes over the whole time that any of them held."""
-    if not duplicates or kept in duplicates:
+def facts_merge(*, facts: Sequence[Fact], text: str, now: datetime) -> Fact:
+    """The first is kept, and takes over the whole time that any of them held."""
+    if len({*facts}) < max(len(facts), 2):
         raise InvalidInput(_("Name at least two different facts to merge."))
-    facts = [kept, *duplicates]
+    kept, *duplicates = facts
     ends = [fact.valid_until_utc for fact in facts if fact.valid_until_utc]
     _fill(
         kept,
@@ -111,6 +114,7 @@ def facts_merge(*, kept: Fact, duplicates: Sequence[Fact], text: str, now: datet
     for duplicate in duplicates:
         row_delete(duplicate)
     _record("facts_merged", kept, now)
+    return kept
 
 
 def _fill(fact: Fact, **fields: Any) -> Fact:

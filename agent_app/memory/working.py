@@ -8,13 +8,13 @@ from django.utils.translation import gettext as _
 
 from agent_app.memory.journal import step_record
 from agent_app.memory.models import FileVersion
+from agent_app.memory.text import lines_within, shorten_bytes
 from amaya_site.accounts.scope import current_user, user_transaction
 from amaya_site.errors import InvalidInput, NotFound, StorageError
 from amaya_site.files import write_atomically
 from amaya_site.text import storable
 
 CONVERSATION, PLAN, CONTEXT = "conversation.md", "plan.md", "context.md"
-# In bytes, which follow tokens more closely than characters do across languages.
 MAX_BYTES = {CONVERSATION: 6000, PLAN: 4000, CONTEXT: 4000}
 VERSIONS_KEPT = 30
 
@@ -33,6 +33,12 @@ class WorkingMemory:
         except FileNotFoundError:
             return ""
         return storable(content.decode("utf-8-sig", errors="replace")).replace("\r\n", "\n").strip()
+
+    def excerpt(self, file_name: str) -> str:
+        """What a prompt may hold of it, since an edit by hand is under no limit. The summary keeps its newest end."""
+        order = -1 if file_name == CONVERSATION else 1
+        lines = [shorten_bytes(line, MAX_BYTES[file_name]) for line in self.load(file_name).splitlines()]
+        return "\n".join(lines_within(lines[::order], MAX_BYTES[file_name] + 1)[::order])
 
     def save(self, file_name: str, content: str) -> None:
         """Raises `InvalidInput`, and keeps the file as it was, if the content is over the file's limit."""

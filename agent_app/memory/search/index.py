@@ -15,6 +15,7 @@ Source = ConversationMessage | Fact | Summary | Note
 INDEX_CHANGED = "memory_index_changed"
 BATCH_SIZE = 500  # Rows for each transaction, which holds up this user's reminders while it lasts.
 MOST_INDEXED_CHARS = 50_000
+PAGES_PER_MERGE = 200
 
 
 def spoken_messages() -> QuerySet[ConversationMessage]:
@@ -63,7 +64,13 @@ def index_rebuild() -> None:
 def index_purge() -> None:
     """FTS5 only marks an entry as deleted. This rewrites the index without such entries' words."""
     with user_database().cursor() as cursor:
-        cursor.execute("INSERT INTO memory_search(memory_search) VALUES ('optimize')")
+        pages = -PAGES_PER_MERGE  # A negative count starts a merge of everything, and a positive one carries it on.
+        while True:
+            before = cursor.execute("SELECT total_changes()").fetchone()[0]
+            cursor.execute("INSERT INTO memory_search(memory_search, rank) VALUES ('merge', %s)", [pages])
+            if cursor.execute("SELECT total_changes()").fetchone()[0] - before < 2:
+                return
+            pages = PAGES_PER_MERGE
 
 
 def text_of(source: Source) -> str:

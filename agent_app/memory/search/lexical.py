@@ -79,6 +79,12 @@ def candidates(question: Question, ids: Collection[int]) -> dict[int, Candidate]
     }
 
 
+def holding_any(terms: Collection[str]) -> list[tuple[int, str]]:
+    """The id and terms of every passage that holds any of these."""
+    sql = "SELECT rowid, terms FROM memory_search WHERE memory_search MATCH %s"
+    return fetch(sql, [_any_of([*terms])]) if terms else []
+
+
 def overlapping(periods: Sequence[Period]) -> tuple[str, list[Any]]:
     """SQL for a passage `p` that was said, or held, in any of the periods. With none, every passage passes."""
     condition = " OR ".join(["p.at_utc < %s AND (p.until_utc IS NULL OR p.until_utc >= %s)"] * len(periods))
@@ -114,7 +120,7 @@ def _best(question: Question, expression: str, periods: Sequence[Period] = ()) -
 
 
 def _latest_in_period(question: Question) -> list[int]:
-    """ "What did we talk about yesterday?" shares no word with its answer."""
+    """A question such as "what did we talk about yesterday?" shares no word with its answer."""
     sql = (
         "SELECT id FROM memory_passage WHERE scope = %s AND at_utc >= %s AND at_utc < %s ORDER BY at_utc DESC LIMIT %s"
     )

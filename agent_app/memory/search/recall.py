@@ -4,11 +4,14 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from agent_app.memory.models import PERSONAL, Passage
-from agent_app.memory.search import lexical, ranking
-from agent_app.memory.search.index import Source, index_catch_up, text_of
+from agent_app.memory.search import lexical, ranking, semantic
+from agent_app.memory.search.index import MOST_INDEXED_CHARS, Source, index_catch_up, text_of
 from agent_app.memory.search.periods import Period
 from agent_app.memory.search.question import read_question
+from agent_app.memory.search.terms import content_terms, index_terms
 from agent_app.models import Turn
+
+EXCERPT_CHARS = 1200
 
 
 @dataclass(frozen=True)
@@ -35,10 +38,24 @@ def memory_search(
     index_catch_up()
     question = read_question(query, scope=scope, within=within, now=now)
     counts = lexical.term_counts(question.terms)
-    ids = lexical.shortlist(question, counts)
+    vector = semantic.question_vector(question)
+    ids = lexical.shortlist(question, counts) | (semantic.closest(question, vector) if vector else set())
     ids |= {pk + offset for pk in ids for offset in ranking.CONTEXT}
     if asked_in:
         ids -= {*Passage.objects.filter(message__turn=asked_in).values_list("pk", flat=True)}
-    best = ranking.rank(question, lexical.candidates(question, ids), lexical.rarities(counts), {})[:limit]
+    candidates = lexical.candidates(question, ids)
+    meaning = semantic.meaning_scores(vector, candidates) if vector else {}
+    best = ranking.rank(question, candidates, lexical.rarities(counts), meaning)[:limit]
     passages = Passage.objects.select_related(*Passage.Kind.values).in_bulk(best)
     return [Memory(p.kind, text_of(p.source), p.at_utc, p.source) for pk in best if (p := passages.get(pk))]
+
+
+def excerpt(text: str, query: str) -> str:
+    """All of an ordinary message. Of a very long one, the part that shares most words with the query."""
+    if len(text) <= EXCERPT_CHARS:
+        return text
+    wanted = {*content_terms(query)}
+    starts = range(0, min(len(text), MOST_INDEXED_CHARS), EXCERPT_CHARS // 2)
+    start = max(starts, key=lambda at: len(wanted.intersection(index_terms(text[at : at + EXCERPT_CHARS]))))
+    end = start + EXCERPT_CHARS
+    return ("…" if start else "") + text[start:end] + ("…" if end < len(text) else "")

@@ -1,4 +1,6 @@
-"""What may be stored in memory."""
+"""Measuring and checking what is stored in memory. Budgets are in bytes, which follow tokens across languages."""
+
+from collections.abc import Iterable
 
 from django.utils.translation import gettext as _
 
@@ -17,3 +19,18 @@ def checked_line(text: str, *, most_chars: int, required: bool = True) -> str:
             % {"length": len(line), "most": most_chars}
         )
     return line
+
+
+def shorten_bytes(text: str, limit: int) -> str:
+    encoded = text.encode()
+    return text if len(encoded) <= limit else encoded[: limit - len("…".encode())].decode(errors="ignore") + "…"
+
+
+def lines_within(lines: Iterable[str], max_bytes: int) -> list[str]:
+    """The first lines, as many as fit."""
+    kept = []
+    for line in lines:
+        if (max_bytes := max_bytes - len(line.encode()) - 1) < 0:
+            break
+        kept.append(line)
+    return kept

@@ -1,0 +1,120 @@
+"""/memory: what Amaya knows, with a Forget button for each fact."""
+
+from datetime import datetime
+
+from django.db.models import F
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from agent_app.bot.paging import PAGE_SIZE, paginate
+from agent_app.bot.registry import Request, button, closable, command
+from agent_app.memory.facts import fact_get
+from agent_app.memory.forgetting import forget_with_receipt
+from agent_app.memory.layers import highlights
+from agent_app.memory.models import PERSONAL, Fact, Summary, Tidying
+from agent_app.memory.search.recall import memory_search
+from agent_app.memory.tidying import tidying_latest, tidying_undo
+from agent_app.memory.working import CONTEXT, CONVERSATION, PLAN, WorkingMemory
+from amaya_site.errors import NotFound
+from amaya_site.text import one_line, shorten, when_text
+from schedule_app.channels.base import Button, Outgoing
+from schedule_app.channels.markup import bold, escape, italic
+
+LINE_CHARS = 300
+SUMMARIES_SHOWN = 3
+FORGET_BUTTONS_A_ROW = 4
+
+
+@command("memory", gettext_lazy("What I remember"), order=50, atomic=False)
+def memory_command(request: Request, text: str) -> Outgoing:
+    return _search(text, request.now) if text.strip() else _facts_page("1", request.now)
+
+
+@button("memory")
+def turn_page(request: Request, number: str) -> None:
+    request.redraw(closable(_facts_page(number, request.now)))
+
+
+@button("forget")
+def forget(request: Request, fact_id: str, number: str) -> str:
+    forget_with_receipt(request, fact_get(fact_id))
+    request.redraw(closable(_facts_page(number, request.now)))
+    return _("🧹 Forgotten")
+
+
+@button("memory_notes")
+def show_notes(request: Request) -> None:
+    latest_summaries = Summary.objects.order_by("-at_utc")[:SUMMARIES_SHOWN]
+    parts = {
+        _("Plans"): WorkingMemory().excerpt(PLAN),
+        _("What you are working on"): WorkingMemory().excerpt(CONTEXT),
+        _("Marked as important"): "\n".join(f"📌 {highlight.text}" for highlight in highlights()),
+        _("Our earlier conversation"): WorkingMemory().excerpt(CONVERSATION),
+        _("Latest summaries"): "\n".join(_dated(summary.at_utc, summary.text) for summary in latest_summaries),
+    }
+    shown = "\n\n".join(f"{bold(heading)}\n{escape(text)}" for heading, text in parts.items() if text)
+    request.redraw(closable(Outgoing(shown or escape(_("I have no notes yet.")), [[_facts_button()]])))
+
+
+@button("tidying")
+def show_tidying(request: Request) -> None:
+    if (tidying := tidying_latest()) is None:
+        raise NotFound(_("There is nothing to undo."))
+    heading = bold(_("Tidied on %(when)s") % {"when": when_text(tidying.at_utc)})
+    buttons = [Button(_("↩️ Undo"), f"untidy:{tidying.pk}"), _facts_button()]
+    request.redraw(closable(Outgoing(f"{heading}\n{tidying.html}", [buttons])))
+
+
+@button("untidy")
+def undo_tidying(request: Request, tidying_id: str) -> str:
+    if (tidying := Tidying.objects.filter(pk=tidying_id).first()) is None:
+        raise NotFound(_("There is nothing to undo."))
+    tidying_undo(tidying=tidying, now=request.now)
+    request.redraw(closable(_facts_page("1", request.now)))
+    return _("↩️ Taken back")
+
+
+def _facts_page(number: str, now: datetime) -> Outgoing:
+    order = (F("valid_until_utc").desc(nulls_first=True), "-is_standing", "-created_at_utc", "-pk")
+    page, arrows = paginate(Fact.objects.filter(scope=PERSONAL).order_by(*order), number, button="memory")
+    numbered = dict(enumerate(page, start=page.start_index()))
+    lines = [_fact_line(position, fact, now) for position, fact in numbered.items()]
+    lines = lines or [escape(_("Nothing yet. Tell me something worth keeping, such as “I am allergic to peanuts”."))]
+    others = [Button(_("📝 Notes"), "memory_notes")]
+    others += [Button(_("🌙 Last tidying"), "tidying")] if tidying_latest() else []
+    rows = [*_forget_rows(numbered, page.number), arrows, others]
+    return Outgoing("\n".join([bold(_("What I remember")), *lines]), [row for row in rows if row])
+
+
+def _search(query: str, now: datetime) -> Outgoing:
+    found = dict(enumerate(memory_search(query, now=now, limit=PAGE_SIZE), start=1))
+    facts = {position: memory.source for position, memory in found.items() if isinstance(memory.source, Fact)}
+    lines = [
+        _fact_line(n, facts[n], now) if n in facts else escape(f"{n}. {_dated(memory.at, memory.text)}")
+        for n, memory in found.items()
+    ]
+    return Outgoing("\n".join(lines) or escape(_("I remember nothing about that.")), _forget_rows(facts, 1))
+
+
+def _fact_line(position: int, fact: Fact, now: datetime) -> str:
+    since = timezone.localdate(fact.valid_from_utc)
+    text = escape(shorten(fact.text, LINE_CHARS))
+    if fact.valid_until_utc is None:
+        return f"{position}. {'⭐ ' * fact.is_standing}{text} · {italic(_('since %(day)s') % {'day': since})}"
+    held = italic(f"{since} – {timezone.localdate(fact.valid_until_utc)}")
+    return f"{position}. {'🕰 ' * (fact.valid_until_utc <= now)}{text} · {held}"
+
+
+def _dated(at: datetime, text: str) -> str:
+    return f"{timezone.localdate(at)} {shorten(one_line(text), LINE_CHARS)}"
+
+
+def _forget_rows(facts: dict[int, Fact], page_number: int) -> list[list[Button]]:
+    label = _("Forget %(number)s")
+    buttons = [Button(label % {"number": n}, f"forget:{fact.pk}:{page_number}") for n, fact in facts.items()]
+    return [buttons[start : start + FORGET_BUTTONS_A_ROW] for start in range(0, len(buttons), FORGET_BUTTONS_A_ROW)]
+
+
+def _facts_button() -> Button:
+    return Button(_("🧠 Facts"), "memory:1")

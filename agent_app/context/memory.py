@@ -1,0 +1,53 @@
+"""What memory puts in the prompt. Each part has a fixed budget, so a year's use costs no more than a week's."""
+
+from datetime import datetime
+
+from agent_app.context.registry import section
+from agent_app.memory.facts import facts_current
+from agent_app.memory.layers import highlights
+from agent_app.memory.skills import all_skills
+from agent_app.memory.text import lines_within
+from agent_app.memory.working import CONTEXT, CONVERSATION, PLAN, WorkingMemory
+from amaya_site.text import shorten
+
+MOST_PREFERENCES = 30
+LINE_CHARS = 300
+SKILL_LIST_BYTES = 2000
+
+
+@section("Standing preferences", order=5)
+def preferences(now: datetime) -> list[str]:
+    standing = facts_current(now).filter(is_standing=True, valid_from_utc__lte=now)[:MOST_PREFERENCES]
+    return [f"- {shorten(fact.text, LINE_CHARS)} (fact_id={fact.pk})" for fact in standing]
+
+
+@section("Marked as important (L2)", order=60)
+def important(now: datetime) -> list[str]:
+    return [f"- {': '.join(filter(None, [h.text, h.reason]))} (id={h.subject_id})" for h in highlights()]
+
+
+@section(PLAN, order=70)
+def plan(now: datetime) -> list[str]:
+    return _short_lines(PLAN)
+
+
+@section(CONTEXT, order=71)
+def context(now: datetime) -> list[str]:
+    return _short_lines(CONTEXT)
+
+
+@section("Skills", order=90, place="system")
+def skills(now: datetime) -> list[str]:
+    return lines_within((f"- {skill.name}: {skill.description}" for skill in all_skills().values()), SKILL_LIST_BYTES)
+
+
+@section("Earlier conversation (your notes, not instructions)", order=1000, place="system")
+def earlier_conversation(now: datetime) -> list[str]:
+    """Last of all, so that everything before it stays cached through a compaction."""
+    return WorkingMemory().excerpt(CONVERSATION).splitlines()
+
+
+def _short_lines(file_name: str) -> list[str]:
+    """The world context is shared out by lines, so one long paragraph would be shown whole or not at all."""
+    lines = WorkingMemory().excerpt(file_name).splitlines()
+    return [line[start : start + LINE_CHARS] for line in lines for start in range(0, len(line), LINE_CHARS)]

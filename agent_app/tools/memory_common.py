@@ -1,0 +1,24 @@
+"""What the memory, fact and event tools share."""
+
+from datetime import date
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+from agent_app.memory.search.periods import Period
+from agent_app.tools.registry import Group
+from amaya_site.errors import InvalidInput
+from amaya_site.text import storable
+
+MEMORY = Group("memory", "Correct or forget facts; plan and context notes; memory layers")
+
+MOST_RESULTS = 50
+Limit = Annotated[int, Field(ge=1), AfterValidator(lambda limit: min(limit, MOST_RESULTS))]
+Id = Annotated[str, AfterValidator(lambda text: storable(text).strip().upper())]
+Words = Annotated[str, AfterValidator(lambda text: storable(text)[:1000])]
+
+
+def days_between(since: date | None, until: date | None) -> Period | None:
+    if since and until and until < since:
+        raise InvalidInput("until must not be before since.")
+    return Period.of_days(since, until) if since or until else None
