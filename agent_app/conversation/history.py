@@ -7,9 +7,9 @@ from itertools import groupby
 from django.db.models import QuerySet
 
 from agent_app.llm.base import FunctionCall, Message
+from agent_app.memory.text import shorten_bytes
 from agent_app.models import ConversationMessage, Turn
 from agent_app.tools.registry import all_tools
-from agent_app.memory.text import shorten_bytes
 
 MAX_TURNS = 30
 MAX_BYTES = 24_000

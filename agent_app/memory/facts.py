@@ -7,11 +7,11 @@ from typing import Any
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
-from agent_app.memory.text import checked_line
 from agent_app.memory.graph import entity_key
 from agent_app.memory.journal import row_delete, row_save
 from agent_app.memory.models import PERSONAL, Fact
 from agent_app.memory.search.terms import content_terms
+from agent_app.memory.text import checked_line
 from agent_app.models import Turn
 from amaya_site.accounts.scope import current_actor, user_transaction
 from amaya_site.errors import Conflict, InvalidInput, NotFound

@@ -1,8 +1,6 @@
 """Forgets a fact, and whatever else in memory repeats it."""
 
 import json
-import re
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -13,7 +11,7 @@ from agent_app.memory.journal import recording, row_delete, row_save
 from agent_app.memory.models import Fact, FileVersion, Highlight, Passage, Summary, Tidying, WithheldTurn
 from agent_app.memory.search import lexical
 from agent_app.memory.search.index import index_catch_up, index_purge
-from agent_app.memory.search.terms import content_terms, index_terms, is_character
+from agent_app.memory.search.terms import content_terms
 from agent_app.memory.trace import Trace
 from agent_app.memory.undo import change_revert, revert_memory
 from agent_app.memory.working import MAX_BYTES, WorkingMemory

@@ -9,5 +9,7 @@ _COMPACTING = Limit("compaction", workers=2)
 
 register(Job("compaction", Queue.SLOW, compaction.next_due, compaction.compact, _COMPACTING, (TURN_FINISHED,)))
 register(Job("tidying", Queue.SLOW, tidying.next_due, tidying.tidy, BULK, (TURN_FINISHED,)))
-register(Job("embedding", Queue.SLOW, embedding.next_due, embedding.embed_waiting, BULK, (TURN_FINISHED, INDEX_CHANGED)))
+register(
+    Job("embedding", Queue.SLOW, embedding.next_due, embedding.embed_waiting, BULK, (TURN_FINISHED, INDEX_CHANGED))
+)
 register(Job(forgetting.JOB, Queue.SLOW, forgetting.next_due, forgetting.make_final, BULK))

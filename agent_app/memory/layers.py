@@ -54,7 +54,9 @@ def highlight_add(*, subject_id: str, reason: str, now: datetime) -> Highlight:
     """A full L2 refuses, rather than have code choose what matters least."""
     text = shorten(one_line(subject_text(subject_id)), HIGHLIGHT_CHARS)
     if Highlight.objects.exclude(subject_id=subject_id).count() >= MOST_HIGHLIGHTS:
-        raise Conflict(_("%(most)s things are marked as important already. Release one first.") % {"most": MOST_HIGHLIGHTS})
+        raise Conflict(
+            _("%(most)s things are marked as important already. Release one first.") % {"most": MOST_HIGHLIGHTS}
+        )
     highlight = Highlight.objects.filter(subject_id=subject_id).first() or Highlight(subject_id=subject_id)
     highlight.text, highlight.at_utc = text, now
     highlight.reason = checked_line(reason, most_chars=HIGHLIGHT_CHARS, required=False)

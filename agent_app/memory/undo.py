@@ -55,6 +55,7 @@ def _revert_row(step: Step) -> None:
     row = model(**{field.attname: field.to_python(before[field.attname]) for field in model._meta.concrete_fields})
     if before.get("source_turn_id") and not Turn.objects.filter(pk=row.source_turn_id).exists():
         row.source_turn = None
+    row._state.adding = step["after"] is None  # Or Django would insert, since the key has a default.
     row_save(row)
 
 

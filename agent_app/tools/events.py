@@ -6,7 +6,6 @@ from datetime import datetime
 from typing import Annotated, Any
 
 from django.db.models import QuerySet
-from pydantic import Field
 
 from agent_app.action import Action
 from agent_app.memory.records import event_actions, events_find, thinking_steps
@@ -17,7 +16,7 @@ from agent_app.tools.registry import Group, tool
 from amaya_site.events.models import Event
 from amaya_site.text import shorten
 
-EVENTS = Group("events", "The log by action or actor; your earlier reasoning")
+EVENTS = Group("events", "the log by action or actor; your earlier reasoning")
 CONVERSATION_NODE = "bot"
 DETAIL_CHARS = 200
 REASONING_CHARS = 800
@@ -64,7 +63,9 @@ def query_recent_events(
     node_filter: Words = "",
 ) -> Events:
     """The record of what you did, such as reminders sent."""
-    return _events(events_find(action=action_filter, node=node_filter, about=about, within=days_between(day, day)), limit)
+    return _events(
+        events_find(action=action_filter, node=node_filter, about=about, within=days_between(day, day)), limit
+    )
 
 
 @tool(group=EVENTS)

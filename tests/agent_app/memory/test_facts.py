@@ -1,0 +1,85 @@
+import pytest
+
+from tests.agent_app.memory.helpers import as_text
+from tests.support.model import call
+
+pytestmark = pytest.mark.usefixtures("clock")
+
+
+@pytest.fixture
+def moved(tool):
+    old = tool("remember_fact", text="I live in Leeds", subject="I", relation="home", value="Leeds", since="2029-01-01")
+    edge = {"subject": "me", "relation": "home", "value": "York"}
+    return tool("remember_fact", text="I live in York", **edge, since="2030-09-01", replaces=old["fact_id"])
+
+
+@pytest.mark.usefixtures("moved")
+def test_the_current_fact_comes_first_and_the_old_one_answers_for_its_time(recall):
+    assert recall("where do I live?") == ["I live in York", "I live in Leeds"]
+    assert recall("where did I live in March 2030?")[0] == "I live in Leeds"
+    assert recall("where did I live in June?")[0] == "I live in Leeds"
+    assert recall("live", since="2030-03-01", until="2030-03-31") == ["I live in Leeds"]
+
+
+@pytest.mark.usefixtures("moved")
+def test_undoing_a_move_reopens_the_old_fact(tool, recall):
+    tool("undo")
+    assert [(fact["text"], fact["until"]) for fact in tool("list_facts")["facts"]] == [("I live in Leeds", None)]
+    assert recall("York") == []
+
+
+def test_two_allergies_both_hold_and_are_pointed_out(tool):
+    first = tool("remember_fact", text="我对花生过敏", subject="我", relation="过敏", value="花生")
+    tool("remember_fact", text="我喜欢爬山")
+    second = tool("remember_fact", text="我对芒果过敏", subject="用户", relation="过敏", value="芒果")
+    assert second["may_conflict"] == [{"fact_id": first["fact_id"], "text": "我对花生过敏"}]
+    assert tool("list_facts")["total"] == 3
+
+
+def test_repeating_a_fact_with_replaces_closes_the_old_one_and_adds_no_copy(tool):
+    old = tool("remember_fact", text="I live in Leeds")
+    new = tool("remember_fact", text="I live in York")
+    assert tool("remember_fact", text="I live in York", replaces=old["fact_id"]) == new | {"may_conflict": []}
+    assert tool("list_facts")["total"] == 1
+
+
+@pytest.mark.parametrize("arguments", [{"text": " \n"}, {"text": "x" * 1001}, {"text": "x", "replaces": "nothing"}])
+def test_a_bad_fact_is_refused_and_nothing_is_stored(tool, arguments):
+    tool.error("remember_fact", **arguments)
+    assert tool("list_facts")["total"] == 0
+
+
+def test_a_correction_leaves_no_trace_of_the_mistake(tool, recall):
+    fact = tool("remember_fact", text="My cat is Mochi", subject="cat", relation="name", value="Mochi")
+    tool("correct_fact", fact_id=fact["fact_id"], text="My cat is Miso")
+    assert (recall("cat"), recall("Mochi")) == (["My cat is Miso"], [])
+
+
+def test_undo_refuses_to_overwrite_a_later_change(phone, model, tool, recall):
+    model.queue(call("remember_fact", text="My cat is <Mochi>"), "Noted.")
+    receipt, _ = phone.say("my cat is <Mochi>")
+    assert "Remembered: My cat is <Mochi>" in receipt.text
+    tool("correct_fact", fact_id=tool("list_facts")["facts"][0]["fact_id"], text="My cat is Miso")
+    phone.press(receipt, "Undo")
+    assert tool("list_facts")["facts"][0]["text"] == "My cat is Miso"
+
+
+@pytest.mark.usefixtures("moved")
+def test_the_graph_is_walked_both_ways_and_by_date(tool):
+    for subject, relation, value in [("I", "sister", "Mei"), ("Tom", "wife", "mei"), ("Tom", "employer", "Siemens")]:
+        tool("remember_fact", text=f"{subject} {relation} {value}", subject=subject, relation=relation, value=value)
+
+    def reached(**options):
+        return {edge["value"]: edge["hops"] for edge in tool("query_fact_graph", entity="我", **options)["relations"]}
+
+    assert reached(hops=3) == {"Mei": 1, "York": 1, "mei": 2, "Siemens": 3}
+    assert reached(hops=1) == {"Mei": 1, "York": 1}
+    assert reached(on="2030-03-01") == {"Leeds": 1}
+
+
+def test_only_standing_preferences_ride_in_the_prompt(phone, model, tool):
+    tool("remember_fact", text="Give distances in kilometres", standing=True)
+    tool("remember_fact", text="My shoe size is 39")
+    phone.say("hello")
+    assert "kilometres" in model.requests[0]["messages"][-1]["content"]
+    assert "shoe" not in as_text(model.requests[0])

@@ -1,0 +1,99 @@
+import pytest
+
+from agent_app.memory.search.index import index_rebuild
+from agent_app.memory.working import WorkingMemory
+from amaya_site.accounts.scope import user_database
+from tests.agent_app.memory.helpers import as_text, said_long_ago
+from tests.support.model import call
+
+
+@pytest.fixture
+def secret(phone, model, tool):
+    """A fact that has spread through every layer. Returns its id."""
+    said_long_ago("2030-04-02 Ann: I have been taking sertraline for a month")
+    fact = call("remember_fact", text="I take sertraline", subject="I", relation="takes", value="sertraline")
+    model.queue(fact, "Noted.")
+    phone.say("They put me on sertraline")
+    fact_id = tool("list_facts")["facts"][0]["fact_id"]
+    tool("promote_task_to_l2", task_id=fact_id)
+    tool("create_task_summary", summary="Ann saw the doctor. She started on sertraline.", tags=["sertraline"])
+    tool("update_conversation_summary", summary="Ann is on Sertraline now. She plans a trip to Oslo.")
+    tool("update_memory_plan", content="- Refill sertraline")
+    tool("update_memory_plan", content="- Refill sertraline\n- Paint the shed")
+    return fact_id
+
+
+@pytest.mark.usefixtures("secret")
+def test_the_forget_button_clears_every_layer_and_keeps_the_rest(phone, model, recall, tool):
+    [page] = phone.say("/memory")
+    assert "1. I take sertraline" in page.text
+    phone.press(page, "Forget 1")
+    phone.say("hello")
+    prompt = as_text(model.requests[-1])
+    assert "sertraline" not in prompt.lower()
+    assert "Oslo" in prompt
+    assert "Paint the shed" in prompt
+    assert (recall("sertraline"), recall("doctor")) == ([], ["Ann saw the doctor."])
+    records = [tool(name) for name in ("query_l1_memory", "query_recent_events", "query_thinking_process")]
+    assert "sertraline" not in as_text([*records, tool("read_memory_file", file="plan.md")])
+
+
+def test_the_turn_that_asks_to_forget_is_forgotten_too(secret, phone, model, recall):
+    model.queue(call("forget_fact", fact_id=secret), "I no longer know about the sertraline.")
+    phone.say("forget about my pills")
+    phone.say("hello")
+    assert "sertraline" not in as_text(model.requests[-1])
+    index_rebuild()
+    assert recall("sertraline") == []
+
+
+def test_forgetting_can_be_undone_at_first(secret, tool, recall):
+    before = sorted(recall("sertraline")), WorkingMemory().load("plan.md")
+    tool("forget_fact", fact_id=secret)
+    tool("undo")
+    assert (sorted(recall("sertraline")), WorkingMemory().load("plan.md")) == before
+
+
+def test_after_a_day_neither_undo_nor_the_index_holds_a_copy(secret, phone, tool):
+    tool("forget_fact", fact_id=secret)
+    phone.wait(hours=25)
+    assert "nothing to undo" in tool.error("undo")
+    with user_database().cursor() as cursor:
+        kept = [cursor.execute(f"SELECT * FROM {t}").fetchall() for t in ("memory_search_data", "agent_app_receipt")]
+    assert "ertralin" not in str(kept)
+
+
+def test_forgetting_one_allergy_keeps_the_other(clock, tool, recall):
+    peanut = tool("remember_fact", text="我对花生过敏")
+    tool("remember_fact", text="我对芒果过敏")
+    tool("update_conversation_summary", summary="用户对花生过敏。用户对芒果过敏。")
+    tool("forget_fact", fact_id=peanut["fact_id"])
+    assert recall("过敏") == ["我对芒果过敏"]
+    assert WorkingMemory().load("conversation.md") == "- 2031-03-03: 用户对芒果过敏。"
+
+
+def test_a_second_tap_on_forget_changes_nothing(phone, tool):
+    tool("remember_fact", text="I like plums")
+    tool("remember_fact", text="I like figs")
+    [page] = phone.say("/memory")
+    forget = f"forget:{tool('list_facts')['facts'][0]['fact_id']}:1"
+    phone.press(page, data=forget)
+    phone.press(page, data=forget)
+    assert tool("list_facts")["total"] == 1
+
+
+def test_memory_pages_and_searches(phone, tool):
+    for number in range(10):
+        tool("remember_fact", text=f"Locker <{number}> & more")
+    [page] = phone.say("/memory")
+    phone.press(page, "▶")
+    assert "10. Locker <0> & more" in page.text
+    [found] = phone.say("/memory 7")
+    assert found.text.startswith("1. Locker <7>")
+
+
+def test_memory_shows_the_notes(phone, tool):
+    tool("update_memory_plan", content="Run a <half> marathon")
+    [page] = phone.say("/memory")
+    phone.press(page, "Notes")
+    assert page.text == "Plans\nRun a <half> marathon"
