@@ -22,6 +22,7 @@ from tests.support.telegram import FakeTelegram
 
 # Monday 2031-03-03, 10:00 in Shanghai.
 START = datetime(2031, 3, 3, 2, tzinfo=UTC)
+NO_GREETINGS = dict.fromkeys(["morning_time", "follow_up_time", "nudge_time", "evening_time"], "off")
 
 
 @pytest.fixture(autouse=True)
@@ -52,8 +53,7 @@ def data_dir(migrated_folder, tmp_path, settings, django_db_blocker, monkeypatch
 @pytest.fixture
 def user(data_dir):
     """An English-speaking user in Shanghai, in scope for the whole test, whom Amaya never greets unasked."""
-    quiet = dict.fromkeys(["morning_time", "follow_up_time", "nudge_time", "evening_time"], "off")
-    with user_scope(user_create(name="Ann", telegram_user_id=1001, **quiet)) as ann:
+    with user_scope(user_create(name="Ann", telegram_user_id=1001, **NO_GREETINGS)) as ann:
         yield ann
 
 
