@@ -9,8 +9,9 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from agent_app.memory.chat_log import ChatEntry, chat_log_import
+from agent_app.transfer.archive.loading import is_archive, load_archive
 from agent_app.transfer.entries import Entry
-from agent_app.transfer.readers import chat_log, ticktick, todoist
+from agent_app.transfer.readers import chat_log, own_csv, ticktick, todoist
 from agent_app.transfer.readers.decoding import decode
 from agent_app.transfer.readers.source import Source
 from agent_app.transfer.readers.table import has_columns
@@ -33,6 +34,8 @@ class Format(models.TextChoices):
     CALENDAR = "ical", "iCalendar"
     TODOIST = "todoist", "Todoist"
     TICKTICK = "ticktick", "TickTick"
+    AMAYA = "amaya", "Amaya JSON"
+    AMAYA_CSV = "csv", "Amaya CSV"
     CHAT_LOG = "chat", gettext_lazy("Chat log")
 
 
@@ -83,7 +86,9 @@ def import_file(
     source, report = Source(text, name, now, date_order), Report(str(format.label), dry_run)
     if guess:
         report.note("", _("The file does not name its encoding, and was read as %(name)s.") % {"name": guess})
-    if format == Format.CHAT_LOG:
+    if format == Format.AMAYA:
+        load_archive(source, report, progress)
+    elif format == Format.CHAT_LOG:
         _import_chat_log(source, report, progress)
     else:
         Store(format.value, report, now).save(_READERS[format](source, report), progress)
@@ -113,6 +118,8 @@ def _read_calendar(source: Source, report: Report) -> list[Entry]:
 
 
 _RECOGNISERS: dict[Format, Callable[[str], object]] = {
+    Format.AMAYA: is_archive,
+    Format.AMAYA_CSV: lambda text: has_columns(text, own_csv.COLUMNS),
     Format.TODOIST: lambda text: has_columns(text, todoist.COLUMNS),
     Format.TICKTICK: lambda text: has_columns(text, ticktick.COLUMNS),
     Format.CALENDAR: lambda text: _CALENDAR.search(text.lstrip()[:_RECOGNISED_WITHIN_CHARS]),
@@ -120,6 +127,7 @@ _RECOGNISERS: dict[Format, Callable[[str], object]] = {
 }
 _READERS: dict[Format, Callable[[Source, Report], list[Entry]]] = {
     Format.CALENDAR: _read_calendar,
+    Format.AMAYA_CSV: own_csv.read_own_csv,
     Format.TODOIST: todoist.read_todoist,
     Format.TICKTICK: ticktick.read_ticktick,
 }

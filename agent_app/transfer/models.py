@@ -7,6 +7,7 @@ from amaya_site.accounts.base import UserData, ulid_primary_key
 from tasks_app.models import MAX_NAME_CHARS
 
 MAX_URL_CHARS = 2000
+PARCELS_FOLDER = "parcels"
 
 
 class ImportMark(UserData):
@@ -56,18 +57,23 @@ class Feed(UserData):
     secret = models.CharField(primary_key=True, max_length=64)
 
 
-class Upload(UserData):
-    """A file that was sent to the bot, and waits for the user's go-ahead or for a worker."""
+class Parcel(UserData):
+    """A file on its way in or out through the chat. It is kept for a few days at most."""
 
     class State(models.TextChoices):
         TO_PREVIEW = "to_preview"
         OFFERED = "offered"
         TO_IMPORT = "to_import"
+        OUTGOING = "outgoing"
 
-    upload_id = ulid_primary_key()
+    parcel_id = ulid_primary_key()
     name = models.CharField(max_length=255)
     state = models.CharField(max_length=10, choices=State)
     date_order = models.CharField(max_length=11, blank=True)
-    channel = models.CharField(max_length=8)
     attempts = models.PositiveSmallIntegerField(default=0)
-    received_at_utc = models.DateTimeField()
+    created_at_utc = models.DateTimeField()
+
+    @property
+    def file(self) -> str:
+        """Its path inside the user's folder."""
+        return f"{PARCELS_FOLDER}/{self.pk}"

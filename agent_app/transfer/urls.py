@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from agent_app.transfer import views
+
+urlpatterns = [path("calendar/<str:user_id>/<str:secret>.ics", views.calendar_feed, name="calendar_feed")]

@@ -19,6 +19,40 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Parcel",
+            fields=[
+                (
+                    "parcel_id",
+                    models.CharField(
+                        default=amaya_site.accounts.base.new_id,
+                        editable=False,
+                        max_length=26,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                ("name", models.CharField(max_length=255)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("to_preview", "To Preview"),
+                            ("offered", "Offered"),
+                            ("to_import", "To Import"),
+                            ("outgoing", "Outgoing"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("date_order", models.CharField(blank=True, max_length=11)),
+                ("attempts", models.PositiveSmallIntegerField(default=0)),
+                ("created_at_utc", models.DateTimeField()),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="Subscription",
             fields=[
                 (
@@ -43,36 +77,6 @@ class Migration(migrations.Migration):
                 "verbose_name": "calendar subscription",
                 "verbose_name_plural": "calendar subscriptions",
                 "ordering": ["subscription_id"],
-            },
-        ),
-        migrations.CreateModel(
-            name="Upload",
-            fields=[
-                (
-                    "upload_id",
-                    models.CharField(
-                        default=amaya_site.accounts.base.new_id,
-                        editable=False,
-                        max_length=26,
-                        primary_key=True,
-                        serialize=False,
-                    ),
-                ),
-                ("name", models.CharField(max_length=255)),
-                (
-                    "state",
-                    models.CharField(
-                        choices=[("to_preview", "To Preview"), ("offered", "Offered"), ("to_import", "To Import")],
-                        max_length=10,
-                    ),
-                ),
-                ("date_order", models.CharField(blank=True, max_length=11)),
-                ("channel", models.CharField(max_length=8)),
-                ("attempts", models.PositiveSmallIntegerField(default=0)),
-                ("received_at_utc", models.DateTimeField()),
-            ],
-            options={
-                "abstract": False,
             },
         ),
         migrations.CreateModel(

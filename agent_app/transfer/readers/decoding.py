@@ -2,7 +2,6 @@
 
 import codecs
 import re
-import unicodedata
 from contextlib import suppress
 
 from django.utils.translation import gettext as _
@@ -32,8 +31,8 @@ def decode(content: bytes, encoding: str = "") -> tuple[str, str]:
         text = content.decode(encoding, errors="replace" if guess else "strict")
     except (LookupError, UnicodeError):
         raise InvalidInput(_("The file cannot be read as %(encoding)s text.") % {"encoding": encoding}) from None
-    text = re.sub(r"\r+\n?", "\n", text.replace("\ufeff", "").rstrip("\x1a\x00"))
-    return unicodedata.normalize("NFC", text), guess
+    text = re.sub(r"\r+\n?", "\n", text.lstrip("\ufeff").rstrip("\x1a\x00"))
+    return text, guess
 
 
 def _evident_encoding(content: bytes) -> str:

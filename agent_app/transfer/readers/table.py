@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterator, Set
 from dataclasses import dataclass
 from itertools import islice
@@ -83,7 +84,7 @@ def _records(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
             return
         if cells and cells[-1].endswith("\n\x1a"):
             raise InvalidInput(_("A quote opens on line %(number)d and never closes.") % {"number": line})
-        yield line, [cell.strip() for cell in cells]
+        yield line, [unicodedata.normalize("NFC", cell).strip() for cell in cells]
         line = reader.line_num + 1
 
 

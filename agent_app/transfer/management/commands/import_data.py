@@ -1,3 +1,6 @@
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +13,18 @@ from agent_app.transfer.report import Report
 from amaya_site.accounts.commands import UserCommand
 from amaya_site.errors import AmayaError, InvalidInput
 
+_PROGRESS_FROM = 100
 _PROGRESS_STEPS = 20
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """A log line for each task would bury the report, and in a dry run would be untrue."""
+    logging.disable(logging.INFO)
+    try:
+        yield
+    finally:
+        logging.disable(logging.NOTSET)
 
 
 class Command(UserCommand):
@@ -39,6 +53,7 @@ class Command(UserCommand):
         if failures:
             raise CommandError("\n".join(failures))
 
+    @_quietly()
     def _import(self, path: Path, options: dict[str, Any]) -> Report:
         self._steps_shown = 0
         return import_file(
@@ -50,7 +65,7 @@ class Command(UserCommand):
         )
 
     def _show_progress(self, done: int, total: int) -> None:
-        if done < total and (step := done * _PROGRESS_STEPS // total) > self._steps_shown:
+        if total > _PROGRESS_FROM and (step := done * _PROGRESS_STEPS // total) > self._steps_shown:
             self._steps_shown = step
             self.stderr.write(f"{done}/{total}", style_func=str)
 

@@ -1,0 +1,148 @@
+"""Reads an archive into the current user. It only adds: their own settings, rows and files all stand."""
+
+import base64
+import json
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
+
+from agent_app.memory.search.index import index_rebuild
+from agent_app.transfer.archive import layout
+from agent_app.transfer.archive.rows import Loader
+from agent_app.transfer.batches import in_batches
+from agent_app.transfer.readers.source import Source
+from agent_app.transfer.report import Progress, Report
+from amaya_site.accounts.scope import current_user
+from amaya_site.accounts.services import settings_update
+from amaya_site.errors import InvalidInput
+from amaya_site.files import write_atomically
+from amaya_site.jobs.registry import all_jobs
+from amaya_site.jobs.wakeups import wake
+from amaya_site.text import shorten
+from schedule_app.models import ScheduleItem
+from schedule_app.task_reminders.scan import day_scan
+from tasks_app.models import Task
+from tasks_app.services import tasks_follow_zone
+from tasks_app.signals import task_changed
+
+_MARK = re.compile(rf'"format"\s*:\s*"{layout.FORMAT}"')
+_TASKS_AT_A_TIME = 20
+
+
+def is_archive(text: str) -> bool:
+    return text.lstrip().startswith("{") and bool(_MARK.search(text))
+
+
+def load_archive(source: Source, report: Report, progress: Progress | None) -> None:
+    archive = _parse(source.text)
+    _load_settings(archive["settings"], source, report)
+    for name, content in archive["files"].items():
+        _load_file(name, content, report)
+    if not report.dry_run:
+        day_scan(now=source.now)  # From here on no scan looks back, so none finds the new tasks' past reminders.
+    loader = Loader(report, source.now)
+    _load_tables(archive["tables"], loader, progress)
+    if not report.dry_run:
+        _put_to_work(loader)
+
+
+def _parse(text: str) -> dict[str, Any]:
+    try:
+        archive = {"settings": {}, "files": {}} | json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InvalidInput(_("The JSON is damaged or cut short: %(cause)s.") % {"cause": error}) from None
+    if isinstance(version := archive.get("version"), int) and version > layout.VERSION:
+        raise InvalidInput(_("It was written by a newer version of Amaya. Upgrade this one first."))
+    has_parts = all(isinstance(archive.get(part), dict) for part in ("settings", "tables", "files"))
+    if not (
+        isinstance(version, int) and has_parts and all(isinstance(rows, list) for rows in archive["tables"].values())
+    ):
+        raise InvalidInput(_("It is not laid out as Amaya's export is."))
+    return archive
+
+
+def _load_settings(settings: dict[str, Any], source: Source, report: Report) -> None:
+    """Takes those that the user has left at their defaults. A new zone would move their schedule, if they have one."""
+    user, changes = current_user(), {}
+    has_schedule = Task.objects.exists() or ScheduleItem.objects.exists()
+    for field in (field for field in layout.setting_fields() if field.name in settings):
+        name, own = str(field.verbose_name), getattr(user, field.name)
+        try:
+            value = field.to_python(settings[field.name])
+            value = value if field.blank and value in (None, "") else field.clean(value, user)
+        except (ValidationError, TypeError):
+            report.skip(name, _("“%(value)s” is not a valid %(name)s.") % {"value": settings[field.name], "name": name})
+            continue
+        if value == own or (value is None and not field.null):
+            continue
+        if own == field.get_default() and not (field.name == "timezone" and has_schedule):
+            changes[field.name] = value
+            report.note(name, _("It becomes “%(value)s”.") % {"value": "" if value is None else value})
+        else:
+            report.note(name, _("Your own setting stays."))
+    try:
+        if changes and not report.dry_run:
+            settings_update(changes=changes, now=source.now)
+        report.updated += len(changes)
+    except InvalidInput as error:
+        report.skip(_("Settings"), error)
+
+
+def _load_file(name: str, stored: Any, report: Report) -> None:
+    try:
+        if not layout.is_archived_file(name):
+            raise InvalidInput(_("It names a file outside your folder."))
+        content = stored["text"].encode() if "text" in stored else base64.b64decode(stored["base64"], validate=True)
+        wanted = current_user().folder / name
+        path = _place_for(content, wanted)
+        if path.exists() and path.read_bytes() == content:
+            report.unchanged += 1
+            return
+        if not report.dry_run:
+            write_atomically(path, content)
+    except InvalidInput as error:
+        report.skip(shorten(name, 100), error)
+    except (OSError, ValueError, TypeError, KeyError, AttributeError):
+        report.skip(shorten(name, 100), _("Its content cannot be read or written."))
+    else:
+        report.added += 1
+        if path != wanted:
+            report.note(name, _("Yours stays, and the imported one is beside it as %(name)s.") % {"name": path.name})
+
+
+def _place_for(content: bytes, wanted: Path) -> Path:
+    path, copies = wanted, 0
+    with suppress(FileNotFoundError):
+        while path.read_bytes() not in (b"", content):
+            copies += 1
+            path = wanted.with_stem(f"{wanted.stem}.imported-{copies}")
+    return path
+
+
+def _load_tables(tables: dict[str, list[Any]], loader: Loader, progress: Progress | None) -> None:
+    models = {model._meta.label_lower: model for model in layout.archived_models()}
+    for label in sorted(tables.keys() - models.keys()):
+        loader.report.skip(shorten(label, 100), _("This version of Amaya does not import that table."))
+    records = [(model, record) for label, model in models.items() for record in tables.get(label, ())]
+    for model in {model for model, _record in records}:
+        loader.prepare(model)
+    in_batches(records, lambda one: loader.load(*one), dry_run=loader.report.dry_run, progress=progress)
+
+
+def _put_to_work(loader: Loader) -> None:
+    """Rows went in without their services, so the schedule, the index and the jobs have yet to hear of them."""
+    now = loader.now
+    in_batches(loader.pending_links, loader.link)
+    tasks_follow_zone(now=now)
+    ids = sorted(pk for (model, _archived), pk in loader.here.items() if model is Task)
+    chunks = [ids[start : start + _TASKS_AT_A_TIME] for start in range(0, len(ids), _TASKS_AT_A_TIME)]
+    in_batches(chunks, lambda chunk: task_changed.send(sender=Task, task_ids=chunk, now=now, deleting=False))
+    if loader.report.added:
+        index_rebuild()
+    for job in all_jobs().values():
+        if not job.shared:
+            wake(job.name)

@@ -1,0 +1,171 @@
+"""Mirrors other calendars as tasks. Only the owner adds one, and no tool can: it makes the server fetch an address."""
+
+import re
+from contextlib import AbstractContextManager, suppress
+from datetime import datetime, timedelta
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.db.models import Min
+from django.utils.translation import gettext as _
+
+from agent_app.transfer.batches import in_batches
+from agent_app.transfer.entries import Entry
+from agent_app.transfer.importing import Format
+from agent_app.transfer.models import MAX_URL_CHARS, ImportMark, Subscription
+from agent_app.transfer.readers.decoding import decode
+from agent_app.transfer.report import Report
+from agent_app.transfer.storing import Store
+from amaya_site.accounts.scope import current_user, user_atomic, user_transaction
+from amaya_site.errors import AmayaError, Conflict, InvalidInput, NotFound
+from amaya_site.events.services import event_record
+from amaya_site.files import file_lock
+from amaya_site.jobs.wakeups import wake
+from amaya_site.text import one_line, shorten, when_text
+from tasks_app.models import MAX_NAME_CHARS, Task
+from tasks_app.occurrences import upcoming_occurrences
+from tasks_app.services import task_cancel, tasks_delete
+
+JOB = "calendars"
+REFRESH_EVERY = timedelta(hours=1)
+
+
+@user_transaction
+def subscription_add(*, url: str, now: datetime, name: str = "", has_reminders: bool = False) -> Subscription:
+    """A worker fetches it straight away. With no name, it takes the calendar's own."""
+    url = _checked_url(url)
+    if Subscription.objects.filter(url=url).exists():
+        raise Conflict(_("That calendar is subscribed to already."))
+    subscription = Subscription.objects.create(
+        url=url, name=shorten(one_line(name), MAX_NAME_CHARS), has_reminders=has_reminders, next_refresh_at_utc=now
+    )
+    event_record("calendar_subscribed", at=now, subject_id=subscription.pk, host=subscription.host)
+    wake(JOB)
+    return subscription
+
+
+@user_transaction
+def subscription_refresh_soon(*, subscription: Subscription, now: datetime) -> None:
+    subscription.store(next_refresh_at_utc=now)
+    wake(JOB)
+
+
+def subscription_refresh(*, subscription: Subscription, now: datetime) -> Report:
+    """Call it outside any transaction. A failure is recorded and raised, and leaves the tasks as they were."""
+    from agent_app.transfer.fetching import fetch
+
+    stored = Subscription.objects.filter(pk=subscription.pk)
+    stored.update(next_refresh_at_utc=now + REFRESH_EVERY)  # First, so that not even a crash makes it spin.
+    wake(JOB)
+    try:
+        content = fetch(_checked_url(subscription.url))
+        with _mirror_lock():
+            if not stored.exists():
+                raise NotFound(_("That subscription has been removed."))
+            return _mirror(subscription, content, now)
+    except AmayaError as error:
+        if stored.exclude(last_error=(cause := shorten(str(error), 400))).update(last_error=cause):
+            event_record("calendar_refresh_failed", at=now, subject_id=subscription.pk, error=cause)
+        raise
+
+
+def subscription_remove(*, subscription: Subscription, now: datetime) -> int:
+    """Returns how many tasks went with it."""
+    with _mirror_lock():
+        tasks = list(Task.objects.filter(external_source=subscription.source))
+        in_batches(tasks, lambda task: _withdraw(task, now))
+        with user_atomic():
+            ImportMark.objects.filter(source=subscription.source).delete()
+            event_record("calendar_unsubscribed", at=now, subject_id=subscription.pk, host=subscription.host)
+            Subscription.objects.filter(pk=subscription.pk).delete()
+    return len(tasks)
+
+
+def subscription_get(subscription_id: str) -> Subscription:
+    if subscription := Subscription.objects.filter(pk=subscription_id.upper()).first():
+        return subscription
+    raise NotFound(_("There is no such subscription."))
+
+
+def subscription_standing(subscription: Subscription) -> str:
+    """One line on how it is doing."""
+    if subscription.next_refresh_at_utc is None:
+        state = _("paused until the owner refreshes it")
+    elif subscription.last_error:
+        state = f"⚠️ {subscription.last_error}"
+    elif subscription.refreshed_at_utc:
+        counts = {"count": subscription.entry_count, "when": when_text(subscription.refreshed_at_utc)}
+        state = _("entries: %(count)d, refreshed %(when)s") % counts
+    else:
+        state = _("not fetched yet")
+    return f"{subscription.name or subscription.host} · {state}"
+
+
+def next_due(now: datetime) -> datetime | None:
+    return Subscription.objects.aggregate(due=Min("next_refresh_at_utc"))["due"]
+
+
+def refresh_next(now: datetime) -> None:
+    if (
+        subscription := Subscription.objects.filter(next_refresh_at_utc__lte=now)
+        .order_by("next_refresh_at_utc")
+        .first()
+    ):
+        with suppress(AmayaError):  # It is on record, and the next refresh tries again.
+            subscription_refresh(subscription=subscription, now=now)
+
+
+def _mirror(subscription: Subscription, content: bytes, now: datetime) -> Report:
+    from agent_app.transfer.readers.ical import read_calendar
+
+    report = Report(str(Format.CALENDAR.label))
+    calendar = read_calendar(decode(content)[0], now=now, report=report)
+    if not calendar.is_whole:  # Such as a login page. Taking it at its word would delete every event.
+        raise InvalidInput(_("The address did not give a complete iCalendar file."))
+    name = subscription.name or shorten(calendar.name or subscription.host, MAX_NAME_CHARS)
+    for entry in calendar.entries:
+        _adapt(entry, list_name=name, has_reminders=subscription.has_reminders)
+    Store(subscription.source, report, now, is_mirror=True).save(calendar.entries)
+    present = {entry.key for entry in calendar.entries} | calendar.unreadable_keys
+    tasks = Task.objects.filter(external_source=subscription.source)
+    gone = [task for task in tasks if task.external_key not in present and _lies_ahead(task, now)]
+    in_batches(gone, lambda task: _withdraw(task, now))
+    report.removed = len(gone)
+    subscription.store(name=name, refreshed_at_utc=now, last_error="", entry_count=len(calendar.entries))
+    if report.added or report.updated or report.removed:
+        event_record("calendar_refreshed", at=now, subject_id=subscription.pk, report=report.lines()[:50])
+    return report
+
+
+def _adapt(entry: Entry, *, list_name: str, has_reminders: bool) -> None:
+    entry.list_name, entry.group_name = list_name, ""
+    if not has_reminders:  # The calendar's own app already rings.
+        entry.fields["reminders"], entry.fields["has_default_reminder"] = [], False
+
+
+def _lies_ahead(task: Task, now: datetime) -> bool:
+    """Many calendars publish only recent months, so a past event that drops out has not been called off."""
+    return task.is_open and (not task.anchor or any(upcoming_occurrences(task, since=now)))
+
+
+def _withdraw(task: Task, now: datetime) -> None:
+    """Subtasks that the user has added are their own work, so such a task is only cancelled."""
+    ImportMark.objects.filter(source=task.external_source, key=task.external_key).delete()
+    if not task.subtasks.exclude(external_source=task.external_source).exists():
+        tasks_delete(tasks=Task.objects.filter(pk=task.pk), now=now)
+    elif Task.objects.get(pk=task.pk).is_open:
+        task_cancel(task=task, now=now)
+
+
+def _mirror_lock() -> AbstractContextManager[bool]:
+    return file_lock(settings.DATA_DIR / "run" / "leases" / f"mirror.{current_user().pk}")
+
+
+def _checked_url(url: str) -> str:
+    url = re.sub(r"^webcals?://", "https://", url.strip(), flags=re.IGNORECASE)
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        is_plain = len(url) <= MAX_URL_CHARS and url.isprintable() and " " not in parts.netloc
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and is_plain:
+            return url
+    raise InvalidInput(_("A calendar's address starts with https://, http:// or webcal://."))

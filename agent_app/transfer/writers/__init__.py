@@ -1,0 +1,1 @@
+"""Write tasks and reminders for other programs."""

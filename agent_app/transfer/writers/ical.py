@@ -1,0 +1,204 @@
+"""Tasks and reminders as iCalendar. Importing this module loads `icalendar`."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta
+from functools import lru_cache
+
+from django.db.models import Q, QuerySet
+from django.db.models.functions import Coalesce
+from icalendar import Alarm, Calendar, Component, Event, Timezone, Todo
+from icalendar.prop import vInline
+
+from agent_app.transfer.writers.repeats import repeats_of
+from schedule_app.models import Origin, ScheduleItem
+from schedule_app.states import Status
+from tasks_app.models import Priority, Task, TaskKind, TaskStatus
+from tasks_app.occurrences import occurrence_get
+from tasks_app.times import DAY, When, from_key, shifted, wall_clock
+
+FEED_LOOKS_BACK = timedelta(days=90)
+
+_PRIORITIES: dict[str, int] = {Priority.HIGH: 1, Priority.MEDIUM: 5, Priority.LOW: 9}
+_TODO_STATUSES: dict[str, str] = {TaskStatus.TODO: "NEEDS-ACTION", TaskStatus.DONE: "COMPLETED"}
+
+
+def write_calendar(now: datetime) -> bytes:
+    """Events as VEVENT, other tasks as VTODO, and reminders that have no task as events with an alarm."""
+    items = ScheduleItem.objects.filter(task=None).exclude(acknowledgment_status=Status.CANCELLED)
+    return _calendar(Calendar(), Task.objects.all(), items, now=now, is_feed=False)
+
+
+def write_feed(now: datetime) -> bytes:
+    """Calendar apps do not show to-dos, so dated tasks are events here. They have the subscribed ones already."""
+    since = now - FEED_LOOKS_BACK
+    tasks = Task.objects.annotate(last=Coalesce("due_at_utc", "end_at_utc", "start_at_utc", "reminder_time_utc"))
+    shown = tasks.filter(Q(last__gte=since) | Q(series_start__gt=""), status=TaskStatus.TODO)
+    items = ScheduleItem.objects.filter(Q(task=None) | Q(origin=Origin.PLAN), reminder_time_utc__gte=since)
+    calendar = Calendar()
+    calendar.add("X-WR-CALNAME", "Amaya")
+    calendar.add("X-PUBLISHED-TTL", "PT1H")
+    calendar.add("REFRESH-INTERVAL", timedelta(hours=1), {"VALUE": "DURATION"})
+    return _calendar(
+        calendar,
+        shown.exclude(external_source__startswith="ical:"),
+        items.exclude(acknowledgment_status=Status.CANCELLED),
+        now=now,
+        is_feed=True,
+    )
+
+
+def _calendar(
+    calendar: Calendar, tasks: QuerySet[Task], items: QuerySet[ScheduleItem], *, now: datetime, is_feed: bool
+) -> bytes:
+    calendar.add("VERSION", "2.0")
+    calendar.add("PRODID", "-//Amaya//Amaya//EN")
+    loaded = tasks.select_related("task_list", "task_group").prefetch_related("reminders", "exceptions").order_by("pk")
+    zones = {task.timezone for task in loaded if task.is_series and isinstance(task.anchor, datetime)}
+    calendar.subcomponents += [_zone_definition(name, now.year) for name in sorted(zones - {"UTC"})]
+    for task in loaded:
+        calendar.subcomponents += _TaskWriter(task, now, is_feed).components()
+    calendar.subcomponents += [_reminder(item, now, has_alarm=not is_feed) for item in items.order_by("pk")]
+    return calendar.to_ical()
+
+
+@lru_cache(maxsize=64)
+def _zone_definition(name: str, year: int) -> Timezone:
+    return Timezone.from_tzid(name, first_date=date(year - 10, 1, 1), last_date=date(year + 20, 1, 1))
+
+
+@dataclass(frozen=True)
+class _TaskWriter:
+    task: Task
+    now: datetime
+    is_feed: bool  # Amaya does the reminding, so the feed has no alarms.
+
+    @property
+    def _is_event(self) -> bool:
+        return self.is_feed or self.task.kind == TaskKind.EVENT
+
+    def components(self) -> Iterator[Component]:
+        task = self.task
+        main = self._component(task.title, task.status)
+        self._add_details(main)
+        yield main
+        if task.is_series:
+            self._add_repeats(main)
+            yield from self._edited_occurrences()
+        else:
+            self._add_times(main, task.anchor, start=task.start, end=task.end)
+
+    def _component(self, title: str, status: str) -> Component:
+        component = Event() if self._is_event else Todo()
+        _add(component, UID=f"{self.task.pk}@amaya", DTSTAMP=self.now, SUMMARY=title, DESCRIPTION=self.task.content)
+        if status == TaskStatus.CANCELLED:
+            component.add("STATUS", "CANCELLED")
+        elif not self._is_event:
+            component.add("STATUS", _TODO_STATUSES[status])
+        elif status == TaskStatus.DONE:
+            component.add("X-AMAYA-DONE", "TRUE")
+        if self._is_event and self.task.kind != TaskKind.EVENT:
+            component.add("TRANSP", "TRANSPARENT")
+        if not self.is_feed:
+            component.subcomponents += self._alarms(title)
+        return component
+
+    def _add_details(self, component: Component) -> None:
+        task = self.task
+        _add(
+            component,
+            CREATED=task.created_at_utc,
+            LAST_MODIFIED=task.updated_at_utc,
+            PRIORITY=_PRIORITIES.get(task.priority),
+            COMPLETED=None if self._is_event else task.completed_at_utc,
+            RELATED_TO=task.parent_task_id and f"{task.parent_task_id}@amaya",
+            X_AMAYA_LIST=task.task_list.name,
+            X_AMAYA_GROUP=task.task_group and task.task_group.name,
+        )
+
+    def _add_times(self, component: Component, anchor: When | None, *, start: When | None, end: When | None) -> None:
+        if not anchor:
+            return
+        if self._is_event:
+            last = (self.task.kind == TaskKind.EVENT and end) or anchor
+            after = last + DAY if not isinstance(last, datetime) else last if last != anchor else None
+            _add(component, DTSTART=self._time(anchor), DTEND=after and self._time(after))
+        elif not self.task.due:
+            component.add("DTSTART", self._time(anchor))
+        else:
+            # A rule needs a DTSTART, and speaks of it. One of another type than DUE, or after it, is not allowed.
+            is_allowed = start and type(start) is type(anchor) and start <= anchor
+            start = anchor if self.task.is_series else start if is_allowed else None
+            _add(component, DTSTART=start and self._time(start), DUE=self._time(anchor))
+
+    def _add_repeats(self, component: Component) -> None:
+        task, repeats = self.task, repeats_of(self.task, now=self.now)
+        assert task.anchor
+        end = task.end and shifted(task.end, old=task.anchor, new=repeats.first, zone=task.zone)
+        self._add_times(component, self._time(repeats.first), start=None, end=end)
+        if repeats.rule:
+            component["RRULE"] = vInline(repeats.rule)
+        self._add_dates(component, "RDATE", repeats.dates)
+        if repeats.own_rule:
+            component.add("X-AMAYA-RRULE", repeats.own_rule)
+            _add(component, X_AMAYA_RDATE=",".join(key.replace("-", "").replace(":", "") for key in task.extra_dates))
+        skipped = [row.key for row in task.exceptions.all() if row.status == TaskStatus.CANCELLED]
+        self._add_dates(component, "EXDATE", map(from_key, skipped))
+
+    def _add_dates(self, component: Component, name: str, dates: Iterable[When]) -> None:
+        for when in dates:
+            component.add(name, [self._time(when)])
+
+    def _edited_occurrences(self) -> Iterator[Component]:
+        for row in self.task.exceptions.all():
+            is_shown = row.status != TaskStatus.CANCELLED and (row.moved_to or not self.is_feed)
+            if is_shown and (occurrence := occurrence_get(self.task, row.key)):
+                component = self._component(occurrence.title, row.status)
+                component.add("RECURRENCE-ID", self._time(from_key(row.key)))
+                self._add_times(component, occurrence.at, start=occurrence.start, end=occurrence.end)
+                yield component
+
+    def _alarms(self, title: str) -> Iterator[Alarm]:
+        task = self.task
+        for reminder in task.reminders.all():
+            yield _alarm(title, -reminder.lead if task.is_series or self._is_event else reminder.at_utc)
+
+    def _time(self, when: When) -> When:
+        """A series is on its own wall clock, and anything else in UTC."""
+        if not isinstance(when, datetime):
+            return when
+        if self.task.is_series:
+            return wall_clock(when, self.task.zone).replace(tzinfo=self.task.zone, microsecond=0)
+        return when.astimezone(UTC).replace(microsecond=0)
+
+
+def _reminder(item: ScheduleItem, now: datetime, *, has_alarm: bool) -> Event:
+    event = Event()
+    _add(
+        event,
+        UID=f"{item.pk}@amaya",
+        DTSTAMP=now,
+        SUMMARY=item.title,
+        DESCRIPTION=item.reminder_prompt,
+        DTSTART=item.reminder_time_utc if item.end_at_utc else item.due_at,
+        DTEND=item.end_at_utc,
+        PRIORITY=_PRIORITIES.get(item.priority),
+        TRANSP=None if item.end_at_utc else "TRANSPARENT",
+    )
+    if has_alarm:
+        event.add_component(_alarm(item.title, timedelta(0)))
+    return event
+
+
+def _alarm(title: str, trigger: datetime | timedelta) -> Alarm:
+    alarm = Alarm()
+    _add(alarm, ACTION="DISPLAY", DESCRIPTION=title)
+    alarm.add("TRIGGER", trigger, {"VALUE": "DATE-TIME"} if isinstance(trigger, datetime) else None)
+    return alarm
+
+
+def _add(component: Component, **properties: object) -> None:
+    """Leaves out the empty ones."""
+    for name, value in properties.items():
+        if value:
+            component.add(name.replace("_", "-"), value)

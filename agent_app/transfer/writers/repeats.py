@@ -1,0 +1,61 @@
+"""A series in RFC 5545's terms."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from itertools import islice
+
+from tasks_app.models import Task
+from tasks_app.occurrences import planned_keys
+from tasks_app.recurrence import Rule, calendar_rule, expand, parse_rule
+from tasks_app.times import When, from_key, last_instant, local_day
+
+_SPELLED_OUT_FROM = timedelta(days=90)
+_SPELLED_OUT_FOR = timedelta(days=10 * 366)
+_MOST_SPELLED_OUT = 750
+
+
+@dataclass(frozen=True)
+class Repeats:
+    """Times are on the task's wall clock."""
+
+    first: When
+    rule: str = ""
+    dates: tuple[When, ...] = ()
+    own_rule: str = ""  # One that other programs would misread. `dates` then spells out the years ahead.
+
+
+def repeats_of(task: Task, *, now: datetime) -> Repeats:
+    start, extra = from_key(task.series_start), tuple(map(from_key, task.extra_dates))
+    if not task.recurrence_rule:
+        return Repeats(start, dates=extra)
+    rule = parse_rule(task.recurrence_rule)
+    # Other programs count the start as an occurrence, whether or not the rule picks it.
+    first = next(expand(rule, start, zone=task.zone), start)
+    text = _with_end(rule, task, is_timed=isinstance(first, datetime))
+    if _is_standard(rule, task, start):
+        return Repeats(first, rule=re.sub(r";?(SKIP|RSCALE)=\w+", "", text).lstrip(";"), dates=extra)
+    keys = planned_keys(task, since=now - _SPELLED_OUT_FROM, until=now + _SPELLED_OUT_FOR)
+    dates = tuple(when for when in map(from_key, islice(keys, _MOST_SPELLED_OUT)) if when != first)
+    return Repeats(first, dates=dates, own_rule=text)
+
+
+def _is_standard(rule: Rule, task: Task, start: When) -> bool:
+    """Unless a rule says otherwise, Amaya takes the last day of a month that lacks the 31st, and others skip it."""
+    moves_days = rule.skip in ("BACKWARD", "FORWARD") or calendar_rule(rule.text, start=start) != rule.text
+    has_two_ends = rule.count and (rule.until or task.recurrence_end_at_utc)
+    return not (rule.is_lunar or rule.workdays or moves_days or has_two_ends)
+
+
+def _with_end(rule: Rule, task: Task, *, is_timed: bool) -> str:
+    """UNTIL has to be in UTC for a time, and a date for a date."""
+    until = rule.until if rule.until and 1 < rule.until.year < 9999 else None
+    if isinstance(until, datetime) and not is_timed:
+        until = until.date()
+    ends = [last_instant(end, task.zone) for end in (until, task.recurrence_end_at_utc) if end]
+    text = ";".join(part for part in rule.text.split(";") if not part.startswith("UNTIL="))
+    if not ends:
+        return text
+    if is_timed:
+        return f"{text};UNTIL={min(ends):%Y%m%dT%H%M%SZ}"
+    return f"{text};UNTIL={local_day(min(ends), task.zone):%Y%m%d}"

@@ -1,0 +1,81 @@
+"""CSV with a row for each task, and for each reminder that has no task."""
+
+import csv
+import io
+import re
+from datetime import datetime
+
+from django.utils import timezone
+
+from schedule_app.models import ScheduleItem
+from tasks_app.models import Task
+from tasks_app.times import When
+
+COLUMNS = (
+    *("id", "title", "kind", "status", "priority", "list", "group", "start_at", "end_at", "due_at", "remind_at"),
+    *("recurrence_rule", "timezone", "estimated_minutes", "parent_id", "created_at", "completed_at", "content"),
+)
+# A spreadsheet looks past leading spaces for a formula sign, and some accept the full-width ones.
+# Text that starts with an apostrophe and a sign is guarded too, so that reading takes off only what writing put on.
+_FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")
+
+
+def guarded(cell: str) -> str:
+    return f"'{cell}" if _FORMULA.match(cell) else cell
+
+
+def unguarded(cell: str) -> str:
+    return cell.removeprefix("'") if _FORMULA.match(cell) else cell
+
+
+def write_csv() -> bytes:
+    tasks = Task.objects.select_related("task_list", "task_group").prefetch_related("reminders").order_by("pk")
+    rows = [*map(_task_row, tasks), *map(_reminder_row, ScheduleItem.objects.filter(task=None).order_by("pk"))]
+    text = io.StringIO()
+    # Every cell is quoted, or a spreadsheet that splits at semicolons would find a formula in the middle of one.
+    writer = csv.DictWriter(text, COLUMNS, quoting=csv.QUOTE_ALL)
+    csv.writer(text).writerow(COLUMNS)
+    writer.writerows({column: guarded(cell) for column, cell in row.items()} for row in rows)
+    return text.getvalue().encode("utf-8-sig")  # Without the mark, Excel garbles Chinese.
+
+
+def _task_row(task: Task) -> dict[str, str]:
+    return {
+        "id": task.pk,
+        "title": task.title,
+        "kind": task.kind,
+        "status": task.status,
+        "priority": task.priority,
+        "list": task.task_list.name,
+        "group": task.task_group.name if task.task_group else "",
+        "start_at": _time(task.start),
+        "end_at": _time(task.end),
+        "due_at": _time(task.due),
+        "remind_at": "\n".join(_time(reminder.at_utc) for reminder in task.reminders.all()),
+        "recurrence_rule": task.recurrence_rule,
+        "timezone": task.timezone if task.is_zone_pinned else "",
+        "estimated_minutes": str(task.estimated_duration_minutes or ""),
+        "parent_id": task.parent_task_id or "",
+        "created_at": _time(task.created_at_utc),
+        "completed_at": _time(task.completed_at_utc),
+        "content": task.content,
+    }
+
+
+def _reminder_row(item: ScheduleItem) -> dict[str, str]:
+    return {
+        "id": item.pk,
+        "title": item.title,
+        "kind": "reminder",
+        "status": item.acknowledgment_status,
+        "priority": item.priority,
+        "remind_at": _time(item.due_at),
+        "created_at": _time(item.created_at_utc),
+        "content": item.reminder_prompt,
+    }
+
+
+def _time(when: When | None) -> str:
+    if isinstance(when, datetime):
+        return timezone.localtime(when).isoformat(timespec="seconds")
+    return when.isoformat() if when else ""
