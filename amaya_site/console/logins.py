@@ -41,6 +41,15 @@ def user_login_ensure(*, user: User) -> Login:
     return user.login
 
 
+def user_login_revoke(*, user: User) -> None:
+    """Ends its sessions and links too. A superuser's login is only unlinked."""
+    login, user.login = user.login, None
+    with control_atomic():
+        user.save(update_fields=["login"])
+        if login and not login.is_superuser:
+            login.delete()
+
+
 def login_link(login: Login) -> str:
     """Valid for three days, until it or the login is used. The code is in the query, which no log line quotes."""
     return f"{admin_url()}enter/?code={login.pk}.{default_token_generator.make_token(login)}"

@@ -65,6 +65,6 @@ class FormPage(FormMixin, Page):
     def submit(self, form: forms.BaseForm) -> HttpResponse:
         raise NotImplementedError
 
-    def done(self, message: str) -> HttpResponse:
-        messages.success(self.request, message)
-        return redirect(self.request.path)
+    def done(self, message: Words) -> HttpResponse:
+        messages.success(self.request, str(message))
+        return redirect(self.request.get_full_path())

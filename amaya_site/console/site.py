@@ -65,7 +65,7 @@ class ConsoleSite(UnfoldAdminSite):
     def get_sidebar_list(self, request: HttpRequest) -> list[dict[str, Any]]:
         links = sorted(self._links(request))
         above = (link.url for link in links if request.path.startswith(link.url))
-        current = max(above, key=len, default=None)
+        current = max(above, key=len, default=links[0].url if links else None)
         return [
             {
                 "title": section.label,

@@ -1,6 +1,7 @@
 """Serves the admin from a thread of the front process."""
 
 import errno
+import logging
 import socket
 from collections.abc import Iterable
 from functools import cache
@@ -38,6 +39,7 @@ def announce() -> None:
 
 
 def serve(listener: socket.socket) -> None:
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # It warns whenever a page fetches its files at once.
     # With a public address there is a proxy in front, which alone knows the client's address and scheme.
     proxy: dict[str, Any] = {"trusted_proxy": "*", "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
     waitress.create_server(

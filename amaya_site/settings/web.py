@@ -3,7 +3,7 @@
 from urllib.parse import urlsplit
 
 from amaya_site import environment as env
-from amaya_site.settings.core import BASE_DIR, CONTROL_APPS, USER_DATA_APPS
+from amaya_site.settings.core import CONTROL_APPS, TEMPLATE_DIR, USER_DATA_APPS
 
 DEBUG = False
 ADMIN_BIND = env.address("ADMIN_BIND", "127.0.0.1:8000")
@@ -54,7 +54,6 @@ AUTH_PASSWORD_VALIDATORS = [
     for name in ("MinimumLength", "CommonPassword", "NumericPassword")
 ]
 
-TEMPLATE_DIR = BASE_DIR / "templates"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",

@@ -1,0 +1,71 @@
+"""What was said, which tools were called, and what the model cost. All read-only."""
+
+import json
+from typing import Any
+
+from django.contrib import admin
+from django.core.paginator import Paginator
+from django.utils.translation import gettext_lazy as _
+
+from agent_app.models import ConversationMessage, ModelCall
+from amaya_site.console.display import moment, verbatim
+from amaya_site.console.menu import Menu, Section
+from amaya_site.console.pages import Page
+from amaya_site.console.rows import ReadOnlyAdmin
+from amaya_site.console.site import site
+from amaya_site.text import one_line
+from tasks_app.selectors import MAX_SEARCH_TERMS
+
+MESSAGES_PER_PAGE = 60
+
+
+def _decoded(text: str) -> Any:
+    """A model's arguments need not be valid JSON."""
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return text
+
+
+def _shown(message: ConversationMessage) -> dict[str, Any]:
+    shown = {"row": message, "calls": [(call["name"], verbatim(_decoded(call["arguments"]))) for call in message.calls]}
+    if message.role == ConversationMessage.Role.TOOL:
+        result = _decoded(message.content)
+        shown |= {"result": verbatim(result), "failed": isinstance(result, dict) and result.get("ok") is False}
+    return shown
+
+
+@site.page
+class ConversationPage(Page):
+    route, name, title = "conversation/", "conversation", _("Conversation")
+    menu = Menu(Section.ASSISTANT, 10, "forum")
+    template_name = "admin/agent_app/conversation.html"
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        asked = self.request.GET
+        query, turn_id = one_line(asked.get("q", ""))[:200], one_line(asked.get("turn", ""))
+        rows = ConversationMessage.objects.defer("replay").order_by("-at_utc", "-pk")
+        for term in query.split()[:MAX_SEARCH_TERMS]:
+            rows = rows.filter(content__icontains=term)
+        page = Paginator(rows.filter(turn=turn_id) if turn_id else rows, MESSAGES_PER_PAGE).get_page(asked.get("page"))
+        turns: dict[str, list[dict[str, Any]]] = {}
+        for message in page:  # The latest turn comes first, and each reads downwards.
+            turns.setdefault(message.turn_id, []).insert(0, _shown(message))
+        return super().get_context_data(query=query, page=page, turns=turns, **context)
+
+
+@admin.register(ModelCall, site=site)
+class ModelCallAdmin(ReadOnlyAdmin):
+    menu = Menu(Section.ASSISTANT, 80, "toll")
+    list_display = fields = ["when", "purpose", "model_name", "input_tokens", "output_tokens", "duration_ms"]
+    list_display_links = None
+    list_filter = ["purpose", "model"]
+    ordering = ["-at_utc"]
+
+    @admin.display(description=_("time"), ordering="at_utc")
+    def when(self, call: ModelCall) -> str:
+        return moment(call.at_utc)
+
+    @admin.display(description=_("model"), ordering="model")
+    def model_name(self, call: ModelCall) -> str:
+        return call.model

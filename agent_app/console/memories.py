@@ -1,0 +1,114 @@
+"""Facts, summaries and highlights. Writes go through the services, which keep the search index in step."""
+
+from datetime import datetime
+
+from django.contrib import admin
+from django.db.models import QuerySet, TextField
+from django.http import HttpRequest
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+from unfold.widgets import UnfoldAdminTextareaWidget
+
+from agent_app.memory import facts
+from agent_app.memory.journal import row_delete, row_save
+from agent_app.memory.models import PERSONAL, Fact, Highlight, Summary
+from amaya_site.console.display import badge, moment, row_name, with_note
+from amaya_site.console.editing import Edit, ServiceAdmin
+from amaya_site.console.menu import Menu, Section
+from amaya_site.console.operations import Operation
+from amaya_site.console.site import site
+from amaya_site.text import storable
+
+
+def _holds(fact: Fact) -> bool:
+    return fact.valid_until_utc is None or fact.valid_until_utc > timezone.now()
+
+
+class _RememberedAdmin(ServiceAdmin):
+    search_fields = ["text"]
+    formfield_overrides = {TextField: {"widget": UnfoldAdminTextareaWidget({"rows": 3})}}
+
+
+@admin.register(Fact, site=site)
+class FactAdmin(_RememberedAdmin):
+    menu = Menu(Section.ASSISTANT, 30, "psychology")
+    list_display = ["fact", "standing", "since"]
+    list_filter = ["is_standing"]
+    search_fields = ["text", "subject", "relation", "value"]
+    ordering = ["-created_at_utc"]
+    fields = ["text", "subject", "relation", "value", "is_standing"]
+    deletion_note = _("Amaya forgets it altogether. To keep it as something that was once true, end it instead.")
+    operations = [
+        Operation(
+            "retire",
+            _("No longer true"),
+            lambda fact, now: facts.fact_retire(fact=fact, at=now, now=now),
+            _holds,
+            "event_busy",
+        )
+    ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Fact]:
+        return super().get_queryset(request).filter(scope=PERSONAL)
+
+    @admin.display(description=_("fact"))
+    def fact(self, fact: Fact) -> str:
+        return with_note(row_name(fact), " → ".join(filter(None, (fact.subject, fact.relation, fact.value))))
+
+    @admin.display(description=_("status"), ordering="valid_until_utc")
+    def standing(self, fact: Fact) -> str:
+        if not _holds(fact):
+            return with_note(badge(_("No longer true"), "grey"), moment(fact.valid_until_utc))
+        return badge(_("Always in view"), "violet") if fact.is_standing else badge(_("Holds"), "green")
+
+    @admin.display(description=_("held from"), ordering="valid_from_utc")
+    def since(self, fact: Fact) -> str:
+        return moment(timezone.localdate(fact.valid_from_utc))
+
+    def create(self, edit: Edit) -> Fact:
+        return facts.fact_remember(now=edit.now, **edit.changes)
+
+    def update(self, edit: Edit) -> None:
+        if edit.changes:
+            facts.fact_correct(fact=edit.row, changes=edit.changes, now=edit.now)
+
+    def remove(self, rows: list[Fact], now: datetime) -> None:
+        for fact in rows:
+            row_delete(fact)
+
+
+class _WrittenByModelAdmin(_RememberedAdmin):
+    """The model writes these. A person may correct or delete them."""
+
+    list_display = ["words", "when"]
+    ordering = ["-at_utc"]
+    fields = ["text"]
+
+    @admin.display(description=_("text"))
+    def words(self, row: Summary | Highlight) -> str:
+        return with_note(row_name(row), row.reason if isinstance(row, Highlight) else ", ".join(row.tags))
+
+    @admin.display(description=_("time"), ordering="at_utc")
+    def when(self, row: Summary | Highlight) -> str:
+        return moment(row.at_utc)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def update(self, edit: Edit) -> None:
+        edit.row.text = storable(edit.changes.get("text", edit.row.text))
+        row_save(edit.row)
+
+    def remove(self, rows: list[Summary | Highlight], now: datetime) -> None:
+        for row in rows:
+            row_delete(row)
+
+
+@admin.register(Summary, site=site)
+class SummaryAdmin(_WrittenByModelAdmin):
+    menu = Menu(Section.ASSISTANT, 40, "summarize")
+
+
+@admin.register(Highlight, site=site)
+class HighlightAdmin(_WrittenByModelAdmin):
+    menu = Menu(Section.ASSISTANT, 45, "star")

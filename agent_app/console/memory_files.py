@@ -1,0 +1,81 @@
+"""The three files of working memory, with their earlier versions."""
+
+import hashlib
+from typing import Any
+
+from django import forms
+from django.http import Http404, HttpResponse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+from unfold.widgets import UnfoldAdminTextareaWidget
+
+from agent_app.memory import working
+from amaya_site.accounts.scope import user_atomic
+from amaya_site.console.display import Words
+from amaya_site.console.fields import with_plain_newlines
+from amaya_site.console.menu import Menu, Section
+from amaya_site.console.pages import FormPage
+from amaya_site.console.site import site
+from amaya_site.errors import Conflict
+from amaya_site.events.services import event_record
+
+_PURPOSES: dict[str, Words] = {
+    working.CONTEXT: _("What Amaya should keep in mind about you just now."),
+    working.PLAN: _("The plans that it is following with you."),
+    working.CONVERSATION: _("Its summary of earlier conversation."),
+}
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+class MemoryFileForm(forms.Form):
+    text = forms.CharField(required=False, widget=UnfoldAdminTextareaWidget({"rows": 16, "class": "am-editor"}))
+    based_on = forms.CharField(widget=forms.HiddenInput)
+
+
+@site.page
+class MemoryFilesPage(FormPage):
+    route, name, title = "memory-files/", "memory_files", _("Memory files")
+    menu = Menu(Section.ASSISTANT, 20, "description")
+    form_class = MemoryFileForm
+    template_name = "admin/memory/files.html"
+    memory = working.WorkingMemory()
+
+    @property
+    def file_name(self) -> str:
+        if (name := self.request.GET.get("file", working.CONTEXT)) not in _PURPOSES:
+            raise Http404
+        return name
+
+    def get_initial(self) -> dict[str, Any]:
+        text = self.memory.load(self.file_name)
+        return {"text": text, "based_on": _digest(text)}
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        name = self.file_name
+        return super().get_context_data(
+            file_names=list(_PURPOSES),
+            file_name=name,
+            purpose=_PURPOSES[name],
+            size=len(self.memory.load(name).encode()),
+            most=working.MAX_BYTES[name],
+            versions=self.memory.versions(name),
+            **context,
+        )
+
+    def submit(self, form: forms.Form) -> HttpResponse:
+        with user_atomic():
+            if version_id := self.request.POST.get("restore"):
+                self.memory.restore(self.file_name, version_id)
+            else:
+                self._refuse_once_if_stale(form)
+                self.memory.save(self.file_name, with_plain_newlines(form.cleaned_data["text"]))
+            event_record("memory_file_edited", at=timezone.now(), name=self.file_name)
+        return self.done(_("Saved."))
+
+    def _refuse_once_if_stale(self, form: forms.Form) -> None:
+        if form.cleaned_data["based_on"] != (latest := self.get_initial()["based_on"]):
+            form.data = {"text": form.cleaned_data["text"], "based_on": latest}
+            raise Conflict(_("The file has changed since you opened it. Save again to replace it; a copy is kept."))

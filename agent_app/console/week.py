@@ -1,0 +1,70 @@
+"""The agenda, laid out by day for a user's page."""
+
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+
+from django.urls import reverse
+
+from amaya_site.accounts.scope import current_user
+from amaya_site.console.display import Tone
+from amaya_site.text import clock_text
+from schedule_app.agenda import AgendaEntry, agenda
+from schedule_app.states import Status
+from tasks_app.models import TaskKind, TaskStatus
+from tasks_app.times import local_day
+
+_TONES: dict[str, Tone] = {TaskKind.EVENT: "blue", TaskKind.DUE: "amber", TaskKind.REMINDER: "violet"}
+_SETTLED = (TaskStatus.DONE, Status.ACKED)
+_STATE_NAMES = dict(TaskStatus.choices) | dict(Status.choices)
+
+
+@dataclass(frozen=True)
+class Slot:
+    """An agenda entry on one of its days."""
+
+    entry: AgendaEntry
+    day: date
+
+    @property
+    def clock(self) -> str:
+        """Empty for a whole day, and on the later days of a long event."""
+        at = self.entry.at
+        return clock_text(at) if isinstance(at, datetime) and local_day(at, current_user().zone) == self.day else ""
+
+    @property
+    def url(self) -> str:
+        if self.entry.schedule_item_id:
+            return reverse("admin:schedule_app_scheduleitem_change", args=[self.entry.schedule_item_id])
+        return reverse("admin:tasks_app_task_change", args=[self.entry.task_id])
+
+    @property
+    def tone(self) -> Tone:
+        return "red" if self.entry.status == Status.FAILED else _TONES[self.entry.kind]
+
+    @property
+    def is_settled(self) -> bool:
+        return self.entry.status in _SETTLED
+
+    @property
+    def caption(self) -> str:
+        """Its state, or until it has one worth telling, its kind."""
+        state = None if self.entry.status in (TaskStatus.TODO, Status.PENDING) else _STATE_NAMES.get(self.entry.status)
+        return str(state or TaskKind(self.entry.kind).label)
+
+
+def slots_by_day(*, start: date, days: int) -> dict[date, list[Slot]]:
+    slots: dict[date, list[Slot]] = {start + timedelta(days=offset): [] for offset in range(days)}
+    for entry in agenda(start=start, days=days):
+        first, last = _days_covered(entry)
+        for day in slots:
+            if first <= day <= last:
+                slots[day].append(Slot(entry, day))
+    return slots
+
+
+def _days_covered(entry: AgendaEntry) -> tuple[date, date]:
+    zone, end = current_user().zone, entry.end_at or entry.at
+    if isinstance(end, datetime):
+        end -= timedelta(seconds=1)  # An event that ends at midnight does not touch the next day.
+    first = local_day(entry.at, zone)
+    return first, max(first, local_day(end, zone))

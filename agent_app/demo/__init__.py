@@ -1,0 +1,1 @@
+"""Sample data for the `demo` command, made through the same services as real data."""
