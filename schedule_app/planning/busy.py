@@ -6,7 +6,8 @@ from itertools import islice
 from django.db.models import QuerySet
 
 from amaya_site.accounts.scope import current_user
-from schedule_app.planning.spans import Span, hours_on, on_grid, without
+from amaya_site.times import local_instant
+from schedule_app.planning.spans import Span, on_grid, without
 from tasks_app.models import Task, TaskKind, TaskStatus
 from tasks_app.occurrences import Occurrence, occurrences_between, upcoming_occurrences
 from tasks_app.times import DAY, local_day
@@ -18,7 +19,11 @@ _MOST_PER_SERIES = 500
 
 def planning_hours(day: date) -> Span:
     user = current_user()
-    return hours_on(day, start=user.day_start, end=user.day_end, zone=user.zone)
+    return Span(local_instant(day, user.day_start), local_instant(day, user.day_end))
+
+
+def whole_day(day: date) -> Span:
+    return Span(local_instant(day), local_instant(day + DAY))
 
 
 def event_span(event: Occurrence) -> Span:
@@ -40,7 +45,7 @@ def timed_events(span: Span, *, among: QuerySet[Task] | None = None) -> list[Occ
 def free_time(since: datetime, until: datetime) -> list[Span]:
     """The user's planning hours in that stretch, less their events."""
     zone, whole = current_user().zone, Span(on_grid(since), until)
-    first = local_day(since, zone) - DAY  # Yesterday's hours may run past midnight.
+    first = local_day(since, zone)
     days = (first + DAY * number for number in range((local_day(until, zone) - first).days + 1))
     hours = (planning_hours(day).within(whole) for day in days)
     return without(hours, map(event_span, timed_events(whole)))

@@ -2,9 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta, tzinfo
-
-from tasks_app.times import DAY, instant
+from datetime import datetime, timedelta
 
 GRID = timedelta(minutes=5)
 
@@ -31,12 +29,6 @@ class Span:
         """The part inside `other`, which may have no length."""
         start = max(self.start, other.start)
         return Span(start, max(start, min(self.end, other.end)))
-
-
-def hours_on(day: date, *, start: time, end: time, zone: tzinfo) -> Span:
-    """Hours that end at or before their start run into the next day."""
-    last_day = day + DAY if end <= start else day
-    return Span(instant(datetime.combine(day, start), zone), instant(datetime.combine(last_day, end), zone))
 
 
 def without(spans: Iterable[Span], taken: Iterable[Span]) -> list[Span]:

@@ -1,0 +1,86 @@
+"""The tool that plans a day. Code does the fitting, and the model explains the result."""
+
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from typing import Annotated
+
+from django.utils import timezone
+
+from agent_app.action import Action
+from agent_app.plan_cards import accept_with_receipt, proposal_card
+from agent_app.tools.arguments import Day, doc
+from agent_app.tools.registry import tool
+from schedule_app import outbox
+from schedule_app.planning.busy import event_span
+from schedule_app.planning.messages import MOST_LINES
+from schedule_app.planning.proposals import Plan, day_to_plan, plan_propose
+from schedule_app.planning.selectors import accepted_blocks
+from tasks_app.times import When
+
+_MOST_NAMED = 10
+
+
+@dataclass(frozen=True)
+class Slot:
+    task_id: str
+    title: str
+    start_at: datetime
+    end_at: datetime
+
+
+@dataclass(frozen=True)
+class Later:
+    title: str
+    starts: date
+
+
+@dataclass(frozen=True)
+class AtRisk:
+    task_id: str
+    title: str
+    due_at: When
+    earliest_finish: datetime | None
+
+
+@dataclass(frozen=True)
+class DayPlan:
+    date: date
+    accepted: bool
+    blocks: list[Slot]
+    events: list[Slot]
+    later: list[Later]
+    will_miss_deadline: list[AtRisk]
+
+
+@tool(writes=True)
+def plan_day(
+    action: Action,
+    date: Day | None = None,
+    late_minutes: Annotated[int, doc("Running late: replans today from this many minutes on", ge=0, le=24 * 60)] = 0,
+    accept: Annotated[bool, doc("Only once the user agrees")] = False,
+) -> DayPlan:
+    """Fit open tasks around events, and find deadlines that will be missed. The user is shown the plan with an Accept
+    button: explain it briefly, do not list it."""
+    now, today = action.now, timezone.localdate(action.now)
+    day = date or (today if late_minutes else day_to_plan(now))
+    is_late = late_minutes > 0 and day == today
+    plan = plan_propose(day=day, now=now, start=now + timedelta(minutes=late_minutes))
+    accept = accept or (is_late and bool(accepted_blocks(day, now=now)))
+    if accept:
+        accept_with_receipt(action, plan)
+    elif action.sheet and plan.blocks:
+        outbox.post(proposal_card(plan), key=f"plan:{action.sheet}:{day}")
+    return _described(plan, accepted=accept)
+
+
+def _described(plan: Plan, *, accepted: bool) -> DayPlan:
+    events = [(event, event_span(event)) for event in plan.events[:MOST_LINES]]
+    risks = sorted(plan.risks, key=lambda risk: risk.is_overdue)[:_MOST_NAMED]
+    return DayPlan(
+        date=plan.day,
+        accepted=accepted,
+        blocks=[Slot(block.task.pk, block.title, block.span.start, block.span.end) for block in plan.blocks],
+        events=[Slot(event.task.pk, event.title, span.start, span.end) for event, span in events],
+        later=[Later(one.title, one.starts) for one in plan.postponed[:_MOST_NAMED]],
+        will_miss_deadline=[AtRisk(risk.task.pk, risk.title, risk.due, risk.finish) for risk in risks],
+    )

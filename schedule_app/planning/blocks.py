@@ -1,0 +1,109 @@
+"""Turns a plan into schedule items, takes that back, and keeps the items in step with their tasks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date, datetime
+
+from django.utils.translation import gettext as _
+
+from amaya_site.accounts.scope import user_transaction
+from amaya_site.errors import Conflict
+from amaya_site.events.services import event_record
+from amaya_site.text import clock_text
+from schedule_app.models import Origin, ScheduleItem
+from schedule_app.planning.proposals import Plan
+from schedule_app.planning.selectors import Block, blocks_of, plan_items, replaceable_items
+from schedule_app.planning.spans import Span
+from schedule_app.reminders.services import reminder_cancel, reminder_create, reminder_reopen, reminder_update
+from schedule_app.states import OPEN, Status
+from tasks_app.models import Priority
+from tasks_app.occurrences import occurrence_get
+
+
+@dataclass(frozen=True)
+class Acceptance:
+    """The ids of the schedule items concerned."""
+
+    created: list[str]
+    kept: list[str]
+    dropped: list[str]
+
+    @property
+    def changed_anything(self) -> bool:
+        return bool(self.created or self.dropped)
+
+
+@user_transaction
+def plan_accept(*, plan: Plan, now: datetime) -> Acceptance:
+    """Makes `plan` its day's plan in place of any other. Blocks that are there already stay as they are."""
+    wanted = [_from_now_on(block, now) for block in plan.blocks if block.span.end > now]
+    kept, dropped = [], []
+    for item in replaceable_items(plan.day):
+        if (block := _from_now_on(blocks_of([item])[0], now)) in wanted:
+            wanted.remove(block)
+            kept.append(item.pk)
+        else:
+            reminder_cancel(item=item, now=now, reason="replanned")
+            dropped.append(item.pk)
+    acceptance = Acceptance([_block_create(block, now).pk for block in wanted], kept, dropped)
+    if acceptance.changed_anything:
+        event_record("plan_accepted", at=now, day=plan.day, blocks=len(plan.blocks))
+    return acceptance
+
+
+@user_transaction
+def plan_take_back(*, acceptance: Acceptance, day: date, now: datetime) -> None:
+    """Brings back the blocks that it replaced, unless their time has passed or their task is closed."""
+    current = replaceable_items(day)
+    if any(item.pk not in acceptance.created + acceptance.kept for item in current):
+        raise Conflict(_("That day has been planned again since, so I left it as it is."))
+    created = [item for item in current if item.pk in acceptance.created]
+    dropped = ScheduleItem.objects.filter(pk__in=acceptance.dropped, acknowledgment_status=Status.CANCELLED)
+    revived = [item for item in dropped.filter(end_at_utc__gt=now) if _wanted_title(item)]
+    if not created and not revived:
+        raise Conflict(_("Nothing is left of that plan to take back."))
+    for item in created:
+        reminder_cancel(item=item, now=now, reason="undone")
+    for item in revived:
+        reminder_reopen(item=item, now=now)
+
+
+def blocks_follow(task_ids: Sequence[str], *, now: datetime) -> None:
+    """Renames the blocks of tasks that have changed, and drops those that no longer stand for work."""
+    for item in plan_items().filter(task__in=task_ids, acknowledgment_status__in=OPEN):
+        if title := _wanted_title(item):
+            reminder_update(item=item, now=now, title=title)
+        else:
+            reminder_cancel(item=item, now=now, reason="task changed")
+
+
+def _wanted_title(item: ScheduleItem) -> str:
+    """Empty when the block's task or occurrence is closed, or has been given a fixed time."""
+    task = item.task
+    if not task or not task.is_open or task.is_fixed_time_event:
+        return ""
+    if not item.source_key:
+        return task.title
+    occurrence = occurrence_get(task, item.source_key)
+    return occurrence.title if occurrence and occurrence.is_open else ""
+
+
+def _from_now_on(block: Block, now: datetime) -> Block:
+    """A block that began while the plan was being read starts now, and so is not announced as late."""
+    return replace(block, span=Span(max(block.span.start, now), block.span.end))
+
+
+def _block_create(block: Block, now: datetime) -> ScheduleItem:
+    detail = _("Planned until %(time)s; the rest comes later") if block.is_part else _("Planned until %(time)s")
+    return reminder_create(
+        title=block.title,
+        at=block.span.start,
+        now=now,
+        priority=Priority.LOW,  # A plan is advice: it is announced once, and never escalates.
+        origin=Origin.PLAN,
+        end_at_utc=block.span.end,
+        task=block.task,
+        source_key=block.occurrence_key,
+        detail=detail % {"time": clock_text(block.span.end)},
+        worded_at_utc=now,  # Nor is it worth a model call.
+    )

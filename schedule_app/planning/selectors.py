@@ -1,0 +1,60 @@
+"""Reads accepted plans. A block of one is a schedule item with the origin `plan` and an end."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import date, datetime
+
+from django.db.models import QuerySet
+
+from schedule_app.models import Answer, Origin, ScheduleItem
+from schedule_app.planning.busy import whole_day
+from schedule_app.planning.spans import Span
+from schedule_app.states import OPEN, Status
+from tasks_app.models import Task, TaskStatus
+
+
+@dataclass(frozen=True)
+class Block:
+    """A sitting at one task."""
+
+    task: Task
+    occurrence_key: str
+    span: Span
+    title: str = field(compare=False)
+    is_part: bool = field(default=False, compare=False)  # More of the task is left after it.
+
+
+def plan_items() -> QuerySet[ScheduleItem]:
+    """The blocks that still stand for work to do or work done, in order."""
+    items = ScheduleItem.objects.filter(origin=Origin.PLAN, task__status=TaskStatus.TODO)
+    items = items.exclude(acknowledgment_status=Status.CANCELLED).exclude(answer__in=(Answer.SKIP, Answer.SNOOZE))
+    return items.select_related("task").order_by("reminder_time_utc", "pk")
+
+
+def plan_items_on(day: date) -> QuerySet[ScheduleItem]:
+    span = whole_day(day)
+    return plan_items().filter(reminder_time_utc__gte=span.start, reminder_time_utc__lt=span.end)
+
+
+def replaceable_items(day: date) -> list[ScheduleItem]:
+    """That day's blocks that the user has not taken up yet."""
+    return list(plan_items_on(day).filter(acknowledgment_status__in=OPEN))
+
+
+def accepted_blocks(day: date, *, now: datetime) -> list[Block]:
+    """What is left of that day's plan."""
+    return [block for block in blocks_of(plan_items_on(day)) if block.span.end > now]
+
+
+def blocks_of(items: Iterable[ScheduleItem]) -> list[Block]:
+    """A snoozed block keeps its length."""
+    return [
+        Block(
+            item.task,
+            item.source_key,
+            Span(item.due_at, item.end_at_utc + (item.due_at - item.reminder_time_utc)),
+            item.title,
+        )
+        for item in items
+        if item.task and item.end_at_utc
+    ]
