@@ -1,0 +1,16 @@
+"""Keeps the day plan in step with tasks, and the proactive conversations with the settings."""
+
+from datetime import datetime
+from typing import Any
+
+from django.dispatch import receiver
+
+from schedule_app.planning.blocks import blocks_follow
+from tasks_app.models import Task
+from tasks_app.signals import task_changed
+
+
+@receiver(task_changed)
+def follow_tasks(*, task_ids: list[str], now: datetime, created: Task | None = None, **kwargs: Any) -> None:
+    if not created:
+        blocks_follow(task_ids, now=now)
