@@ -11,12 +11,10 @@ from django.utils.translation import gettext as _
 
 from agent_app.conversation import choices
 from agent_app.conversation.incoming import Incoming
+from agent_app.conversation.language import language_follow
 from agent_app.conversation.said import earlier_version
 from agent_app.models import InboxEntry
-from amaya_site.accounts.models import Language
 from amaya_site.accounts.scope import current_user, user_transaction
-from amaya_site.accounts.services import settings_update
-from amaya_site.text import has_chinese
 from schedule_app import outbox
 from schedule_app.channels.base import Outgoing
 from schedule_app.channels.markup import escape
@@ -32,7 +30,6 @@ Lane = InboxEntry.Lane
 _BARE_YES = re.compile(
     r"(ok(ay)?|k|got it|noted|done|收到了?|好的?|好了|知道了|嗯+|👍|👌)[\s.!。！~～]*", re.IGNORECASE
 )
-_ENGLISH_SENTENCE = re.compile(r"[A-Za-z']+[ ,]+[A-Za-z']+[ ,]+[A-Za-z']+")
 
 
 @user_transaction
@@ -64,7 +61,7 @@ def inbox_accept(incoming: Incoming, *, now: datetime) -> Lane | None:
     )
     logger.info("Received %s from user %s", incoming.external_id, current_user().pk)
     if lane == Lane.TURN:
-        _follow_language(incoming.text, now)
+        language_follow(incoming.text, now=now)
     return None if says_no_more or refused else lane
 
 
@@ -116,10 +113,3 @@ def _refuse_flood(incoming: Incoming) -> bool:
     )
     outbox.post(Outgoing(escape(text % {"limit": limit})), key=f"flood:{incoming.sent_at:%Y%m%d%H%M}")
     return True
-
-
-def _follow_language(text: str, now: datetime) -> None:
-    user = current_user()
-    language = Language.CHINESE if has_chinese(text) else Language.ENGLISH if _ENGLISH_SENTENCE.search(text) else None
-    if language and language != user.language and not user.language_is_fixed:
-        settings_update(changes={"language": language}, now=now)

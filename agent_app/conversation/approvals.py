@@ -8,15 +8,16 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from agent_app.action import Action
-from agent_app.conversation.marking import system_note
 from agent_app.conversation.notices import notice_record
 from agent_app.llm.base import FunctionCall
+from agent_app.llm.history import json_object
+from agent_app.memory.models import Fact
 from agent_app.models import HeldCall, Turn
 from agent_app.tools.registry import NeedsApproval
 from agent_app.tools.runner import run_tool
 from amaya_site.accounts.scope import user_atomic, user_transaction
 from amaya_site.errors import Conflict
-from amaya_site.text import shorten
+from amaya_site.text import one_line, shorten
 from schedule_app import outbox
 from schedule_app.channels.base import Button, Outgoing
 from schedule_app.channels.markup import escape
@@ -27,24 +28,28 @@ from tasks_app.models import Task, TaskStatus
 BULK = 3
 VALID_FOR = timedelta(days=1)
 _MOST_LINES = 20
+_FORGET = "forget_fact"
 
 
 @contextmanager
-def bulk_guard(turn: Turn, *, is_one_of_many: bool) -> Iterator[None]:
+def bulk_guard(turn: Turn, call: FunctionCall, *, is_one_of_many: bool) -> Iterator[None]:
     """Takes the block back and raises `NeedsApproval` if it brings the turn's removals to `BULK`.
 
     It counts rows rather than trust a tool's name, so that it holds for every tool, present and future.
     """
+    is_last_straw = is_one_of_many or turn.removed_count + 1 >= BULK
+    if is_last_straw and (fact := _fact_to_forget(call)):  # Forgetting rewrites files, which no rollback restores.
+        raise NeedsApproval(_removal_line(fact.text))
     before = [rows.count() for rows in _removable()]
     try:
         with user_atomic():
             yield
             removed = sum(max(0, count - rows.count()) for count, rows in zip(before, _removable(), strict=True))
-            if removed and (is_one_of_many or turn.removed_count + removed >= BULK):
+            if removed and (is_last_straw or turn.removed_count + removed >= BULK):
                 raise _TooMany([set(rows.values_list("pk", flat=True)) for rows in _removable()])
     except _TooMany as refusal:
         raise NeedsApproval(*_lines_for_removal(*refusal.args)) from None
-    if removed:
+    if removed := removed + (call.name == _FORGET):
         turn.store(removed_count=turn.removed_count + removed)
 
 
@@ -64,14 +69,14 @@ def held_calls_approve(action: Action, turn_id: str) -> None:
     results = [run_tool(call.name, call.arguments, action) for call in held]
     if errors := [result.error for result in results if not result.ok]:
         outbox.post(Outgoing(escape("\n".join([_("⚠️ Not all of it could be done:"), *errors]))))
-    outcome = f"Some failed: {' '.join(errors)}" if errors else "They are done."
-    notice_record(system_note(f"The user confirmed the calls that were held. {outcome}"), now=action.now)
+    outcome = f"Some failed: {' '.join(errors)}" if errors else "It is done."
+    notice_record(f"(The user tapped Confirm. {outcome})", now=action.now)
 
 
 @user_transaction
 def held_calls_decline(action: Action, turn_id: str) -> None:
     _show(turn_id, _("Left as it was:"), _take(turn_id))
-    notice_record(system_note("The user declined the calls that were held."), now=action.now)
+    notice_record("(The user declined, so it was not done.)", now=action.now)
 
 
 class _TooMany(Exception):
@@ -86,11 +91,20 @@ def _removable() -> list[QuerySet]:
 
 def _lines_for_removal(left: list[set[str]]) -> list[str]:
     return [
-        _("Remove “%(title)s”") % {"title": shorten(title, 80)}
+        _removal_line(title)
         for rows, kept in zip(_removable(), left, strict=True)
         for pk, title in rows.values_list("pk", "title")
         if pk not in kept
     ]
+
+
+def _removal_line(title: str) -> str:
+    return _("Remove “%(title)s”") % {"title": shorten(title, 80)}
+
+
+def _fact_to_forget(call: FunctionCall) -> Fact | None:
+    arguments = json_object(call.arguments) if call.name == _FORGET else None
+    return Fact.objects.filter(pk=one_line(str(arguments.get("fact_id"))).upper()).first() if arguments else None
 
 
 def _take(turn_id: str) -> list[HeldCall]:

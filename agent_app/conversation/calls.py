@@ -14,7 +14,7 @@ from agent_app.conversation.approvals import BULK, bulk_guard, call_hold
 from agent_app.conversation.groups import groups_load
 from agent_app.conversation.marking import defused
 from agent_app.conversation.record import message_store, unstopped
-from agent_app.conversation.repeats import earlier_result
+from agent_app.conversation.repeats import REMOVALS, earlier_result
 from agent_app.conversation.waiting import require
 from agent_app.llm.base import FunctionCall, Message
 from agent_app.models import Turn
@@ -72,7 +72,7 @@ def _result(turn: Turn, call: FunctionCall, steps: Sequence[Message], *, writes:
         return json.dumps(json.loads(earlier) | {"note": _REPEATED}, ensure_ascii=False)
     action = Action(timezone.now(), sheet=turn.pk, turn=turn)
     try:
-        with bulk_guard(turn, is_one_of_many=_asks_for_many_removals(steps)) if writes else nullcontext():
+        with bulk_guard(turn, call, is_one_of_many=_asks_for_many_removals(steps)) if writes else nullcontext():
             result = run_tool(call.name, call.arguments, action)
     except NeedsApproval as refusal:
         call_hold(turn, call, lines=refusal.lines)
@@ -83,4 +83,4 @@ def _result(turn: Turn, call: FunctionCall, steps: Sequence[Message], *, writes:
 def _asks_for_many_removals(steps: Sequence[Message]) -> bool:
     """Seen in advance, all of them wait for the tap, and not just those past the limit."""
     batch = next(step.calls for step in reversed(steps) if step.calls)
-    return len({replace(call, id="") for call in batch if call.name.startswith(("delete_", "cancel_"))}) >= BULK
+    return len({replace(call, id="") for call in batch if call.name.startswith(REMOVALS)}) >= BULK

@@ -16,6 +16,7 @@ from schedule_app.channels.markup import bold, from_markdown, units
 BUTTON = "choice"
 MOST_CHOICES = 6
 _ONE_ROW_UNITS = 16
+_ENDS_BY_ASKING = re.compile(r"[?？]\W*$")
 _CHOICE = re.compile(r"\[\[([^\[\]\n]{1,60})\]\]")
 
 
@@ -28,6 +29,11 @@ def split_choices(text: str) -> tuple[str, list[str]]:
         end = match.start()
         choices.insert(0, match[1].strip())
     return text[:end].rstrip(), choices[:MOST_CHOICES]
+
+
+def is_question(text: str) -> bool:
+    words, choices = split_choices(text)
+    return bool(choices or _ENDS_BY_ASKING.search(words[-100:]))
 
 
 def reply_post(turn: Turn, text: str) -> None:

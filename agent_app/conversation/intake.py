@@ -10,6 +10,7 @@ from telegram import Bot
 
 from agent_app.conversation.files import file_media, file_save
 from agent_app.conversation.incoming import Incoming, Upload
+from agent_app.conversation.language import language_follow
 from agent_app.conversation.location import location_offer
 from agent_app.conversation.waiting import require, stoppably
 from agent_app.llm import gateway
@@ -65,6 +66,7 @@ def _take_upload(entry: InboxEntry, incoming: Incoming, upload: Upload) -> bool:
         shown = Outgoing(f"🎙 {italic(shorten(heard, _SHOWN_TRANSCRIPT_CHARS))}")
         if upload.kind == "voice" and not incoming.source:
             incoming = replace(incoming, text=f"{incoming.text}\n{heard}".strip())
+            language_follow(heard, now=timezone.now())
         else:  # Nothing says that the user is the one speaking.
             upload = replace(upload, transcript=heard)
     _go_on(entry, replace(incoming, upload=upload), shown)

@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from agent_app.conversation.calls import bounded, call_answer, calls_made
-from agent_app.conversation.choices import split_choices
+from agent_app.conversation.choices import is_question
 from agent_app.conversation.groups import loaded_groups
 from agent_app.conversation.history import as_message, recent_history, size_in_bytes
 from agent_app.conversation.marking import system_note
@@ -17,7 +17,7 @@ from agent_app.conversation.prompt import alternating, system_prompt, with_world
 from agent_app.conversation.record import has_receipts, message_store, unanswered, unstopped
 from agent_app.conversation.repeats import writes_made
 from agent_app.conversation.said import media_for_model
-from agent_app.conversation.truth import makes_false_claim
+from agent_app.conversation.truth import makes_false_claim, promises_missing_reminder
 from agent_app.conversation.waiting import stoppably
 from agent_app.llm import gateway
 from agent_app.llm.base import ContextOverflowError, LLMRequest, Message
@@ -30,6 +30,7 @@ from schedule_app import outbox
 logger = logging.getLogger(__name__)
 
 _LEAN_WORLD_CHARS, _LEAN_RESULT_BYTES = 600, 1500
+_MEMORY_WRITES = ("remember_", "update_memory_")
 
 
 def converse(turn: Turn, *, own_words: str) -> Message:
@@ -45,11 +46,11 @@ def converse(turn: Turn, *, own_words: str) -> Message:
     # Neither is stored: in the history, an empty promise would be an example to follow.
     exchange.steps += [answer, Message("user", system_note(render_text("prompts/false_claim.txt")))]
     answer = exchange.run()
+    if exchange.is_false(answer, own_words):
+        return Message("assistant", _("⚠️ I did not manage that, so it is not set or changed. Please ask me again."))
     if exchange.has_written():
         return answer
-    if exchange.is_false(answer, own_words) or not answer.content:
-        return Message("assistant", _("⚠️ I did not manage that: nothing has been set or changed. Please ask me again."))
-    return Message("assistant", f"{_('⚠️ Nothing has been set or changed just now.')}\n\n{answer.content}")
+    return Message("assistant", f"{_('⚠️ Nothing has been set or changed just now.')}\n\n{answer.content}".strip())
 
 
 @dataclass
@@ -81,16 +82,20 @@ class _Exchange:
                 return answer
             self.steps.append(message_store(self.turn, answer))
 
+    def writes(self) -> list[str]:
+        """The writing tools that ran. With no arguments, one such as `update_settings` has only read."""
+        return [call.name for call, _result in writes_made(self.steps) if call.arguments != "{}"]
+
     def has_written(self) -> bool:
-        """A write that found nothing to change has no receipt, and `update_settings` with no arguments only reads."""
-        return has_receipts(self.turn) or any(call.arguments != "{}" for call, _result in writes_made(self.steps))
+        return bool(self.writes()) or has_receipts(self.turn)
 
     def is_false(self, answer: Message, own_words: str) -> bool:
-        question, choices = split_choices(self.history[-1].content if self.history else "")
-        was_asked = bool(choices) or question.endswith(("?", "？"))
-        return not self.has_written() and makes_false_claim(
-            answer.content, said=own_words, was_asked=was_asked, now=timezone.now()
-        )
+        now = timezone.now()
+        if self.has_written():
+            only_memory = {name.startswith(_MEMORY_WRITES) for name in self.writes()} == {True}
+            return only_memory and promises_missing_reminder(answer.content, said=own_words, now=now)
+        was_asked = bool(self.history) and is_question(self.history[-1].content)
+        return makes_false_claim(answer.content, said=own_words, was_asked=was_asked, now=now)
 
     def _ask(self) -> Message:
         while True:

@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Any
 
+from agent_app.conversation.marking import defused
 from agent_app.models import ConversationMessage, Turn
 from amaya_site.accounts.scope import user_transaction
 from schedule_app.reminders.selectors import bundle_deliveries
@@ -11,7 +12,7 @@ from schedule_app.reminders.selectors import bundle_deliveries
 @user_transaction
 def notice_record(text: str, *, now: datetime) -> None:
     turn = Turn.objects.create(started_at_utc=now, finished_at_utc=now)
-    turn.messages.create(role=ConversationMessage.Role.ASSISTANT, content=text, at_utc=now)
+    turn.messages.create(role=ConversationMessage.Role.ASSISTANT, content=defused(text), at_utc=now)
 
 
 def note_reminder(*, text: str, bundle_id: str, now: datetime, **_: Any) -> None:

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from agent_app.conversation.groups import groups_unload
 from agent_app.conversation.history import as_message
+from agent_app.conversation.marking import defused
 from agent_app.conversation.waiting import require
 from agent_app.llm.base import FunctionCall, Message
 from agent_app.models import InboxEntry, Receipt, Turn
@@ -16,6 +17,7 @@ from agent_app.tools.runner import ToolResult
 from amaya_site.accounts.scope import user_transaction
 from amaya_site.events.services import event_record
 from amaya_site.text import storable
+from schedule_app.channels.markup import plain_text
 
 
 def unstopped(turn: Turn) -> QuerySet[Turn]:
@@ -24,6 +26,12 @@ def unstopped(turn: Turn) -> QuerySet[Turn]:
 
 def has_receipts(turn: Turn) -> bool:
     return Receipt.objects.filter(sheet=turn.pk).exists()
+
+
+def receipts_text(sheet: str) -> str:
+    """What the user was shown, for the history of a write that the model put no words to."""
+    shown = Receipt.objects.filter(sheet=sheet).order_by("pk").values_list("html", flat=True)
+    return defused("\n".join(map(plain_text, shown)))
 
 
 def unanswered(steps: Sequence[Message]) -> list[FunctionCall]:

@@ -10,10 +10,11 @@ from agent_app.tools.registry import all_tools
 from agent_app.tools.runner import checked_arguments
 from amaya_site.errors import InvalidInput
 
+REMOVALS = ("cancel_", "delete_", "forget_")  # How such tools' names begin.
 _CREATIONS = ("add_schedule_item", "create_task")
 # Two models fill these in differently for one and the same new thing.
 _TRIMMINGS = {"priority", "reminder_prompt", "content", "channel", "estimated_minutes", "list", "group"}
-_REVERSALS = ("undo", "cancel_", "delete_")
+_REVERSALS = ("undo", *REMOVALS)
 _SAME_MOMENT = timedelta(minutes=2)
 
 

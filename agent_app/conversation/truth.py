@@ -1,4 +1,4 @@
-"""Checks what a reply claims against what is stored, for a turn that wrote nothing."""
+"""Checks what a reply claims against what is stored."""
 
 import re
 from collections.abc import Iterator
@@ -34,6 +34,7 @@ _ORDER = re.compile(
     _FLAGS,
 )
 _THANKS = re.compile(r"thank|\bthx\b|good ?night|\bbye\b|谢|晚安|再见", _FLAGS)
+_REMINDING = re.compile(r"remind|\bwake\b|提醒|[叫喊][你您]", _FLAGS)
 _LONG_SINCE = re.compile(r"\b(?:earlier|yesterday|previously)\b|之前|刚才|昨天|早就", _FLAGS)
 _LEAD = re.compile(r"\b(?:before|ahead|early)\b|提前", _FLAGS)
 _DAY = re.compile(r"day\b|tomorrow|tonight|\d(?:st|nd|rd|th)\b|\d-\d|[今明后][天早晚]|周|星期|礼拜|\d[日号]", _FLAGS)
@@ -44,12 +45,12 @@ _FILLERS = {"the", "you", "your", "for", "and", "with", "remind", "reminder", "�
 
 
 def makes_false_claim(reply: str, *, said: str, was_asked: bool, now: datetime) -> bool:
-    """`said` is the user's own words, and `was_asked` whether they answer a question of Amaya's."""
-    is_enquiry = bool(_ENQUIRY.search(said)) and not _POLITE.search(said)
+    """For a turn that wrote nothing. `said` is the user's own words; `was_asked`, whether they answer a question."""
+    is_enquiry = _is_enquiry(said)
     is_request = not is_enquiry and (was_asked or bool(_ORDER.search(said)))
     claims = find_claims(reply, after_request=is_request)
-    if is_request and is_bare_assent(reply) and read_time(said, now=timezone.localtime(now)).intent == "reminder":
-        claims.append(Claim(reply, is_of_existence=True))
+    if is_bare_assent(reply) and is_unmet_request(said, now=now):
+        return True
     # "I fly on Sunday" gives no order, but "I have added it" must still be about that flight.
     brings_news = is_request or not (is_enquiry or is_bare_assent(said) or _THANKS.search(said))
     return not all(
@@ -58,6 +59,22 @@ def makes_false_claim(reply: str, *, said: str, was_asked: bool, now: datetime) 
         else (is_enquiry or _LONG_SINCE.search(claim.sentence)) and Receipt.objects.exists()
         for claim in claims
     )
+
+
+def promises_missing_reminder(reply: str, *, said: str, now: datetime) -> bool:
+    """For a turn that wrote only to memory, from which no reminder comes."""
+    promises = (claim for claim in find_claims(reply, after_request=False) if _REMINDING.search(claim.sentence))
+    return is_unmet_request(said, now=now) and any(promises)
+
+
+def is_unmet_request(said: str, *, now: datetime) -> bool:
+    """Whether the user asks for a reminder that does not exist."""
+    asks = read_time(said, now=timezone.localtime(now)).intent == "reminder" and not _is_enquiry(said)
+    return asks and not _exists(Claim("", is_of_existence=True), said, request=said, now=now)
+
+
+def _is_enquiry(said: str) -> bool:
+    return bool(_ENQUIRY.search(said)) and not _POLITE.search(said)
 
 
 def _exists(claim: Claim, talk: str, *, request: str | None, now: datetime) -> bool:

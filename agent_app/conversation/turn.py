@@ -8,13 +8,14 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from agent_app.conversation import said
-from agent_app.conversation.choices import reply_post
+from agent_app.conversation.choices import is_question, reply_post
 from agent_app.conversation.fallback import fall_back
 from agent_app.conversation.groups import groups_keep
 from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.intake import take_in
 from agent_app.conversation.loop import converse
-from agent_app.conversation.record import has_receipts, message_store, turn_finish, unstopped
+from agent_app.conversation.overlooked import overlooked_offer
+from agent_app.conversation.record import has_receipts, message_store, receipts_text, turn_finish, unstopped
 from agent_app.conversation.waiting import Stopped, require, typing_shown
 from agent_app.llm.base import LLMError, Message
 from agent_app.models import InboxEntry, Turn
@@ -63,9 +64,17 @@ def _answer(turn: Turn, messages: Sequence[Incoming]) -> None:
         logger.info("Turn %s goes on without a model: %s", turn.pk, error)
         _finish_without_model(turn, messages, error)
     else:
-        if not (answer.content.strip() or has_receipts(turn)):
-            answer = Message("assistant", _("Sorry, I have no answer just now."))
-        _finish(turn, answer)
+        _finish_with_model(turn, answer)
+
+
+@user_transaction
+def _finish_with_model(turn: Turn, answer: Message) -> None:
+    has_acted = has_receipts(turn)
+    if not (answer.content.strip() or has_acted):
+        answer = Message("assistant", _("Sorry, I have no answer just now."))
+    _finish(turn, answer)
+    if not (has_acted or is_question(answer.content)):
+        overlooked_offer(turn, now=timezone.now())
 
 
 @user_transaction
@@ -74,9 +83,8 @@ def _finish_without_model(turn: Turn, messages: Sequence[Incoming], error: LLMEr
     _finish(turn, Message("assistant", fall_back(turn, messages, error)))
 
 
-@user_transaction
 def _finish(turn: Turn, answer: Message) -> None:
     has_words = bool(answer.content.strip())
-    turn_finish(turn, answer if has_words else Message("assistant", "(The receipt was shown.)"), now=timezone.now())
+    turn_finish(turn, answer if has_words else Message("assistant", receipts_text(turn.pk)), now=timezone.now())
     if has_words:
         reply_post(turn, answer.content)

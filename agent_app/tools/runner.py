@@ -53,7 +53,7 @@ def run_tool(name: str, arguments: str | Mapping[str, Any], action: Action) -> T
         logger.exception("Tool %s raised", name)
         outcome = ToolResult(ok=False, error=f"{name} failed inside Amaya, and changed nothing.")
     milliseconds = (timer.monotonic() - started) * 1000
-    logger.debug("%s(%s) → %s in %.0f ms", name, preview(str(arguments)), preview(outcome.to_json(), 200), milliseconds)
+    logger.debug("Tool %s %s in %.0f ms", preview(name), "ran" if outcome.ok else "failed", milliseconds)
     return outcome
 
 

@@ -5,7 +5,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from agent_app.bot.registry import Request, button, command
-from agent_app.conversation import approvals, choices
+from agent_app.conversation import approvals, choices, overlooked
 from agent_app.conversation.record import conversation_restart, entries_abandon
 from agent_app.llm.usage import Usage, usage_by_day, usage_by_purpose
 from agent_app.models import InboxEntry
@@ -63,6 +63,12 @@ def choose_answer(request: Request, turn_id: str, number: str) -> None:
     choices.choice_make(turn_id, number, channel=request.incoming.channel, now=request.now)
 
 
+@button(overlooked.BUTTON)
+def set_overlooked(request: Request, entry_id: str) -> None:
+    overlooked.overlooked_set(entry_id, now=request.now)
+    _dismiss(request)
+
+
 @button("approve")
 def approve(request: Request, turn_id: str) -> None:
     approvals.held_calls_approve(request, turn_id)
@@ -77,5 +83,10 @@ def decline(request: Request, turn_id: str) -> None:
 def choose_place(request: Request, latitude: str, longitude: str, zone: str) -> None:
     place = {"city": "", "latitude": latitude, "longitude": longitude}  # A city's name would outrank the point.
     settings_apply(request, place | ({"timezone": zone} if zone else {}))
+    _dismiss(request)
+
+
+def _dismiss(request: Request) -> None:
+    """The receipt takes the offer's place."""
     if request.incoming.message_id:
         outbox.delete(request.incoming.message_id)

@@ -6,6 +6,7 @@ from agent_app.conversation.files import PAGE_CHARS
 from tasks_app.models import Task
 from tests.agent_app.conversation.helpers import FORWARDED, JPEG, photo, results, store_only, texts, titles, user_input
 from tests.support import telegram as fake_telegram
+from tests.support.gemini import FakeGemini
 from tests.support.http import LoopbackServer, Reply
 from tests.support.model import call, error
 
@@ -39,6 +40,19 @@ def test_failed_transcription_says_so(phone, model, telegram, transcript, words)
     model.transcript = transcript
     assert words in texts(phone.say(voice=voice(telegram)))
     assert not model.requests
+
+
+def test_chinese_speech_is_answered_in_chinese(phone, model, telegram):
+    model.transcript, model.default = "五分钟后提醒我关火", error(500)
+    assert "撤销" in str(phone.say(voice=voice(telegram))[-1].buttons)
+
+
+def test_provider_that_hears_gets_the_recording_beside_the_transcript(phone, telegram, settings):
+    with FakeGemini() as gemini:
+        settings.LLM_PROVIDER, settings.GEMINI_API_KEY, settings.GEMINI_BASE_URL = "gemini", gemini.key, gemini.url
+        gemini.queue("good morning", "Morning!")
+        assert texts(phone.say(voice=voice(telegram))) == "🎙 good morning\nMorning!"
+    assert all(part in str(gemini.requests[1]["contents"]) for part in ("audio/ogg", "good morning"))
 
 
 def test_forwarded_voice_is_data(phone, model, telegram):

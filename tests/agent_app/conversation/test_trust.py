@@ -25,8 +25,8 @@ def test_empty_promise_gets_one_chance_and_is_never_shown(phone, model):
 
 def test_promise_made_twice_is_replaced_by_the_truth(phone, model):
     model.default = "Sure, I'll remind you at 8."
-    [reply] = phone.say("remind me at 8 to call mum")
-    assert "nothing has been set" in reply.text
+    reply, _offer = phone.say("remind me at 8 to call mum")
+    assert "it is not set" in reply.text
     assert len(model.requests) == 2
 
 
@@ -38,7 +38,31 @@ def test_vague_second_answer_is_shown_under_the_truth(phone, model):
 def test_failed_write_does_not_back_a_claim(phone, model):
     model.queue(call("add_schedule_item", title="call", at="2020-01-01T08:00"))
     model.default = "Reminder set."
-    assert "nothing has been set" in texts(phone.say("remind me to call"))
+    assert "it is not set" in texts(phone.say("remind me to call"))
+
+
+def test_saving_a_fact_does_not_back_the_promise_of_a_reminder(phone, model):
+    model.queue(call("remember_fact", text="Calls mum at 8"))
+    model.default = "I'll remind you at 8."
+    assert "it is not set" in texts(phone.say("remind me at 8 to call mum"))
+
+
+def test_request_that_the_model_chats_past_is_one_tap_away(phone, model):
+    model.queue("Stretching is good for the back.")
+    _reply, offer = phone.say("remind me in 30 minutes to stretch")
+    phone.press(offer, "Set it for Mon 2031-03-03 10:30")
+    phone.press(offer, "Set it for")
+    assert titles() == ["stretch"]
+    model.queue("That one is there already.")
+    assert len(phone.say("remind me in 30 minutes to stretch")) == 1
+
+
+def test_model_learns_of_an_undo_made_by_button(phone, model):
+    model.queue(call("add_schedule_item", title="Stretch", in_minutes=30))
+    receipt, _reply = phone.say("hello")
+    phone.press(receipt, "Undo")
+    phone.say("hello")
+    assert re.search("Taken back with Undo.*\n.*Stretch", model.requests[-1]["messages"][-1]["content"])
 
 
 def test_true_statement_about_a_reminder_triggers_nothing(phone, model, tool):
@@ -143,6 +167,15 @@ def test_bulk_cancelling_of_reminders_leaves_them_due_until_the_tap(phone, model
     phone.say("hello")
     phone.wait(minutes=4)
     assert len(phone.reminders("Pill")) == 3
+
+
+def test_forgetting_many_facts_waits_for_the_tap(phone, model, tool):
+    facts = [tool("remember_fact", text=text) for text in ("Likes tea", "Owns a cat", "Born in May")]
+    model.queue([call("forget_fact", fact_id=fact["fact_id"]) for fact in facts])
+    request, _reply = phone.say("hello")
+    assert tool("list_facts")["total"] == 3
+    phone.press(request, "Confirm")
+    assert tool("list_facts")["total"] == 0
 
 
 def test_tap_a_day_later_does_nothing(phone, model, user):
