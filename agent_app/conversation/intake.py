@@ -8,7 +8,8 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from telegram import Bot
 
-from agent_app.conversation.files import file_media, file_save
+from agent_app.action import Action
+from agent_app.conversation.files import file_media, file_path, file_save
 from agent_app.conversation.incoming import Incoming, Upload
 from agent_app.conversation.language import language_follow
 from agent_app.conversation.location import location_offer
@@ -16,6 +17,7 @@ from agent_app.conversation.waiting import require, stoppably
 from agent_app.llm import gateway
 from agent_app.llm.base import LLMError
 from agent_app.models import InboxEntry
+from agent_app.transfer.chat import offer_import
 from amaya_site.accounts.scope import user_transaction
 from amaya_site.errors import AmayaError, InvalidInput
 from amaya_site.text import shorten, storable
@@ -61,6 +63,11 @@ def _decline_kind(entry: InboxEntry, incoming: Incoming) -> bool:
 def _take_upload(entry: InboxEntry, incoming: Incoming, upload: Upload) -> bool:
     content = stoppably(lambda: _download(upload), _unstopped(entry))
     upload = replace(upload, saved_as=_save(content, upload.name))
+    require(_unstopped(entry))
+    action = Action(timezone.now(), sheet=entry.external_id)
+    if upload.kind == "document" and offer_import(action, path=file_path(upload.saved_as), name=upload.name):
+        entry.store(handled_at_utc=timezone.now())
+        return False
     shown = None
     if upload.kind in ("voice", "audio") and (heard := stoppably(lambda: _transcribe(upload), _unstopped(entry))):
         shown = Outgoing(f"🎙 {italic(shorten(heard, _SHOWN_TRANSCRIPT_CHARS))}")

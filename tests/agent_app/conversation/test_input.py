@@ -119,6 +119,13 @@ def test_long_document_is_read_a_page_at_a_time(phone, model, telegram):
     assert results(model.requests[1])[0]["result"] == {"text": "the end", "next_offset": None}
 
 
+def test_calendar_file_is_imported_without_the_model(phone, model, telegram):
+    lines = ["BEGIN:VCALENDAR", "BEGIN:VEVENT", "UID:1", "SUMMARY:Dentist", "DTSTART:20310310T020000Z", "END:VEVENT"]
+    phone.say(document=telegram.upload("\r\n".join([*lines, "END:VCALENDAR"]).encode(), file_name="a.ics"))
+    assert Task.objects.get().title == "Dentist"
+    assert not model.requests
+
+
 def test_oversized_input_is_refused_with_the_limit(phone, model, telegram):
     assert "20 MB" in texts(phone.say(document=telegram.upload(b"x", file_size=21 * 1024**2)))
     assert "15 minutes" in texts(phone.say(voice=voice(telegram, duration=3600)))
