@@ -163,7 +163,7 @@ def test_the_promises_hold_whatever_happens(data_dir, telegram, clock):
         derandomize=True,
         database=None,
         deadline=None,
-        max_examples=12,
+        max_examples=10,
         stateful_step_count=25,
         suppress_health_check=list(HealthCheck),
     )

@@ -100,5 +100,23 @@ def control_atomic() -> AbstractContextManager[None]:
     return transaction.atomic()
 
 
+@contextmanager
+def without_waiting_for_disk() -> Iterator[None]:
+    """For control rows that the sweep can rebuild: a power cut may lose these commits, but cannot damage the file."""
+    if connections["default"].in_atomic_block:
+        yield
+        return
+    _set_control_sync("NORMAL")
+    try:
+        yield
+    finally:
+        _set_control_sync("FULL")
+
+
+def _set_control_sync(level: str) -> None:
+    with connections["default"].cursor() as cursor:
+        cursor.execute(f"PRAGMA synchronous={level}")
+
+
 def on_control_commit(callback: Callable[[], object]) -> None:
     transaction.on_commit(callback)

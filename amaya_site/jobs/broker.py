@@ -9,7 +9,7 @@ from django.utils import timezone
 from django_q.brokers.orm import ORM
 from django_q.models import OrmQ
 
-from amaya_site.accounts.scope import control_atomic, on_control_commit
+from amaya_site.accounts.scope import on_control_commit, without_waiting_for_disk
 from amaya_site.jobs import doorbell
 
 logger = logging.getLogger(__name__)
@@ -35,6 +35,10 @@ class DoorbellBroker(ORM):
         doorbell.wait(self.list_key, IDLE_CHECK_SECONDS)
         return []
 
+    def delete(self, task_id: int) -> None:
+        with without_waiting_for_disk():
+            super().delete(task_id)
+
     def release_taken(self) -> None:
         """Puts back what a dead cluster had taken."""
         OrmQ.objects.filter(key=self.list_key, lock__gt=timezone.now()).update(lock=WAITING)
@@ -43,6 +47,6 @@ class DoorbellBroker(ORM):
         waiting = OrmQ.objects.filter(key=self.list_key, lock=WAITING).order_by("pk")
         jobs = list(waiting.values_list("pk", "payload")[: settings.Q_CLUSTER["bulk"]])
         if jobs:
-            with control_atomic():
+            with without_waiting_for_disk():
                 OrmQ.objects.filter(pk__in=[pk for pk, _ in jobs]).update(lock=TAKEN)
         return jobs

@@ -7,6 +7,8 @@ from django_q.brokers import Broker
 from django_q.models import Schedule
 from django_q.scheduler import scheduler
 
+from amaya_site.accounts.scope import without_waiting_for_disk
+
 _PAUSE_WHEN_STUCK_SECONDS = 1.0
 
 
@@ -14,7 +16,8 @@ def fire_due_wake_ups(broker: Broker) -> float | None:
     """Queues whatever is due. Returns the seconds until the next wake-up, or None if there is none."""
     first = _earliest()
     if first and first[1] < timezone.now():
-        scheduler(broker=broker)
+        with without_waiting_for_disk():
+            scheduler(broker=broker)
         fired, first = first, _earliest()
         if first == fired:  # The scheduler has logged why; calling it again at once would only spin.
             return _PAUSE_WHEN_STUCK_SECONDS

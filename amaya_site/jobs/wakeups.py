@@ -11,7 +11,13 @@ from django.db import DatabaseError
 from django.utils import timezone
 from django_q.models import Schedule
 
-from amaya_site.accounts.scope import control_atomic, current_user, on_user_commit, user_database
+from amaya_site.accounts.scope import (
+    control_atomic,
+    current_user,
+    on_user_commit,
+    user_database,
+    without_waiting_for_disk,
+)
 from amaya_site.jobs import doorbell
 from amaya_site.jobs.registry import Job, all_jobs
 
@@ -49,7 +55,7 @@ def arm(job: Job) -> None:
 def wake_at(job: Job, user_id: str, due: datetime) -> None:
     """Only ever moves a wake-up earlier, so two processes cannot undo each other's."""
     name = wake_up_name(job, user_id)
-    with control_atomic():
+    with without_waiting_for_disk(), control_atomic():
         current = Schedule.objects.filter(name=name).values_list("next_run", flat=True).first()
         if current is None:
             Schedule.objects.create(

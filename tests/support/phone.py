@@ -60,8 +60,9 @@ class Phone:
     def wait(self, **span):
         """Lets time pass (`minutes=5`), running each job at the moment that its stored wake-up names."""
         seen, end = len(self.messages), timezone.now() + timedelta(milliseconds=1) + timedelta(**span)
+        wake_ups = Schedule.objects.exclude(name="pulse:")  # It would beat thousands of times in a simulated day.
         for _ in range(_MOST_JOBS):
-            wake_up = Schedule.objects.filter(next_run__lte=end).order_by("next_run").first()
+            wake_up = wake_ups.filter(next_run__lte=end).order_by("next_run").first()
             if wake_up is None:
                 break
             self.clock.move_to(max(wake_up.next_run, timezone.now()))
