@@ -8,7 +8,7 @@ from django.db import models
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from agent_app.memory.chat_log import ChatEntry, chat_log_import
+from agent_app.memory.chat_log import ChatEntry, chat_log_count_new, chat_log_import
 from agent_app.transfer.archive.loading import is_archive, load_archive
 from agent_app.transfer.entries import Entry
 from agent_app.transfer.readers import chat_log, own_csv, ticktick, todoist
@@ -100,7 +100,8 @@ def import_file(
 
 def _import_chat_log(source: Source, report: Report, progress: Progress | None) -> None:
     entries = chat_log.read_chat_log(source, report)
-    report.added = len(entries) if report.dry_run else chat_log_import(_counted(entries, progress))
+    take = chat_log_count_new if report.dry_run else chat_log_import
+    report.added = take(_counted(entries, progress))
     report.unchanged = len(entries) - report.added
 
 
