@@ -46,7 +46,7 @@ def accept_with_receipt(action: Action, plan: Plan) -> bool:
     acceptance = plan_accept(plan=plan, now=action.now)
     if not acceptance.changed_anything:
         return False
-    heading = _("🗓 Replanned: %(day)s") if acceptance.dropped else _("🗓 Planned: %(day)s")
+    heading = _("🗓 Replanned: %(day)s") if acceptance.dropped or acceptance.cut_short else _("🗓 Planned: %(day)s")
     receipt_issue(
         action,
         "\n".join([bold(heading % {"day": when_text(plan.day)}), *proposal_lines(plan)]),

@@ -70,7 +70,7 @@ def plan_day(
         accept_with_receipt(action, plan)
     elif action.sheet and plan.blocks:
         outbox.post(proposal_card(plan), key=f"plan:{action.sheet}:{day}")
-    return _described(plan, accepted=accept)
+    return _described(plan, accepted=accept and bool(plan.blocks))
 
 
 def _described(plan: Plan, *, accepted: bool) -> DayPlan:

@@ -57,6 +57,11 @@ def place_find(text: str) -> Place:
     return max(found, key=lambda place: (_lies_in(place, region), place.population))
 
 
+def has_home() -> bool:
+    user = current_user()
+    return bool(user.city) or None not in (user.latitude, user.longitude)
+
+
 def home_place() -> Place:
     """The city that the user named, or else the location that they shared."""
     user = current_user()

@@ -12,7 +12,7 @@ from amaya_site.events.services import event_record
 from amaya_site.text import clock_text
 from schedule_app.models import Origin, ScheduleItem
 from schedule_app.planning.proposals import Plan
-from schedule_app.planning.selectors import Block, blocks_of, plan_items, replaceable_items
+from schedule_app.planning.selectors import Block, blocks_of, plan_items, plan_items_on, replaceable_items
 from schedule_app.planning.spans import Span
 from schedule_app.reminders.services import reminder_cancel, reminder_create, reminder_reopen, reminder_update
 from schedule_app.states import OPEN, Status
@@ -27,10 +27,11 @@ class Acceptance:
     created: list[str]
     kept: list[str]
     dropped: list[str]
+    cut_short: dict[str, str]  # With the end that each had, in ISO 8601.
 
     @property
     def changed_anything(self) -> bool:
-        return bool(self.created or self.dropped)
+        return bool(self.created or self.dropped or self.cut_short)
 
 
 @user_transaction
@@ -45,7 +46,8 @@ def plan_accept(*, plan: Plan, now: datetime) -> Acceptance:
         else:
             reminder_cancel(item=item, now=now, reason="replanned")
             dropped.append(item.pk)
-    acceptance = Acceptance([_block_create(block, now).pk for block in wanted], kept, dropped)
+    cut_short = _cut_unanswered_short(plan.day, now)
+    acceptance = Acceptance([_block_create(block, now).pk for block in wanted], kept, dropped, cut_short)
     if acceptance.changed_anything:
         event_record("plan_accepted", at=now, day=plan.day, blocks=len(plan.blocks))
     return acceptance
@@ -60,12 +62,14 @@ def plan_take_back(*, acceptance: Acceptance, day: date, now: datetime) -> None:
     created = [item for item in current if item.pk in acceptance.created]
     dropped = ScheduleItem.objects.filter(pk__in=acceptance.dropped, acknowledgment_status=Status.CANCELLED)
     revived = [item for item in dropped.filter(end_at_utc__gt=now) if _wanted_title(item)]
-    if not created and not revived:
+    if not (created or revived or acceptance.cut_short):
         raise Conflict(_("Nothing is left of that plan to take back."))
     for item in created:
         reminder_cancel(item=item, now=now, reason="undone")
     for item in revived:
         reminder_reopen(item=item, now=now)
+    for item_id, end in acceptance.cut_short.items():
+        ScheduleItem.objects.filter(pk=item_id).update(end_at_utc=datetime.fromisoformat(end))
 
 
 def blocks_follow(task_ids: Sequence[str], *, now: datetime) -> None:
@@ -75,6 +79,14 @@ def blocks_follow(task_ids: Sequence[str], *, now: datetime) -> None:
             reminder_update(item=item, now=now, title=title)
         else:
             reminder_cancel(item=item, now=now, reason="task changed")
+
+
+def _cut_unanswered_short(day: date, now: datetime) -> dict[str, str]:
+    """A running block that nobody answered can no longer be cancelled, but must not overlap the new plan."""
+    running = plan_items_on(day).filter(acknowledgment_status=Status.IGNORED, answer="", end_at_utc__gt=now)
+    ends = {item.pk: item.end_at_utc.isoformat() for item in running if item.end_at_utc}
+    ScheduleItem.objects.filter(pk__in=ends).update(end_at_utc=now)
+    return ends
 
 
 def _wanted_title(item: ScheduleItem) -> str:

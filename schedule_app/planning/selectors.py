@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date, datetime
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from schedule_app.models import Answer, Origin, ScheduleItem
 from schedule_app.planning.busy import whole_day
@@ -43,7 +43,7 @@ def replaceable_items(day: date) -> list[ScheduleItem]:
 
 def accepted_blocks(day: date, *, now: datetime) -> list[Block]:
     """What is left of that day's plan."""
-    return [block for block in blocks_of(plan_items_on(day)) if block.span.end > now]
+    return blocks_of(plan_items_on(day).filter(Q(end_at_utc__gt=now) | Q(acknowledgment_status=Status.SNOOZED)))
 
 
 def blocks_of(items: Iterable[ScheduleItem]) -> list[Block]:

@@ -187,6 +187,14 @@ def test_running_late_replans_the_rest_and_undo_restores_it(phone, add):
     assert stored() == ["10:05 Report", "11:05 Slides"]
 
 
+def test_running_late_cuts_short_a_block_that_went_unanswered(phone, add, tool):
+    add("Report", 60)
+    accept(phone)
+    phone.wait(minutes=19)
+    tool("plan_day", late_minutes=15)
+    assert phone.say("/plan")[0].text.splitlines()[1:] == ["▫️ 10:35–11:35 Report"]
+
+
 def test_undo_leaves_a_later_plan_alone(phone, add, tool):
     add("Report", 60)
     receipt = accept(phone)

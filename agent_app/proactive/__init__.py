@@ -1,0 +1,3 @@
+"""The conversations that Amaya starts: when to speak, whether to, and what to say. See docs/proactive.md."""
+
+JOB = "proactive"

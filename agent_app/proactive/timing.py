@@ -1,0 +1,96 @@
+"""When the next conversation is due."""
+
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+
+from django.utils import timezone
+
+from agent_app.proactive.attention import Attention
+from agent_app.proactive.kinds import Kind
+from agent_app.proactive.rhythm import usual_times
+from amaya_site.accounts.scope import current_user
+from amaya_site.events.services import bookmark_get, bookmark_set
+from amaya_site.times import local_instant
+from schedule_app.planning.spans import Span
+from tasks_app.times import DAY
+
+STALE_AFTER = timedelta(minutes=45)
+SETTLING_IN = timedelta(hours=6)  # After a user's first message.
+LULL = timedelta(minutes=10)  # After any message, so as not to cut into a conversation.
+LONGEST_HOLD = timedelta(hours=3)
+BEFORE_QUIET_HOURS = timedelta(minutes=30)
+# Users' automatic times are spread out, and kept off the round hour, when reminders crowd the queue.
+_SPREAD_SECONDS = range(60, 600)
+
+
+@dataclass(frozen=True, order=True)
+class Slot:
+    at: datetime
+    kind: Kind
+    stale_at: datetime
+
+
+def next_slot(now: datetime) -> Slot | None:
+    """The first that is neither dealt with nor stale. It may have come already."""
+    kinds = [kind for kind in Kind if not kind.is_off]
+    if not kinds or not (period := (attention := Attention.read()).open_period(now)):
+        return None
+    since, until = period
+    # Choosing 08:00 at twenty past must not set it off at once.
+    since = max(since, current_user().updated_at_utc.replace(second=0, microsecond=0))
+    usual, first_day = usual_times(), timezone.localdate(max(since, now))
+    days = [first_day + DAY * offset for offset in (-1, 0, 1, 2)]
+    slots = (slot for kind in kinds for slot in _slots(kind, days, usual[kind], attention, since=since))
+    return min((slot for slot in slots if max(now, slot.at) < slot.stale_at and slot.at <= until), default=None)
+
+
+def slot_close(slot: Slot) -> None:
+    bookmark_set(_bookmark(slot.kind), at=slot.at)
+
+
+def quiet_hours_from(moment: datetime) -> Span | None:
+    """The do-not-disturb period that `moment` lies in, or else the next. It may cross midnight."""
+    start, end = current_user().dnd_start, current_user().dnd_end
+    if start is None or end is None or start == end:
+        return None
+    days = (timezone.localdate(moment) + DAY * offset for offset in (-1, 0, 1))
+    periods = (Span(local_instant(day, start), local_instant(day + DAY * (end < start), end)) for day in days)
+    return next(period for period in periods if period.end > moment)
+
+
+def _slots(kind: Kind, days: list[date], usual: time, attention: Attention, *, since: datetime) -> Iterator[Slot]:
+    closed = bookmark_get(_bookmark(kind))
+    for day in days:
+        chosen = kind.chosen_time
+        at = _held_back(local_instant(day, chosen)) if chosen else _automatic(kind, day, usual, attention)
+        if at is None or at < since or (closed and at <= closed):
+            continue
+        stale_at = min(at + STALE_AFTER, quiet.start) if (quiet := quiet_hours_from(at)) else at + STALE_AFTER
+        if not chosen and attention.last_heard:
+            at = max(at, attention.last_heard + LULL)
+        yield Slot(at, kind, stale_at)
+
+
+def _automatic(kind: Kind, day: date, usual: time, attention: Attention) -> datetime | None:
+    at = local_instant(day, usual)
+    quiet = quiet_hours_from(at)
+    if kind == Kind.EVENING and quiet and at - LONGEST_HOLD < quiet.start < at + BEFORE_QUIET_HOURS:
+        at = quiet.start - BEFORE_QUIET_HOURS  # By the end of a quiet night, a review would be of no use.
+    spread = _SPREAD_SECONDS[zlib.crc32(current_user().pk.encode()) % len(_SPREAD_SECONDS)]
+    held = _held_back(at + timedelta(seconds=spread))
+    return held if held and attention.first_heard and held >= attention.first_heard + SETTLING_IN else None
+
+
+def _held_back(at: datetime) -> datetime | None:
+    """Until do-not-disturb ends, or for good if that is long after or on another day."""
+    quiet = quiet_hours_from(at)
+    if quiet is None or at < quiet.start:
+        return at
+    is_soon = quiet.end - at <= LONGEST_HOLD and timezone.localdate(quiet.end) == timezone.localdate(at)
+    return quiet.end if is_soon else None
+
+
+def _bookmark(kind: Kind) -> str:
+    return f"proactive_{kind}"
