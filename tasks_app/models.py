@@ -137,6 +137,8 @@ class Task(UserData):
     recurrence_end_at_utc = models.DateTimeField(_("repeats until"), null=True, blank=True)
     # Occurrence keys (see times.to_key). `series_start` is empty unless the task repeats.
     series_start = models.CharField(max_length=19, blank=True, editable=False)
+    # A time by which a series has surely run out, so that old ones cost nothing. Empty if it goes on for ever.
+    series_over_at_utc = models.DateTimeField(null=True, blank=True, editable=False)
     extra_dates = models.JSONField(_("extra dates"), default=list, blank=True)
 
     external_source = models.CharField(_("imported from"), max_length=100, blank=True)

@@ -80,7 +80,7 @@ def occurrences_between(
         series_start="",
     )
     found = [_only_occurrence(task) for task in one_offs]
-    series = list(tasks.filter(series_start__gt=""))
+    series = list(tasks.filter(series_start__gt="").exclude(ran_out_before(since)))
     longest = max(map(_length, series), default=timedelta(0))
     exceptions = exceptions_of(series, since=since - longest, until=until)
     for task in series:
@@ -88,6 +88,12 @@ def occurrences_between(
         found += islice(occurrences, most_per_series)
     touching = (one for one in found if one.at_utc < until and (one.at_utc >= since or one.over_at_utc > since))
     return sorted((one for one in touching if closed_too or one.is_open), key=lambda one: (one.at_utc, one.task.pk))
+
+
+def ran_out_before(since: datetime) -> Q:
+    """Matches a series that has nothing left from `since` on, not even an occurrence moved past its end."""
+    moved_later = TaskOccurrence.objects.filter(moved_to__gte=str((since - 2 * DAY).date()))
+    return Q(series_over_at_utc__lt=since) & ~Q(pk__in=moved_later.values("task"))
 
 
 def exceptions_of(series: Iterable[Task], *, since: datetime, until: datetime | None = None) -> dict[str, Exceptions]:
@@ -136,6 +142,8 @@ def planned_keys(task: Task, *, since: When, until: When | None = None) -> Itera
 
 def upcoming_occurrences(task: Task, *, since: datetime, exceptions: Exceptions | None = None) -> Iterator[Occurrence]:
     """Lazily, a task's open occurrences that are not over by `since`. A series may go on for ever."""
+    if not task.is_open:
+        return iter(())  # Or the search for an open one would run to the end of time.
     if task.is_series:
         earliest = since - _length(task)
         exceptions = exceptions_of([task], since=earliest)[task.pk] if exceptions is None else exceptions
@@ -200,6 +208,8 @@ def occurrence_find(task: Task, when: When) -> Occurrence:
 
 def current_occurrence(task: Task, *, now: datetime) -> Occurrence:
     """The one that "done" means: today's, else a missed one that is still owed, else the next."""
+    if not task.is_open:
+        raise Conflict(_("“%(title)s” has no occurrence left.") % {"title": task.title})
     zone = task.zone
     today = local_day(now, zone)
     since, until = instant(today, zone), instant(today + DAY, zone)

@@ -10,7 +10,14 @@ from django.db.models import Q, QuerySet, prefetch_related_objects
 from amaya_site.accounts.scope import current_user
 from amaya_site.times import as_instant, local_instant
 from tasks_app.models import Task, TaskKind, TaskReminder, TaskStatus
-from tasks_app.occurrences import Occurrence, exceptions_of, occurrence_get, series_occurrences, upcoming_occurrences
+from tasks_app.occurrences import (
+    Occurrence,
+    exceptions_of,
+    occurrence_get,
+    ran_out_before,
+    series_occurrences,
+    upcoming_occurrences,
+)
 from tasks_app.times import DAY, When, ahead_of, local_day, to_key
 
 EVENT_LEAD = timedelta(minutes=15)
@@ -53,7 +60,8 @@ def planned_between(
     near = (since - 2 * DAY, until + 2 * DAY)
     asked = TaskReminder.objects.filter(at_utc__range=(since, until)).values("task")
     one_offs = tasks.filter(Q(start_at_utc__range=near) | Q(due_at_utc__range=near) | Q(pk__in=asked), series_start="")
-    return planned_among([*one_offs, *tasks.filter(series_start__gt="")], since, until, most_per_series=most_per_series)
+    series = tasks.filter(series_start__gt="").exclude(ran_out_before(since))
+    return planned_among([*one_offs, *series], since, until, most_per_series=most_per_series)
 
 
 def planned_among(

@@ -12,7 +12,7 @@ from amaya_site.accounts.scope import current_user
 from amaya_site.errors import InvalidInput, NotFound
 from amaya_site.text import one_line, shorten
 from tasks_app.models import URGENCY, BuiltInList, Task, TaskGroup, TaskList, TaskOccurrence, TaskStatus
-from tasks_app.occurrences import occurs_between
+from tasks_app.occurrences import occurs_between, ran_out_before
 from tasks_app.times import instant, last_instant
 
 MAX_SEARCH_TERMS = 12
@@ -32,12 +32,26 @@ def by_urgency(tasks: QuerySet[Task]) -> QuerySet[Task]:
     return tasks.order_by(*URGENCY)
 
 
+def behind_us(now: datetime) -> Q:
+    """Matches what is closed, and what needs no ticking off: an event that is over, a series that has run out."""
+    has_ended = Q(end_at_utc__lt=now) | Q(end_at_utc=None, start_at_utc__lt=now)
+    is_past_event = Q(is_fixed_time_event=True, series_start="") & has_ended
+    return ~Q(status=TaskStatus.TODO) | (Q(due_at_utc=None) & (is_past_event | ran_out_before(now)))
+
+
 def open_tasks(*, now: datetime) -> QuerySet[Task]:
-    """What is still to be done, most urgent first. An event that is over needs no ticking off, so it is left out."""
-    over = Q(is_fixed_time_event=True, due_at_utc=None, series_start="") & (
-        Q(end_at_utc__lt=now) | Q(end_at_utc=None, start_at_utc__lt=now)
-    )
-    return by_urgency(Task.objects.filter(status=TaskStatus.TODO).exclude(over | Q(recurrence_end_at_utc__lt=now)))
+    """What is still to be done, most urgent first."""
+    return by_urgency(Task.objects.exclude(behind_us(now)))
+
+
+def page_of(tasks: QuerySet[Task], *, offset: int, limit: int, now: datetime) -> list[Task]:
+    """What is still to be done by urgency, then the rest, newest first."""
+    ahead = by_urgency(tasks.exclude(behind_us(now)))
+    page = list(ahead[offset : offset + limit])
+    if len(page) < limit:
+        start = 0 if page or not offset else offset - ahead.count()
+        page += tasks.filter(behind_us(now)).order_by("-pk")[start : start + limit - len(page)]
+    return page
 
 
 def overdue_tasks(*, now: datetime) -> QuerySet[Task]:
@@ -54,7 +68,7 @@ def falling_between(tasks: QuerySet[Task], *, first: date | None, last: date | N
     for field, applies in (("start_at_utc", Q()), ("due_at_utc", Q()), ("reminder_time_utc", only_reminds)):
         bounds = {f"{field}__gte": since, f"{field}__lt": until}
         in_range |= applies & Q(**{lookup: bound for lookup, bound in bounds.items() if bound})
-    series = tasks.filter(series_start__gt="")
+    series = tasks.filter(series_start__gt="").exclude(ran_out_before(since) if since else Q())
     recurring = [task.pk for task in series if occurs_between(task, since=since, until=until)]
     return tasks.filter((in_range & Q(series_start="")) | Q(pk__in=recurring))
 

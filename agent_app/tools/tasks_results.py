@@ -12,7 +12,7 @@ from amaya_site.text import shorten
 from tasks_app.models import Task
 from tasks_app.occurrences import next_occurrences
 from tasks_app.reminders import next_reminder_times
-from tasks_app.selectors import by_urgency, completions
+from tasks_app.selectors import completions, page_of
 from tasks_app.times import When, from_key, placed
 
 MOST_FOR_MODEL = 50
@@ -44,10 +44,9 @@ class TaskPage:
 
     @classmethod
     def of(cls, action: Action, tasks: QuerySet[Task], *, offset: int, limit: int) -> Self:
-        end = offset + (min(limit, MOST_FOR_MODEL) if action.by_model else limit)
-        total = tasks.count()
-        page = list(by_urgency(tasks)[offset:end]) if offset < total else []
-        return cls(TaskSummary.of_all(page, action.now), total, end if end < total else None)
+        limit, total = min(limit, MOST_FOR_MODEL) if action.by_model else limit, tasks.count()
+        page = page_of(tasks, offset=offset, limit=limit, now=action.now) if offset < total else []
+        return cls(TaskSummary.of_all(page, action.now), total, offset + limit if offset + limit < total else None)
 
 
 @dataclass(frozen=True)

@@ -124,6 +124,7 @@ class Migration(migrations.Migration):
                 ("recurrence_rule", models.TextField(blank=True, verbose_name="repeat rule")),
                 ("recurrence_end_at_utc", models.DateTimeField(blank=True, null=True, verbose_name="repeats until")),
                 ("series_start", models.CharField(blank=True, editable=False, max_length=19)),
+                ("series_over_at_utc", models.DateTimeField(blank=True, editable=False, null=True)),
                 ("extra_dates", models.JSONField(blank=True, default=list, verbose_name="extra dates")),
                 ("external_source", models.CharField(blank=True, max_length=100, verbose_name="imported from")),
                 ("external_key", models.TextField(blank=True, verbose_name="id at the source")),

@@ -1,7 +1,17 @@
 """Repeat rules: RFC 5545, with lunar dates (RSCALE=CHINESE) and official working days (X-WORKDAYS=CN)."""
 
-from tasks_app.recurrence.expansion import expand, first_occurrence
+from tasks_app.recurrence.expansion import END_OF_TIME, end_of, expand, first_occurrence
 from tasks_app.recurrence.rules import Frequency, Rule, calendar_rule, parse_rule
 from tasks_app.recurrence.words import describe_rule
 
-__all__ = ["Frequency", "Rule", "calendar_rule", "describe_rule", "expand", "first_occurrence", "parse_rule"]
+__all__ = [
+    "END_OF_TIME",
+    "Frequency",
+    "Rule",
+    "calendar_rule",
+    "describe_rule",
+    "end_of",
+    "expand",
+    "first_occurrence",
+    "parse_rule",
+]

@@ -33,7 +33,7 @@ def expand(
     """
     first, is_timed = wall_clock(start, zone), isinstance(start, datetime)
     low = max(first, wall_clock(since, zone)) if since else first
-    high = min(wall_clock(until, zone) if until else END_OF_TIME, _end_of_series(rule, first, is_timed, zone))
+    high = min(wall_clock(until, zone) if until else END_OF_TIME, end_of(rule, start, zone=zone))
     for moment in _moments(rule, first, is_timed, low, high):
         yield moment if is_timed else moment.date()
 
@@ -47,14 +47,15 @@ def first_occurrence(rule: Rule, start: When, *, zone: tzinfo = UTC) -> When:
     return first
 
 
-def _end_of_series(rule: Rule, first: datetime, is_timed: bool, zone: tzinfo) -> datetime:
-    last = _last_counted(rule, first, is_timed) if rule.count else END_OF_TIME
+def end_of(rule: Rule, start: When, *, zone: tzinfo = UTC) -> datetime:
+    """A wall-clock time that every occurrence comes before. For a rule with no end, it is END_OF_TIME."""
+    is_timed, lasts = isinstance(start, datetime), []
+    if rule.count:
+        lasts.append(_last_counted(rule, wall_clock(start, zone), is_timed))
     if rule.until and rule.until.year < END_OF_TIME.year:
-        if isinstance(rule.until, datetime) and is_timed:
-            last = min(last, wall_clock(rule.until, zone) if rule.until.year > 1 else first.min)
-        else:
-            last = min(last, datetime.combine(rule.until, time.max))
-    return last + timedelta.resolution
+        is_exact = is_timed and isinstance(rule.until, datetime) and rule.until.year > date.min.year
+        lasts.append(wall_clock(rule.until, zone) if is_exact else datetime.combine(rule.until, time.max))
+    return min(lasts) + timedelta.resolution if lasts else END_OF_TIME
 
 
 @lru_cache(maxsize=1024)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from copy import copy
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from django.utils.translation import gettext as _
@@ -12,7 +12,7 @@ from amaya_site.accounts.validators import find_zone
 from amaya_site.errors import InvalidInput
 from tasks_app.models import Task, TaskReminder
 from tasks_app.occurrences import planned_keys
-from tasks_app.recurrence import expand, first_occurrence, parse_rule
+from tasks_app.recurrence import END_OF_TIME, end_of, expand, first_occurrence, parse_rule
 from tasks_app.services.fields import TaskFields
 from tasks_app.services.reminders import (
     Wanted,
@@ -22,6 +22,7 @@ from tasks_app.services.reminders import (
     reminders_carried_over,
 )
 from tasks_app.times import (
+    DAY,
     When,
     from_key,
     instant,
@@ -45,7 +46,7 @@ TIMING_FIELDS = {
 TIMING_COLUMNS = (
     *("is_fixed_time_event", "start_at_utc", "start_date", "end_at_utc", "end_date", "due_at_utc", "due_date"),
     *("timezone", "is_zone_pinned", "reminder_time_utc", "has_default_reminder"),
-    *("recurrence_rule", "recurrence_end_at_utc", "series_start", "extra_dates"),
+    *("recurrence_rule", "recurrence_end_at_utc", "series_start", "series_over_at_utc", "extra_dates"),
 )
 
 
@@ -68,6 +69,7 @@ def timing_apply(task: Task, fields: TaskFields, *, kept: Sequence[TaskReminder]
     reminders = reminder_rows(task, wanted)
     if task.start or task.due:
         task.reminder_time_utc = min((reminder.at_utc for reminder in reminders), default=None)
+    task.series_over_at_utc = _series_over_at(task, reminders)
     if "reminders" in fields:
         refuse_past_reminders(task, wanted, kept=kept, now=now)
     return reminders
@@ -175,6 +177,23 @@ def _set_series(task: Task, fields: TaskFields, *, given: list[When | timedelta 
         first_occurrence(parse_rule(task.recurrence_rule), from_key(task.series_start), zone=zone)
     if not any(planned_keys(task, since=date(YEARS.start, 1, 1))):
         raise InvalidInput(_("The series ends before its first occurrence."))
+
+
+def _series_over_at(task: Task, reminders: list[TaskReminder]) -> datetime | None:
+    """After its last occurrence has ended and been reminded of, to the day, in whichever zone the user then is."""
+    if not task.is_series or not task.anchor:
+        return None
+    zone, first = task.zone, from_key(task.series_start)
+    last = max(wall_clock(from_key(key), zone) for key in (task.series_start, *task.extra_dates))
+    if task.recurrence_rule:
+        last = max(last, end_of(parse_rule(task.recurrence_rule), first, zone=zone))
+    if task.recurrence_end_at_utc:
+        last = min(last, wall_clock(task.recurrence_end_at_utc, zone))
+    if last >= END_OF_TIME:
+        return None
+    later = [at - instant(task.anchor, zone) for at in (task.end_at_utc, task.due_at_utc) if at]
+    tail = max([timedelta(0), *later, *(-reminder.lead for reminder in reminders)])
+    return instant((last + tail).date() + 3 * DAY, UTC)
 
 
 def _like_anchor(task: Task, when: When) -> When:

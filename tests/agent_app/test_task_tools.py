@@ -165,3 +165,18 @@ def test_holidays_say_what_is_not_known(tool):
 def test_everyday_task_tools_stay_lean():
     everyday = [t for t in all_tools().values() if t.function.__module__.endswith(".tasks") and not t.group]
     assert 0 < sum(len(json.dumps(asdict(t.spec), separators=(",", ":"))) for t in everyday) < 4500
+
+
+def test_past_events_are_listed_after_what_is_still_to_do(tool):
+    for title in ("Old", "Older"):
+        tool("create_task", title=title, start_at="2030-01-01T09:00", priority="high")
+    tool("create_task", title="Chore", priority="low")
+    pages = [titles(tool("list_tasks", limit=2, offset=offset)) for offset in (0, 2)]
+    assert (pages[0][0], sorted(pages[0][1:] + pages[1])) == ("Chore", ["Old", "Older"])
+
+
+def test_cancelled_series_has_nothing_ahead(tool):
+    task_id = tool("create_task", title="Sip", start_at="2031-03-03T23:50", recurrence_rule="FREQ=MINUTELY")["task_id"]
+    task = tool("cancel_task", task_id=task_id)
+    assert (task["next_at"], task["remind_at"], agenda(tool)) == (None, [], [])
+    assert "no occurrence left" in tool.error("mark_task_done", task_id=task_id)

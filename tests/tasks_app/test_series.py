@@ -7,7 +7,7 @@ from amaya_site.accounts.services import settings_update
 from amaya_site.errors import Conflict, InvalidInput, NotFound
 from tasks_app import services
 from tasks_app.occurrences import current_occurrence, occurrence_find, occurrences_between
-from tasks_app.selectors import completions, task_get
+from tasks_app.selectors import completions, open_tasks, task_get
 from tests.tasks_app.helpers import calendar, edit, local, make, reminders, text
 
 pytestmark = pytest.mark.usefixtures("clock", "user")
@@ -166,3 +166,10 @@ def test_dropping_the_rule_leaves_one_event():
     task = edit(daily(), recurrence_rule="")
     assert calendar() == ["03-03 20:00"]
     assert isinstance(task.start, datetime)
+
+
+def test_series_that_has_run_out_is_no_longer_open_unless_one_was_moved_past_its_end():
+    course = make("Course", start="2031-01-06T09:00", recurrence_rule="FREQ=WEEKLY;COUNT=3")
+    assert list(open_tasks(now=timezone.now())) == []
+    services.occurrence_move(task=course, key="2031-01-20T09:00:00", to=local("2031-03-05T09:00"), now=timezone.now())
+    assert (list(open_tasks(now=timezone.now())), reminders()) == ([course], ["03-05 08:45"])
