@@ -10,14 +10,18 @@ from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminTextareaWidget
 
 from agent_app.memory import facts
+from agent_app.memory.forgetting import fact_forget
 from agent_app.memory.journal import row_delete, row_save
-from agent_app.memory.models import PERSONAL, Fact, Highlight, Summary
-from amaya_site.console.display import badge, moment, row_name, with_note
+from agent_app.memory.models import PERSONAL, Fact, Highlight, Summary, Tidying
+from agent_app.memory.tidying import tidying_undo
+from amaya_site.console.display import badge, moment, row_name, verbatim, with_note
 from amaya_site.console.editing import Edit, ServiceAdmin
 from amaya_site.console.menu import Menu, Section
 from amaya_site.console.operations import Operation
+from amaya_site.console.rows import ReadOnlyAdmin
 from amaya_site.console.site import site
 from amaya_site.text import storable
+from schedule_app.channels.markup import plain_text
 
 
 def _holds(fact: Fact) -> bool:
@@ -74,7 +78,8 @@ class FactAdmin(_RememberedAdmin):
 
     def remove(self, rows: list[Fact], now: datetime) -> None:
         for fact in rows:
-            row_delete(fact)
+            if Fact.objects.filter(pk=fact.pk).exists():  # Forgetting one also forgets its copies.
+                fact_forget(fact=fact, now=now)
 
 
 class _WrittenByModelAdmin(_RememberedAdmin):
@@ -112,3 +117,27 @@ class SummaryAdmin(_WrittenByModelAdmin):
 @admin.register(Highlight, site=site)
 class HighlightAdmin(_WrittenByModelAdmin):
     menu = Menu(Section.ASSISTANT, 45, "star")
+
+
+@admin.register(Tidying, site=site)
+class TidyingAdmin(ReadOnlyAdmin):
+    menu = Menu(Section.ASSISTANT, 50, "mop")
+    list_display = fields = ["when", "changes", "undone_at_utc"]
+    ordering = ["-at_utc"]
+    operations = [
+        Operation(
+            "undo",
+            _("Take it back"),
+            lambda tidying, now: tidying_undo(tidying=tidying, now=now),
+            lambda tidying: bool(tidying.change) and not tidying.undone_at_utc,
+            "undo",
+        )
+    ]
+
+    @admin.display(description=_("time"), ordering="at_utc")
+    def when(self, tidying: Tidying) -> str:
+        return moment(tidying.at_utc)
+
+    @admin.display(description=_("changes"))
+    def changes(self, tidying: Tidying) -> str:
+        return verbatim(plain_text(tidying.html) or "–")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.urls import get_script_prefix, reverse, set_script_prefix
@@ -17,6 +18,11 @@ def viewed_user(request: HttpRequest) -> User | None:
 
 def is_owner(request: HttpRequest) -> bool:
     return request.user.is_active and request.user.is_superuser
+
+
+def require_owner(request: HttpRequest) -> None:
+    if not is_owner(request):
+        raise PermissionDenied
 
 
 def visible_users(request: HttpRequest) -> QuerySet[User]:

@@ -31,7 +31,7 @@ def in_users_language(request: HttpRequest) -> Iterator[None]:
 class Page(TemplateView):
     route: ClassVar[str]
     name: ClassVar[str]
-    title: ClassVar[Words]
+    title: ClassVar[Words] = ""
     menu: ClassVar[Menu | None] = None
     needs_user: ClassVar[bool] = True
     owner_only: ClassVar[bool] = False

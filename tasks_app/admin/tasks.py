@@ -27,6 +27,7 @@ from tasks_app.selectors import matching, task_get
 from tasks_app.times import When, from_key, placed
 
 OCCURRENCES_SHOWN = 5
+DELETED_AT_ONCE = 200
 _SOONEST = Coalesce("start_at_utc", "due_at_utc", "reminder_time_utc")
 
 
@@ -142,4 +143,7 @@ class TaskAdmin(ServiceAdmin):
         task_store(edit.row, edit)
 
     def remove(self, rows: list[Task], now: datetime) -> None:
-        services.tasks_delete(tasks=rows, now=now)
+        """A batch at a time, because the user's reminders wait while their file is locked."""
+        for first in range(0, len(rows), DELETED_AT_ONCE):
+            batch = [task.pk for task in rows[first : first + DELETED_AT_ONCE]]
+            services.tasks_delete(tasks=Task.objects.filter(pk__in=batch), now=now)

@@ -1,0 +1,127 @@
+import re
+from datetime import timedelta
+from io import StringIO
+from urllib.parse import urlsplit
+
+import pytest
+from django.contrib.auth.models import User as Login
+from django.core.management import call_command
+from django.test import Client
+
+from amaya_site.accounts.models import User
+from amaya_site.accounts.services import user_create
+from amaya_site.console.logins import user_login_ensure
+from amaya_site.runtime import web
+from tests.console.reader import Reader, words
+
+PASSWORD = "seven quiet herons"
+
+
+def link_in(text):
+    link = urlsplit(re.search(r"http\S+/enter/\S+", text)[0])
+    return f"{link.path}?{link.query}"
+
+
+def new_link(*options):
+    call_command("admin_login", *options, stdout=(output := StringIO()))
+    return link_in(output.getvalue())
+
+
+def choose_password(link, password=PASSWORD):
+    return Client().post(link, {"new_password1": password, "new_password2": password}, follow=True)
+
+
+def log_in(password, username="owner", **request):
+    return Client().post("/admin/login/?next=/admin/", {"username": username, "password": password}, **request)
+
+
+def test_the_first_run_shows_a_link_once_and_makes_no_user(data_dir, capsys, caplog):
+    web.announce()
+    link = link_in(capsys.readouterr().out)
+    web.announce()
+    assert "/enter/" not in capsys.readouterr().out
+    assert not User.objects.exists()
+    assert not Login.objects.get().has_usable_password()
+    assert "Nobody yet" in words(choose_password(link))
+    assert link.partition("=")[2] not in caplog.text
+
+
+def test_a_link_survives_being_looked_at_and_works_once(data_dir):
+    link = new_link()
+    assert "log in as “owner”" in words(Client().get(link))
+    assert "too short" in words(choose_password(link, "abc"))
+    choose_password(link)
+    assert log_in(PASSWORD).status_code == 302
+    assert choose_password(link, "another long one").status_code == 410
+
+
+def test_a_link_expires(data_dir, clock):
+    link = new_link()
+    clock.shift(timedelta(days=4))
+    assert "has expired" in words(Client().get(link))
+
+
+@pytest.mark.parametrize("code", ["", "1.", "1.abc-def", "x.y", f"{10**30}.a-b"])
+def test_a_mistyped_link_says_so(owner_login, code):
+    assert Client().get("/admin/enter/", {"code": code}).status_code == 410
+
+
+def test_failed_logins_are_throttled_until_the_wait_is_over(owner_login, clock):
+    for _ in range(5):
+        assert "correct username and password" in words(log_in("wrong"))
+    assert "Too many failed logins" in words(log_in("a long password", REMOTE_ADDR="127.0.0.2"))
+    clock.shift(timedelta(minutes=16))
+    assert log_in("a long password").status_code == 302
+
+
+def test_one_address_cannot_try_many_names(owner_login):
+    for number in range(20):
+        log_in("wrong", f"name{number}")
+    assert "Too many failed logins" in words(log_in("wrong", "one more"))
+    assert log_in("a long password", REMOTE_ADDR="127.0.0.2").status_code == 302
+
+
+def test_a_locked_out_owner_gets_in_again_with_a_new_link(owner_login):
+    for _ in range(5):
+        log_in("forgotten")
+    choose_password(new_link())
+    assert log_in(PASSWORD).status_code == 302
+
+
+def test_without_a_login_a_real_user_and_an_unknown_one_look_alike(user):
+    for user_id in (user.pk, "0" * 26):
+        path = f"/u/{user_id}/admin/tasks_app/task/"
+        assert Client().get(path).url == f"/admin/login/?next={path}"
+
+
+def test_an_unknown_user_is_not_found_and_gets_no_folder(console, data_dir):
+    assert console.get(f"/u/{'0' * 26}/admin/").status_code == 404
+    assert not (data_dir / ("0" * 26)).exists()
+
+
+def test_a_page_without_the_prefix_leads_to_the_only_user(console):
+    assert console.client.get("/admin/tasks_app/task/?q=x").url == f"{console.root}tasks_app/task/?q=x"
+
+
+def test_a_users_own_login_sees_only_their_data(user):
+    other = user_create(name="Bob")
+    assert "Ann" in words(choose_password(new_link("--user", "1001")))
+    ann = Reader(Login.objects.get(username="1001"), user)
+    page = ann.read("/admin/")
+    assert "Bob" not in page
+    assert "Health" not in page
+    assert ann.get(f"/u/{other.pk}/admin/").status_code == 404
+    for path in ("status/", "invite/", "accounts/user/", f"accounts/user/{other.pk}/change/", "django_q/schedule/"):
+        assert ann.get(f"/admin/{path}").status_code == ann.get(path).status_code == 403
+    assert ann.client.post(f"/admin/accounts/user/{other.pk}/do/suspend/").status_code == 403
+
+
+def test_a_suspended_users_login_opens_nothing(user):
+    ann = Reader(user_login_ensure(user=user), user)
+    User.objects.update(is_suspended=True)
+    assert (ann.get().status_code, ann.get("/admin/").status_code) == (404, 403)
+
+
+def test_the_session_cookie_is_secure_whenever_the_request_was(owner_login):
+    assert log_in("a long password", secure=True).cookies["amaya_session"]["secure"]
+    assert not log_in("a long password").cookies["amaya_session"]["secure"]

@@ -1,0 +1,57 @@
+from django.utils import timezone
+
+from agent_app.memory.models import Fact
+from agent_app.memory.search.recall import memory_search
+from agent_app.memory.working import WorkingMemory
+from tests.support.model import call
+
+PLAN = "memory-files/?file=plan.md"
+
+
+def recalled(query):
+    return [memory.text for memory in memory_search(query, now=timezone.now())]
+
+
+def test_a_fact_is_added_corrected_and_forgotten_in_the_index_too(console):
+    console.submit("memory/fact/add/", text="Allergic to peanuts")
+    fact = Fact.objects.get()
+    console.submit(fact, text="Allergic to walnuts")
+    assert recalled("walnuts") == ["Allergic to walnuts"]
+    assert "No longer true" in console.press(fact, "retire")
+    console.post(f"memory/fact/{fact.pk}/delete/", post="yes")
+    assert recalled("walnuts") == []
+
+
+def test_a_memory_file_is_edited_and_an_earlier_version_brought_back(console):
+    WorkingMemory().save("plan.md", "Learn the piano")
+    console.submit(PLAN, text="Learn the cello\r\nSlowly")
+    assert WorkingMemory().load("plan.md") == "Learn the cello\nSlowly"
+    console.submit(PLAN, restore=WorkingMemory().versions("plan.md").get().pk)
+    assert WorkingMemory().load("plan.md") == "Learn the piano"
+
+
+def test_a_file_that_is_too_long_is_refused_with_the_text_still_there(console):
+    page = console.submit(PLAN, text="word " * 1000)
+    assert "Write a shorter version" in page
+    assert "word word" in page
+
+
+def test_what_amaya_wrote_meanwhile_is_not_replaced_unawares(console):
+    form = console.form(PLAN)
+    WorkingMemory().save("plan.md", "Written by Amaya")
+    assert "has changed since you opened it" in console.post(PLAN, **form | {"text": "Mine"})
+    assert WorkingMemory().load("plan.md") == "Written by Amaya"
+
+
+def test_only_the_three_files_can_be_opened(console):
+    assert console.get("memory-files/?file=notes.md").status_code == 404
+
+
+def test_a_conversation_shows_its_tool_calls_and_can_be_searched(console, phone, model):
+    model.queue(call("add_schedule_item", title="Stretch", in_minutes=5), "Will do.")
+    phone.say("nudge me to <stretch>")
+    page = console.read("conversation/")
+    story = ["nudge me to <stretch>", "add_schedule_item", '"in_minutes": 5', '"ok": true', "Will do."]
+    assert sorted(story, key=page.index) == story
+    assert "Will do." not in console.read("conversation/?q=nudge")
+    assert "reminder_created Stretch" in console.read("events/event/?q=stretch")
