@@ -18,6 +18,19 @@ def user_folder(user_id: str) -> Path:
     return settings.DATA_DIR / user_id
 
 
+def file_version(user_id: str) -> list[tuple[int, int]]:
+    """Changes with every commit, which lands in the write-ahead log first and in the file later."""
+    version, folder = [], user_folder(user_id)
+    for name in (f"{DATABASE_FILE}-wal", DATABASE_FILE):
+        try:
+            status = (folder / name).stat()
+        except FileNotFoundError:
+            continue
+        if status.st_size:
+            version.append((status.st_mtime_ns, status.st_size))
+    return version
+
+
 class Databases(dict[str, dict[str, Any]]):
     """Resolves user aliases on demand and hides them from iteration.
 

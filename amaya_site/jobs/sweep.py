@@ -9,7 +9,7 @@ from django.db import DatabaseError
 from django.utils import timezone
 from django_q.models import Schedule
 
-from amaya_site.accounts.databases import DATABASE_FILE, user_folder
+from amaya_site.accounts.databases import file_version
 from amaya_site.accounts.scope import user_scope
 from amaya_site.accounts.selectors import active_users
 from amaya_site.jobs.registry import Job, Queue, all_jobs
@@ -44,7 +44,7 @@ class Sweep:
         self._repair(INSTALLATION, _read_due(shared=True), armed)
         for user_id, settings_version in active_users().values_list("pk", "updated_at_utc"):
             try:
-                self._sweep_user(user_id, (settings_version, _file_version(user_id)), armed)
+                self._sweep_user(user_id, (settings_version, file_version(user_id)), armed)
             except Exception as error:
                 logger.error("Cannot sweep %s: %s", user_id, error, exc_info=not isinstance(error, DatabaseError))
 
@@ -86,16 +86,3 @@ def _read_due(*, shared: bool) -> dict[str, datetime]:
         except Exception:  # One job's fault must not cost the user their reminders.
             logger.exception("Cannot tell when %s is due", job.name)
     return due
-
-
-def _file_version(user_id: str) -> list[tuple[int, int]]:
-    """Changes with every commit, which lands in the write-ahead log first and in the file later."""
-    version, folder = [], user_folder(user_id)
-    for name in (f"{DATABASE_FILE}-wal", DATABASE_FILE):
-        try:
-            status = (folder / name).stat()
-        except FileNotFoundError:
-            continue
-        if status.st_size:
-            version.append((status.st_mtime_ns, status.st_size))
-    return version
