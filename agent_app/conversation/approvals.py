@@ -56,13 +56,17 @@ def bulk_guard(turn: Turn, call: FunctionCall, *, is_one_of_many: bool) -> Itera
 @user_transaction
 def call_hold(turn: Turn, call: FunctionCall, *, lines: tuple[str, ...]) -> None:
     turn.held_calls.get_or_create(name=call.name, arguments=call.arguments, defaults={"lines": lines})
-    buttons = [Button(_("✅ Confirm"), f"approve:{turn.pk}"), Button(_("✖️ Leave it"), f"decline:{turn.pk}")]
-    _show(turn.pk, _("⚠️ This is not done yet. It needs your tap:"), list(turn.held_calls.all()), buttons)
+    held = list(turn.held_calls.all())
+    buttons = [Button(_("✅ Confirm"), f"approve:{turn.pk}:{len(held)}"), Button(_("✖️ Leave it"), f"decline:{turn.pk}")]
+    _show(turn.pk, _("⚠️ This is not done yet. It needs your tap:"), held, buttons)
 
 
 @user_transaction
-def held_calls_approve(action: Action, turn_id: str) -> None:
+def held_calls_approve(action: Action, turn_id: str, *, shown: str) -> None:
+    """`shown` is how many calls the tapped message listed: a turn that is still running may have added more."""
     held = _take(turn_id)
+    if shown != str(len(held)):
+        raise Conflict(_("The list has grown since then. Please look at it again."))
     if action.now - held[0].turn.started_at_utc > VALID_FOR:
         raise Conflict(_("That request is more than a day old. Please ask me again."))
     _show(turn_id, _("You confirmed:"), held)

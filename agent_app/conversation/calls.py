@@ -72,15 +72,26 @@ def _result(turn: Turn, call: FunctionCall, steps: Sequence[Message], *, writes:
         return json.dumps(json.loads(earlier) | {"note": _REPEATED}, ensure_ascii=False)
     action = Action(timezone.now(), sheet=turn.pk, turn=turn)
     try:
-        with bulk_guard(turn, call, is_one_of_many=_asks_for_many_removals(steps)) if writes else nullcontext():
+        with bulk_guard(turn, call, is_one_of_many=_is_one_of_many(turn, steps)) if writes else nullcontext():
             result = run_tool(call.name, call.arguments, action)
     except NeedsApproval as refusal:
         call_hold(turn, call, lines=refusal.lines)
         result = ToolResult(ok=False, error=_HELD)
-    return result.to_json()
+    return (_without_blanks(result) if writes else result).to_json()
 
 
-def _asks_for_many_removals(steps: Sequence[Message]) -> bool:
-    """Seen in advance, all of them wait for the tap, and not just those past the limit."""
+def _without_blanks(outcome: ToolResult) -> ToolResult:
+    """A write echoes the whole row, mostly empty, and the history would pay for that in every later request."""
+    if not isinstance(outcome.result, dict):
+        return outcome
+    return replace(
+        outcome, result={name: value for name, value in outcome.result.items() if value not in (None, "", [])}
+    )
+
+
+def _is_one_of_many(turn: Turn, steps: Sequence[Message]) -> bool:
+    """Removals that come together all wait for the tap, and once one call waits, so do those that follow."""
+    if turn.held_calls.exists():
+        return True
     batch = next(step.calls for step in reversed(steps) if step.calls)
     return len({replace(call, id="") for call in batch if call.name.startswith(REMOVALS)}) >= BULK

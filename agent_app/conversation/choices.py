@@ -22,7 +22,8 @@ _CHOICE = re.compile(r"\[\[([^\[\]\n]{1,60})\]\]")
 
 def split_choices(text: str) -> tuple[str, list[str]]:
     """The message, and the answers that it ends by offering."""
-    end, choices = len(text), []
+    choices: list[str] = []
+    end = len(text)
     for match in reversed(list(_CHOICE.finditer(text))):
         if text[match.end() : end].strip(" \n|/,，、") or not match[1].strip():
             break

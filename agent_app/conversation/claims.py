@@ -14,7 +14,7 @@ def _any_of(*patterns: str) -> re.Pattern[str]:
     return re.compile("|".join(patterns), re.IGNORECASE | re.ASCII)
 
 
-_MADE = r"(?:set(?! out| aside)|added|created|scheduled|booked|put(?! together)|pencill?ed)"
+_MADE = r"(?:set(?! out| aside)|added|created|scheduled|booked|put(?=.{0,40}\b(?:(?:on|in|into) your|down))|pencill?ed)"
 _ALTERED = (
     r"(?:saved|updated|changed|moved|rescheduled|deleted|removed|cancell?ed|marked|snoozed|noted|recorded|logged|"
     r"attached|renamed|postponed|pushed|cleared|switched|undone|skipped|stored|turned (?:\w+ )?(?:on|off)|"
@@ -23,20 +23,21 @@ _ALTERED = (
 _DID = rf"(?:{_MADE}|{_ALTERED})\b"
 _DO = r"(?:set|add|create|schedule|put|save|update|change|move|reschedule|delete|remove|cancel|mark|snooze|note|record)"
 _OURS = r"(?:reminders?|tasks?|alarms?|events?|to-?dos?|settings?|time ?zone|email address)"
-_ADVERBS = r"(?: (?:just|already|also|now|all|successfully|gone ahead and|went ahead and))*"
+_ADVERBS = r"(?: (?:just|already|also|now|all|successfully|(?:gone|went) \w+ and))*"
 _MADE_ZH = r"(?:设置|设定|设好|设|定好|定|创建|新建|建好|建|添加|加入|加到|加进|加好|加上|安排|排好|排进)"
 _ALTERED_ZH = (
     r"(?:记录|记下|记住|记好|记到|记在|记上|保存|存好|更新|修改|更改|改|调整|调到|推迟|延后|提前到|挪|移到|移除|删除|删|"
-    r"取消|标记|标为|勾掉|撤销|关闭|关掉|开启|切换|清空|跳过|附到|附加)"
+    r"取消|标记|标为|勾掉|撤销|关闭|关掉|开启|切换|换成|清空|跳过|附到|附加)"
 )
 _DID_ZH = rf"(?:{_MADE_ZH}|{_ALTERED_ZH})"
-_OURS_ZH = r"(?:提醒|任务|日程|闹钟|待办|时区|邮箱)"
+_OURS_ZH = r"(?:提醒|任务|日程|闹钟|待办|时区|邮箱|优先级)"
 
 _DONE = _any_of(
     rf"\bI(?:'ve| have)?{_ADVERBS} {_DID}",
     rf"\b{_OURS}\b.{{0,50}}(?: is| are|'s| has been| have been){_ADVERBS} {_DID}",
     rf"^(?:your |the |new |daily |weekly )*{_OURS}{_ADVERBS} {_DID}",
     rf"(?:已经?|刚刚?)(?:帮|给|为|替)[你您].{{0,25}}{_DID_ZH}",
+    rf"^已经?(?:[把将].{{0,25}}{_DID_ZH}|{_DID_ZH}[为到成])",
     rf"我(?:已经?|刚刚?|刚才|之前).{{0,25}}{_DID_ZH}",
     rf"(?:(?:帮|给|为|替)[你您]|我把).{{0,25}}{_DID_ZH}.{{0,25}}[了啦]",
     rf"{_OURS_ZH}.{{0,12}}(?:已经?{_DID_ZH}|{_DID_ZH}(?:好了|好啦|成功))",
@@ -45,20 +46,27 @@ _DONE = _any_of(
 )
 # After a request these report a write. Anywhere else they are likelier to be about the world.
 _DONE_IF_ASKED = _any_of(
-    rf"^{_DID}",
+    rf"^(?:\w+ )?{_DID}",
+    rf"\b{_OURS} is (?:on|off|gone|in)\b",
     rf"(?:\bha(?:s|ve) been|\bis|\bare|'s){_ADVERBS} (?:{_DID}|on your (?:list|calendar|schedule))",
     r"^(?:(?:it's|that's|you're|all|consider it) )*(?:done|set|sorted)$",
     rf"(?<![你您])已经?(?:成功)?(?:[把将].{{0,25}})?(?:{_DID_ZH}|完成)",
+    rf"{_OURS_ZH}.{{0,4}}{_DID_ZH}.{{0,12}}[了啦]$",
     r"搞定|(?:安排好|删掉|删除|取消|加上|加进去)[了啦]$|(?:改|挪|推迟|调)[到成].{1,15}[了啦]$",
 )
 _PROMISED = _any_of(
     r"\bI(?:'ll| will|'m going to| shall)(?: \w+){0,3} (?:remind|ping|nudge|alert|notify|wake|buzz) you\b",
+    r"\bI(?:'ll| will) (?:let you know|message you|check in) (?:at|in|on|tomorrow)\b",
     r"\bI(?:'ll| will) (?:send|give) you a (?:reminder|nudge|ping|heads.up)",
     r"\byou(?:'ll| will) (?:be (?:reminded|notified)|(?:get|receive) (?:a|the|your) (?:reminder|notification))",
     rf"\bI(?:'ll| will) (?:{_DO}|remember|keep that in mind|make a note)\b",
     r"^(?:will remind|reminding) you\b",
     r"(?:会|将|到时候?|准时|[点分半后前早晚天]|\d).{0,20}(?:提醒|叫|喊|通知)(?:醒)?[你您]",
     rf"我会记[住得]|[你您][会将].{{0,15}}收到.{{0,6}}提醒|我?(?:这就|马上|现在就)(?:帮|给|为)?[你您]?{_DID_ZH}",
+)
+# The one denial that reports a write.
+_CEASED = _any_of(
+    r"\bI (?:won't|will not|'ll stop|will stop|will no longer) (?:remind|bother|nag)", r"不会?再(?:提醒|叫|打扰)[你您]"
 )
 _ABOUT_NEW = _any_of(
     rf"\b{_MADE}\b", r"\bremind|\bnotif|\b(?:ping|nudge|alert|wake|buzz)\b", _MADE_ZH, "提醒|叫|喊|通知"
@@ -69,8 +77,9 @@ _DENIED = _any_of(
     r"没有?(?!问题)|未(?!来)|不会(?!忘)|不能|无法|不了|不再|失败",
 )
 _SUPPOSED = _any_of(
-    r"\b(?:if|once|unless|whenever|until you|(?:when|after) you|tell me|let me know|just say|for example)\b",
-    r"如果|要是|假如|的话|确认后|告诉我|说一声|只要|直到|比如|例如",
+    r"\b(?:if|once|unless|whenever|until you|(?:when|after) you|tell me|let me know|just say)\b",
+    r"\b(?:for example|tap|confirm)\b",
+    r"如果|要是|假如|的话|确认之?后|点击|点一?下?.{0,4}确认|告诉我|说一声|只要|直到|比如|例如",
 )
 _OFFERED = _any_of(r"\b(?:I can|I could|would)\b", r"可以|我能|要不要|是否|需要我|建议|提醒[你您]一[下句]|想提醒")
 _OF_WRITING = _any_of(
@@ -78,11 +87,12 @@ _OF_WRITING = _any_of(
     r"草稿|文案|句子|措辞|段落|语气|版本|错别字|译文|代码|大纲|润色",
 )
 _SMALL_TALK = _any_of(r"anything else|what else|what's next", r"还有|别的|其他|其它")
-_ASSENT = re.compile(
-    r"(?:(?:ok(?:ay)?|sure(?: thing)?|will do|got it|no problem|noted|of course|alright|"
-    r"好[的嘞哒呀]?|没问题|收到|行)\W*)+",
-    re.IGNORECASE,
+_ASSENT = _any_of(
+    r"^\W*(?:ok(?:ay)?|sure|will do|(?:you )?got it|no problem|noted|of course|alright|absolutely|certainly)\b",
+    r"^\W*(?:好[的嘞哒呀，。！]|好$|没问题|收到|行[，。！]|放心)",
+    r"\d:\d\d|\d ?[ap]m\b|[\d一二两三四五六七八九十]点",
 )
+_REGRET = _any_of(r"sorry|\bpassed\b|\bpast\b", r"抱歉|对不起|过了|过去|不行")
 _SENTENCE = re.compile(r"(?:[^.!?。！？\n]|\.(?=\S))+[.!?。！？]*")
 _QUOTED = re.compile(r'“[^”]*”|「[^」]*」|"[^"]*"|```.*?```', re.DOTALL)
 
@@ -99,6 +109,8 @@ def find_claims(reply: str, *, after_request: bool) -> list[Claim]:
     # Beside a real question, "I'll remind you at eight" is a proposal.
     proposes = bool(choices) or any(_is_question(s) and not _SMALL_TALK.search(s) for s in sentences)
     patterns = [_DONE, *([_DONE_IF_ASKED] if after_request else []), *([] if proposes else [_PROMISED])]
+    if after_request and not proposes and (ceased := _CEASED.search(words)):
+        return [Claim(ceased[0], is_of_existence=False)]
     return [
         Claim(sentence, is_of_existence=bool(_ABOUT_NEW.search(clause)) and not _ABOUT_OLD.search(clause))
         for sentence in sentences
@@ -107,8 +119,11 @@ def find_claims(reply: str, *, after_request: bool) -> list[Claim]:
     ]
 
 
-def is_bare_assent(reply: str) -> bool:
-    return len(reply) < 40 and bool(_ASSENT.fullmatch(reply.strip()))
+def goes_along(reply: str) -> bool:
+    """Whether it agrees or repeats a time, with no question or refusal. After a request, that reads as a promise."""
+    words, choices = split_choices(reply.replace("’", "'"))
+    demurs = choices or re.search("[?？]", words) or any(p.search(words) for p in (_DENIED, _REGRET, _SUPPOSED))
+    return not demurs and bool(_ASSENT.search(words))
 
 
 def _is_question(sentence: str) -> bool:

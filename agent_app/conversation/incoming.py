@@ -49,7 +49,7 @@ class Incoming:
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> Self:
-        rebuilt = {
+        rebuilt: dict[str, Any] = {
             "sent_at": datetime.fromisoformat(fields["sent_at"]),
             "upload": fields.get("upload") and Upload(**fields["upload"]),
             "location": fields.get("location") and tuple(fields["location"]),

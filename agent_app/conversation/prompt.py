@@ -1,7 +1,7 @@
 """Assembles a request from the templates in `templates/prompts/`."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.utils import timezone
@@ -26,6 +26,7 @@ def with_world(user_input: str, now: datetime, *, max_chars: int | None = None) 
         "prompts/turn.txt",
         world=defused(render_sections("world", now, max_chars=max_chars or settings.GLOBAL_CONTEXT_MAX_CHARS)),
         clock=f"{timezone.localtime(now):%Y-%m-%d %A %H:%M:%S %z}",
+        days=", ".join(f"{timezone.localdate(now) + timedelta(days=ahead):%a %m-%d}" for ahead in range(1, 15)),
         user=current_user(),
         user_input=user_input,
     )

@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta
 
 from django.utils import timezone
 
-from agent_app.conversation.claims import Claim, find_claims, is_bare_assent
+from agent_app.conversation.claims import Claim, find_claims, goes_along
 from agent_app.models import Receipt
 from amaya_site.times import local_instant
 from schedule_app.agenda import agenda
@@ -25,15 +25,21 @@ _POLITE = re.compile(
     r"\b(?:can|could|would) you\b|\bplease\b|帮我(?!.*[了没])|能不能|[能可].{0,20}(?:提醒|叫)我|请(?!问)", _FLAGS
 )
 _ENQUIRY = re.compile(
-    r"[?？]|^(?:what|when|which|did|do|is|are|will|have|show|list)\b|[吗呢]|了没|对吧|会.*吧|什么|哪些|几点", _FLAGS
+    r"[?？]|^(?:what|when|which|did|do|is|are|will|have|show|list)\b|[吗呢]|了没|对吧|会.*吧|什么|怎么|如何|哪些|几点",
+    _FLAGS,
 )
 _ORDER = re.compile(
     r"\b(?:remind|wake|set|add|create|schedule|put|move|change|make|push|postpone|delete|remove|cancel|clear|mark|"
-    r"snooze|skip|rename|undo|remember|save|attach|turn|switch|done|finished)\b|"
+    r"snooze|skip|rename|undo|remember|save|attach|turn|switch|stop|forget|done|finished|bought|paid)\b|"
     r"提醒|叫我|喊我|设|加|建|记|改|挪|推迟|延后|删|取消|清空|标记|完成|做完|撤销|安排|关掉|跳过",
     _FLAGS,
 )
-_THANKS = re.compile(r"thank|\bthx\b|good ?night|\bbye\b|谢|晚安|再见", _FLAGS)
+_NOT_ABOUT_US = re.compile(  # Composing text, or explaining how things work.
+    r"^(?:please |can you )?(?:write(?! down)|translate|draft|rewrite|summari[sz]e|make me a)\b|"
+    r"\bhow (?:do|does|to)\b|what can you|写一?[个篇封首段]|翻译|润色|怎么(?:设|用)|如何|能做什么",
+    _FLAGS,
+)
+_PLEASANTRY = re.compile(r"^(?:ok(?:ay)?|好的?|嗯+|收到)\W*$|thank|\bthx\b|good ?night|\bbye\b|谢|晚安|再见", _FLAGS)
 _REMINDING = re.compile(r"remind|\bwake\b|提醒|[叫喊][你您]", _FLAGS)
 _LONG_SINCE = re.compile(r"\b(?:earlier|yesterday|previously)\b|之前|刚才|昨天|早就", _FLAGS)
 _LEAD = re.compile(r"\b(?:before|ahead|early)\b|提前", _FLAGS)
@@ -49,10 +55,12 @@ def makes_false_claim(reply: str, *, said: str, was_asked: bool, now: datetime) 
     is_enquiry = _is_enquiry(said)
     is_request = not is_enquiry and (was_asked or bool(_ORDER.search(said)))
     claims = find_claims(reply, after_request=is_request)
-    if is_bare_assent(reply) and is_unmet_request(said, now=now):
+    if goes_along(reply) and is_unmet_request(said, now=now):
         return True
+    if not claims or (_NOT_ABOUT_US.search(said) and (is_enquiry or not _REMINDING.search(said))):
+        return False
     # "I fly on Sunday" gives no order, but "I have added it" must still be about that flight.
-    brings_news = is_request or not (is_enquiry or is_bare_assent(said) or _THANKS.search(said))
+    brings_news = is_request or not (is_enquiry or _PLEASANTRY.search(said))
     return not all(
         _exists(claim, f"{reply} {said}", request=said if brings_news else None, now=now)
         if claim.is_of_existence

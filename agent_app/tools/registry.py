@@ -131,7 +131,7 @@ def _lean(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]
         schema = definitions[schema["$ref"].rpartition("/")[2]] | schema
     if options := [option for option in schema.get("anyOf", []) if option.get("type") != "null"]:
         schema = _lean(options[0], definitions) | schema
-    lean = {key: schema[key] for key in ("type", "enum", "description", "required") if key in schema}
+    lean: dict[str, Any] = {key: schema[key] for key in ("type", "enum", "description", "required") if key in schema}
     if schema.get("default") not in (None, "", [], False):
         lean["default"] = schema["default"]
     if "items" in schema:

@@ -70,8 +70,8 @@ def set_overlooked(request: Request, entry_id: str) -> None:
 
 
 @button("approve")
-def approve(request: Request, turn_id: str) -> None:
-    approvals.held_calls_approve(request, turn_id)
+def approve(request: Request, turn_id: str, shown: str) -> None:
+    approvals.held_calls_approve(request, turn_id, shown=shown)
 
 
 @button("decline")

@@ -178,6 +178,15 @@ def test_forgetting_many_facts_waits_for_the_tap(phone, model, tool):
     assert tool("list_facts")["total"] == 0
 
 
+def test_tap_covers_only_what_the_user_was_shown(phone, model, task_ids):
+    deletions, seen = [call("delete_task", task_id=task_id) for task_id in task_ids], {}
+    model.queue(deletions[:3], lambda body: seen.update(phone.messages[0].buttons) or deletions[3])
+    request, _reply = phone.say("hello")
+    phone.press(request, data=seen["✅ Confirm"])
+    assert "has grown" in phone.flash
+    assert Task.objects.count() == 4
+
+
 def test_tap_a_day_later_does_nothing(phone, model, user):
     model.queue(call("update_settings", email="new@example.com"))
     request, _reply = phone.say("use new@example.com")
