@@ -54,7 +54,8 @@ class Attention:
         if self.ignored >= MOST_IGNORED or now > end:
             return None
         days = max((days for count, days in DAYS_APART_WHEN_IGNORED.items() if self.ignored >= count), default=0)
-        return self.said[0].at + timedelta(days=days, hours=-1) if days else current_user().created_at_utc, end
+        start = self.said[0].at + timedelta(days=days, hours=-1) if days else current_user().created_at_utc
+        return start.replace(second=0, microsecond=0), end
 
     def deserves_the_model(self, now: datetime) -> bool:
         return bool(self.last_heard and now - self.last_heard < MODEL_WITHIN) and self.ignored < MODEL_MOST_IGNORED

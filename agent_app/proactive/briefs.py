@@ -155,7 +155,8 @@ def _about(task: Task, title: str, text: str, *, key: str = "", **details: str) 
 def _about_reminder(item: ScheduleItem) -> _Question:
     details = {"title": short(item.title), "when": when_text(item.due_at)}
     text = _("My reminder “%(title)s” of %(when)s went unanswered.") % details
-    return _Question(item.task_id or item.pk, item.title, text, item.task and _done_button(item.task, item.title, ""))
+    button = _done_button(item.task, item.title, "") if item.task else None
+    return _Question(item.task_id or item.pk, item.title, text, button)
 
 
 def _done_button(task: Task, title: str, key: str) -> Button:

@@ -15,7 +15,7 @@ from agent_app.proactive.attention import MOST_IGNORED, SENT, Attention
 from agent_app.proactive.briefs import Brief, brief_for
 from agent_app.proactive.kinds import Kind
 from agent_app.proactive.rhythm import times_learn
-from agent_app.proactive.timing import Slot, next_slot, slot_close
+from agent_app.proactive.timing import STALE_AFTER, Slot, next_slot, slot_close
 from agent_app.weather.forecast import SOURCE, day_text, forecast_for
 from agent_app.weather.places import has_home, home_place
 from amaya_site.accounts.scope import current_user, user_transaction
@@ -39,8 +39,9 @@ _WANTED = "proactive_wanted"  # A bookmark: the time of the slot that has someth
 
 def next_look(now: datetime) -> datetime | None:
     """A slot that waits for the slow queue is looked at again only when it has gone stale."""
-    slot = next_slot(now)
-    return slot and (slot.stale_at if bookmark_get(_WANTED) == slot.at else slot.at)
+    if (slot := next_slot(now)) is None:
+        return None
+    return slot.stale_at if bookmark_get(_WANTED) == slot.at else slot.at
 
 
 def look(now: datetime) -> None:
@@ -57,7 +58,7 @@ def look(now: datetime) -> None:
 
 def next_speech(now: datetime) -> datetime | None:
     wanted = bookmark_get(_WANTED)
-    slot = wanted and next_slot(now)
+    slot = next_slot(now) if wanted and wanted + STALE_AFTER > now else None
     return wanted if slot and slot.at == wanted else None
 
 

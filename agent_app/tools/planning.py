@@ -1,14 +1,15 @@
-"""The tool that plans a day. Code does the fitting, and the model explains the result."""
+"""The tools that plan a day. Code does the fitting, and the model explains the result."""
 
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from typing import Annotated
 
 from django.utils import timezone
+from pydantic import Field
 
 from agent_app.action import Action
 from agent_app.plan_cards import accept_with_receipt, proposal_card
-from agent_app.tools.arguments import Day, doc
+from agent_app.tools.arguments import Day
 from agent_app.tools.registry import tool
 from schedule_app import outbox
 from schedule_app.planning.busy import event_span
@@ -52,25 +53,31 @@ class DayPlan:
     will_miss_deadline: list[AtRisk]
 
 
+@tool()
+def plan_day(action: Action, date: Day | None = None) -> DayPlan:
+    """Fit open tasks around events, and find deadlines at risk. The user sees the plan with an Accept button, so
+    explain it without listing it."""
+    return _offer(action, plan_propose(day=date or day_to_plan(action.now), now=action.now))
+
+
 @tool(writes=True)
-def plan_day(
-    action: Action,
-    date: Day | None = None,
-    late_minutes: Annotated[int, doc("Running late: replans today from this many minutes on", ge=0, le=24 * 60)] = 0,
-    accept: Annotated[bool, doc("Only once the user agrees")] = False,
+def accept_plan(
+    action: Action, date: Day | None = None, late_minutes: Annotated[int, Field(ge=0, le=24 * 60)] = 0
 ) -> DayPlan:
-    """Fit open tasks around events, and find deadlines that will be missed. The user is shown the plan with an Accept
-    button: explain it briefly, do not list it."""
-    now, today = action.now, timezone.localdate(action.now)
-    day = date or (today if late_minutes else day_to_plan(now))
-    is_late = late_minutes > 0 and day == today
+    """Schedule the plan once the user agrees. If they are running late, late_minutes replans the rest of today."""
+    now = action.now
+    day = timezone.localdate(now) if late_minutes else date or day_to_plan(now)
     plan = plan_propose(day=day, now=now, start=now + timedelta(minutes=late_minutes))
-    accept = accept or (is_late and bool(accepted_blocks(day, now=now)))
-    if accept:
-        accept_with_receipt(action, plan)
-    elif action.sheet and plan.blocks:
-        outbox.post(proposal_card(plan), key=f"plan:{action.sheet}:{day}")
-    return _described(plan, accepted=accept and bool(plan.blocks))
+    if late_minutes and not accepted_blocks(day, now=now):  # Being late is no consent to a first plan.
+        return _offer(action, plan)
+    accept_with_receipt(action, plan)
+    return _described(plan, accepted=bool(plan.blocks))
+
+
+def _offer(action: Action, plan: Plan) -> DayPlan:
+    if action.sheet and plan.blocks:
+        outbox.post(proposal_card(plan), key=f"plan:{action.sheet}:{plan.day}")
+    return _described(plan, accepted=False)
 
 
 def _described(plan: Plan, *, accepted: bool) -> DayPlan:

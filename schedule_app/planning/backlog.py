@@ -132,7 +132,7 @@ def _repeating_chores(now: datetime) -> Iterator[Chore]:
 def _occurrence_chore(occurrence: Occurrence, previous: Occurrence | None) -> Chore:
     """It can be started on the day after the one before it, so tomorrow's practice is not planned for today."""
     task, due = occurrence.task, occurrence.due or occurrence.at
-    opens = previous and min(_midnight_before(previous.at + DAY), _midnight_before(occurrence.at))
+    opens = min(_midnight_before(previous.at + DAY), _midnight_before(occurrence.at)) if previous else None
     work = Work(
         key=chore_key(task.pk, occurrence.key),
         minutes=task.estimated_duration_minutes or ASSUMED_MINUTES,

@@ -54,7 +54,8 @@ def _span(entry: AgendaEntry) -> Span:
 
 def _column(day: date, entries: list[AgendaEntry]) -> Column:
     """Where more overlap than there are lanes, events get them first, then the plan's blocks, then reminders."""
-    banners, boxes, whole = [], [], whole_day(day)
+    boxes: list[Box] = []
+    banners, whole = [], whole_day(day)
     for entry in sorted(entries, key=lambda entry: (entry.kind == TaskKind.REMINDER, not is_block(entry))):
         span = _span(entry).within(whole)
         is_timed = isinstance(entry.at, datetime) and entry.kind != TaskKind.DUE and span != whole

@@ -194,7 +194,7 @@ def test_a_reply_reaches_the_model_with_what_was_said(phone, begin, model):
 def test_the_follow_up_asks_after_planned_work_and_one_tap_finishes_it(phone, begin, tool):
     make("Report")
     begin(follow_up_time="14:00")
-    tool("plan_day", accept=True)
+    tool("accept_plan")
     wait_until(phone, "03 14:01")
     [question] = unasked(phone)
     phone.press(question, "Done")

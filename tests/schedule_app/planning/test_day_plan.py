@@ -94,7 +94,7 @@ def test_after_hours_tomorrow_is_planned(tool, add, clock):
 
 def test_tomorrow_leaves_out_what_is_accepted_for_today(tool, add):
     add("Report", 500)
-    tool("plan_day", accept=True)
+    tool("accept_plan")
     assert blocks(tool("plan_day", date="2031-03-04")) == ["09:00-09:50 Report"]
 
 
@@ -191,14 +191,14 @@ def test_running_late_cuts_short_a_block_that_went_unanswered(phone, add, tool):
     add("Report", 60)
     accept(phone)
     phone.wait(minutes=19)
-    tool("plan_day", late_minutes=15)
+    tool("accept_plan", late_minutes=15)
     assert phone.say("/plan")[0].text.splitlines()[1:] == ["▫️ 10:35–11:35 Report"]
 
 
 def test_undo_leaves_a_later_plan_alone(phone, add, tool):
     add("Report", 60)
     receipt = accept(phone)
-    tool("plan_day", late_minutes=30)
+    tool("accept_plan", late_minutes=30)
     phone.press(receipt, "Undo")
     assert ("planned again" in phone.flash, stored()) == (True, ["10:35 Report"])
 
@@ -206,7 +206,7 @@ def test_undo_leaves_a_later_plan_alone(phone, add, tool):
 def test_telling_the_model_about_being_late_replans_and_names_the_cost(phone, add, model):
     add("Report", 60, due_at="2031-03-03T11:30")
     accept(phone)
-    model.queue(call("plan_day", late_minutes=45), "Moved.")
+    model.queue(call("accept_plan", late_minutes=45), "Moved.")
     receipt = holding(phone.say("I'm running 45 minutes late"), "Replanned")
     assert stored() == ["10:50 Report"]
     assert "would not be finished until Mon 2031-03-03 11:50" in receipt.text
@@ -219,6 +219,17 @@ def test_the_model_gets_the_plan_and_the_user_gets_the_button(phone, add, model)
     assert json.loads(model.requests[-1]["messages"][-1]["content"])["result"]["blocks"][0]["title"] == "Report"
     phone.press(card, "Accept")
     assert stored() == ["10:05 Report"]
+
+
+def test_a_plan_asked_for_again_in_one_turn_reflects_the_change_between(phone, add, model):
+    report = add("Report", 60)
+    model.queue(call("plan_day"), call("update_task", task_id=report, estimated_minutes=90), call("plan_day"), "Here.")
+    assert "10:05–11:35 Report" in holding(phone.say("Plan my day, with more time for it"), "A plan for").text
+
+
+def test_being_late_with_no_accepted_plan_only_proposes_one(tool, add):
+    add("Report", 60)
+    assert (blocks(tool("accept_plan", late_minutes=20)), stored()) == (["10:20-11:20 Report"], [])
 
 
 def test_a_block_that_was_taken_up_counts_as_work_done(phone, add, tool):
@@ -239,14 +250,14 @@ def test_finishing_a_task_drops_its_blocks(phone, add, tool):
 
 def test_finishing_todays_occurrence_drops_its_block(add, tool):
     practise = add("Practise", 45, due_at="2031-03-03", recurrence_rule="FREQ=DAILY")
-    tool("plan_day", accept=True)
+    tool("accept_plan")
     tool("mark_task_done", task_id=practise)
     assert stored() == []
 
 
 def test_a_block_follows_its_tasks_new_title(add, tool):
     report = add("Report")
-    tool("plan_day", accept=True)
+    tool("accept_plan")
     tool("update_task", task_id=report, title="Annual report")
     assert stored() == ["10:00 Annual report"]
 
