@@ -4,6 +4,7 @@ import hashlib
 from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
+from enum import StrEnum
 
 from django.utils.translation import gettext as _
 
@@ -37,6 +38,7 @@ class Entry:
     created_at: datetime | None = None
     completed_at: datetime | None = None
     deviations: list[Deviation] = field(default_factory=list)
+    series_key: str = ""  # Set on an occurrence that came without its series, which may be here from another file.
     own_id: str = ""  # The id of its task or reminder, if Amaya wrote the file.
     alias: str = ""  # Recognises it in a renamed copy of the file, where the key depends on the file's name.
     as_written: str = ""  # Stands for the entry if its fields depend on the day of reading, as "tomorrow" does.
@@ -81,6 +83,14 @@ def plain_fields(title: str, *notes: str) -> TaskFields:
     }
 
 
-def labelled(label: str, value: str) -> str:
-    """A line of notes, for something that a task has no field for."""
-    return _("%(label)s: %(value)s") % {"label": label, "value": value.strip()} if value.strip() else ""
+class Sign(StrEnum):
+    """Marks a line of notes that holds what a task has no field for. A word would change with the user's language."""
+
+    PLACE = "📍"
+    TAGS = "🏷"
+    FOLDER = "📁"
+    DATE = "📅"
+    DEADLINE = "🏁"
+
+    def line(self, value: str) -> str:
+        return f"{self} {value.strip()}" if value.strip() else ""

@@ -16,7 +16,7 @@ from schedule_app.models import ScheduleItem
 from tasks_app import services
 from tasks_app.models import MAX_NAME_CHARS, Task, TaskStatus
 from tasks_app.occurrences import occurrence_get, planned_keys
-from tasks_app.selectors import task_by_external_key
+from tasks_app.selectors import completions, task_by_external_key
 from tasks_app.times import DAY, When, local_day, to_key
 
 CALENDAR_FILE = "ical"
@@ -43,24 +43,33 @@ class Store:
     def _save(self, entry: Entry) -> None:
         task, marks = self._task(entry.key), ImportMark.objects.filter(source=self.source)
         is_known = marks.filter(key=entry.key, fingerprint=entry.fingerprint).exists()
-        if (is_known and (task or self.is_mirror)) or (not task and self._is_here_otherwise(entry)):
+        series = None if task else self._series_of(entry)
+        if (is_known and (task or series or self.is_mirror)) or (not task and self._is_here_otherwise(entry)):
             self.report.unchanged += 1
             return
         if not task and self.is_mirror:
             task = task_by_external_key(source=CALENDAR_FILE, key=entry.key)  # Imported once, and followed from now.
-        stored = self._write(entry, task)
-        self._apply_deviations(entry, stored)
-        self._apply_status(entry, stored)
+        if series:
+            self._amend(series, entry.deviations)
+        else:
+            stored = self._write(entry, task)
+            self._restore_all_but(stored, self._amend(stored, entry.deviations))
+            self._apply_status(entry, stored)
         marks.update_or_create(
             source=self.source, key=entry.key, defaults={"fingerprint": entry.fingerprint, "alias": entry.alias}
         )
-        if task:
+        if task or series:
             self.report.updated += 1
         else:
             self.report.added += 1
 
     def _task(self, key: str) -> Task | None:
         return task_by_external_key(source=self.source, key=key) if key else None
+
+    def _series_of(self, entry: Entry) -> Task | None:
+        """A mirror is complete in itself, so a series that it lacks is gone."""
+        series = None if self.is_mirror else self._task(entry.series_key)
+        return series if series and series.is_series else None
 
     def _is_here_otherwise(self, entry: Entry) -> bool:
         """As Amaya's own row, from a copy of the file under another name, or through a subscription."""
@@ -98,16 +107,18 @@ class Store:
         elif entry.status == TaskStatus.TODO and task.status == TaskStatus.CANCELLED:
             services.task_reopen(task=task, now=self.now)
 
-    def _apply_deviations(self, entry: Entry, task: Task) -> None:
+    def _amend(self, task: Task, deviations: list[Deviation]) -> set[str]:
+        """Returns the keys of the occurrences that they name. One that is done stays done."""
         if not task.is_series:
-            return
-        wanted = {key: one for one in entry.deviations for key in _keys(task, one)}
-        stored = dict(task.exceptions.values_list("key", "status"))
-        done = {key for key, status in stored.items() if status == TaskStatus.DONE}
-        for key in stored.keys() - wanted.keys() - done:
-            services.occurrence_restore(task=task, key=key, now=self.now)
-        for key in sorted(wanted.keys() - done):
+            return set()
+        wanted = {key: one for one in deviations for key in _keys(task, one)}
+        for key in sorted(wanted.keys() - set(completions(task).values_list("key", flat=True))):
             self._apply_deviation(task, key, wanted[key])
+        return set(wanted)
+
+    def _restore_all_but(self, task: Task, keys: set[str]) -> None:
+        for key in set(task.exceptions.exclude(status=TaskStatus.DONE).values_list("key", flat=True)) - keys:
+            services.occurrence_restore(task=task, key=key, now=self.now)
 
     def _apply_deviation(self, task: Task, key: str, one: Deviation) -> None:
         if one.to:

@@ -4,15 +4,19 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass
 from itertools import islice
+from typing import TypeVar
 
 from django.utils.translation import gettext as _
 
 from agent_app.transfer.report import Report, place
 from amaya_site.errors import InvalidInput
 
+T = TypeVar("T")
+
+_NUMBER = re.compile(r"[+-]?[0-9]{1,15}([.,][0-9]*)?(e[+-]?0*[0-9])?")
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN_ROWS = 50
 _HEADER_WITHIN_CHARS = 20_000
@@ -38,7 +42,18 @@ class Row:
 
     def code(self, column: str) -> str:
         """A keyword or a whole number, less what a spreadsheet adds to one."""
-        return re.sub(r"^\+?(-?)0*(\d+)(?:[.,]0*)?$", r"\1\2", self.value(column).lower().replace("−", "-"))
+        text = unicodedata.normalize("NFKC", self.value(column)).lower().replace("−", "-").strip("'.")
+        if _NUMBER.fullmatch(text) and (number := float(text.replace(",", "."))).is_integer():
+            return str(int(number))
+        return text
+
+    def choice(self, column: str, meanings: Mapping[str, T], default: T, report: Report) -> T:
+        """An empty cell means the default. So does an unknown value, which is reported."""
+        if (code := self.code(column)) and code not in meanings:
+            report.note(
+                place(self.line), _("“%(value)s” is not a valid %(name)s.") % {"value": code[:60], "name": column}
+            )
+        return meanings.get(code, default)
 
     def flag(self, column: str) -> bool:
         return self.code(column) in ("true", "1", "y", "yes", "wahr", "vrai", "verdadero", "是")
@@ -89,4 +104,4 @@ def _records(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
 
 
 def _column_name(cell: str) -> str:
-    return re.sub(r"[\W_]", "", cell.lower())
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", cell).lower())

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from django.utils.translation import gettext as _
 
-from agent_app.transfer.entries import Entry, KeyMaker, labelled, plain_fields
+from agent_app.transfer.entries import Entry, KeyMaker, Sign, plain_fields
 from agent_app.transfer.readers.dates import date_order_of, read_date, require_date
 from agent_app.transfer.readers.repeats import repeat_from
 from agent_app.transfer.readers.source import Source
@@ -22,8 +22,8 @@ from tasks_app.times import When, ahead_of, instant, wall_clock
 COLUMNS = frozenset({"listname", "title", "duedate", "status"})
 
 _DATE_COLUMNS = ("startdate", "duedate", "createdtime", "completedtime")
-_PRIORITIES = {"5": Priority.HIGH, "3": Priority.MEDIUM, "1": Priority.LOW}
-_STATUSES = {"1": TaskStatus.DONE, "2": TaskStatus.DONE, "-1": TaskStatus.CANCELLED}
+_PRIORITIES = {"5": Priority.HIGH, "3": Priority.MEDIUM, "1": Priority.LOW, "0": Priority.NONE}
+_STATUSES = {"0": TaskStatus.TODO, "1": TaskStatus.DONE, "2": TaskStatus.DONE, "-1": TaskStatus.CANCELLED}
 _CHECKLIST_ITEM = re.compile(r"([▫▪])\ufe0f?([^▫▪\n]*)")
 _DURATION = re.compile(r"-?P[0-9WDTHMS]+")
 
@@ -59,10 +59,10 @@ class _Reader:
         fields = plain_fields(
             title or content.partition("\n")[0],
             _CHECKLIST_ITEM.sub("", content) if _is_checklist(row) else content,
-            labelled(_("Tags"), row.value("tags")),
-            labelled(_("Folder"), row.value("foldername")),
+            Sign.TAGS.line(row.value("tags")),
+            Sign.FOLDER.line(row.value("foldername")),
         )
-        fields["priority"] = _PRIORITIES.get(row.code("priority"), Priority.NONE)
+        fields["priority"] = row.choice("priority", _PRIORITIES, Priority.NONE, self.report)
         created = self._stamp(row, "createdtime")
         entry = Entry(
             # `taskId` is only the row's number, and a spreadsheet may drop the seconds.
@@ -71,7 +71,7 @@ class _Reader:
             fields=fields,
             list_name=row.text("listname"),
             group_name=row.value("columnname"),
-            status=_STATUSES.get(row.code("status"), TaskStatus.TODO),
+            status=row.choice("status", _STATUSES, TaskStatus.TODO, self.report),
             created_at=created,
             completed_at=self._stamp(row, "completedtime"),
         )

@@ -8,10 +8,10 @@ from zoneinfo import ZoneInfo
 
 from django.utils.translation import gettext as _
 
-from agent_app.transfer.entries import Entry, KeyMaker, digest, labelled, plain_fields
+from agent_app.transfer.entries import Entry, KeyMaker, Sign, digest, plain_fields
 from agent_app.transfer.readers.dates import date_order_of, read_date
 from agent_app.transfer.readers.source import Source
-from agent_app.transfer.readers.table import Row, read_rows
+from agent_app.transfer.readers.table import Row, has_columns, read_rows
 from agent_app.transfer.report import Report, place
 from amaya_site.accounts.scope import current_user
 from amaya_site.accounts.validators import find_zone
@@ -20,9 +20,10 @@ from tasks_app.models import Priority
 from tasks_app.phrases import read_time
 from tasks_app.times import When, placed
 
-COLUMNS = frozenset({"type", "content", "priority", "indent"})
+COLUMNS = frozenset({"type", "content"})
+_OTHER_COLUMNS = ("priority", "indent", "date")
 
-_PRIORITIES = {"1": Priority.HIGH, "2": Priority.MEDIUM, "3": Priority.LOW}
+_PRIORITIES = {f"{p}{rank}": priority for rank, priority in enumerate(Priority, start=1) for p in ("", "p")}
 _UNIT_MINUTES = {"minute": 1, "hour": 60, "day": 24 * 60}
 _LABEL = re.compile(r"(?<=\s)@[^\s@]+(?=(?:\s+@[^\s@]+){0,30}$)")
 # A backup's "Home [2203306141].csv", and a browser's "Home (1).csv".
@@ -34,6 +35,10 @@ class _Task:
     row: Row
     section: str
     comments: list[str] = field(default_factory=list)
+
+
+def is_todoist(text: str) -> bool:
+    return any(has_columns(text, COLUMNS | {column}) for column in _OTHER_COLUMNS)
 
 
 def read_todoist(source: Source, report: Report) -> list[Entry]:
@@ -82,7 +87,7 @@ def _as_written(task: _Task, order: str) -> str:
 def _entry(task: _Task, *, order: str, now: datetime, report: Report) -> Entry:
     row, content = task.row, task.row.text("content").removeprefix("* ")
     title, labels = _LABEL.sub("", content), " ".join(_LABEL.findall(content))
-    notes = [row.text("description"), *task.comments, labelled(_("Tags"), labels)]
+    notes = [row.text("description"), *task.comments, Sign.TAGS.line(labels)]
     where = place(row.line, title)
     zone = ZoneInfo(find_zone(row.value("timezone")) or current_user().timezone)
     (date, rule), (deadline, _rule) = (
@@ -90,12 +95,12 @@ def _entry(task: _Task, *, order: str, now: datetime, report: Report) -> Entry:
     )
     for text, when in ((row.value("date"), date), (row.value("deadline"), deadline)):
         if text and not when:
-            notes.append(labelled(_("Date"), text))
+            notes.append(Sign.DATE.line(text))
             report.note(where, _("The date “%(text)s” was not understood, and is in the notes.") % {"text": text})
     if rule and deadline:
-        notes.append(labelled(_("Deadline"), row.value("deadline")))
+        notes.append(Sign.DEADLINE.line(row.value("deadline")))
     fields = plain_fields(title, *notes)
-    fields["priority"] = _PRIORITIES.get(row.code("priority").removeprefix("p"), Priority.NONE)
+    fields["priority"] = row.choice("priority", _PRIORITIES, Priority.NONE, report)
     fields["estimated_duration_minutes"] = _minutes(row)
     fields["due"], fields["recurrence_rule"] = date if rule else deadline or date, rule
     if date and deadline and not rule:
@@ -110,6 +115,7 @@ def _when(text: str, order: str, now: datetime) -> tuple[When | None, str]:
     assert now.tzinfo
     if not text:
         return None, ""
+    text = text.replace("@", " at ")
     if fixed := _fixed_date(text, order):
         return placed(fixed, now.tzinfo), ""
     reading = read_time(re.sub(r"^(?:every!|ev!?) ", "every ", text, flags=re.IGNORECASE), now=now)

@@ -9,7 +9,7 @@ from datetime import date, datetime, timedelta
 from django.utils.translation import gettext as _
 from icalendar.parser import Parameters
 
-from agent_app.transfer.entries import Entry, KeyMaker, digest
+from agent_app.transfer.entries import Deviation, Entry, KeyMaker, digest
 from agent_app.transfer.readers.ical.components import Component, Property, parse
 from agent_app.transfer.readers.ical.items import Item
 from agent_app.transfer.readers.ical.series import Series, repeats
@@ -120,7 +120,13 @@ def _entry(key: str, item: Item, edited: list[Item], calendar_name: str) -> Entr
         completed_at=item.stamp("COMPLETED"),
         own_id=own[1] if own else "",
     )
-    if repeats(item) and not component.first("RECURRENCE-ID"):
+    if planned := item.time("RECURRENCE-ID"):
+        entry.series_key = one_line(component.text("UID"))
+        end = item.finish if item.is_event else None
+        entry.deviations = [
+            Deviation(planned, item.status, to=item.anchor, end=end, title=item.title and entry.fields["title"])
+        ]
+    elif repeats(item):
         if not item.anchor:
             item.report.note(item.where, _("It has no date to repeat from, so it was imported without its repeats."))
             return entry

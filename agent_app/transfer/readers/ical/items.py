@@ -7,7 +7,7 @@ from functools import cached_property
 
 from django.utils.translation import gettext as _
 
-from agent_app.transfer.entries import labelled, plain_fields
+from agent_app.transfer.entries import Sign, plain_fields
 from agent_app.transfer.readers.ical.components import Component, Property, duration, moment
 from agent_app.transfer.readers.ical.zones import Zones
 from agent_app.transfer.report import Report, place
@@ -110,7 +110,7 @@ class Item:
     def notes(self) -> list[str]:
         text = self.component.text
         tags = ", ".join(one.value for one in self.component.all("CATEGORIES"))
-        return [text("DESCRIPTION"), labelled(_("Place"), text("LOCATION")), text("URL"), labelled(_("Tags"), tags)]
+        return [text("DESCRIPTION"), Sign.PLACE.line(text("LOCATION")), text("URL"), Sign.TAGS.line(tags)]
 
     def fields(self) -> TaskFields:
         if self.is_event and not self.start:

@@ -1,0 +1,220 @@
+import pytest
+
+from tests.agent_app.transfer.helpers import (
+    alarm,
+    calendar,
+    component,
+    counts,
+    event,
+    local,
+    shown,
+    take,
+    task,
+    titles,
+    todo,
+)
+
+NINE = "DTSTART;TZID=Asia/Shanghai:20310304T090000"
+THRICE = ("RRULE:FREQ=DAILY;COUNT=3", NINE)
+
+
+def edit(title, day, *lines, planned_with=""):
+    planned = f"RECURRENCE-ID{planned_with};TZID=Asia/Shanghai:203103{day}T090000"
+    return event(title, planned, *lines, uid="Standup")
+
+
+def test_an_event_keeps_its_times_place_and_notes():
+    take(
+        calendar(
+            "X-WR-CALNAME:Work", event("Review", NINE, "DURATION:PT90M", r"DESCRIPTION:a\, b\nc", "LOCATION:Room 4")
+        )
+    )
+    review = task("Review")
+    assert (local(review.start), local(review.end), review.task_list.name) == ("03-04 09:00", "03-04 10:30", "Work")
+    assert review.content == "a, b\nc\n\n📍 Room 4"
+
+
+@pytest.mark.parametrize(
+    ("lines", "last"),
+    [
+        (["DTSTART;VALUE=DATE:20310304", "DTEND;VALUE=DATE:20310307"], "03-06"),
+        (["DTSTART:20310304", "DTEND:20310304"], "03-04"),
+        (["DTSTART;VALUE=DATE:20310304", "DURATION:P2D"], "03-05"),
+        (["DTSTART:20310304T000000", "DTEND:20310305T000000", "X-MICROSOFT-CDO-ALLDAYEVENT:TRUE"], "03-04"),
+    ],
+)
+def test_an_all_day_event_stays_a_date_and_ends_on_its_last_day(lines, last):
+    take(calendar(event("Trip", *lines)))
+    assert (local(task("Trip").start), local(task("Trip").end)) == ("03-04", last)
+
+
+@pytest.mark.parametrize(
+    "tzid",
+    [
+        "America/New_York",
+        "Eastern Standard Time",
+        "/mozilla.org/20050126_1/America/New_York",
+        '"(UTC-05:00) Eastern Time (US & Canada)"',
+        "(GMT-05:00) Eastern Time (US & Canada)",
+        "Customized Time Zone",
+    ],
+)
+def test_a_series_follows_its_own_zone_through_a_clock_change_however_the_zone_is_named(tzid):
+    custom = component(
+        "VTIMEZONE",
+        "TZID:Customized Time Zone",
+        component("STANDARD", "DTSTART:16010101T020000", "TZOFFSETTO:-0500", "RRULE:FREQ=YEARLY;BYDAY=1SU;BYMONTH=11"),
+        component("DAYLIGHT", "DTSTART:16010101T020000", "TZOFFSETTO:-0400", "RRULE:FREQ=YEARLY;BYDAY=2SU;BYMONTH=3"),
+    )
+    report = take(calendar(event("Call", f"DTSTART;TZID={tzid}:20310304T080000", "RRULE:FREQ=WEEKLY;COUNT=2"), custom))
+    assert (shown(), report.notes) == (["03-04 21:00 Call", "03-11 20:00 Call"], [])
+
+
+def test_an_unknown_zone_is_named():
+    report = take(calendar(event("Call", "DTSTART;TZID=Narnia:20310304T080000")))
+    assert shown() == ["03-04 08:00 Call"]
+    assert "“Narnia” is unknown, so Asia/Shanghai was used" in str(report.notes[0])
+
+
+def test_occurrences_are_moved_retitled_cancelled_and_excluded():
+    take(
+        calendar(
+            edit("Late standup", "05", "DTSTART:20310305T070000Z", "LOCATION:Roof"),
+            event("Standup", NINE, "RRULE:FREQ=DAILY;COUNT=6", "EXDATE:20310306T010000Z", "EXDATE;VALUE=DATE:20310308"),
+            edit("Standup", "07", "STATUS:CANCELLED"),
+        )
+    )
+    assert shown() == ["03-04 09:00 Standup", "03-05 15:00 Late standup", "03-09 09:00 Standup"]
+    assert task("Standup").content == "2031-03-05: 📍 Roof"
+
+
+def test_an_edit_to_this_and_future_occurrences_moves_them_all():
+    later = edit("Standup", "05", "DTSTART:20310305T020000Z", planned_with=";RANGE=THISANDFUTURE")
+    take(calendar(event("Standup", *THRICE), later))
+    assert shown() == ["03-04 09:00 Standup", "03-05 10:00 Standup", "03-06 10:00 Standup"]
+
+
+def test_an_invitation_to_one_occurrence_is_an_event_of_its_own():
+    take(calendar(edit("Guest talk", "05", "DTSTART:20310305T070000Z")))
+    assert shown() == ["03-05 15:00 Guest talk"]
+
+
+def test_a_later_invitation_to_one_occurrence_changes_the_series_that_is_here():
+    take(calendar(event("Standup", *THRICE)))
+    update = calendar(edit("Standup", "05", "DTSTART:20310305T070000Z"))
+    assert [counts(take(update)) for _ in range(2)] == [(0, 1, 0, 0), (0, 0, 1, 0)]
+    take(calendar("METHOD:CANCEL", edit("Standup", "06")))
+    assert shown() == ["03-04 09:00 Standup", "03-05 15:00 Standup"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "days"),
+    [
+        (["RRULE:FREQ=WEEKLY;BYDAY=TH, FR;COUNT=3"], ["04", "06", "07"]),
+        (["RDATE:20310306T010000Z,20310309T010000Z"], ["04", "06", "09"]),
+        (["RRULE:FREQ=DAILY;COUNT=2", "RRULE:FREQ=WEEKLY;COUNT=2"], ["04", "05", "11"]),
+        (["RRULE:FREQ=DAILY;COUNT=7", "EXRULE:FREQ=WEEKLY;BYDAY=WE,TH,FR,SA;COUNT=4"], ["04", "09", "10"]),
+        (["RRULE:FREQ=DAILY;COUNT=-1;UNTIL=20310305"], ["04", "05"]),
+        (["RRULE:FREQ=DAILY;UNTIL=20310304T000000Z"], ["04"]),
+    ],
+)
+def test_rules_and_dates_combine_as_in_the_standard(lines, days):
+    take(calendar(event("Class", NINE, *lines)))
+    assert shown() == [f"03-{day} 09:00 Class" for day in days]
+
+
+def test_a_monthly_event_on_the_31st_skips_shorter_months_as_it_did_in_its_calendar():
+    take(calendar(event("Close", "DTSTART;VALUE=DATE:20310331", "RRULE:FREQ=MONTHLY")))
+    assert shown(days=95) == ["03-31 Close", "05-31 Close"]
+
+
+def test_a_rule_that_cannot_be_followed_costs_only_the_repeats():
+    report = take(calendar(event("Blink", NINE, "RRULE:FREQ=SECONDLY")))
+    assert shown() == ["03-04 09:00 Blink"]
+    assert "without its repeats" in report.notes[0].reason
+    assert "FREQ=SECONDLY" in task("Blink").content
+
+
+def test_to_dos_keep_their_deadline_priority_state_and_parent():
+    take(
+        calendar(
+            todo("Pack", "RELATED-TO:Move@example.com", "STATUS:COMPLETED", "COMPLETED:20310301T020000Z"),
+            todo("Move", "DUE;VALUE=DATE:20310310", "PRIORITY:1"),
+        )
+    )
+    move, pack = task("Move"), task("Pack")
+    assert (local(move.due), move.priority, move.status) == ("03-10", "high", "todo")
+    assert (pack.parent_task, pack.status, local(pack.completed_at_utc)) == (move, "done", "03-01 10:00")
+
+
+def test_alarms_ring_when_the_calendar_said():
+    alarms = ("TRIGGER:-PT30M", "TRIGGER;RELATED=END:-PT5M", "TRIGGER;VALUE=DATE-TIME:20310303T120000Z")
+    silent = component("VALARM", "ACTION:NONE", "TRIGGER;VALUE=DATE-TIME:19760401T005545Z")
+    take(calendar(event("Exam", NINE, "DURATION:PT1H", *map(alarm, alarms), silent)))
+    assert [local(one.at_utc) for one in task("Exam").reminders.all()] == ["03-03 20:00", "03-04 08:30", "03-04 09:55"]
+
+
+def test_past_events_are_kept_and_only_future_reminders_fire(phone):
+    ring = alarm("TRIGGER:-PT10M")
+    take(
+        calendar(
+            event("Breakfast", "DTSTART:20310303T000000Z", ring),
+            event("Pills", "DTSTART:20300101T030000Z", "RRULE:FREQ=DAILY", ring),
+        )
+    )
+    assert phone.wait(minutes=49) == []
+    assert ["Pills" in message.text for message in phone.wait(minutes=2)] == [True]
+    assert titles() == ["Breakfast", "Pills"]
+
+
+def test_each_entry_that_is_skipped_is_named_with_its_reason():
+    report = take(
+        calendar(
+            todo("Bad date", "DUE:20310231"),
+            event("No start"),
+            component("VJOURNAL", "SUMMARY:Diary"),
+            event("Fine", NINE),
+        )
+    )
+    assert sorted(map(str, report.skipped)) == [
+        "line 12 “Diary”: A VJOURNAL is neither an event nor a to-do.",
+        "line 3 “Bad date”: “20310231” is not a date.",
+        "line 8 “No start”: An event needs a start.",
+    ]
+    assert titles() == ["Fine"]
+
+
+def test_a_file_that_was_cut_short_gives_what_is_whole_and_says_so():
+    report = take(calendar(event("First", NINE), event("Second", NINE))[:-40])
+    assert titles() == ["First"]
+    assert "ends in the middle" in report.skipped[0].reason
+
+
+def test_a_line_folded_inside_a_character_is_mended():
+    content = calendar(event("例会", NINE, uid="meeting")).encode()
+    take(content.replace("会".encode(), b"\xe4\r\n \xbc\x9a"))
+    assert titles() == ["例会"]
+
+
+def test_importing_again_makes_no_duplicates_even_without_uids():
+    content = calendar(*[component("VEVENT", "SUMMARY:Gym", NINE)] * 2, event("Standup", *THRICE))
+    assert [counts(take(content)) for _ in range(2)] == [(3, 0, 0, 0), (0, 0, 3, 0)]
+
+
+def test_a_changed_entry_is_updated_and_an_unchanged_one_keeps_the_users_edits(tool):
+    take(calendar(event("Standup", *THRICE, "EXDATE:20310305T010000Z"), event("Lunch", NINE)))
+    tool("update_task", task_id=task("Lunch").pk, title="Lunch with Bo", start_at="2031-03-04T12:00")
+    report = take(calendar(event("Standup", *THRICE, "EXDATE:20310306T010000Z"), event("Lunch", NINE)))
+    assert counts(report) == (0, 1, 1, 0)
+    assert shown() == ["03-04 09:00 Standup", "03-04 12:00 Lunch with Bo", "03-05 09:00 Standup"]
+
+
+def test_the_latest_revision_wins_within_a_file():
+    take(calendar(event("New", NINE, "SEQUENCE:2", uid="one"), event("Old", NINE, "SEQUENCE:1", uid="one")))
+    assert titles() == ["New"]
+
+
+def test_two_files_that_both_number_their_events_from_one_do_not_overwrite_each_other():
+    for title in ("Dentist", "Concert"):
+        take(calendar(component("VEVENT", "UID:1", f"SUMMARY:{title}", NINE)))
+    assert titles() == ["Concert", "Dentist"]
