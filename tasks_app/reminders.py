@@ -35,7 +35,9 @@ class PlannedReminder:
     @property
     def key(self) -> str:
         """Tells it from the task's other reminders. Moving the occurrence changes it; a change of zone does not."""
-        return f"{placement_key(self.occurrence)}|{self.name}"
+        # An event's deadline can move while its start stays put.
+        due = _moment_key(self.occurrence.task, self.occurrence.due) if self.name == "due" else ""
+        return f"{placement_key(self.occurrence)}|{due}|{self.name}"
 
     @property
     def is_default(self) -> bool:
@@ -48,8 +50,11 @@ class PlannedReminder:
 
 
 def placement_key(occurrence: Occurrence) -> str:
-    task = occurrence.task
-    return f"{occurrence.key}|{to_key(occurrence.at, task.zone if task.is_series else UTC)}"
+    return f"{occurrence.key}|{_moment_key(occurrence.task, occurrence.at)}"
+
+
+def _moment_key(task: Task, when: When | None) -> str:
+    return to_key(when, task.zone if task.is_series else UTC) if when else ""
 
 
 def planned_between(

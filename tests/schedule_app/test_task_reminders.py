@@ -134,6 +134,11 @@ def test_edit_on_the_day_takes_effect_at_once(life):
     assert life.until("2031-03-04T00:00") == ["03-03 15:45 Call Li"]
 
 
+def test_deadline_of_an_event_can_move_on_its_own(life):
+    edit(quiet("Exam", start="2031-03-02T09:00", due="2031-03-03T15:00"), due="2031-03-03T18:00")
+    assert life.until("2031-03-04T00:00") == ["03-03 17:00 Exam"]
+
+
 def test_edit_after_the_reminder_does_not_repeat_it(life):
     task = quiet("Call", start="2031-03-03T15:00")
     life.until("2031-03-03T14:50")
