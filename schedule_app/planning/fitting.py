@@ -48,7 +48,8 @@ def fit(work: Sequence[Work], free: Sequence[Span]) -> Fit:
     by_importance = _in_order(urged, lambda item: (item.rank, item.deadline or _NEVER))
     own_deadlines = {item.key: item.deadline for item in work if item.deadline}
 
-    board = _Board(list(free))
+    shortest = min([SHORTEST_PIECE, *(timedelta(minutes=item.minutes) for item in work if item.minutes)])
+    board = _Board([gap for gap in free if gap.length >= shortest], shortest)
     deadlines = _deadlines_to_keep(board, own_deadlines, by_deadline=by_deadline, by_importance=by_importance)
     pressing = _needed_for(deadlines, by_deadline)
     earliest = board.after(pressing).finish
@@ -68,12 +69,13 @@ class _Board:
     """The time that is still free, and what has been placed so far."""
 
     free: list[Span]
+    shortest: timedelta  # No work can use a gap shorter than this, so none is kept to be searched again.
     pieces: dict[str, list[Span]] = field(default_factory=dict)
     finish: dict[str, datetime] = field(default_factory=dict)
 
     def after(self, work: Iterable[Work]) -> "_Board":
         """A copy with `work` placed on it."""
-        board = _Board(self.free.copy(), self.pieces.copy(), self.finish.copy())
+        board = _Board(self.free.copy(), self.shortest, self.pieces.copy(), self.finish.copy())
         for item in work:
             board.place(item)
         return board
@@ -95,7 +97,10 @@ class _Board:
             self.finish[item.key] = ready
 
     def _take(self, wanted: timedelta, ready: datetime) -> Span | None:
+        least = min(wanted, SHORTEST_PIECE)
         for position, gap in enumerate(self.free):
+            if gap.end - gap.start < least:
+                continue
             start = max(gap.start, ready)
             length = min(wanted, gap.end - start, LONGEST_SITTING)
             if length < wanted:  # Neither this piece nor what remains may be too short to be worth sitting down to.
@@ -104,7 +109,7 @@ class _Board:
                     continue
             resume = start + length + (BREAK if length == LONGEST_SITTING else timedelta(0))
             around = (Span(gap.start, start), Span(resume, gap.end))
-            self.free[position : position + 1] = [span for span in around if span.start < span.end]
+            self.free[position : position + 1] = [span for span in around if span.length >= self.shortest]
             return Span(start, start + length)
         return None
 
