@@ -46,10 +46,10 @@ def open_tasks(*, now: datetime) -> QuerySet[Task]:
 
 def page_of(tasks: QuerySet[Task], *, offset: int, limit: int, now: datetime) -> list[Task]:
     """What is still to be done by urgency, then the rest, newest first."""
-    ahead = by_urgency(tasks.exclude(behind_us(now)))
-    page = list(ahead[offset : offset + limit])
+    ahead = tasks.exclude(behind_us(now))
+    start = max(offset - ahead.count(), 0) if offset else 0  # How far into the rest the page begins.
+    page = [] if start else list(by_urgency(ahead)[offset : offset + limit])
     if len(page) < limit:
-        start = 0 if page or not offset else offset - ahead.count()
         page += tasks.filter(behind_us(now)).order_by("-pk")[start : start + limit - len(page)]
     return page
 
