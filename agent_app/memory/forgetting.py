@@ -4,6 +4,7 @@ import json
 from datetime import datetime, timedelta
 from typing import Any
 
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from agent_app.action import Action
@@ -114,7 +115,7 @@ def _clear_files(trace: Trace) -> None:
 
 def _disarm_undo(trace: Trace, fact_id: str) -> None:
     """Undoing an earlier change must not bring the fact back."""
-    for receipt in Receipt.objects.filter(undo_step=revert_memory.__name__):
+    for receipt in Receipt.objects.filter(Q(undo_step=revert_memory.__name__) | Q(subject_id=fact_id)):
         if receipt.subject_id == fact_id or trace.is_in(plain_text(receipt.html) + _as_text(receipt.undo_data)):
             receipt.store(**_blank_receipt())
     for tidying in Tidying.objects.exclude(html=""):

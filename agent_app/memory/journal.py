@@ -10,7 +10,7 @@ from django.apps import apps
 from django.db.models import Model
 
 from agent_app.memory.models import Fact, Note, Passage, Summary, WithheldTurn
-from agent_app.memory.search.index import index_add, index_catch_up, index_update, spoken_messages
+from agent_app.memory.search.index import index_add, index_catch_up, index_update, searchable_messages
 from amaya_site.accounts.scope import user_transaction
 
 # Each step is a `model` and `key`, or a `file`, with what it held `before` and `after`. None means no row.
@@ -55,7 +55,7 @@ def row_delete(row: Model) -> None:
     row.delete()
     if isinstance(row, WithheldTurn):
         index_catch_up()
-        index_add(spoken_messages().filter(turn_id=key, passage=None))
+        index_add(searchable_messages().filter(turn_id=key, passage=None))
 
 
 def row_state(label: str, key: str) -> dict[str, Any] | None:

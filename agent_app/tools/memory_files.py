@@ -55,13 +55,13 @@ def update_conversation_summary(action: Action, summary: str) -> Saved:
 
 @tool(writes=True, group=MEMORY)
 def update_memory_plan(action: Action, content: str, append: Append = False) -> Saved:
-    """Rewrite the whole of plan.md: the user's current plans and goals."""
+    """Rewrite the whole of plan.md: the user's current plans and goals. Read it first if it was cut."""
     return _write(action, PLAN, content, append=append)
 
 
 @tool(writes=True, group=MEMORY)
 def update_memory_context(action: Action, content: str, append: Append = False) -> Saved:
-    """Rewrite the whole of context.md: what the user is in the middle of."""
+    """Rewrite the whole of context.md: what the user is in the middle of. Read it first if it was cut."""
     return _write(action, CONTEXT, content, append=append)
 
 

@@ -2,7 +2,7 @@
 
 from django.db import migrations
 
-CREATE = [
+CREATE = (
     # The terms are already split and stemmed, so the tokenizer need only break at spaces.
     """CREATE VIRTUAL TABLE memory_search USING fts5(
         terms, speaker, kind, content='memory_passage', content_rowid='id', tokenize='ascii'
@@ -14,8 +14,8 @@ CREATE = [
         INSERT INTO memory_search(memory_search, rowid, terms, speaker, kind)
         VALUES ('delete', old.id, old.terms, old.speaker, old.kind);
     END""",
-]
-DROP = ["DROP TRIGGER memory_passage_removed", "DROP TRIGGER memory_passage_added", "DROP TABLE memory_search"]
+)
+DROP = ("DROP TRIGGER memory_passage_removed", "DROP TRIGGER memory_passage_added", "DROP TABLE memory_search")
 
 
 class Migration(migrations.Migration):

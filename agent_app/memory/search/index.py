@@ -24,9 +24,14 @@ def spoken_messages() -> QuerySet[ConversationMessage]:
     return spoken.filter(turn__withheld=None)
 
 
+def searchable_messages() -> QuerySet[ConversationMessage]:
+    """Sent reminders are left to the event log: a year of "take your pills" would bury what was said about them."""
+    return spoken_messages().exclude(role=ConversationMessage.Role.ASSISTANT, content__contains="schedule_item_id=")
+
+
 def messages_to_index() -> QuerySet[ConversationMessage]:
     newest = Passage.objects.aggregate(newest=Max("message_id"))["newest"]
-    return spoken_messages().filter(pk__gt=newest or 0).order_by("pk")
+    return searchable_messages().filter(pk__gt=newest or 0).order_by("pk")
 
 
 def index_catch_up() -> None:

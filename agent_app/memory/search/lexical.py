@@ -11,8 +11,9 @@ from agent_app.memory.search.periods import Period
 from agent_app.memory.search.question import Question
 from amaya_site.accounts.scope import user_database
 
-MOST_SCORED = 3000  # FTS5's ranking is the costly step, so one query applies it to no more rows than this.
-SHORTLIST = 120
+MOST_SCORED = 2000  # FTS5's ranking is the costly step, so one query applies it to no more rows than this.
+SHORTLIST = 60
+SIDE_LIST = 25
 
 _BEST = """
     SELECT id FROM (
@@ -52,16 +53,16 @@ def rarities(counts: dict[str, int]) -> dict[str, float]:
 
 def shortlist(question: Question, counts: dict[str, int]) -> set[int]:
     """The ids worth ranking. Facts and named dates get lists of their own, so that chatter cannot crowd them out."""
-    ids = set(_latest_in_period(question))
+    ids: set[int] = set()
     if counts:
         rare, common = _split_by_cost(counts)
         ids.update(_best(question, _any_of(rare) if rare else " AND ".join(f'"{term}"' for term in common[:2])))
         if len(ids) < SHORTLIST and common:
             ids.update(_best(question, _any_of(common[:3])))
-        ids.update(_best(question, f"kind: (fact OR summary OR note) AND {_any_of([*counts])}"))
+        ids.update(_best(question, f"kind: (fact OR summary OR note) AND {_any_of([*counts])}", most=SIDE_LIST))
         if question.named_periods:
-            ids.update(_best(question, _any_of(rare or common[:1]), question.named_periods))
-    return ids
+            ids.update(_best(question, _any_of(rare or common[:1]), question.named_periods, most=SIDE_LIST))
+    return ids.union(_latest_in_period(question))
 
 
 def candidates(question: Question, ids: Collection[int]) -> dict[int, Candidate]:
@@ -109,13 +110,13 @@ def _split_by_cost(counts: dict[str, int]) -> tuple[list[str], list[str]]:
 
 def _any_of(terms: Sequence[str]) -> str:
     """Terms are letters and digits only, so quoting keeps them from being read as FTS5's operators."""
-    return "{terms speaker}: (" + " OR ".join(f'"{term}"' for term in terms) + ")"
+    return "(" + " OR ".join(f'"{term}"' for term in terms) + ")"
 
 
-def _best(question: Question, expression: str, periods: Sequence[Period] = ()) -> list[int]:
+def _best(question: Question, expression: str, periods: Sequence[Period] = (), *, most: int = SHORTLIST) -> list[int]:
     within, within_parameters = overlapping([question.within] if question.within else [])
     named, named_parameters = overlapping(periods)
-    parameters = [expression, question.scope, *within_parameters, *named_parameters, MOST_SCORED, SHORTLIST]
+    parameters = [expression, question.scope, *within_parameters, *named_parameters, MOST_SCORED, most]
     return [pk for (pk,) in fetch(_BEST.format(conditions=f"{within} AND {named}"), parameters)]
 
 
@@ -128,7 +129,7 @@ def _latest_in_period(question: Question) -> list[int]:
     ids: list[int] = []
     for period in question.named_periods:
         ids += [
-            pk for (pk,) in fetch(sql, [question.scope, adapt(period.start), adapt(period.end), SHORTLIST - len(ids)])
+            pk for (pk,) in fetch(sql, [question.scope, adapt(period.start), adapt(period.end), SIDE_LIST - len(ids)])
         ]
     return ids
 

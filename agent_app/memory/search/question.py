@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from agent_app.memory.search.periods import Period, read_periods
 from agent_app.memory.search.terms import content_terms, index_terms
-from agent_app.memory.search.vocabulary import QUESTION_FRAMES
+from agent_app.memory.search.vocabulary import QUESTION_FRAMES, TIME_WORDS
 
 MOST_CHARS = 1000
 MOST_TERMS = 48
@@ -22,7 +22,7 @@ class Question:
     text: str
     terms: list[str]
     named_periods: list[Period]  # Read from the words, so they only tilt the ranking.
-    asks_when: bool
+    time_terms: set[str]  # If it asks when, the words that would tell.
     scope: str
     within: Period | None  # Given as a filter, so nothing outside it is found.
     now: datetime
@@ -34,4 +34,5 @@ def read_question(text: str, *, scope: str, within: Period | None, now: datetime
     frames = index_terms(QUESTION_FRAMES)
     topic = [term for term in content_terms(rest) if term not in frames]
     terms = topic or list(dict.fromkeys(index_terms(text)))
-    return Question(text, terms[:MOST_TERMS], periods, bool(_ASKS_WHEN.search(text.lower())), scope, within, now)
+    time_terms = {*content_terms(TIME_WORDS)} if _ASKS_WHEN.search(text.lower()) else set()
+    return Question(text, terms[:MOST_TERMS], periods, time_terms, scope, within, now)

@@ -60,15 +60,19 @@ def question_vector(question: Question) -> Vector | None:
 def closest(question: Question, vector: Vector) -> set[int]:
     from agent_app.memory.search import vectors
 
-    sql = "SELECT passage_id, signs FROM memory_embedding WHERE scope = %s AND model = %s AND length(signs) = %s"
+    # Joined in SQL, because handing Python a row for each passage takes longer than all the arithmetic.
+    sql = """SELECT group_concat(passage_id), CAST(group_concat(signs, '') AS BLOB) FROM memory_embedding
+             WHERE scope = %s AND model = %s AND length(signs) = %s"""
     parameters = [question.scope, settings.EMBEDDING_MODEL, len(vector.signs)]
     if question.within:
         condition, edges = overlapping([question.within])
         sql += f" AND passage_id IN (SELECT id FROM memory_passage p WHERE p.scope = %s AND {condition})"
         parameters += [question.scope, *edges]
-    rows = fetch(sql, parameters)
-    positions = vectors.closest_by_signs(vector.signs, [signs for _, signs in rows], CLOSEST_BY_SIGNS)
-    cosines = _cosines(vector, [rows[position][0] for position in positions])
+    [(joined_ids, signs)] = fetch(sql, parameters)
+    if signs is None:
+        return set()
+    ids = joined_ids.split(",")
+    cosines = _cosines(vector, [int(ids[at]) for at in vectors.closest_by_signs(vector.signs, signs, CLOSEST_BY_SIGNS)])
     return set(sorted(cosines, key=cosines.__getitem__, reverse=True)[:SHORTLIST])
 
 

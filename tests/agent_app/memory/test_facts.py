@@ -83,3 +83,14 @@ def test_only_standing_preferences_ride_in_the_prompt(phone, model, tool):
     phone.say("hello")
     assert "kilometres" in model.requests[0]["messages"][-1]["content"]
     assert "shoe" not in as_text(model.requests[0])
+
+
+@pytest.mark.usefixtures("moved")
+def test_a_month_with_no_year_means_the_latest_one(recall):
+    assert recall("where did I live in January?")[0] == "I live in York"
+
+
+def test_a_move_that_is_still_ahead_does_not_come_first(tool, recall):
+    old = tool("remember_fact", text="I live in Leeds")
+    tool("remember_fact", text="I live in York", since="2031-06-01", replaces=old["fact_id"])
+    assert recall("where do I live?") == ["I live in Leeds", "I live in York"]

@@ -54,6 +54,23 @@ def test_forgetting_can_be_undone_at_first(secret, tool, recall):
     assert (sorted(recall("sertraline")), WorkingMemory().load("plan.md")) == before
 
 
+def test_forgetting_again_after_an_undo_leaves_nothing_in_the_prompt(secret, phone, model, tool):
+    tool("forget_fact", fact_id=secret)
+    tool("undo")
+    tool("forget_fact", fact_id=secret)
+    phone.say("hello")
+    assert "sertraline" not in as_text(model.requests[-1]).lower()
+
+
+def test_a_common_value_does_not_take_every_mention_with_it(clock, tool, recall):
+    said_long_ago(
+        *(f"2030-04-02 Ann: Rain in Leeds, day {n}" for n in range(40)), "2030-05-02 Ann: I live in Leeds now"
+    )
+    fact = tool("remember_fact", text="I live in Leeds", subject="I", relation="home", value="Leeds")
+    tool("forget_fact", fact_id=fact["fact_id"])
+    assert len(recall("live in Leeds", limit=50)) == 40
+
+
 def test_after_a_day_neither_undo_nor_the_index_holds_a_copy(secret, phone, tool):
     tool("forget_fact", fact_id=secret)
     phone.wait(hours=25)

@@ -113,3 +113,10 @@ def test_a_chat_log_is_imported_once_and_stays_out_of_the_prompt(recall):
     assert (chat_log_count_new(entries), chat_log_import(entries), chat_log_import(entries)) == (2, 2, 0)
     assert recall("plums") == ["plums", "plums"]
     assert recent_history(timezone.now()) == []
+
+
+def test_sent_reminders_do_not_bury_what_was_said(phone, tool, recall):
+    said_long_ago("2030-04-02 Ann: The pills must be taken with food")
+    tool("add_schedule_item", title="Pills", in_minutes=1, priority="low")
+    assert phone.wait(minutes=2)
+    assert recall("pills") == ["The pills must be taken with food"]
