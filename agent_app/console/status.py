@@ -15,6 +15,7 @@ from django.utils.translation import gettext_lazy as _
 from agent_app.llm import gateway
 from amaya_site import health
 from amaya_site.accounts.admin.users import standing_badge
+from amaya_site.accounts.databases import file_version
 from amaya_site.accounts.models import User
 from amaya_site.accounts.scope import user_scope
 from amaya_site.console.access import page_url
@@ -25,7 +26,6 @@ from amaya_site.console.pages import Page
 from amaya_site.console.site import site
 from amaya_site.jobs.registry import Queue
 from amaya_site.jobs.status import jobs_waiting
-from amaya_site.jobs.sweep import _file_version
 from schedule_app.reminders.selectors import reminders_in_trouble, reminders_open
 
 USERS_PER_PAGE = 50
@@ -78,7 +78,7 @@ def _gauge(name: Words, part: health.Part, now: datetime, *, missing: str) -> Ga
 
 def reading_of(user: User) -> Reading:
     try:
-        return _read(user, tuple(_file_version(user.pk)))
+        return _read(user, tuple(file_version(user.pk)))
     except (DatabaseError, OSError) as error:
         return Reading(damage=str(error))
 

@@ -7,7 +7,6 @@ from django.core.cache import cache
 from django.http import Http404, HttpRequest, HttpResponse
 from django.utils import timezone
 from django.utils.html import format_html
-from django.utils.http import content_disposition_header
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminFileFieldWidget, UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget
 
@@ -16,7 +15,7 @@ from agent_app.transfer.importing import MAX_MEGABYTES, import_file, refuse_over
 from agent_app.transfer.readers.dates import DateOrder
 from amaya_site.accounts.scope import current_user
 from amaya_site.console.menu import Menu, Section
-from amaya_site.console.pages import FormPage, Page, in_users_language
+from amaya_site.console.pages import FormPage, Page, download, in_users_language
 from amaya_site.console.site import site
 
 _EXPORTS = {
@@ -96,5 +95,4 @@ class ExportDownload(Page):
             raise Http404
         with in_users_language(request):
             file = export(kwargs["format"], now=timezone.now())
-        disposition = content_disposition_header(as_attachment=True, filename=file.file_name)
-        return HttpResponse(file.content, content_type=file.media_type, headers={"Content-Disposition": disposition})
+        return download(file.content, file.file_name, file.media_type)

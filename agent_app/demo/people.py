@@ -2,6 +2,7 @@ from datetime import datetime
 
 from django.conf import settings
 
+from agent_app.demo.project import project_create
 from agent_app.demo.reminders import reminders_create
 from agent_app.demo.talk import memories_create, talk_create, usage_create
 from agent_app.demo.tasks import tasks_create
@@ -23,6 +24,6 @@ def demo_create(*, now: datetime) -> list[User]:
         name, zone = _PEOPLE[language]
         users.append(user_create(name=name, timezone=zone, language=language, **_NEVER_WRITES_FIRST))
         with user_scope(users[-1], actor="bot"), user_atomic():
-            for create in (tasks_create, reminders_create, talk_create, memories_create, usage_create):
+            for create in (tasks_create, reminders_create, talk_create, memories_create, usage_create, project_create):
                 create(now)
     return users

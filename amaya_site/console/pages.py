@@ -10,6 +10,7 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.utils import translation
+from django.utils.http import content_disposition_header
 from django.views.generic import TemplateView
 from django.views.generic.edit import FormMixin
 
@@ -26,6 +27,11 @@ def in_users_language(request: HttpRequest) -> Iterator[None]:
     user = viewed_user(request)
     with translation.override(user.language if user else translation.get_language()):
         yield
+
+
+def download(content: bytes, file_name: str, media_type: str) -> HttpResponse:
+    disposition = content_disposition_header(as_attachment=True, filename=file_name)
+    return HttpResponse(content, content_type=media_type, headers={"Content-Disposition": disposition})
 
 
 class Page(TemplateView):
