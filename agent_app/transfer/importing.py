@@ -93,8 +93,7 @@ def import_file(
     else:
         Store(format.value, report, now).save(_READERS[format](source, report), progress)
     if not dry_run:
-        counts = {"added": report.added, "updated": report.updated, "skipped": len(report.skipped)}
-        event_record("imported", at=now, format=format.value, **counts)
+        event_record("imported", at=now, format=format.value, summary=report.summary())
     return report
 
 

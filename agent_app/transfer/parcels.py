@@ -45,7 +45,7 @@ def next_due(now: datetime) -> datetime | None:
     if waiting := waiting_parcel():
         return min(waiting.created_at_utc, now)
     oldest = Parcel.objects.order_by("created_at_utc").first()
-    return oldest and oldest.created_at_utc + KEPT_FOR
+    return oldest.created_at_utc + KEPT_FOR if oldest else None
 
 
 def parcels_expire(*, now: datetime) -> None:

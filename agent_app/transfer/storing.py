@@ -1,7 +1,9 @@
 """Writes entries as tasks. Repeating it changes nothing, and one bad entry costs only itself."""
 
-from dataclasses import dataclass
-from datetime import datetime, time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, time
+from functools import partial
 
 from django.db.models import Q
 
@@ -16,10 +18,14 @@ from schedule_app.models import ScheduleItem
 from tasks_app import services
 from tasks_app.models import MAX_NAME_CHARS, Task, TaskStatus
 from tasks_app.occurrences import occurrence_get, planned_keys
-from tasks_app.selectors import completions, task_by_external_key
+from tasks_app.selectors import task_by_external_key
 from tasks_app.times import DAY, When, local_day, to_key
 
 CALENDAR_FILE = "ical"
+# A series with years of exceptions would keep the lock for seconds, so they are written in batches of their own.
+MOST_STEPS_AT_ONCE = 12
+
+Step = Callable[[], object]
 
 
 @dataclass(frozen=True)
@@ -29,39 +35,55 @@ class Store:
     now: datetime
     # A mirror is read again unasked, so what the user has deleted must not come back with it.
     is_mirror: bool = False
+    _put_off: list[tuple[Entry, Step]] = field(default_factory=list)
 
     def save(self, entries: list[Entry], progress: Progress | None = None) -> None:
-        in_batches(_parents_first(entries), self._save_or_skip, dry_run=self.report.dry_run, progress=progress)
+        saves = [(entry, partial(self._save, entry)) for entry in _parents_first(entries)]
+        in_batches(saves, self._try, dry_run=self.report.dry_run, progress=progress)
+        if not self.report.dry_run:
+            in_batches(self._put_off, self._try)
 
-    def _save_or_skip(self, entry: Entry) -> None:
+    def _try(self, attempt: tuple[Entry, Step]) -> None:
+        entry, step = attempt
         try:
             with user_atomic():
-                self._save(entry)
+                step()
         except AmayaError as error:
             self.report.skip(entry.where, error)
 
     def _save(self, entry: Entry) -> None:
-        task, marks = self._task(entry.key), ImportMark.objects.filter(source=self.source)
-        is_known = marks.filter(key=entry.key, fingerprint=entry.fingerprint).exists()
+        task = self._task(entry.key)
         series = None if task else self._series_of(entry)
+        is_known = ImportMark.objects.filter(source=self.source, key=entry.key, fingerprint=entry.fingerprint).exists()
         if (is_known and (task or series or self.is_mirror)) or (not task and self._is_here_otherwise(entry)):
             self.report.unchanged += 1
             return
         if not task and self.is_mirror:
             task = task_by_external_key(source=CALENDAR_FILE, key=entry.key)  # Imported once, and followed from now.
-        if series:
-            self._amend(series, entry.deviations)
+        steps = list(self._remaining_steps(entry, series or self._write(entry, task), only_amends=bool(series)))
+        if len(steps) > MOST_STEPS_AT_ONCE:
+            self._put_off.extend((entry, step) for step in steps)
         else:
-            stored = self._write(entry, task)
-            self._restore_all_but(stored, self._amend(stored, entry.deviations))
-            self._apply_status(entry, stored)
-        marks.update_or_create(
-            source=self.source, key=entry.key, defaults={"fingerprint": entry.fingerprint, "alias": entry.alias}
-        )
+            for step in steps:
+                step()
         if task or series:
             self.report.updated += 1
         else:
             self.report.added += 1
+
+    def _remaining_steps(self, entry: Entry, task: Task, *, only_amends: bool) -> Iterator[Step]:
+        """An occurrence that is done stays done. The mark comes last, so an interrupted entry is taken up again."""
+        wanted = {key: one for one in entry.deviations if task.is_series for key in _keys(task, one)}
+        stored = dict(task.exceptions.values_list("key", "status"))
+        done = {key for key, status in stored.items() if status == TaskStatus.DONE}
+        for key in sorted(wanted.keys() - done):
+            yield partial(self._apply_deviation, task, key, wanted[key])
+        if not only_amends:
+            for key in stored.keys() - wanted.keys() - done:
+                yield partial(services.occurrence_restore, task=task, key=key, now=self.now)
+            yield partial(self._apply_status, entry, task)
+        mark = {"fingerprint": entry.fingerprint, "alias": entry.alias}
+        yield partial(ImportMark.objects.update_or_create, source=self.source, key=entry.key, defaults=mark)
 
     def _task(self, key: str) -> Task | None:
         return task_by_external_key(source=self.source, key=key) if key else None
@@ -107,19 +129,6 @@ class Store:
         elif entry.status == TaskStatus.TODO and task.status == TaskStatus.CANCELLED:
             services.task_reopen(task=task, now=self.now)
 
-    def _amend(self, task: Task, deviations: list[Deviation]) -> set[str]:
-        """Returns the keys of the occurrences that they name. One that is done stays done."""
-        if not task.is_series:
-            return set()
-        wanted = {key: one for one in deviations for key in _keys(task, one)}
-        for key in sorted(wanted.keys() - set(completions(task).values_list("key", flat=True))):
-            self._apply_deviation(task, key, wanted[key])
-        return set(wanted)
-
-    def _restore_all_but(self, task: Task, keys: set[str]) -> None:
-        for key in set(task.exceptions.exclude(status=TaskStatus.DONE).values_list("key", flat=True)) - keys:
-            services.occurrence_restore(task=task, key=key, now=self.now)
-
     def _apply_deviation(self, task: Task, key: str, one: Deviation) -> None:
         if one.to:
             services.occurrence_move(task=task, key=key, now=self.now, to=one.to, end=one.end, title=one.title)
@@ -143,7 +152,7 @@ def _keys(task: Task, deviation: Deviation) -> list[str]:
 
 
 def _is_whole_day(when: When) -> bool:
-    return not isinstance(when, datetime) or when.time() == time.min
+    return not isinstance(when, datetime) or (when.time() == time.min and when.tzinfo != UTC)
 
 
 def _parents_first(entries: list[Entry]) -> list[Entry]:

@@ -10,6 +10,8 @@ from django.db.models import Model, Q, UniqueConstraint
 from django.utils.translation import gettext as _
 
 from agent_app.models import Receipt, Turn
+from agent_app.projects.models import Hold, Project
+from agent_app.projects.models import Status as ProjectStatus
 from agent_app.transfer.archive.layout import is_inside
 from agent_app.transfer.models import Subscription
 from agent_app.transfer.report import Remark
@@ -43,6 +45,8 @@ def settled(row: Model, now: datetime) -> dict[str, Any]:
             return {"message_id": None} | ({"state": Delivery.State.DROPPED} if row.state == "pending" else {})
         case Turn() if row.finished_at_utc is None:
             return {"finished_at_utc": row.started_at_utc, "in_prompt": False}
+        case Project() if row.can_pause:
+            return {"status": ProjectStatus.WAITING, "hold": Hold.PAUSE, "next_step_at_utc": None}
         case Receipt():
             return {"undo_step": "", "undo_data": {}}
         case Subscription():
@@ -54,6 +58,8 @@ def warning(row: Model, changes: dict[str, Any]) -> Remark | None:
     """What the user should hear about those changes."""
     if isinstance(row, ScheduleItem) and changes.get("acknowledgment_status") == Status.CANCELLED:
         return Remark(row.title, _("This reminder's time has passed, so it will not be sent."))
+    if isinstance(row, Project) and changes:
+        return Remark(row.title, _("This project is paused until you resume it."))
     if isinstance(row, Subscription):
         return Remark(row.name, _("This subscription is paused until the owner refreshes it."))
     return None

@@ -95,7 +95,7 @@ class _Reader:
 
     def _stamp(self, row: Row, column: str) -> datetime | None:
         when = read_date(row.value(column), self.order)
-        return when and instant(when, UTC)
+        return instant(when, UTC) if when else None
 
     def _set_times(self, entry: Entry, row: Row) -> None:
         zone = ZoneInfo(find_zone(row.value("timezone")) or current_user().timezone)

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import PurePath
 from zoneinfo import ZoneInfo
 
@@ -18,13 +18,15 @@ from amaya_site.accounts.validators import find_zone
 from amaya_site.errors import InvalidInput
 from tasks_app.models import Priority
 from tasks_app.phrases import read_time
-from tasks_app.times import When, placed
+from tasks_app.times import When, placed, wall_clock
 
 COLUMNS = frozenset({"type", "content"})
 _OTHER_COLUMNS = ("priority", "indent", "date")
 
 _PRIORITIES = {f"{p}{rank}": priority for rank, priority in enumerate(Priority, start=1) for p in ("", "p")}
 _UNIT_MINUTES = {"minute": 1, "hour": 60, "day": 24 * 60}
+_STARTING = re.compile(r"(every .+?) (?:starting(?: on)?|from) (.+)", re.IGNORECASE)
+_RECENTLY = timedelta(days=90)
 _LABEL = re.compile(r"(?<=\s)@[^\s@]+(?=(?:\s+@[^\s@]+){0,30}$)")
 # A backup's "Home [2203306141].csv", and a browser's "Home (1).csv".
 _AFTER_PROJECT_NAME = re.compile(r"(\s*(\[\w+\]|\(\d+\)))+$")
@@ -72,7 +74,7 @@ def _tasks(rows: list[Row], report: Report) -> list[_Task]:
             tasks.append(_Task(row, section))
         elif kind == "note" and tasks:
             tasks[-1].comments.append(content)
-        elif kind != "meta":
+        elif kind != "meta" and (kind or content):
             report.skip(place(row.line, content), _("It is not a task with a title, a section or a task's comment."))
     return tasks
 
@@ -118,10 +120,24 @@ def _when(text: str, order: str, now: datetime) -> tuple[When | None, str]:
     text = text.replace("@", " at ")
     if fixed := _fixed_date(text, order):
         return placed(fixed, now.tzinfo), ""
-    reading = read_time(re.sub(r"^(?:every!|ev!?) ", "every ", text, flags=re.IGNORECASE), now=now)
+    text = re.sub(r"^(?:every!|ev!?) ", "every ", text, flags=re.IGNORECASE)
+    if (found := _STARTING.fullmatch(text)) and (start := _fixed_date(found[2], order)):
+        # Read as on that day, so that "every 3 months" keeps its months however long ago it began.
+        text, now = found[1], wall_clock(start, now.tzinfo).replace(tzinfo=now.tzinfo)
+    reading = read_time(text, now=now)
     if re.search(r"\w", reading.rest):
         return None, ""
+    if reading.at and not reading.recurrence_rule:
+        return _if_overdue(text, reading.at, now) or reading.at, ""
     return reading.at or reading.passed, reading.recurrence_rule or ""
+
+
+def _if_overdue(text: str, at: When, now: datetime) -> When | None:
+    """A day with no year that has only just passed is overdue, and not most of a year away."""
+    earlier = read_time(text, now=now - _RECENTLY).at
+    return (
+        earlier if earlier and (earlier.year + 1, earlier.month, earlier.day) == (at.year, at.month, at.day) else None
+    )
 
 
 def _fixed_date(text: str, order: str) -> When | None:

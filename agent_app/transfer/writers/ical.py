@@ -193,7 +193,7 @@ def _reminder(item: ScheduleItem, now: datetime, *, has_alarm: bool) -> Event:
 def _alarm(title: str, trigger: datetime | timedelta) -> Alarm:
     alarm = Alarm()
     _add(alarm, ACTION="DISPLAY", DESCRIPTION=title)
-    alarm.add("TRIGGER", trigger, {"VALUE": "DATE-TIME"} if isinstance(trigger, datetime) else None)
+    alarm.add("TRIGGER", trigger, {"VALUE": "DATE-TIME"} if isinstance(trigger, datetime) else {})
     return alarm
 
 

@@ -49,6 +49,17 @@ def test_todoist_dates_are_phrases_in_the_rows_zone():
     assert shown(days=15) == ["03-04 缴费", "03-07 23:00 Bins", "03-14 23:00 Bins"]
 
 
+def test_a_todoist_date_in_the_past_is_not_carried_forward():
+    take(todoist("task,Fine,,4,1,Feb 20,en", "task,Filter,,4,1,every 3 months starting 2030-01-10,en"))
+    assert shown("2031-02-01", days=100) == ["02-20 Fine", "04-10 Filter"]
+
+
+def test_a_priority_is_read_in_any_spelling_or_reported():
+    report = take(todoist("task,Wide,,１,1", "task,Float,,1.00E+00,1", "task,Odd,,#REF!,1"))
+    assert [task(title).priority for title in ("Wide", "Float", "Odd")] == ["high", "high", "none"]
+    assert list(map(str, report.notes)) == ["line 4: “#ref!” is not a valid priority."]
+
+
 def test_a_phrase_that_is_not_understood_is_kept_in_the_notes_and_reported():
     report = take(todoist("task,Müll,,4,1,jeden Freitag um 16:00,de"))
     assert (task("Müll").due, task("Müll").content) == (None, "📅 jeden Freitag um 16:00")

@@ -88,6 +88,13 @@ def test_occurrences_are_moved_retitled_cancelled_and_excluded():
     assert task("Standup").content == "2031-03-05: 📍 Roof"
 
 
+def test_a_series_with_many_exceptions_gets_them_all():
+    excluded = (f"EXDATE:203103{day:02}T010000Z" for day in range(5, 20))
+    content = calendar(event("Standup", NINE, "RRULE:FREQ=DAILY;COUNT=17", *excluded))
+    assert [counts(take(content, dry_run=dry)) for dry in (True, False, False)] == [(1, 0, 0, 0)] * 2 + [(0, 0, 1, 0)]
+    assert shown() == ["03-04 09:00 Standup", "03-20 09:00 Standup"]
+
+
 def test_an_edit_to_this_and_future_occurrences_moves_them_all():
     later = edit("Standup", "05", "DTSTART:20310305T020000Z", planned_with=";RANGE=THISANDFUTURE")
     take(calendar(event("Standup", *THRICE), later))
@@ -116,11 +123,20 @@ def test_a_later_invitation_to_one_occurrence_changes_the_series_that_is_here():
         (["RRULE:FREQ=DAILY;COUNT=7", "EXRULE:FREQ=WEEKLY;BYDAY=WE,TH,FR,SA;COUNT=4"], ["04", "09", "10"]),
         (["RRULE:FREQ=DAILY;COUNT=-1;UNTIL=20310305"], ["04", "05"]),
         (["RRULE:FREQ=DAILY;UNTIL=20310304T000000Z"], ["04"]),
+        (["RRULE:FREQ=DAILY;UNTIL=20310201T000000Z"], []),
+        (["RRULE:FREQ=WEEKLY;BYDAY=1TU;COUNT=2"], ["04", "11"]),
+        (["RRULE:FREQ=DAILY;COUNT=2", "EXDATE:20310305T000000Z"], ["04", "05"]),
     ],
 )
 def test_rules_and_dates_combine_as_in_the_standard(lines, days):
     take(calendar(event("Class", NINE, *lines)))
     assert shown() == [f"03-{day} 09:00 Class" for day in days]
+
+
+def test_an_all_day_series_may_name_its_days_by_their_midnight_in_utc():
+    rule = ("RRULE:FREQ=DAILY;UNTIL=20310305T160000Z", "EXDATE:20310304T160000Z")
+    take(calendar(event("Fair", "DTSTART;VALUE=DATE:20310304", *rule)))
+    assert shown() == ["03-04 Fair", "03-06 Fair"]
 
 
 def test_a_monthly_event_on_the_31st_skips_shorter_months_as_it_did_in_its_calendar():

@@ -84,6 +84,11 @@ def _times_as_written(item: Item) -> list[str]:
     return [item.component.text(name) for name in ("DTSTART", "DUE", "RRULE")]
 
 
+def _moment_key(item: Item, name: str) -> str:
+    """The same for one moment in any zone."""
+    return str(item.stamp(name) or item.component.text(name))
+
+
 def _grouped(uid: str, items: list[Item]) -> Iterator[tuple[str, Item, list[Item]]]:
     """Each entry's key, its component, and those of its edited occurrences."""
     edited = sorted((one for one in items if one.component.first("RECURRENCE-ID")), key=lambda one: one.revision)
@@ -95,9 +100,9 @@ def _grouped(uid: str, items: list[Item]) -> Iterator[tuple[str, Item, list[Item
         if all(item is not kept for kept in distinct.values()):
             item.report.skip(item.where, _("The file has a later copy of it."))
     series = next(filter(repeats, distinct.values()), None)
-    by_occurrence = {} if series else {item.component.text("RECURRENCE-ID"): item for item in edited}
+    by_occurrence = {} if series else {_moment_key(item, "RECURRENCE-ID"): item for item in edited}
     for position, (content, item) in enumerate(distinct.items()):
-        replacement = by_occurrence.pop(item.component.text("DTSTART"), item)
+        replacement = by_occurrence.pop(_moment_key(item, "DTSTART"), item)
         yield f"{uid}|{content}" if position else uid, replacement, edited if item is series else []
     # An invitation to one occurrence comes without its series.
     for occurrence, item in by_occurrence.items():

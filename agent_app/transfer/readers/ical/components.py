@@ -97,7 +97,8 @@ def _close(name: str, stack: list[Component]) -> None:
 
 
 def _unfolded(text: str) -> Iterator[tuple[int, str]]:
-    start, parts = 0, []
+    start = 0
+    parts: list[str] = []
     for number, line in enumerate(text.replace("\n\ufeff", "\n").split("\n"), start=1):
         if parts and line.startswith((" ", "\t")):
             parts.append(line[1:])

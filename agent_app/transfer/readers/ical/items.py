@@ -92,7 +92,8 @@ class Item:
     def stamp(self, name: str) -> datetime | None:
         """For bookkeeping times, which are not worth losing the entry for."""
         with suppress(InvalidInput):
-            return (when := self.time(name)) and instant(when, UTC)
+            if when := self.time(name):
+                return instant(when, UTC)
         return None
 
     def placed(self, text: str, source: Property) -> When:

@@ -1,5 +1,6 @@
 """Gives an entry its repeats: rules, added and excluded dates, and the occurrences that were edited."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
@@ -10,7 +11,7 @@ from zoneinfo import ZoneInfo
 from django.utils.translation import gettext as _
 
 from agent_app.transfer.entries import Deviation, Entry
-from agent_app.transfer.readers.ical.components import duration
+from agent_app.transfer.readers.ical.components import duration, moment
 from agent_app.transfer.readers.ical.items import Item
 from agent_app.transfer.readers.repeats import repeat_from
 from amaya_site.accounts.scope import current_user
@@ -23,6 +24,8 @@ from tasks_app.times import DAY, When, local_day, shifted, wall_clock
 
 # What a task's one rule cannot say is spelled out date by date, up to this many.
 MOST_SPELLED_OUT = 300
+_WEEKDAY_NUMBER = re.compile(r"[+-]?\d(?=MO|TU|WE|TH|FR|SA|SU)")
+_UNTIL = re.compile(r"(?<=UNTIL=)[12]\d{7}(T\d{6}Z?)?")
 
 
 def repeats(item: Item) -> bool:
@@ -65,13 +68,29 @@ class Series:
     def _add_rules(self) -> None:
         component = self.master.component
         own = component.text("X-AMAYA-RRULE")
-        rules = [own] if own else list(dict.fromkeys(rule.value for rule in component.all("RRULE")))
+        rules = [own] if own else list(dict.fromkeys(self._mended(rule.value) for rule in component.all("RRULE")))
         if rules:
             repeat_from(
                 self.entry, rules[0], first=self.first, zone=self.zone, report=self.master.report, as_is=bool(own)
             )
         for rule in rules[1:]:
             self._extend(self._spelled_out(rule))
+
+    def _mended(self, rule: str) -> str:
+        """As its writer meant it. Raises InvalidInput for a series that was deleted from its first occurrence on."""
+        rule = rule.upper()
+        if "FREQ=WEEKLY" in rule:
+            rule = _WEEKDAY_NUMBER.sub("", rule)
+        if not (found := _UNTIL.search(rule)):
+            return rule
+        until = moment(found[0])
+        if isinstance(until, datetime) and not isinstance(self.first, datetime):
+            until = _day_meant(until)
+            rule = rule.replace(found[0], f"{until:%Y%m%d}")
+        is_over = local_day(until, UTC) + DAY < local_day(self.first, self.zone)
+        if is_over and not self.master.component.first("RDATE"):
+            raise InvalidInput(_("The series ends before its first occurrence."))
+        return rule
 
     def _add_dates(self) -> None:
         # Beside a rule that only Amaya can follow, RDATE spells that rule out for other programs.
@@ -137,7 +156,7 @@ class Series:
 
 def _day_meant(when: datetime) -> date:
     """Some programs name an all-day occurrence by its midnight, and write that in UTC."""
-    return when.date() + DAY if when.tzinfo == UTC and when.hour > 12 else when.date()
+    return when.date() + DAY if when.tzinfo == UTC and when.hour > 12 and not when.second else when.date()
 
 
 def _reaches_forward(item: Item) -> bool:

@@ -97,7 +97,7 @@ class Zones:
 
 def _by_id(tzid: str) -> ZoneInfo | None:
     """An IANA or Windows id, perhaps behind a vendor's prefix such as /mozilla.org/20050126_1/."""
-    parts = tzid.strip('" ').split("/")[-4:]
+    parts = tzid.strip('" ').replace("US-", "US/").split("/")[-4:]
     windows = WINDOWS_TO_OLSON.get(re.sub(r" \d$", "", parts[-1]).replace("Daylight", "Standard"), "")
     names = ["/".join(parts[start:]) for start in range(len(parts))]
     name = next(filter(None, map(find_zone, [*names, windows])), None)
