@@ -87,7 +87,7 @@ class _Exchange:
         return [call.name for call, _result in writes_made(self.steps) if call.arguments != "{}"]
 
     def has_written(self) -> bool:
-        return bool(self.writes()) or has_receipts(self.turn)
+        return bool(self.steps and (self.writes() or has_receipts(self.turn)))
 
     def is_false(self, answer: Message, own_words: str) -> bool:
         now = timezone.now()

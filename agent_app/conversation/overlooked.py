@@ -1,5 +1,6 @@
 """A weak model may chat past a plain request for a reminder. One tap then sets it without the model."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 from django.utils import timezone
@@ -11,7 +12,7 @@ from agent_app.conversation.notices import notice_record
 from agent_app.conversation.plain import answer_without_model
 from agent_app.conversation.record import receipts_text
 from agent_app.conversation.truth import is_unmet_request
-from agent_app.models import InboxEntry, Receipt, Turn
+from agent_app.models import InboxEntry, Receipt
 from amaya_site.accounts.scope import user_transaction
 from amaya_site.errors import Conflict, InvalidInput, NotFound
 from amaya_site.text import shorten, when_text
@@ -23,8 +24,8 @@ from tasks_app.phrases import read_time
 BUTTON = "overlooked"
 
 
-def overlooked_offer(turn: Turn, *, now: datetime) -> None:
-    for entry in turn.inbox_entries.order_by("pk"):
+def overlooked_offer(entries: Sequence[InboxEntry], *, now: datetime) -> None:
+    for entry in entries:
         incoming = Incoming.from_json(entry.content)
         reading = read_time(incoming.text, now=timezone.localtime(incoming.sent_at))
         if reading.intent == "reminder" and reading.at and is_unmet_request(incoming.text, now=now):

@@ -91,7 +91,7 @@ def _quote_lines(incoming: Incoming) -> Iterator[str]:
     if reminders:
         yield system_note(f"That is a reminder: schedule_item_id={', '.join(sent.item_id for sent in reminders)}")
     if upload := _quoted_upload(incoming):
-        yield system_note(f"This replies to the file {upload.saved_as}")
+        yield as_data(upload.saved_as, source="the attachment that this replies to")
 
 
 def _quoted_upload(incoming: Incoming) -> Upload | None:
@@ -106,7 +106,7 @@ def _upload_lines(upload: Upload) -> Iterator[str]:
     if upload.kind == "voice":
         yield system_note("A voice message. Its transcript may have misheard words.")
         return
-    yield system_note(f"The {upload.kind} is saved as the attachment {upload.saved_as}")
+    yield as_data(upload.saved_as, source=f"this {upload.kind}'s name among the attachments")  # The sender chose it.
     if upload.kind != "document":
         return
     if (text := readable_text(file_media(upload.saved_as))) is not None:

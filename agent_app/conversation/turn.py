@@ -15,10 +15,10 @@ from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.intake import take_in
 from agent_app.conversation.loop import converse
 from agent_app.conversation.overlooked import overlooked_offer
-from agent_app.conversation.record import has_receipts, message_store, receipts_text, turn_finish, unstopped
+from agent_app.conversation.record import has_receipts, receipts_text, turn_finish, unstopped
 from agent_app.conversation.waiting import Stopped, require, typing_shown
 from agent_app.llm.base import LLMError, Message
-from agent_app.models import InboxEntry, Turn
+from agent_app.models import ConversationMessage, InboxEntry, Turn
 from amaya_site.accounts.scope import user_transaction
 from amaya_site.jobs.wakeups import wake
 from schedule_app import outbox
@@ -32,9 +32,9 @@ def take_turn(entries: Sequence[InboxEntry]) -> None:
     """Answers `entries` together. If they already have a turn, which a crash cut short, it goes on."""
     with suppress(Stopped), typing_shown():
         if turn := entries[0].turn:
-            _answer(turn, _contents(entries))
+            _answer(turn, entries)
         elif entries := [entry for entry in entries if take_in(entry)]:
-            _answer(_begin(entries), _contents(entries))
+            _answer(_begin(entries), entries)
     outbox.send_posted()
     wake(TURN_FINISHED)
 
@@ -46,35 +46,35 @@ def _contents(entries: Sequence[InboxEntry]) -> list[Incoming]:
 @user_transaction
 def _begin(entries: Sequence[InboxEntry]) -> Turn:
     now, messages = timezone.now(), _contents(entries)
-    waiting = InboxEntry.objects.filter(pk__in=[entry.pk for entry in entries], handled_at_utc=None)
-    if waiting.count() < len(entries):  # By /stop or an edit. Any that are left make the next batch.
-        raise Stopped
     media = list(dict.fromkeys(upload.saved_as for upload in said.uploads_in_view(messages)))
     turn = Turn.objects.create(started_at_utc=now, smart=said.needs_smart_model(messages), media=media)
-    message_store(turn, Message("user", said.user_input(messages, now)))
-    waiting.update(turn=turn)
+    waiting = InboxEntry.objects.filter(pk__in=[entry.pk for entry in entries], handled_at_utc=None)
+    if waiting.update(turn=turn) < len(entries):  # By /stop or an edit. Any that are left make the next batch.
+        raise Stopped
+    turn.messages.create(role=ConversationMessage.Role.USER, content=said.user_input(messages, now), at_utc=now)
     groups_keep(now=now)
     return turn
 
 
-def _answer(turn: Turn, messages: Sequence[Incoming]) -> None:
+def _answer(turn: Turn, entries: Sequence[InboxEntry]) -> None:
+    messages = _contents(entries)
     try:
         answer = converse(turn, own_words="\n".join(incoming.text for incoming in messages))
     except LLMError as error:
         logger.info("Turn %s goes on without a model: %s", turn.pk, error)
         _finish_without_model(turn, messages, error)
     else:
-        _finish_with_model(turn, answer)
+        _finish_with_model(turn, entries, answer)
 
 
 @user_transaction
-def _finish_with_model(turn: Turn, answer: Message) -> None:
+def _finish_with_model(turn: Turn, entries: Sequence[InboxEntry], answer: Message) -> None:
     has_acted = has_receipts(turn)
     if not (answer.content.strip() or has_acted):
         answer = Message("assistant", _("Sorry, I have no answer just now."))
     _finish(turn, answer)
     if not (has_acted or is_question(answer.content)):
-        overlooked_offer(turn, now=timezone.now())
+        overlooked_offer(entries, now=timezone.now())
 
 
 @user_transaction

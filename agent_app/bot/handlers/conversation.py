@@ -20,6 +20,7 @@ _PURPOSES = {
     "wording": gettext_lazy("Wording reminders"),
     "transcription": gettext_lazy("Transcription"),
     "memory": gettext_lazy("Memory"),
+    "tidying": gettext_lazy("Tidying memory"),
     "project": gettext_lazy("Projects"),
     "proactive": gettext_lazy("Greetings and reviews"),
 }

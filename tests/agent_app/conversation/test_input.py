@@ -18,7 +18,7 @@ def voice(telegram, **fields):
 
 
 def saved_name(request):
-    return user_input(request).partition("attachment ")[2].split()[0]
+    return user_input(request).partition("among the attachments]")[2].split()[0]
 
 
 def test_voice_is_transcribed_shown_and_answered(phone, model, telegram, settings):

@@ -188,6 +188,12 @@ def test_answer_that_arrives_after_stop_writes_nothing(phone, model, user):
     assert len(phone.messages) == 1
 
 
+def test_answer_does_not_wait_for_a_typing_call_that_hangs(phone, model, telegram):
+    telegram.fault = lambda method, params: HANG if method == "sendChatAction" else None
+    model.queue(lambda body: until(lambda: telegram.calls_to("sendChatAction")) or "Here.")
+    assert texts(phone.say("hello")) == "Here."
+
+
 def test_stop_with_nothing_running_says_so(phone):
     assert "nothing to stop" in texts(phone.say("/stop"))
 
