@@ -6,6 +6,7 @@ from schedule_app import outbox
 from schedule_app.models import Channel, ScheduleItem
 from schedule_app.reminders import ladder, sending, transitions
 from schedule_app.reminders.selectors import by_urgency
+from schedule_app.task_reminders.scan import scan_if_due
 from tasks_app.models import Priority
 
 _MESSAGES_PER_RUN = 3  # Then the worker turns to other users.
@@ -35,6 +36,7 @@ def _send(channel: Channel, send: sending.Send) -> None:
 
 
 def _run_reminders(now: datetime) -> None:
+    scan_if_due(now)  # After downtime, a series' missed repeats can only collapse once they all have items.
     ladder.reminders_advance(now=now)
     _send(Channel.TELEGRAM, sending.by_telegram)
 

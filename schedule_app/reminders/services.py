@@ -57,7 +57,7 @@ def reminder_create(
 
 
 def reminder_copy(*, item: ScheduleItem, at: datetime, now: datetime, **changes: Any) -> ScheduleItem:
-    kept = ("title", "priority", "reminder_prompt", "task_id", "channel", "detail")
+    kept = ("title", "priority", "reminder_prompt", "task_id", "source_key", "channel", "detail")
     return reminder_create(at=at, now=now, **{name: getattr(item, name) for name in kept} | changes)
 
 

@@ -140,3 +140,12 @@ def test_the_clock_jumping_back_repeats_nothing_and_fires_nothing_early(phone, t
     assert phone.say("/help")
     assert phone.wait(minutes=60) == []
     assert [message.text.split()[1] for message in phone.wait(minutes=2)] == ["second"]
+
+
+def test_a_series_missed_across_midnights_is_sent_once_whichever_job_wakes_first(phone, tool, clock, user):
+    tool("create_task", title="pills", remind_at=["2031-03-03T20:00"], recurrence_rule="FREQ=DAILY", priority="low")
+    clock.shift(3 * 24 * 3600)
+    run_job("reminders", user.pk)
+    phone.wait(minutes=1)
+    [reminder] = phone.reminders()
+    assert "2 earlier repeats were missed" in reminder.text
