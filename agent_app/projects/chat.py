@@ -19,9 +19,10 @@ _NOTICE_CHARS = 2500
 _ICONS = {Status.RUNNING: "⏳", Status.WAITING: "⏸", Status.DONE: "✅", Status.FAILED: "⚠️", Status.CANCELLED: "✖️"}
 
 
-def status_lines(project: Project) -> list[str]:
+def status_lines(tree: Tree) -> list[str]:
     """Plain text. It names parts rather than steps, or the message would be edited several times a second."""
-    tree, lines = Tree(project), [project.status_label]
+    project = tree.project
+    lines = [project.status_label]
     if project.status == Status.RUNNING and (node := tree.next_node()):
         lines[0] += f": {node.get_kind_display()} · {shorten(tree.label(node), 80)}"
     if project.approved_at_utc and project.kind == Kind.WRITE:
@@ -38,15 +39,16 @@ def heading(project: Project) -> str:
 
 def controls(project: Project) -> list[Button]:
     choices = [
-        (project.can_pause, _("⏸ Pause"), "project_pause"),
-        (project.can_resume, _("▶️ Go on"), "project_resume"),
-        (project.can_cancel, _("✖️ Cancel project"), "project_cancel"),
+        (project.can_pause, _("⏸ Pause"), "pause"),
+        (project.can_resume, _("▶️ Go on"), "resume"),
+        (project.can_cancel, _("✖️ Cancel project"), "cancel"),
     ]
-    return [Button(label, f"{name}:{project.pk}") for is_open, label, name in choices if is_open]
+    return [Button(label, f"project_do:{name}:{project.pk}") for is_open, label, name in choices if is_open]
 
 
-def progress_show(project: Project) -> None:
-    html = "\n".join([heading(project), *map(escape, status_lines(project))])
+def progress_show(tree: Tree) -> None:
+    project = tree.project
+    html = "\n".join([heading(project), *map(escape, status_lines(tree))])
     outbox.post(Outgoing(html, _rows(controls(project))), key=_progress_key(project))
 
 

@@ -56,6 +56,7 @@ class Step(models.TextChoices):
     QUERY = "query", _("Choosing what to look up")
     SEARCH = "search", _("Looking things up")
     BREAK_DOWN = "break_down", _("Breaking down")
+    ADD_UP = "add_up", _("Adding up the estimates")
     DONE = "done", _("Done")
 
 

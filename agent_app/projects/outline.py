@@ -10,6 +10,7 @@ from agent_app.projects.tree import Tree
 from amaya_site.text import shorten, when_text
 
 _INDENT = "    "
+_SUMMARY_CHARS = 1000
 _GOAL_CHARS = 240
 
 
@@ -36,7 +37,7 @@ def words_text(count: int) -> str:
 
 
 def _writing_lines(tree: Tree) -> list[str]:
-    lines = [shorten(tree.root.goal, 2 * _GOAL_CHARS), words_text(tree.root.words_wanted)]
+    lines = [shorten(tree.root.goal, _SUMMARY_CHARS), words_text(tree.root.words_wanted)]
     for part in tree.parts(tree.root):
         lines += ["", f"{tree.label(part)} · {words_text(part.words_wanted)}", shorten(part.goal, _GOAL_CHARS)]
     return lines
@@ -44,7 +45,11 @@ def _writing_lines(tree: Tree) -> list[str]:
 
 def _plan_lines(tree: Tree, now: datetime) -> list[str]:
     table = timetable(tree, now=now)
-    lines = [" · ".join(_task_facts(tree, tree.root, table, now)), *lateness_lines(table)]
+    lines = [
+        shorten(tree.root.goal, _SUMMARY_CHARS),
+        " · ".join(_task_facts(tree, tree.root, table, now)),
+        *lateness_lines(table),
+    ]
     for node in tree.all_parts():
         depth = len(tree.ancestors(node)) - 1
         lines += [""] * (depth == 0)

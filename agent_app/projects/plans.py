@@ -11,8 +11,9 @@ from agent_app.projects.models import Node
 from agent_app.projects.tree import Tree
 from amaya_site.times import local_instant
 from schedule_app.planning import Fit, Span, Work, fit, free_time
+from schedule_app.planning.backlog import backlog
 from schedule_app.planning.spans import without
-from tasks_app.models import Task, TaskStatus
+from tasks_app.models import Task
 from tasks_app.services import task_create
 from tasks_app.times import DAY
 
@@ -97,19 +98,9 @@ def _blockers(tree: Tree, node: Node) -> list[Node]:
 
 
 def _time_left_by_other_tasks(now: datetime, until: datetime) -> list[Span]:
+    """What already has a deadline comes first."""
     free = free_time(now, until)
-    owed = Task.objects.filter(
-        status=TaskStatus.TODO,
-        is_fixed_time_event=False,
-        series_start="",
-        subtasks=None,
-        due_at_utc__range=(now, until),
-    )
-    work = [
-        Work(task.pk, task.estimated_duration_minutes, deadline=task.due_at_utc, not_before=task.start_at_utc)
-        for task in owed
-        if task.estimated_duration_minutes
-    ]
+    work = [chore.work for chore in backlog(now=now, until=until).values() if chore.due]
     return without(free, [piece for pieces in fit(work, free).pieces.values() for piece in pieces])
 
 

@@ -92,7 +92,6 @@ def project_revise(*, project: Project, wish: str, now: datetime) -> Project:
     ).delete()
     tree.root.store(step=Step.BRIEF)
     project.store(revision=project.revision + 1)
-    chat.progress_show(project)
     return project
 
 

@@ -4,11 +4,11 @@ from datetime import datetime
 from typing import Any
 
 from agent_app.projects import chat
+from agent_app.projects.jobs import PROJECTS
 from agent_app.projects.models import Project, Status
+from agent_app.projects.tree import Tree
 from amaya_site.events.services import event_record
 from amaya_site.jobs.wakeups import wake
-
-JOB = "projects"
 
 
 def project_move(project: Project, status: Status, *, event: str, now: datetime, **changes: Any) -> None:
@@ -17,5 +17,5 @@ def project_move(project: Project, status: Status, *, event: str, now: datetime,
     cleared = {"hold": "", "reason": "", "setbacks": 0}
     project.store(status=status, next_step_at_utc=next_step_at, updated_at_utc=now, **cleared | changes)
     event_record(f"project_{event}", at=now, subject_id=project.pk)
-    chat.progress_show(project)
-    wake(JOB)
+    chat.progress_show(Tree(project))
+    wake(PROJECTS.name)

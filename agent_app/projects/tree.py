@@ -5,11 +5,13 @@ from collections.abc import Iterator
 
 from agent_app.projects.models import Node, Project
 
+_SELDOM_READ = ("output", "designs", "findings", "state", "queries", "fact_ids")
+
 
 class Tree:
     def __init__(self, project: Project) -> None:
         self.project = project
-        self._nodes = {node.pk: node for node in project.nodes.defer("output", "designs", "findings", "state")}
+        self._nodes = {node.pk: node for node in project.nodes.defer(*_SELDOM_READ)}
         self._children: dict[str | None, list[Node]] = defaultdict(list)
         for node in self._nodes.values():
             self._children[node.parent_id].append(node)

@@ -140,6 +140,7 @@ class Migration(migrations.Migration):
                             ("query", "Choosing what to look up"),
                             ("search", "Looking things up"),
                             ("break_down", "Breaking down"),
+                            ("add_up", "Adding up the estimates"),
                             ("done", "Done"),
                         ],
                         max_length=10,

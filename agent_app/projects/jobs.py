@@ -1,0 +1,13 @@
+from datetime import datetime
+
+from agent_app.projects.selectors import next_due
+from amaya_site.jobs.registry import BULK, Job, Queue, register
+
+
+def _take_step(now: datetime) -> None:
+    from agent_app.projects.engine import take_step  # Only a worker of the slow queue needs it in memory.
+
+    take_step(now)
+
+
+PROJECTS = register(Job("projects", Queue.SLOW, next_due, _take_step, BULK))

@@ -1,0 +1,76 @@
+import pytest
+from django.utils import timezone
+
+from agent_app.projects.engine import take_step
+from agent_app.projects.models import Project
+from tests.agent_app.projects.author import Author
+from tests.support.http import LoopbackServer, Reply
+
+
+@pytest.fixture
+def author(model):
+    model.default = Author()
+    return model.default
+
+
+class Desk:
+    """One project, as its user meets it."""
+
+    def __init__(self, phone, tool):
+        self.phone, self.tool = phone, tool
+
+    def begin(self, goal="Write a story about a lighthouse", kind="write", **more):
+        """No step is taken yet."""
+        self.id = self.tool("start_project", goal=goal, kind=kind, **more)["project_id"]
+
+    def start(self, *goal, **more):
+        """Returns the message with which the project comes to rest."""
+        self.begin(*goal, **more)
+        return self.phone.wait()[-1]
+
+    def write(self, *goal):
+        """Returns the file's text."""
+        self.phone.press(self.start(*goal), "✅ Write it")
+        return self.file
+
+    def do(self, name, **arguments):
+        return self.tool(name, project_id=self.id, **arguments)
+
+    def take_steps(self, count):
+        for _ in range(count):
+            take_step(timezone.now())
+
+    @property
+    def project(self):
+        return Project.objects.get(pk=self.id)
+
+    @property
+    def status(self):
+        return self.do("get_project")["status"]
+
+    @property
+    def file(self):
+        return [message.file for message in self.phone.messages if message.file][-1].data.decode()
+
+
+@pytest.fixture
+def desk(phone, tool, author):
+    return Desk(phone, tool)
+
+
+class FakeSearxng(LoopbackServer):
+    def __init__(self):
+        super().__init__()
+        self.seen = []
+        self.reply = Reply(200, {"results": []})
+
+    def respond(self, request):
+        self.seen.append((request.path, request.params))
+        return self.reply
+
+
+@pytest.fixture
+def web(settings):
+    with FakeSearxng() as server:
+        settings.SEARXNG_URL = server.url
+        yield server
