@@ -87,7 +87,7 @@ class Child:
             signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the supervisor's to handle.
             os.close(_lifeline()[1])
             if self._own_group:
-                os.setsid()
+                os.setpgid(0, 0)
             die_with_supervisor()
             self._main()
             code = 0
