@@ -7,7 +7,7 @@ urlpatterns = [
     path("", RedirectView.as_view(url="/admin/")),
     path("healthz", healthz),
     # Named by a string, without include(), so that a monitor's requests never load the admin.
-    path("admin/", ("amaya_site.console.urls", "admin", "admin")),  # type: ignore[call-overload]
+    path("admin/", ("amaya_site.console.urls", "admin", "admin")),
     path("", include("schedule_app.urls")),
     path("", include("agent_app.transfer.urls")),
 ]

@@ -14,7 +14,7 @@ from benchmarks.tasks import TASKS, measure, sample_task
 
 PAGES = {
     "tasks": "tasks_app/task/",
-    "tasks, last page": f"tasks_app/task/?p={TASKS // 50}",
+    "tasks, page 300": "tasks_app/task/?p=300",
     "tasks, search": "tasks_app/task/?q=会议",
     "tasks, overdue": "tasks_app/task/?when=overdue",
     "tasks, next 7 days": "tasks_app/task/?when=week",

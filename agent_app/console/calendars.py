@@ -43,7 +43,7 @@ class CalendarsPage(FormPage):
         standings = [(one, subscriptions.subscription_standing(one)) for one in Subscription.objects.all()]
         return super().get_context_data(feed_url=feed_url, standings=standings, **context)
 
-    def submit(self, form: forms.Form) -> HttpResponse:
+    def submit(self, form: forms.BaseForm) -> HttpResponse:
         require_owner(self.request)  # It makes the server fetch an address.
         subscriptions.subscription_add(now=timezone.now(), **form.cleaned_data)
         return self.done(_("Subscribed. Its events arrive in a moment."))

@@ -65,7 +65,7 @@ class MemoryFilesPage(FormPage):
             **context,
         )
 
-    def submit(self, form: forms.Form) -> HttpResponse:
+    def submit(self, form: forms.BaseForm) -> HttpResponse:
         with user_atomic():
             if version_id := self.request.POST.get("restore"):
                 self.memory.restore(self.file_name, version_id)
@@ -75,7 +75,7 @@ class MemoryFilesPage(FormPage):
             event_record("memory_file_edited", at=timezone.now(), name=self.file_name)
         return self.done(_("Saved."))
 
-    def _refuse_once_if_stale(self, form: forms.Form) -> None:
+    def _refuse_once_if_stale(self, form: forms.BaseForm) -> None:
         if form.cleaned_data["based_on"] != (latest := self.get_initial()["based_on"]):
             form.data = {"text": form.cleaned_data["text"], "based_on": latest}
             raise Conflict(_("The file has changed since you opened it. Save again to replace it; a copy is kept."))

@@ -96,7 +96,9 @@ def _delivery_gauge(readings: list[Reading]) -> Gauge:
     detail = _("Unreadable user files: %(count)d") % {"count": damaged} if damaged else ""
     if undelivered:
         return Gauge(_("Deliveries"), "red", _("%(count)d not delivered") % {"count": undelivered}, detail)
-    return Gauge(_("Deliveries"), "red" if damaged else "green", _("None failed"), detail)
+    if damaged:
+        return Gauge(_("Deliveries"), "red", _("Failing"), detail)
+    return Gauge(_("Deliveries"), "green", _("None failed"))
 
 
 @site.page

@@ -53,7 +53,7 @@ class TransferPage(FormPage):
     template_name = "admin/transfer/transfer.html"
     extra_context = {"exports": _EXPORTS, "megabytes": MAX_MEGABYTES}
 
-    def submit(self, form: forms.Form) -> HttpResponse:
+    def submit(self, form: forms.BaseForm) -> HttpResponse:
         """Answers directly, since the report can be long. Importing a file twice is harmless."""
         options: dict[str, Any] = dict(form.cleaned_data)
         upload = options.pop("file")

@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Callable
 
+from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
 from django.db import DatabaseError
 from django.http import Http404, HttpRequest, HttpResponse
@@ -14,6 +15,7 @@ from django.utils.translation import gettext as _
 from amaya_site.accounts.router import user_app_labels
 from amaya_site.accounts.scope import user_scope
 from amaya_site.console.access import only_visible_user, page_url, url_prefix, viewed_user, visible_users
+from amaya_site.errors import AmayaError
 
 logger = logging.getLogger(__name__)
 
@@ -46,7 +48,12 @@ class UserPrefixMiddleware:
             return self.get_response(request)
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if not (isinstance(error, DatabaseError) and (user := viewed_user(request))):
+        if not (user := viewed_user(request)):
+            return None
+        if isinstance(error, AmayaError) and request.method == "POST":  # A refusal with no form to show it on.
+            messages.error(request, str(error))
+            return redirect(request.get_full_path())
+        if not isinstance(error, DatabaseError):
             return None
         from amaya_site.console.site import site  # Loaded by now, and requests outside the admin never need it.
 

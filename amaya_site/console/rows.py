@@ -16,6 +16,8 @@ from amaya_site.console.display import NOTHING, Words, row_name, row_url
 from amaya_site.console.menu import Menu
 from amaya_site.console.operations import Operation
 
+ROWS_PER_PAGE = 30  # Drawing the rows, not finding them, is what a list spends its time on.
+
 
 class ReadOnlyAdmin(ModelAdmin):
     """Shows rows and offers `operations` on them. Access goes by whose pages these are, not by Django's permissions."""
@@ -27,7 +29,7 @@ class ReadOnlyAdmin(ModelAdmin):
     summary_template = ""  # Shown above a row's form, with what `summary` returns.
 
     change_form_outer_before_template = "admin/console/row_header.html"
-    list_per_page = 50
+    list_per_page = ROWS_PER_PAGE
     empty_value_display = NOTHING
 
     @property

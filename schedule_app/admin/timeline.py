@@ -67,9 +67,10 @@ def _ahead(item: ScheduleItem, now: datetime) -> Iterator[Step]:
         values = {"channel": delivery.get_channel_display(), "number": delivery.attempts + 1}
         waits_for_terminal = delivery.channel == Channel.TERMINAL
         why = _("It shows when the terminal chat is next opened.") if waits_for_terminal else _hold_up(at, now)
-        yield Step(at, _("Attempt %(number)d by %(channel)s") % values, "amber", why or delivery.last_error, "", True)
-    if at := item.next_action_at_utc:
-        yield Step(at, _next_action(item), "blue", _hold_up(at, now), is_ahead=True)
+        text = _("Attempt %(number)d by %(channel)s") % values
+        yield Step(at, text, "amber", why or delivery.last_error, is_ahead=True)
+    if due := item.next_action_at_utc:
+        yield Step(due, _next_action(item), "blue", _hold_up(due, now), is_ahead=True)
 
 
 def _next_action(item: ScheduleItem) -> Words:

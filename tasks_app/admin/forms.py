@@ -41,7 +41,7 @@ class TaskForm(SubtaskForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         task = self.instance
-        self.initial |= {"start": task.start, "end": task.end, "recurrence_end": task.recurrence_end_at_utc}
+        self.initial.update(start=task.start, end=task.end, recurrence_end=task.recurrence_end_at_utc)
         self.fields["task_list"].required = not task._state.adding
 
 
@@ -90,9 +90,9 @@ def _subtask_store(form: forms.ModelForm, *, parent: Task, now: datetime) -> Non
     if form.cleaned_data.get("DELETE"):
         services.tasks_delete(tasks=Task.objects.filter(pk=form.instance.pk), now=now)
     elif form.has_changed():
-        fields = {name: form.cleaned_data[name] for name in form.changed_data} | {"parent_task": parent}
+        fields = {name: form.cleaned_data[name] for name in form.changed_data}
         status = fields.pop("status", None)
-        _status_store(_fields_store(subtask, fields, now), status, now)
+        _status_store(_fields_store(subtask, fields | {"parent_task": parent}, now), status, now)
 
 
 def _fields_store(task: Task | None, fields: dict[str, Any], now: datetime) -> Task:

@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 
 import pytest
@@ -67,3 +68,14 @@ def test_the_timeline_tells_each_send_escalation_and_answer(console, phone, mail
 def test_the_timeline_says_when_nothing_is_running(console, clock, stove):
     clock.shift(3600)
     assert "Check that runbot is running." in console.read(stove)
+
+
+def test_a_reminder_that_no_channel_could_carry_says_why_and_can_be_sent_again(console, phone, telegram, stove):
+    telegram.blocked.add(1001)
+    phone.wait(minutes=6)
+    assert "Turn off the stove" in console.read(f"{ITEMS}?progress=trouble")
+    assert re.search("Could not be sent by Telegram.*blocked.*No channel could carry it", console.read(stove))
+    telegram.blocked.clear()
+    console.press(stove, "retry")
+    phone.wait(seconds=5)
+    assert phone.reminders("Turn off the stove")
