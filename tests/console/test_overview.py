@@ -67,6 +67,13 @@ def test_demo_refuses_a_folder_that_has_users(user):
     assert User.objects.count() == 1
 
 
+def test_demo_runs_apart_from_the_real_folder_and_the_real_bot(amaya):
+    demo = amaya.manage("demo", "--bind", amaya.env["ADMIN_BIND"], stdin="/today\n")
+    assert "Design review" in demo.stdout
+    assert not list(amaya.data_dir.glob("*/amaya.sqlite3"))
+    assert not amaya.telegram.calls_to("getMe")
+
+
 def test_the_admins_pass_djangos_own_checks(console):
     console.read()
     assert site.check(None) == []

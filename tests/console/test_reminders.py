@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from schedule_app.models import ScheduleItem
 from schedule_app.reminders.services import reminder_cancel, reminder_create
+from tests.support.telegram import error
 
 ITEMS = "schedule_app/scheduleitem/"
 
@@ -71,11 +72,11 @@ def test_the_timeline_says_when_nothing_is_running(console, clock, stove):
 
 
 def test_a_reminder_that_no_channel_could_carry_says_why_and_can_be_sent_again(console, phone, telegram, stove):
-    telegram.blocked.add(1001)
+    telegram.fault = lambda method, params: error(403, "Forbidden: bot was blocked by the user")
     phone.wait(minutes=6)
     assert "Turn off the stove" in console.read(f"{ITEMS}?progress=trouble")
     assert re.search("Could not be sent by Telegram.*blocked.*No channel could carry it", console.read(stove))
-    telegram.blocked.clear()
+    telegram.fault = lambda method, params: None
     console.press(stove, "retry")
     phone.wait(seconds=5)
     assert phone.reminders("Turn off the stove")
