@@ -105,7 +105,7 @@ def _show(sheet: str) -> None:
 
 
 def _text(receipt: Receipt) -> str:
-    return f"<s>{receipt.html}</s>\n{_('↩️ Taken back')}" if receipt.undone_at_utc else receipt.html
+    return f"{_('↩️ Taken back')}\n<s>{receipt.html}</s>" if receipt.undone_at_utc else receipt.html
 
 
 def _buttons(receipt: Receipt, number: str) -> list[Button]:

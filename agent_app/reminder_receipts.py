@@ -10,6 +10,7 @@ from agent_app.receipts import receipt_issue, undo_step
 from amaya_site.errors import Conflict
 from amaya_site.text import clock_text, when_text
 from schedule_app.channels.base import Button
+from schedule_app.channels.email import email_is_set_up
 from schedule_app.channels.markup import bold, escape
 from schedule_app.models import Channel, ScheduleItem
 from schedule_app.reminders import services
@@ -24,7 +25,7 @@ NEXT_PRIORITY = {Priority.HIGH: Priority.MEDIUM, Priority.MEDIUM: Priority.LOW}
 def reminder_text(heading: str, item: ScheduleItem) -> str:
     facts = [when_text(item.due_at), _("Priority: %(priority)s") % {"priority": Priority(item.priority).label}]
     if item.channel == Channel.EMAIL:
-        facts.append(_("by email"))
+        facts.append(_("by email") if email_is_set_up() else _("in this chat, until email is set up"))
     return f"{escape(heading)} {bold(item.title)}\n{escape(' · '.join(facts))}"
 
 
@@ -73,7 +74,7 @@ def restore_reminder(data: dict[str, Any], now: datetime) -> None:
     item, before = reminder_get(data["id"]), data["before"]
     if not _same(snapshot(item), data["after"]):
         raise Conflict(_("“%(title)s” has changed since then, so I left it as it is.") % {"title": item.title})
-    if item.acknowledgment_status not in OPEN:
+    if data["after"]["is_closed"]:
         services.reminder_reopen(item=item, now=now)
     at = datetime.fromisoformat(before["at"])
     at = at if at == item.due_at else max(at, now)

@@ -24,17 +24,17 @@ class SettingError(ImproperlyConfigured):
         super().__init__(f"Bad setting: {name} {problem}")
 
 
-def load_dotenv(path: Path) -> None:
-    """Fills in unset variables from `path`, however an editor saved it.
+def load_dotenv(file: Path) -> None:
+    """Fills in unset variables from `file`, however an editor saved it.
 
     django-environ reads only exact `KEY=value` lines and logs any other verbatim, secret and all.
     """
     try:
-        raw = path.read_bytes()
+        raw = file.read_bytes()
     except FileNotFoundError:
         return
     except OSError as error:
-        raise SettingError(str(path), f"cannot be read: {error.strerror}.") from None
+        raise SettingError(str(file), f"cannot be read: {error.strerror}.") from None
     encoding = "utf-16" if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
     try:
         content = raw.decode(encoding)
@@ -45,11 +45,12 @@ def load_dotenv(path: Path) -> None:
         if not line or line.startswith("#"):
             continue
         if "\0" in line or not (assignment := _ASSIGNMENT.fullmatch(line)):
-            raise SettingError(f"{path.name}, line {number},", "is not of the form NAME=value.")
+            raise SettingError(f"{file.name}, line {number},", "is not of the form NAME=value.")
         name, value = assignment.groups()
         quoted = _QUOTED.fullmatch(value)
         values[name] = quoted[2] if quoted else re.sub(r"(^|\s+)#.*", "", value)
-    environ.Env.read_env(io.StringIO(), **values)
+    # By way of bytes, since under an ASCII locale the environment would refuse anything else.
+    environ.Env.read_env(io.StringIO(), **{name: os.fsdecode(value.encode()) for name, value in values.items()})
 
 
 def text(name: str, default: str = "") -> str:
@@ -83,6 +84,13 @@ def choice(name: str, choices: Sequence[str], default: str) -> str:
     if value and value not in choices:
         raise SettingError(name, f"must be one of {', '.join(choices)}, not {text(name)!r}.")
     return value or default
+
+
+def path(name: str, default: str) -> Path:
+    try:
+        return Path(text(name, default)).expanduser()
+    except RuntimeError:
+        raise SettingError(name, f"names a home folder that does not exist: {text(name)!r}.") from None
 
 
 def ids(name: str) -> list[int]:

@@ -52,9 +52,9 @@ def reply(*, tasks: int = 0, messages: int = 0) -> str:
         amaya.start()
         time.sleep(SETTLE_SECONDS if messages else 3)
         waits = []
-        for number in range(40):
+        for number in range(30):
             waits.append(_ask(amaya, user.telegram_user_id, f"hello {number}") * 1000)
-            time.sleep(0.3)
+            time.sleep(1)
         return f"median {median(waits):.0f} ms, p95 {rig.percentile(waits, 95):.0f} ms"
 
 

@@ -28,16 +28,20 @@ def _next_attempt(channel: Channel) -> datetime | None:
     return deliveries.values_list("next_attempt_at_utc", flat=True).first()
 
 
-def _send(channel: Channel, send: sending.Send) -> None:
+def _awake_since() -> datetime | None:
     started = health.latest("started")
+    return started.at if started else None
+
+
+def _send(channel: Channel, send: sending.Send) -> None:
     for _ in range(_MESSAGES_PER_RUN):
-        if not sending.send_next(channel, send, awake_since=started.at if started else None):
+        if not sending.send_next(channel, send, awake_since=_awake_since()):
             return
 
 
 def _run_reminders(now: datetime) -> None:
     scan_if_due(now)  # After downtime, a series' missed repeats can only collapse once they all have items.
-    ladder.reminders_advance(now=now)
+    ladder.reminders_advance(now=now, awake_since=_awake_since())
     _send(Channel.TELEGRAM, sending.by_telegram)
 
 

@@ -1,7 +1,6 @@
 """Chat messages other than reminders. Each is committed with the change it reports, then sent until it arrives."""
 
 import logging
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -12,12 +11,12 @@ from functools import partial
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from amaya_site.accounts.scope import user_transaction
+from amaya_site.accounts.scope import current_user, user_transaction
 from amaya_site.events.services import bookmark_get, bookmark_set, event_record
 from amaya_site.jobs.registry import all_jobs
 from amaya_site.jobs.wakeups import wake
 from amaya_site.jobs.worker import run_now
-from schedule_app.channels import markup
+from schedule_app.channels import markup, pacing
 from schedule_app.channels.base import ChannelError, Chat, Outgoing
 from schedule_app.channels.recording import record_persistently
 from schedule_app.channels.routing import home_channel, telegram_chat
@@ -28,7 +27,7 @@ logger = logging.getLogger(__name__)
 JOB = "outbox"
 GIVE_UP_AFTER = timedelta(days=1)
 _LAST_SENT = "outbox_last_sent"
-UNPACED_SENDS = 5  # Telegram tolerates a short burst in one chat; after it, one message a second.
+_MOST_PER_FLUSH = 30  # Then the job comes round again, so that it never outlasts its time limit.
 
 _replying_on: ContextVar[Channel | None] = ContextVar("replying_on", default=None)
 
@@ -120,14 +119,15 @@ def next_due(now: datetime) -> datetime | None:
 
 
 def flush(channel: Channel = Channel.TELEGRAM, chat: Chat | None = None) -> None:
-    sends = 0
-    while (entry := _waiting(channel).first()) and not _is_backing_off(entry):
+    for _ in range(_MOST_PER_FLUSH):
+        entry = _waiting(channel).first()
+        if entry is None or _is_backing_off(entry):
+            return
         if entry.expires_at_utc and entry.expires_at_utc < timezone.now():
             entry.delete()
             continue
-        sends += entry.message_id is None
-        if channel == Channel.TELEGRAM and sends > UNPACED_SENDS:
-            time.sleep(1)
+        if channel == Channel.TELEGRAM and entry.message_id is None:
+            pacing.wait_for_reply_turn(current_user().telegram_user_id or 0)
         try:
             message_id = _carry_out(entry, chat or telegram_chat())
         except ChannelError as error:

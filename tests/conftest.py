@@ -66,7 +66,8 @@ def clock():
 
 @pytest.fixture
 def telegram(settings, monkeypatch):
-    monkeypatch.setattr(pacing, "MESSAGES_PER_SECOND", 1e6)  # The clock stands still, so a turn would never come.
+    for limit in ("MESSAGES_PER_SECOND", "REPLY_BURST"):  # The clock stands still, so waiting would only waste time.
+        monkeypatch.setattr(pacing, limit, 1e6)
     with FakeTelegram() as server:
         settings.TELEGRAM_BOT_TOKEN, settings.TELEGRAM_API_URL = server.token, server.url
         yield server

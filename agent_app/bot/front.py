@@ -21,6 +21,7 @@ from amaya_site.accounts.services import invitation_create, user_for_operator
 from amaya_site.jobs.sweep import SWEEP_EVERY_SECONDS, Sweep
 from amaya_site.runtime import web
 from amaya_site.runtime.threads import keep_running
+from tasks_app.phrases import read_time
 
 logger = logging.getLogger(__name__)
 
@@ -58,6 +59,8 @@ def _warm_up() -> None:
     gateway.warm_up()
     offered_tools()
     all_commands()
+    for sample in ("tomorrow at 9", "明天九点"):
+        read_time(sample, now=timezone.localtime())
 
 
 def _run_terminal() -> None:

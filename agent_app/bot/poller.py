@@ -5,8 +5,10 @@ python-telegram-bot's own polling confirms first, so a crash would lose whatever
 
 import logging
 import time
+import warnings
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
 from django.db import DatabaseError
 from django.utils import translation
@@ -20,6 +22,8 @@ from schedule_app.channels import telegram
 from schedule_app.channels.base import ChannelError
 
 logger = logging.getLogger(__name__)
+
+warnings.filterwarnings("ignore", "Please use 'Bot.getUpdates'")
 
 POLL_SECONDS = 25
 _LONGEST_PAUSE_SECONDS = 10
@@ -62,14 +66,13 @@ class Poller:
         self._wait_seconds = 0  # The first poll returns at once, so that health is known from the start.
 
     def poll(self) -> None:
-        offset, wait = self._offset, self._wait_seconds
         try:
-            updates = telegram.call(lambda bot: bot.get_updates(offset, timeout=wait, allowed_updates=UPDATE_KINDS))
+            updates = _fetch(self._offset, self._wait_seconds)
             # Confirmed now. After an idle week ids restart at random, and an old offset would swallow lower ones.
             self._offset = None
             for update in updates:
                 self._store(update)
-                self._offset = update.update_id + 1
+                self._offset = update["update_id"] + 1
         except ChannelError as error:
             self._failures, self._wait_seconds = self._failures + 1, 0
             self._remove_webhook(error)
@@ -77,13 +80,13 @@ class Poller:
         else:
             self._note_success()
 
-    def _store(self, update: Update) -> None:
+    def _store(self, update: dict[str, Any]) -> None:
         try:
-            self._receive(update)
+            self._receive(Update.de_json(update))
         except (DatabaseError, OSError, StorageError) as error:  # Telegram keeps the update until it is confirmed.
             raise ChannelError(f"Cannot store a message: {error}") from None
         except Exception:
-            logger.exception("Update %s cannot be read, and is passed over", update.update_id)
+            logger.exception("Update %s cannot be read, and is passed over", update["update_id"])
 
     def _note_success(self) -> None:
         if self._failures:
@@ -97,6 +100,16 @@ class Poller:
         if "webhook is active" in str(error):
             with suppress(ChannelError):
                 telegram.call(lambda bot: bot.delete_webhook(drop_pending_updates=False))
+
+
+def _fetch(offset: int | None, wait_seconds: int) -> list[dict[str, Any]]:
+    """Raw, because the library's own call fails the whole batch over one update that it cannot parse."""
+    fields = {"offset": offset, "timeout": wait_seconds, "allowed_updates": UPDATE_KINDS}
+    patience = wait_seconds + telegram.TIMEOUT_SECONDS
+    updates = telegram.call(lambda bot: bot.do_api_request("getUpdates", fields, read_timeout=patience))
+    if not isinstance(updates, list):
+        raise ChannelError("Something other than Telegram is answering at TELEGRAM_API_URL")
+    return updates
 
 
 def _pause_after(error: ChannelError, failures: int) -> None:

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import select
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
@@ -38,7 +39,7 @@ CHECK_EVERY_SECONDS = 0.2
 def chat(*, find_user: Callable[[], User], keyboard: TextIO = sys.stdin, screen: TextIO = sys.stdout) -> None:
     """Runs until the input ends. With no user yet, one is made by the first line, and not by merely starting."""
     lines: Iterator[str] = filter(None, (storable(line).strip().lstrip("\ufeff") for line in keyboard))
-    if not User.objects.exists():
+    if _keyboard_spoke_first(keyboard):
         if (first := next(lines, None)) is None:
             return
         lines = chain([first], lines)
@@ -47,13 +48,25 @@ def chat(*, find_user: Callable[[], User], keyboard: TextIO = sys.stdin, screen:
         with user_scope(user, actor="bot"), occupy_terminal() as alone:
             if not alone:
                 raise Conflict(_("This user's chat is already open in another terminal."))
-            _Session(screen).run(lines)
+            _Session(screen, is_live=keyboard.isatty()).run(lines)
     except DatabaseError as error:
         raise StorageError(f"{user.database_file} cannot be used: {error}.") from error
 
 
+def _keyboard_spoke_first(keyboard: TextIO) -> bool:
+    """False as soon as there is a user, whom a command run beside this one may make and set a reminder for."""
+    while not User.objects.exists():
+        if select.select([keyboard], [], [], CHECK_EVERY_SECONDS)[0]:
+            return True
+    return False
+
+
 class _Session:
-    def __init__(self, screen: TextIO) -> None:
+    """Piped lines are answered one by one. Someone at a live keyboard can go on typing, /stop for instance."""
+
+    def __init__(self, screen: TextIO, *, is_live: bool) -> None:
+        self._is_live = is_live
+        self._turns: list[threading.Thread] = []
         self._chat = TerminalChat(screen)
         self._opened_at = timezone.now()
         self._showing = threading.Lock()
@@ -66,9 +79,11 @@ class _Session:
         try:
             self._answer()  # Whatever an earlier terminal left unfinished.
             for line in lines:
-                with outbox.replying_on(Channel.TERMINAL):
+                with user_scope(User.objects.get(pk=current_user().pk)), outbox.replying_on(Channel.TERMINAL):
                     inbox_accept(self._read(line), now=timezone.now())
                 self._answer()
+            for turn in self._turns:
+                turn.join()
         finally:
             self._ended.set()
             watcher.join(settings.EMAIL_TIMEOUT)
@@ -81,10 +96,19 @@ class _Session:
         return Incoming(external_id, Channel.TERMINAL, now, text=line)
 
     def _answer(self) -> None:
-        for lane in Lane:
+        self._drain(current_user().pk, Lane.QUICK)
+        if self._is_live:
+            self._turns = [turn for turn in self._turns if turn.is_alive()]
+            self._turns.append(threading.Thread(target=self._drain, args=(current_user().pk, Lane.TURN), daemon=True))
+            self._turns[-1].start()
+        else:
+            self._drain(current_user().pk, Lane.TURN)
+
+    def _drain(self, user_id: str, lane: Lane) -> None:
+        with user_scope(User.objects.get(pk=user_id), actor="bot"):
             drain(Channel.TERMINAL, lane)
-        with self._showing:
-            outbox.flush(Channel.TERMINAL, self._chat)
+            with self._showing:
+                outbox.flush(Channel.TERMINAL, self._chat)
 
     def _watch(self, user_id: str) -> None:
         while not self._ended.wait(CHECK_EVERY_SECONDS):

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from contextlib import closing
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from django.apps import apps
 from django.conf import settings
@@ -39,8 +40,11 @@ def schema_stamp(*, user_data: bool) -> int:
     return int(hashlib.sha256(" ".join(sorted(names)).encode()).hexdigest()[:7], 16) + 1
 
 
-def migrate_everything(report: Callable[[str], None] = lambda line: None) -> list[str]:
-    """Brings every database up to date. Returns a line for each user's file that could not be."""
+def migrate_everything(report: Callable[[str], None] = lambda line: None, *, verify: bool = False) -> list[str]:
+    """Brings every database up to date. Returns a line for each user's file that could not be.
+
+    `verify` also reads each file through for damage, which is too slow for every start.
+    """
     with file_lock(settings.DATA_DIR / "run" / "migrate.lock"):
         snapshot_once = cache(lambda: about_to_migrate.send(sender=None))
         _migrate_control(snapshot_once)
@@ -48,6 +52,8 @@ def migrate_everything(report: Callable[[str], None] = lambda line: None) -> lis
         users, problems = list(User.objects.all()), []
         for position, user in enumerate(users, start=1):
             try:
+                if verify:
+                    _verify(user.database_file)
                 outcome = _migrate_user(user, snapshot_once)
             except (sqlite3.Error, DatabaseError, StorageError) as error:
                 outcome = "failed"
@@ -117,9 +123,18 @@ def forget_stamp(alias: str) -> None:
     _write_stamp(alias, -1)
 
 
+def _verify(file: Path) -> None:
+    if (finding := _pragma(file, "quick_check(1)")) != "ok":
+        raise StorageError(f"it is damaged ({' '.join(finding.split())})")
+
+
 def _read_stamp(file: Path) -> int:
+    return _pragma(file, "user_version")
+
+
+def _pragma(file: Path, name: str) -> Any:
     with closing(sqlite3.connect(f"{file.as_uri()}?mode=rw", uri=True, timeout=2)) as connection:
-        return connection.execute("PRAGMA user_version").fetchone()[0]
+        return connection.execute(f"PRAGMA {name}").fetchone()[0]
 
 
 def _write_stamp(alias: str, stamp: int) -> None:

@@ -40,16 +40,20 @@ class Supervisor:
         self._slow = Child("slow", self._run_slow_cluster, own_group=True)
         self._brokers = {queue: get_broker(queue.value) for queue in Queue}
         self._exit_code: int | None = None
+        self._stop_signal: signal.Signals | None = None
         self._pulse: tuple[health.Report | None, float] = None, time.monotonic()
 
     def run(self) -> int:
         for stop_signal in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-            signal.signal(stop_signal, self._on_stop_signal)
+            if stop_signal != signal.SIGHUP or signal.getsignal(stop_signal) != signal.SIG_IGN:  # As under nohup.
+                signal.signal(stop_signal, self._on_stop_signal)
         gc.freeze()  # The collector would otherwise touch, and so copy, every page that the children share.
         try:
             while self._exit_code is None:
                 doorbell.wait(TIMER_BELL, self._step())
         finally:
+            if self._stop_signal:
+                logger.info("Stopping on %s", self._stop_signal.name)
             self._stop_children()
         return self._exit_code
 
@@ -95,8 +99,8 @@ class Supervisor:
         gc.freeze()
         run_cluster(Queue.SLOW, idle_seconds=SLOW_CLUSTER_IDLE_SECONDS)
 
-    def _on_stop_signal(self, *_: object) -> None:
-        self._exit_code = 0
+    def _on_stop_signal(self, number: int, frame: object) -> None:
+        self._exit_code, self._stop_signal = 0, signal.Signals(number)
         doorbell.ring(TIMER_BELL)
 
     def _stop_children(self) -> None:

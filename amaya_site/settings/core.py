@@ -15,7 +15,7 @@ TEMPLATE_DIR = (PACKAGE_DIR if _is_installed else BASE_DIR) / "templates"
 HOME_DIR = Path.cwd() if _is_installed or Path(".env").exists() else BASE_DIR
 env.load_dotenv(HOME_DIR / env.text("AMAYA_ENV_FILE", ".env"))
 
-DATA_DIR = (HOME_DIR / Path(env.text("AMAYA_DATA_DIR", "data")).expanduser()).resolve()
+DATA_DIR = (HOME_DIR / env.path("AMAYA_DATA_DIR", "data")).resolve()
 SECRET_KEY = data_folder.prepare(DATA_DIR)
 
 # These apps' tables live in each user's own file; all others live in the control database.

@@ -11,7 +11,9 @@ from dataclasses import astuple, dataclass
 from django.conf import settings
 
 MESSAGES_PER_SECOND = 29  # One under the limit, because the network bunches requests.
-CHAT_BURST = 3  # Then one a second.
+# Telegram tolerates a burst in one chat; after it, one a second. Replies are counted apart, so they delay no reminder.
+REMINDER_BURST = 3
+REPLY_BURST = 20
 _RECORD = struct.Struct("ddd")
 
 
@@ -32,10 +34,17 @@ def wait_for_global_turn() -> None:
 def take_chat_turn(chat_id: int) -> float:
     """Returns 0 and counts a message, or returns the seconds until this chat can take one."""
     with _pace(str(chat_id)) as (pace, now):
-        wait = max(pace.held_until - now, pace.next_free_at - (CHAT_BURST - 1) - now, 0)
+        wait = max(pace.held_until - now, pace.next_free_at - (REMINDER_BURST - 1) - now, 0)
         if not wait:
             pace.next_free_at = max(now, pace.next_free_at) + 1
         return wait
+
+
+def wait_for_reply_turn(chat_id: int) -> None:
+    with _pace(f"{chat_id}.replies") as (pace, now):
+        wait = pace.next_free_at - (REPLY_BURST - 1) - now
+        pace.next_free_at = max(now, pace.next_free_at) + 1
+    time.sleep(min(max(wait, 0), 1))
 
 
 def hold_chat(chat_id: int, seconds: float) -> None:

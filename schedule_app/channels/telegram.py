@@ -18,6 +18,7 @@ from telegram import Bot, InlineKeyboardButton, InlineKeyboardMarkup, LinkPrevie
 from telegram.request import HTTPXRequest
 
 from amaya_site.accounts.scope import current_user
+from amaya_site.environment import SettingError
 from amaya_site.logs import redact
 from schedule_app.channels import markup, pacing
 from schedule_app.channels.base import ChannelError, Outgoing
@@ -37,13 +38,13 @@ class WrongToken(ChannelError):
 
 def call(request: Callable[[Bot], Awaitable[T]]) -> T:
     """Makes one Bot API call from any thread. Raises `ChannelError`."""
-    loop, bot = _connection()
 
-    async def run() -> T:
+    async def run(bot: Bot) -> T:
         return await request(bot)
 
     try:
-        return asyncio.run_coroutine_threadsafe(run(), loop).result()
+        loop, bot = _connection()
+        return asyncio.run_coroutine_threadsafe(run(bot), loop).result()
     except Exception as failure:  # A proxy's 200 with the wrong body comes out as a KeyError or TypeError.
         raise _explain(failure) from None
 
@@ -73,9 +74,15 @@ def _connection() -> tuple[asyncio.AbstractEventLoop, Bot]:
 @cache
 def _connect(pid: int, token: str, url: str, proxy: str) -> tuple[asyncio.AbstractEventLoop, Bot]:
     """One for each process, since neither a thread nor a connection survives a fork."""
+    request = _transport(proxy)
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, name="telegram", daemon=True).start()
-    request = HTTPXRequest(
+    urls: dict[str, Any] = {"base_url": f"{url}/bot", "base_file_url": f"{url}/file/bot"}
+    return loop, Bot(token, request=request, get_updates_request=request, **urls)
+
+
+def _transport(proxy: str) -> HTTPXRequest:
+    return HTTPXRequest(
         connection_pool_size=64,
         proxy=proxy or None,
         read_timeout=TIMEOUT_SECONDS,
@@ -84,13 +91,18 @@ def _connect(pid: int, token: str, url: str, proxy: str) -> tuple[asyncio.Abstra
         media_write_timeout=60,
         httpx_kwargs={"verify": _tls_context()},
     )
-    urls: dict[str, Any] = {"base_url": f"{url}/bot", "base_file_url": f"{url}/file/bot"}
-    return loop, Bot(token, request=request, get_updates_request=request, **urls)
 
 
 def preload() -> None:
     """Does the slow, shareable part of connecting, without opening anything."""
-    _tls_context()
+    try:
+        _transport(settings.TELEGRAM_PROXY)
+    except OSError as failure:
+        raise SettingError("SSL_CERT_FILE or SSL_CERT_DIR", f"cannot be read: {failure.strerror}.") from None
+    except ValueError:
+        raise SettingError(
+            "ALL_PROXY, HTTPS_PROXY or HTTP_PROXY", "must start with http://, https:// or socks5://."
+        ) from None
     for module in ("httpcore", "anyio._backends._asyncio"):  # httpx would import these during the first send.
         import_module(module)
 

@@ -1,6 +1,7 @@
 """What the passing of time does to reminders, and which channels carry each step."""
 
-from datetime import datetime
+import logging
+from datetime import datetime, timedelta
 
 from amaya_site.accounts.scope import user_transaction
 from amaya_site.jobs.wakeups import wake
@@ -13,12 +14,15 @@ from schedule_app.reminders.services import reminder_cancel
 from schedule_app.reminders.transitions import JOB, new_round, record, start_waiting_for_answer, transition
 from schedule_app.states import Medium, Status, Trigger, escalation_after
 
+logger = logging.getLogger(__name__)
+
 EMAIL_JOB = "email"
+_TIME_TO_READ_ANSWERS = timedelta(seconds=5)  # After downtime, an answer may be waiting at Telegram.
 _MOST_AT_ONCE = 500  # Bounds how long the user's file stays locked.
 
 
 @user_transaction
-def reminders_advance(*, now: datetime) -> None:
+def reminders_advance(*, now: datetime, awake_since: datetime | None = None) -> None:
     """Takes every item whose time has come one step further, committing the deliveries that the step needs."""
     due = ScheduleItem.objects.filter(next_action_at_utc__lte=now).order_by(by_urgency(), "next_action_at_utc")
     for item in due[:_MOST_AT_ONCE]:
@@ -27,7 +31,11 @@ def reminders_advance(*, now: datetime) -> None:
             transition(item, Trigger.WAKE)
         if item.acknowledgment_status == Status.PENDING:
             _begin(item, now)
-        elif item.acknowledgment_status != Status.CANCELLED:
+        elif item.acknowledgment_status == Status.CANCELLED:
+            continue
+        elif awake_since and (item.next_action_at_utc or now) < awake_since <= now:
+            item.store(next_action_at_utc=awake_since + _TIME_TO_READ_ANSWERS)
+        else:
             _escalate(item, now)
 
 
@@ -105,6 +113,7 @@ def fall_back(delivery: Delivery, *, now: datetime) -> None:
         start_waiting_for_answer(item, now=now)  # The user has had the first send, so the ladder goes on.
     else:
         transition(item, Trigger.FAIL)
+        logger.error("Reminder %s failed on every channel: %s", item.pk, delivery.last_error)
         record("reminder_failed", item, now=now, error=delivery.last_error)
 
 

@@ -8,7 +8,7 @@ from django.utils.translation import ngettext
 from amaya_site.text import render_text, shorten, when_text
 from schedule_app.channels.base import Button, Outgoing
 from schedule_app.channels.markup import bold, escape, italic
-from schedule_app.models import Answer, Delivery, Origin, ScheduleItem
+from schedule_app.models import Answer, Channel, Delivery, Origin, ScheduleItem
 from schedule_app.reminders.links import acknowledgment_url
 from schedule_app.states import OPEN, Status
 
@@ -64,9 +64,11 @@ def _digest_heading(deliveries: Sequence[Delivery]) -> str:
 
 def _notes(delivery: Delivery) -> list[str]:
     item, notes = delivery.item, []
-    if delivery.step:
+    shown_here = item.deliveries.filter(round=delivery.round, channel=delivery.channel, state=Delivery.State.SENT)
+    is_first_sight = delivery.step and delivery.channel == Channel.TERMINAL and not shown_here.exists()
+    if delivery.step and not is_first_sight:
         notes.append(_("Reminding you again: no answer yet."))
-    elif item.was_missed or (delivery.late_by_seconds or 0) > LATE_AFTER_SECONDS:
+    elif is_first_sight or item.was_missed or (delivery.late_by_seconds or 0) > LATE_AFTER_SECONDS:
         notes.append(_("Late: this was due %(when)s.") % {"when": when_text(item.due_at)})
     return [*notes, _missed_repeats(item)] if item.missed_repeats else notes
 

@@ -58,6 +58,7 @@ def message_deliveries(message_id: int) -> list[Delivery]:
     return list(Delivery.objects.filter(channel=Channel.TELEGRAM, message_id=message_id).select_related("item"))
 
 
-def last_shown_delivery() -> Delivery | None:
+def last_shown_delivery(*, before: datetime | None = None) -> Delivery | None:
     shown = Delivery.objects.filter(sent_at_utc__isnull=False).exclude(channel=Channel.EMAIL)
+    shown = shown.filter(sent_at_utc__lte=before) if before else shown
     return shown.order_by("-sent_at_utc", "-pk").first()

@@ -42,6 +42,7 @@ def test_a_broken_line_is_named_but_not_shown(tmp_path):
         ("http://host:port", lambda: env.url("X")),
         ("localhost", lambda: env.address("X", "127.0.0.1:8000")),
         ("Mars/Olympus", lambda: env.zone("X")),
+        ("~nobody-at-all/data", lambda: env.path("X", "data")),
         ("Asia", lambda: env.zone("X")),
     ],
 )

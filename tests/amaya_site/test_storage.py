@@ -134,3 +134,10 @@ def test_deleting_a_user_removes_their_folder(two):
     folder = two[0].folder
     user_delete(user=two[0])
     assert (folder.exists(), two[1].folder.exists()) == (False, True)
+
+
+def test_migrate_finds_damage_behind_a_sound_header(two):
+    content = two[0].database_file.read_bytes()
+    two[0].database_file.write_bytes(content[:4096] + b"\xff" * (len(content) - 4096))
+    with pytest.raises(CommandError, match=two[0].pk):
+        migrate()

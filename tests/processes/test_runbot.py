@@ -78,6 +78,7 @@ def test_what_stops_runbot_from_starting_gets_one_line(amaya):
 
     assert "ESCALATE_AFTER_SECONDS" in refusal(ESCALATE_AFTER_SECONDS="soon")
     assert "TELEGRAM_BOT_TOKEN" in refusal(TELEGRAM_BOT_TOKEN="1:wrong")
+    assert "ALL_PROXY" in refusal(ALL_PROXY="socks://127.0.0.1:9")
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "already in use" in refusal(ADMIN_BIND=f"127.0.0.1:{taken.getsockname()[1]}")
 

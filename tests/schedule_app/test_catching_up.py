@@ -149,3 +149,13 @@ def test_a_series_missed_across_midnights_is_sent_once_whichever_job_wakes_first
     phone.wait(minutes=1)
     [reminder] = phone.reminders()
     assert "2 earlier repeats were missed" in reminder.text
+
+
+def test_an_answer_given_during_downtime_is_read_before_escalating(phone, mail, tool, clock):
+    tool("add_schedule_item", title="pills", in_minutes=1)
+    [reminder] = phone.wait(minutes=2)
+    clock.shift(600)
+    health.report("started")
+    phone.wait(seconds=2)
+    phone.press(reminder, "Got it")
+    assert (phone.wait(hours=1), mail.inbox) == ([], [])

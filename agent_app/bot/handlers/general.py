@@ -27,13 +27,11 @@ def close(request: Request) -> None:
 
 
 @button("undo")
-def undo(request: Request, receipt_id: str) -> str:
+def undo(request: Request, receipt_id: str) -> None:
     receipt_undo(receipt=receipt_get(receipt_id), now=request.now)
-    return _("↩️ Taken back")
 
 
 @button("undo_all")
-def undo_all(request: Request, receipt_id: str) -> str:
+def undo_all(request: Request, receipt_id: str) -> None:
     for receipt in receipts_undoable().filter(sheet=receipt_get(receipt_id).sheet):
         receipt_undo(receipt=receipt, now=request.now)
-    return _("↩️ Taken back")

@@ -126,3 +126,16 @@ class TestTheModelsLine:
             tool("add_schedule_item", title="pills", in_minutes=day * 1440, priority="low")
         assert len(phone.wait(days=16)) == 15
         assert len(model.requests) == 10
+
+
+def test_a_receipt_promises_email_only_when_it_can_be_sent(phone, model):
+    model.queue(call("add_schedule_item", title="x", in_minutes=5, channel="email"), "OK")
+    assert "until email is set up" in phone.say("email me")[0].text
+
+
+def test_undoing_a_rename_does_not_revive_a_finished_reminder(phone, tool):
+    item = tool("add_schedule_item", title="a", in_minutes=1, priority="low")
+    tool("update_schedule_item", schedule_item_id=item["schedule_item_id"], title="b")
+    phone.wait(hours=1)
+    assert "is over" in tool.error("undo")
+    assert phone.wait(hours=1) == []

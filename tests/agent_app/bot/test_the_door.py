@@ -148,3 +148,8 @@ def test_a_message_that_expires_during_an_outage_is_dropped(phone):
     outbox.post(Outgoing("Your report"))
     phone.clock.shift(2 * 3600)
     assert [message.text for message in phone.wait()] == ["Your report"]
+
+
+def test_an_update_that_cannot_be_parsed_does_not_block_the_rest(phone):
+    phone.telegram.say(1001, location={"latitude": 1.0})
+    assert "/today" in phone.say("/help")[-1].text

@@ -19,7 +19,9 @@ class Command(migrate.Command):
     def handle(self, *args: Any, **options: Any) -> None:
         if any(options[name] for name in _NARROWING):
             self._migrate_as_django_does(options)
-        elif problems := migrate_everything(self.stdout.write if options["verbosity"] else lambda line: None):
+        elif problems := migrate_everything(
+            self.stdout.write if options["verbosity"] else lambda line: None, verify=True
+        ):
             raise CommandError("\n".join([*problems, "Every other database is up to date."]))
 
     def _migrate_as_django_does(self, options: dict[str, Any]) -> None:
