@@ -120,7 +120,11 @@ class Assignment:
         except UnusableAnswer as problem:
             said = replace(reply, content=shorten(reply.content.strip(), _MOST_TEXT_CHARS) or "(nothing)", calls=())
             repair = Message("user", render_text("prompts/projects/repair.txt", problem=problem))
-        return read(self._call(replace(request, messages=[*request.messages, said, repair], tools=())).content, True)
+        mended = self._call(replace(request, messages=[*request.messages, said, repair], tools=()))
+        try:
+            return read(mended.content, True)
+        except UnusableAnswer:
+            return read(reply.content, True)  # A draft that was only on the short side is better than none.
 
     def _after_lookups(self, request: LLMRequest) -> tuple[LLMRequest, Message]:
         """The last call of an allowance goes without tools, so that it is spent on an answer."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from agent_app.conversation.marking import as_data, defused
 from agent_app.projects.models import Node, NodeKind
 from agent_app.projects.tree import Tree
-from amaya_site.text import shorten
+from amaya_site.text import one_line, shorten
 
 DESIGN_CHARS = 3000
 STATE_CHARS = 1800
@@ -100,7 +100,8 @@ class Briefing:
     def _place_lines(self, node: Node, *, depth: int) -> list[str]:
         mark = "YOU ARE HERE: " if node is self.node else "(done) " * (node.is_done and node.kind != NodeKind.TASK)
         about = "" if node in (self.node, self.tree.root) else (node.is_done and node.summary) or node.goal
-        lines = [f"{'  ' * depth}- {mark}{self.tree.label(node)}" + (f": {' '.join(about.split())}" if about else "")]
+        dates = "".join(f" ({name} {day})" for name, day in [("from", node.not_before), ("due", node.due)] if day)
+        lines = [f"{'  ' * depth}- {mark}{self.tree.label(node)}{dates}" + (about and f": {one_line(about)}")]
         path = [self.node, *self.tree.ancestors(self.node)]
         if node in path[1:]:
             onward = path[path.index(node) - 1]

@@ -50,16 +50,21 @@ def _plan_lines(tree: Tree, now: datetime) -> list[str]:
         " · ".join(_task_facts(tree, tree.root, table, now)),
         *lateness_lines(table),
     ]
+    lines.append("")
     for node in tree.all_parts():
         depth = len(tree.ancestors(node)) - 1
-        lines += [""] * (depth == 0)
         lines.append(_INDENT * depth + " · ".join([tree.label(node), *_task_facts(tree, node, table, now)]))
     return lines
 
 
 def _task_facts(tree: Tree, node: Node, table: Timetable, now: datetime) -> list[str]:
     facts = [effort_text(table.minutes[node.pk])]
-    if day := due_day(tree, node, table, now=now):
+    day = due_day(tree, node, table, now=now)
+    if day and day == node.not_before:
+        facts.append(when_text(day))
+    elif day and node.not_before:
+        facts.append(f"{when_text(node.not_before)} – {when_text(day)}")
+    elif day:
         facts.append(_("by %(day)s") % {"day": when_text(day)})
     if after := tree.dependencies(node):
         facts.append(_("after %(numbers)s") % {"numbers": ", ".join(map(tree.number, after))})

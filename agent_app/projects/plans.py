@@ -1,6 +1,7 @@
 """Gives a plan's tasks their days, and turns them into real tasks."""
 
 from collections import Counter
+from collections.abc import Set
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
@@ -36,7 +37,9 @@ def timetable(tree: Tree, *, now: datetime) -> Timetable:
     named_days = {day for node in nodes for day in (node.not_before, node.due) if day}
     free = _time_left_by_other_tasks(now, local_instant(max([timezone.localdate(now), *named_days]) + _LOOK_BEYOND))
     work = [_work(tree, node) for node in nodes]
-    whole_days = {node.not_before for node in nodes if node.not_before}  # Such as the day of the move itself.
+    whole_days = {
+        node.due for node in nodes if node.due and node.due == node.not_before
+    }  # Such as the day of the move itself.
     fitted = _gentlest_fit(work, free, whole_days)
     return Timetable(
         days={key: timezone.localdate(max(finish, now)) for key, finish in fitted.finish.items()},
@@ -104,7 +107,7 @@ def _time_left_by_other_tasks(now: datetime, until: datetime) -> list[Span]:
     return without(free, [piece for pieces in fit(work, free).pieces.values() for piece in pieces])
 
 
-def _gentlest_fit(work: list[Work], free: list[Span], whole_days: set[date]) -> Fit:
+def _gentlest_fit(work: list[Work], free: list[Span], whole_days: Set[date]) -> Fit:
     fits = []
     for minutes in PACES:
         fits.append(fitted := fit(work, _paced(free, timedelta(minutes=minutes), whole_days)))
@@ -113,7 +116,7 @@ def _gentlest_fit(work: list[Work], free: list[Span], whole_days: set[date]) -> 
     return min(reversed(fits), key=lambda fitted: len(fitted.late))
 
 
-def _paced(free: list[Span], a_day: timedelta, whole_days: set[date]) -> list[Span]:
+def _paced(free: list[Span], a_day: timedelta, whole_days: Set[date]) -> list[Span]:
     spans, minutes_used = [], Counter[date]()
     for span in free:
         day = timezone.localdate(span.start)

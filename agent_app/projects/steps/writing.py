@@ -82,7 +82,8 @@ def _read_draft(work: Assignment, words: int, sources: dict[int, str], reply: st
     text = prose.outside_code(tidied, partial(citations.grounded, numbers=sources, urls=urls))
     # A wish may well be for something shorter or longer.
     shortest, longest = _BEARABLE if is_last_chance or node.wish else _CLOSE_ENOUGH
-    if not shortest * words <= _length(text) <= longest * words + _SPARE_WORDS:
+    fewest, most = sorted([words, words if node.wish else node.words_wanted])  # Catching up is not insisted on.
+    if not shortest * fewest <= _length(text) <= longest * most + _SPARE_WORDS:
         raise UnusableAnswer(f"it has {_length(text)} words, and should have about {words}")
     has_invented = {*citations.cited(tidied)} - {*sources} or citations.addresses(tidied) - citations.addresses(text)
     if has_invented and project.form == Form.REPORT and not is_last_chance:

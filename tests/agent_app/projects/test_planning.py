@@ -27,7 +27,7 @@ def move(desk, author):
 def test_a_goal_becomes_a_tree_with_durations_and_dependencies(move):
     assert "Settled in Chengdu.\n13.5 h of work · by Mon 2031-03-31" in move.text
     assert "\n    1.2 Sign the lease · 1 h of work · by Thu 2031-03-06 · after 1.1\n" in move.text
-    assert "3 Move · 8 h of work · by Fri 2031-03-28 · after 1, 2" in move.text
+    assert "3 Move · 8 h of work · Fri 2031-03-28 · after 1, 2" in move.text
     assert not Task.objects.exists()
 
 

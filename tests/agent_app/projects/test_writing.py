@@ -70,6 +70,12 @@ def test_a_draft_that_is_far_too_short_is_sent_back_once(desk, author):
     assert "it has 90 words, and should have about 300" in author.at("draft")[1].last
 
 
+def test_a_short_draft_is_kept_when_its_repair_is_worse(desk, author):
+    author.once("draft", partial(text, share=0.5), "Sorry.")
+
+    assert desk.write().count("Text of") == 3
+
+
 def test_the_user_has_the_outline_changed_and_the_old_one_cannot_be_approved(desk, author, phone):
     author.answers["prepare"] = at_root(question("design", "The cast"))
     old = desk.start()
