@@ -3,16 +3,14 @@
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
-from django.db.models import Q
-
 from amaya_site.accounts.scope import current_user
 from schedule_app.models import Origin, ScheduleItem
 from schedule_app.reminders.selectors import reminders_between
 from schedule_app.states import Status
 from schedule_app.task_reminders.items import without_items
-from tasks_app.models import Task, TaskKind, TaskStatus
-from tasks_app.occurrences import Occurrence, occurrences_between
-from tasks_app.reminders import DEFAULT_NAMES, PlannedReminder, planned_between
+from tasks_app.models import DETAIL_COLUMNS, Task, TaskKind, TaskStatus
+from tasks_app.occurrences import Occurrence, near, occurrences_among
+from tasks_app.reminders import DEFAULT_NAMES, PlannedReminder, planned_among
 from tasks_app.times import When, instant
 
 # Bounds the work for something like a rule that repeats every minute, asked about for a year.
@@ -36,20 +34,23 @@ def agenda(*, start: date, days: int) -> list[AgendaEntry]:
     """A default reminder is not listed beside its event or deadline, unless it has been snoozed to another time."""
     zone = current_user().zone
     since, until = instant(start, zone), instant(start + timedelta(days=days), zone)
-    # A series that has been ended has no future, so only one-offs are shown once they are done.
-    tasks = Task.objects.filter(Q(status=TaskStatus.TODO) | Q(status=TaskStatus.DONE, series_start=""))
-    occurrences = occurrences_between(since, until, tasks=tasks, closed_too=True, most_per_series=MOST_PER_SERIES)
-    asked = planned_between(since, until, tasks=tasks.exclude(reminder_time_utc=None), most_per_series=MOST_PER_SERIES)
-    events_also_due = tasks.filter(
-        is_fixed_time_event=True, series_start="", due_at_utc__gte=since, due_at_utc__lt=until
-    )
+    tasks = [task for task in Task.objects.filter(near(since, until)).defer(*DETAIL_COLUMNS) if _is_shown(task)]
+    occurrences = occurrences_among(tasks, since, until, most_per_series=MOST_PER_SERIES)
+    reminding = [task for task in tasks if task.reminder_time_utc and task.is_open]
+    asked = planned_among(reminding, since, until, most_per_series=MOST_PER_SERIES)
+    events = (task for task in tasks if task.is_fixed_time_event and not task.is_series)
     entries = [
         *(_of_occurrence(one) for one in occurrences if (one.start or one.due) and one.status != TaskStatus.CANCELLED),
-        *map(_of_deadline, events_also_due),
+        *(_of_deadline(task) for task in events if task.due_at_utc and since <= task.due_at_utc < until),
         *(_of_item(item) for item in reminders_between(since, until) if not _goes_without_saying(item)),
         *map(_of_planned, without_items(reminder for reminder in asked if not reminder.is_default)),
     ]
     return sorted(entries, key=lambda entry: (instant(entry.at, zone), isinstance(entry.at, datetime)))
+
+
+def _is_shown(task: Task) -> bool:
+    """A series that has been ended has no future, so only one-offs are shown once they are done."""
+    return task.is_open or (task.status == TaskStatus.DONE and not task.is_series)
 
 
 def _of_occurrence(occurrence: Occurrence) -> AgendaEntry:

@@ -42,6 +42,13 @@ URGENCY = (
 )
 
 
+# What a list of tasks or a calendar never shows. Deferring it matters, since decoding rows is most of their cost.
+DETAIL_COLUMNS = (
+    *("content", "reminder_prompt", "attachments", "external_source", "external_key"),
+    *("updated_at_utc", "completed_at_utc", "series_over_at_utc"),
+)
+
+
 class TaskKind(models.TextChoices):
     """What a task's place in the calendar means."""
 
@@ -120,7 +127,7 @@ class Task(UserData):
     is_fixed_time_event = models.BooleanField(_("fixed-time event"), default=False)
     start_at_utc = models.DateTimeField(_("starts"), null=True, blank=True, db_index=True)
     start_date = models.DateField(_("first day"), null=True, blank=True)
-    end_at_utc = models.DateTimeField(_("ends"), null=True, blank=True, db_index=True)
+    end_at_utc = models.DateTimeField(_("ends"), null=True, blank=True)
     end_date = models.DateField(_("last day"), null=True, blank=True)
     due_at_utc = models.DateTimeField(_("due"), null=True, blank=True, db_index=True)
     due_date = models.DateField(_("day due"), null=True, blank=True)
@@ -156,6 +163,7 @@ class Task(UserData):
         ]
         indexes = [
             models.Index(fields=["external_key", "external_source"]),
+            models.Index(fields=["end_at_utc", "start_at_utc"]),
             models.Index(fields=["series_start"], condition=models.Q(series_start__gt=""), name="series"),
             models.Index(*URGENCY, "status", name="by_urgency"),
         ]
@@ -220,11 +228,11 @@ class TaskOccurrence(UserData):
 
     task_occurrence_id = ulid_primary_key()
     task = models.ForeignKey(Task, models.CASCADE, related_name="exceptions", verbose_name=_("task"))
-    key = models.CharField(_("planned for"), max_length=19)
+    key = models.CharField(_("planned for"), max_length=19, db_index=True)
     status = models.CharField(_("status"), max_length=9, choices=TaskStatus, default=TaskStatus.TODO)
     completed_at_utc = models.DateTimeField(_("completed"), null=True, blank=True)
     title = models.CharField(_("title"), max_length=MAX_TITLE_CHARS, blank=True)
-    moved_to = models.CharField(_("moved to"), max_length=19, blank=True)
+    moved_to = models.CharField(_("moved to"), max_length=19, blank=True, db_index=True)
     moved_end = models.CharField(_("ends"), max_length=19, blank=True)
     updated_at_utc = models.DateTimeField(_("updated"), default=timezone.now)
 

@@ -2,7 +2,7 @@
 
 import heapq
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 
 from amaya_site.errors import Conflict, InvalidInput, NotFound
 from amaya_site.text import when_text
-from tasks_app.models import Task, TaskKind, TaskOccurrence, TaskStatus
+from tasks_app.models import Task, TaskKind, TaskOccurrence, TaskReminder, TaskStatus
 from tasks_app.recurrence import expand, parse_rule
 from tasks_app.times import DAY, When, from_key, instant, last_instant, local_day, placed, shifted, to_key, wall_clock
 
@@ -67,27 +67,41 @@ def occurrences_between(
     closed_too: bool = False,
     most_per_series: int | None = None,
 ) -> list[Occurrence]:
-    """Those that touch [since, until), in order, from `tasks` or all open ones. It takes three queries.
+    """Those that touch [since, until), in order, from `tasks` or all open ones. It takes two queries at most.
 
     `closed_too` adds the occurrences that were done or skipped.
     """
     tasks = Task.objects.filter(status=TaskStatus.TODO) if tasks is None else tasks
-    one_offs = tasks.filter(
-        Q(start_at_utc__range=(since, until))
-        | Q(due_at_utc__range=(since, until + DAY))  # A deadline with no time is stored at the end of its day.
-        | Q(reminder_time_utc__range=(since, until))
-        | Q(start_at_utc__lt=until, end_at_utc__gt=since),
-        series_start="",
+    found = occurrences_among(list(tasks.filter(near(since, until))), since, until, most_per_series=most_per_series)
+    return [one for one in found if closed_too or one.is_open]
+
+
+def near(since: datetime, until: datetime) -> Q:
+    """Matches, by indexes alone, every task that may occur, be due or remind in a window, and a few that do not."""
+    reminding = TaskReminder.objects.filter(at_utc__range=(since, until)).values("task")
+    return Q(
+        Q(series_start__gt="") & ~ran_out_before(since),
+        Q(start_at_utc__lt=until, end_at_utc__gt=since),
+        start_at_utc__range=(since, until),
+        due_at_utc__range=(since, until + DAY),  # A deadline with no time is stored at the end of its day.
+        pk__in=reminding,
+        _connector=Q.OR,
     )
-    found = [_only_occurrence(task) for task in one_offs]
-    series = list(tasks.filter(series_start__gt="").exclude(ran_out_before(since)))
+
+
+def occurrences_among(
+    tasks: Sequence[Task], since: datetime, until: datetime, *, most_per_series: int | None = None
+) -> list[Occurrence]:
+    """Like `occurrences_between`, for tasks that are already at hand, and whatever their status."""
+    found = [_only_occurrence(task) for task in tasks if task.anchor and not task.is_series]
+    series = [task for task in tasks if task.is_series]
     longest = max(map(_length, series), default=timedelta(0))
     exceptions = exceptions_of(series, since=since - longest, until=until)
     for task in series:
         occurrences = series_occurrences(task, exceptions[task.pk], since=since - _length(task), until=until)
         found += islice(occurrences, most_per_series)
     touching = (one for one in found if one.at_utc < until and (one.at_utc >= since or one.over_at_utc > since))
-    return sorted((one for one in touching if closed_too or one.is_open), key=lambda one: (one.at_utc, one.task.pk))
+    return sorted(touching, key=lambda one: (one.at_utc, one.task.pk))
 
 
 def ran_out_before(since: datetime) -> Q:
@@ -98,11 +112,13 @@ def ran_out_before(since: datetime) -> Q:
 
 def exceptions_of(series: Iterable[Task], *, since: datetime, until: datetime | None = None) -> dict[str, Exceptions]:
     """By task id: the rows that can bear on a window, which leaves out the years of history before it."""
-    first, last = str((since - 2 * DAY).date()), str((until + 2 * DAY).date()) if until else "9999"
-    ids = {task.pk for task in series}
-    rows = TaskOccurrence.objects.filter(Q(key__range=(first, last)) | Q(moved_to__range=(first, last)))
     found: dict[str, Exceptions] = defaultdict(dict)
-    for row in rows.filter(task__in=ids):
+    if not (ids := [task.pk for task in series]):
+        return found
+    days = str((since - 2 * DAY).date()), str((until + 2 * DAY).date()) if until else "9999"
+    rows = TaskOccurrence.objects.filter(Q(key__range=days) | Q(moved_to__range=days)).order_by()
+    # A window holds few rows, so for several series it is quicker to take them all than to name each series.
+    for row in rows.filter(task=ids[0]) if len(ids) == 1 else rows:
         found[row.task_id][row.key] = row
     return found
 
@@ -114,7 +130,7 @@ def series_occurrences(
     keys = planned_keys(task, since=since - _CLOCK_CHANGE, until=until and until + _CLOCK_CHANGE)
     in_place = (_build(task, key, exceptions.get(key)) for key in keys if not _is_moved(exceptions.get(key)))
     moved = sorted((_build(task, key, row) for key, row in exceptions.items() if row.moved_to), key=_start_of)
-    for occurrence in heapq.merge(in_place, moved, key=_start_of):
+    for occurrence in heapq.merge(in_place, moved, key=_start_of) if moved else in_place:
         if since <= occurrence.at_utc and (until is None or occurrence.at_utc < until):
             yield occurrence
 
@@ -131,7 +147,7 @@ def planned_keys(task: Task, *, since: When, until: When | None = None) -> Itera
     listed = [when for when in listed if low <= wall_clock(when, zone) and (not high or wall_clock(when, zone) < high)]
     # The hour that a clock change skips lands on the next one, which must not then occur twice.
     recent: deque[datetime] = deque(maxlen=120)
-    for when in heapq.merge(ruled, listed, key=lambda when: wall_clock(when, zone)):
+    for when in heapq.merge(ruled, listed, key=lambda when: wall_clock(when, zone)) if listed else ruled:
         at = instant(when, zone)
         if task.recurrence_end_at_utc and at > task.recurrence_end_at_utc:
             return

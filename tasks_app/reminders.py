@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 
-from django.db.models import Q, QuerySet, prefetch_related_objects
+from django.db.models import QuerySet, prefetch_related_objects
 
 from amaya_site.accounts.scope import current_user
 from amaya_site.times import as_instant, local_instant
@@ -13,8 +13,8 @@ from tasks_app.models import Task, TaskKind, TaskReminder, TaskStatus
 from tasks_app.occurrences import (
     Occurrence,
     exceptions_of,
+    near,
     occurrence_get,
-    ran_out_before,
     series_occurrences,
     upcoming_occurrences,
 )
@@ -62,11 +62,8 @@ def planned_between(
 ) -> list[PlannedReminder]:
     """The reminders in [since, until) of open tasks, in order. Only the armed ones are to be sent."""
     tasks = (Task.objects.all() if tasks is None else tasks).filter(status=TaskStatus.TODO)
-    near = (since - 2 * DAY, until + 2 * DAY)
-    asked = TaskReminder.objects.filter(at_utc__range=(since, until)).values("task")
-    one_offs = tasks.filter(Q(start_at_utc__range=near) | Q(due_at_utc__range=near) | Q(pk__in=asked), series_start="")
-    series = tasks.filter(series_start__gt="").exclude(ran_out_before(since))
-    return planned_among([*one_offs, *series], since, until, most_per_series=most_per_series)
+    nearby = tasks.filter(near(since - 2 * DAY, until + DAY))  # A default reminder is within a day of its task.
+    return planned_among(list(nearby), since, until, most_per_series=most_per_series)
 
 
 def planned_among(

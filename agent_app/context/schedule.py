@@ -1,5 +1,6 @@
 from datetime import datetime, timedelta
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from agent_app.context.registry import section
@@ -15,12 +16,12 @@ TITLE_CHARS = 80
 
 @section("Reminders that fired and await an answer", order=10)
 def unanswered(now: datetime) -> list[str]:
-    return [_reminder_line(item) for item in reminders_awaiting_answer()[:MOST_LINES]]
+    return _reminder_lines(reminders_awaiting_answer())
 
 
 @section("Reminders that could not be delivered", order=11)
 def undelivered(now: datetime) -> list[str]:
-    return [_reminder_line(item) for item in reminders_in_trouble()[:MOST_LINES]]
+    return _reminder_lines(reminders_in_trouble())
 
 
 @section("Today's schedule", order=20)
@@ -33,7 +34,12 @@ def today(now: datetime) -> list[str]:
 @section("Later reminders", order=30)
 def later(now: datetime) -> list[str]:
     tomorrow = local_instant(timezone.localdate(now) + timedelta(days=1))
-    return [_reminder_line(item) for item in reminders_open().filter(next_action_at_utc__gte=tomorrow)[:MOST_LINES]]
+    return _reminder_lines(reminders_open().filter(next_action_at_utc__gte=tomorrow))
+
+
+def _reminder_lines(items: QuerySet[ScheduleItem]) -> list[str]:
+    shown = items.only("title", "priority", "reminder_time_utc", "snoozed_until_utc")[:MOST_LINES]
+    return [_reminder_line(item) for item in shown]
 
 
 def _reminder_line(item: ScheduleItem) -> str:

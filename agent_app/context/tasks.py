@@ -1,11 +1,12 @@
 from datetime import datetime
 
+from django.db.models import prefetch_related_objects
 from django.utils import timezone
 
 from agent_app.context.registry import section
 from agent_app.context.schedule import MOST_LINES, TITLE_CHARS
 from amaya_site.text import shorten
-from tasks_app.models import Task, TaskKind
+from tasks_app.models import DETAIL_COLUMNS, Task, TaskKind
 from tasks_app.occurrences import Occurrence, next_occurrences
 from tasks_app.selectors import open_tasks
 
@@ -14,7 +15,8 @@ _VERBS = {TaskKind.EVENT: "at", TaskKind.DUE: "due", TaskKind.REMINDER: "reminds
 
 @section("Open tasks, by priority", order=40)
 def most_urgent(now: datetime) -> list[str]:
-    tasks = list(open_tasks(now=now).prefetch_related("blocked_by_task")[: MOST_LINES + 1])
+    tasks = list(open_tasks(now=now).defer(*DETAIL_COLUMNS)[: MOST_LINES + 1])
+    prefetch_related_objects([task for task in tasks if task.blocked_by_task_id], "blocked_by_task")
     upcoming = next_occurrences(tasks, now=now)
     lines = [_line(task, upcoming.get(task.pk), now) for task in tasks[:MOST_LINES]]
     return [*lines, "(more in list_tasks)"] if len(tasks) > MOST_LINES else lines

@@ -108,7 +108,7 @@ class Migration(migrations.Migration):
                 ("is_fixed_time_event", models.BooleanField(default=False, verbose_name="fixed-time event")),
                 ("start_at_utc", models.DateTimeField(blank=True, db_index=True, null=True, verbose_name="starts")),
                 ("start_date", models.DateField(blank=True, null=True, verbose_name="first day")),
-                ("end_at_utc", models.DateTimeField(blank=True, db_index=True, null=True, verbose_name="ends")),
+                ("end_at_utc", models.DateTimeField(blank=True, null=True, verbose_name="ends")),
                 ("end_date", models.DateField(blank=True, null=True, verbose_name="last day")),
                 ("due_at_utc", models.DateTimeField(blank=True, db_index=True, null=True, verbose_name="due")),
                 ("due_date", models.DateField(blank=True, null=True, verbose_name="day due")),
@@ -189,7 +189,7 @@ class Migration(migrations.Migration):
                         serialize=False,
                     ),
                 ),
-                ("key", models.CharField(max_length=19, verbose_name="planned for")),
+                ("key", models.CharField(db_index=True, max_length=19, verbose_name="planned for")),
                 (
                     "status",
                     models.CharField(
@@ -201,7 +201,7 @@ class Migration(migrations.Migration):
                 ),
                 ("completed_at_utc", models.DateTimeField(blank=True, null=True, verbose_name="completed")),
                 ("title", models.CharField(blank=True, max_length=500, verbose_name="title")),
-                ("moved_to", models.CharField(blank=True, max_length=19, verbose_name="moved to")),
+                ("moved_to", models.CharField(blank=True, db_index=True, max_length=19, verbose_name="moved to")),
                 ("moved_end", models.CharField(blank=True, max_length=19, verbose_name="ends")),
                 ("updated_at_utc", models.DateTimeField(default=django.utils.timezone.now, verbose_name="updated")),
                 (
@@ -258,6 +258,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="task",
             index=models.Index(fields=["external_key", "external_source"], name="tasks_app_t_externa_72424a_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="task",
+            index=models.Index(fields=["end_at_utc", "start_at_utc"], name="tasks_app_t_end_at__bd9899_idx"),
         ),
         migrations.AddIndex(
             model_name="task",

@@ -40,6 +40,7 @@ class Pick(NamedTuple):
     falls_on: date  # Later than `day` only when SKIP=FORWARD pushes it over the end of a month.
 
 
+@lru_cache(maxsize=1024)
 def pattern_of(rule: Rule, start: date) -> Pattern:
     own_month, own_day = Month(start.month), start.day
     if rule.is_lunar:
