@@ -38,6 +38,7 @@ class _NamedAutocomplete(AutocompleteJsonView):
 
 class ConsoleSite(UnfoldAdminSite):
     login_form = ThrottledLoginForm
+    login_template = "admin/console/login.html"
 
     def __init__(self) -> None:
         super().__init__(name="admin")
