@@ -1,5 +1,6 @@
 """The entry point behind both `manage.py` and the installed `amaya` command."""
 
+import gc
 import io
 import os
 import sys
@@ -14,6 +15,8 @@ from amaya_site.errors import AmayaError
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "amaya_site.settings")
     os.umask(0o077)  # Everything that Amaya writes is somebody's private life.
+    gc.set_threshold(20_000)  # Start-up makes a great many objects and hardly any garbage.
+    sys.modules["httpx._main"] = None  # type: ignore[assignment]  # Its own command line, which would load rich.
     for stream in (sys.stdin, sys.stdout):
         if isinstance(stream, io.TextIOWrapper):  # Whatever the locale, Chinese must get in and out.
             stream.reconfigure(encoding="utf-8", errors="replace")

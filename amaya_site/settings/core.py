@@ -46,9 +46,9 @@ DATABASES = Databases(
 DATABASE_ROUTERS = ["amaya_site.accounts.router.UserRouter"]
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-# Six senders keep up with Telegram's 30 messages a second at 150 ms each.
+# The most that each cluster grows to. Six senders keep up with Telegram's 30 messages a second at 150 ms each.
 QUEUE_WORKERS = {
-    "reminders": env.integer("REMINDER_WORKERS", 6, minimum=5),
+    "reminders": env.integer("REMINDER_WORKERS", 8, minimum=5),
     "slow": env.integer("SLOW_WORKERS", 6, minimum=6),
 }
 QUEUE_TIMEOUT_SECONDS = {"reminders": 120, "slow": 1800}
