@@ -5,9 +5,8 @@ from amaya_site.jobs.registry import Job, Limit, Queue, register
 from schedule_app import outbox
 from schedule_app.models import Channel, ScheduleItem
 from schedule_app.reminders import ladder, sending, transitions
-from schedule_app.reminders.selectors import by_urgency
+from schedule_app.reminders.selectors import PRIORITY_RANK
 from schedule_app.task_reminders.scan import scan_if_due
-from tasks_app.models import Priority
 
 _MESSAGES_PER_RUN = 3  # Then the worker turns to other users.
 
@@ -17,10 +16,10 @@ def _next_reminder(now: datetime) -> datetime | None:
 
 
 def _next_action() -> datetime | None:
-    items = ScheduleItem.objects.filter(next_action_at_utc__isnull=False).order_by("next_action_at_utc", by_urgency())
-    at, priority = items.values_list("next_action_at_utc", "priority").first() or (None, "")
+    items = ScheduleItem.objects.filter(next_action_at_utc__isnull=False).order_by("next_action_at_utc")
+    soonest = items.values_list("next_action_at_utc", "priority")[:10]
     # django-q2 queues in order of time, so when a crowd is due together these microseconds put High first.
-    return at and at + timedelta(microseconds=Priority.values.index(priority))
+    return min((at + timedelta(microseconds=PRIORITY_RANK[priority]) for at, priority in soonest if at), default=None)
 
 
 def _next_attempt(channel: Channel) -> datetime | None:
@@ -35,7 +34,7 @@ def _awake_since() -> datetime | None:
 
 def _send(channel: Channel, send: sending.Send) -> None:
     for _ in range(_MESSAGES_PER_RUN):
-        if not sending.send_next(channel, send, awake_since=_awake_since()):
+        if not (sending.send_next(channel, send, awake_since=_awake_since()) and _next_attempt(channel)):
             return
 
 

@@ -4,6 +4,7 @@ The rows are only hints. A lost one is rebuilt by the sweep, and an early one ru
 """
 
 import logging
+from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -26,11 +27,14 @@ logger = logging.getLogger(__name__)
 TIMER_BELL = "timer"
 INSTALLATION = ""  # Stands for the user id of a shared job.
 
+# A running job need not wake itself, since it is scheduled again when it ends.
+running_job: ContextVar[str] = ContextVar("running_job", default="")
+
 
 def wake(name: str) -> None:
     """Says that the current user's work for this job has changed. It takes effect when the transaction commits."""
     rearm = _Rearm(name)
-    if not any(queued == rearm for _, queued, _ in user_database().run_on_commit):  # type: ignore[misc]
+    if name != running_job.get() and not any(queued == rearm for _, queued, _ in user_database().run_on_commit):  # type: ignore[misc]
         on_user_commit(rearm)
 
 
@@ -40,16 +44,16 @@ class _Rearm:
 
     def __call__(self) -> None:
         try:
-            for job in all_jobs().values():
-                if self.name == job.name or self.name in job.woken_by:
-                    arm(job)
+            arm(self.name)
         except DatabaseError as error:  # The work itself is committed, so the caller must not hear of a failure.
             logger.error("Cannot schedule %s, which the sweep will retry: %s", self.name, error)
 
 
-def arm(job: Job) -> None:
-    if due := job.next_due(timezone.now()):
-        wake_at(job, INSTALLATION if job.shared else current_user().pk, due)
+def arm(name: str) -> None:
+    """Schedules the job with this name, and those that it wakes."""
+    for job in all_jobs().values():
+        if (name == job.name or name in job.woken_by) and (due := job.next_due(timezone.now())):
+            wake_at(job, INSTALLATION if job.shared else current_user().pk, due)
 
 
 def wake_at(job: Job, user_id: str, due: datetime) -> None:

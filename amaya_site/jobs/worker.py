@@ -15,7 +15,7 @@ from amaya_site.accounts.scope import current_user, user_scope
 from amaya_site.accounts.selectors import active_users
 from amaya_site.files import file_lock
 from amaya_site.jobs.registry import Job, Limit, Queue, all_jobs
-from amaya_site.jobs.wakeups import INSTALLATION, arm, wake_at
+from amaya_site.jobs.wakeups import INSTALLATION, arm, running_job, wake_at
 
 logger = logging.getLogger(__name__)
 
@@ -50,9 +50,13 @@ def run_now(job: Job, *, wait_seconds: float = 0) -> None:
     with job_lock(job, wait_seconds=wait_seconds) as won:
         if not won:
             return
-        job.run(timezone.now())
+        token = running_job.set(job.name)
+        try:
+            job.run(timezone.now())
+        finally:
+            running_job.reset(token)
     # After unlocking, so that it also covers work whose own wake-up found the lock taken.
-    arm(job)
+    arm(job.name)
 
 
 def run_due_jobs(queue: Queue) -> None:

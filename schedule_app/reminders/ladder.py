@@ -9,7 +9,6 @@ from schedule_app.channels.email import email_is_set_up
 from schedule_app.channels.routing import home_channel
 from schedule_app.channels.terminal import terminal_is_open
 from schedule_app.models import Channel, Delivery, Origin, ScheduleItem
-from schedule_app.reminders.selectors import by_urgency
 from schedule_app.reminders.services import reminder_cancel
 from schedule_app.reminders.transitions import JOB, new_round, record, start_waiting_for_answer, transition
 from schedule_app.states import Medium, Status, Trigger, escalation_after
@@ -24,9 +23,10 @@ _MOST_AT_ONCE = 500  # Bounds how long the user's file stays locked.
 @user_transaction
 def reminders_advance(*, now: datetime, awake_since: datetime | None = None) -> None:
     """Takes every item whose time has come one step further, committing the deliveries that the step needs."""
-    due = ScheduleItem.objects.filter(next_action_at_utc__lte=now).order_by(by_urgency(), "next_action_at_utc")
-    for item in due[:_MOST_AT_ONCE]:
-        item.refresh_from_db(fields=["acknowledgment_status", "missed_repeats"])
+    due = ScheduleItem.objects.filter(next_action_at_utc__lte=now).order_by("next_action_at_utc")
+    for position, item in enumerate(due[:_MOST_AT_ONCE]):
+        if position and item.origin == Origin.RECURRING:
+            item.refresh_from_db()  # Another of its series may just have absorbed it.
         if item.acknowledgment_status == Status.SNOOZED:
             transition(item, Trigger.WAKE)
         if item.acknowledgment_status == Status.PENDING:
@@ -84,10 +84,12 @@ def _open_deliveries(item: ScheduleItem, media: set[Medium], now: datetime) -> N
 
 def _open_delivery(item: ScheduleItem, channel: Channel, now: datetime) -> None:
     """Does nothing if this step has already used `channel`."""
-    this_round = item.deliveries.filter(round=item.round, channel=channel)
-    if this_round.filter(step=item.step).exists():
+    earlier = list(item.deliveries.filter(round=item.round, channel=channel))
+    if any(delivery.step == item.step for delivery in earlier):
         return
-    this_round.filter(state=Delivery.State.PENDING).update(state=Delivery.State.DROPPED)  # This one supersedes it.
+    for delivery in earlier:
+        if delivery.state == Delivery.State.PENDING:
+            delivery.store(state=Delivery.State.DROPPED)  # This one supersedes it.
     item.deliveries.create(
         round=item.round, step=item.step, channel=channel, created_at_utc=now, next_attempt_at_utc=now
     )

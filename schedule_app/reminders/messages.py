@@ -64,13 +64,17 @@ def _digest_heading(deliveries: Sequence[Delivery]) -> str:
 
 def _notes(delivery: Delivery) -> list[str]:
     item, notes = delivery.item, []
-    shown_here = item.deliveries.filter(round=delivery.round, channel=delivery.channel, state=Delivery.State.SENT)
-    is_first_sight = delivery.step and delivery.channel == Channel.TERMINAL and not shown_here.exists()
+    is_first_sight = delivery.step and delivery.channel == Channel.TERMINAL and not _was_shown_before(delivery)
     if delivery.step and not is_first_sight:
         notes.append(_("Reminding you again: no answer yet."))
     elif is_first_sight or item.was_missed or (delivery.late_by_seconds or 0) > LATE_AFTER_SECONDS:
         notes.append(_("Late: this was due %(when)s.") % {"when": when_text(item.due_at)})
     return [*notes, _missed_repeats(item)] if item.missed_repeats else notes
+
+
+def _was_shown_before(delivery: Delivery) -> bool:
+    earlier = delivery.item.deliveries.filter(round=delivery.round, channel=delivery.channel)
+    return earlier.filter(state=Delivery.State.SENT).exists()
 
 
 def _missed_repeats(item: ScheduleItem) -> str:

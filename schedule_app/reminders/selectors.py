@@ -1,6 +1,6 @@
 from datetime import datetime
 
-from django.db.models import Case, Q, QuerySet, When
+from django.db.models import Q, QuerySet
 from django.db.models.functions import Coalesce
 from django.utils.translation import gettext as _
 
@@ -9,9 +9,12 @@ from schedule_app.models import Channel, Delivery, ScheduleItem
 from schedule_app.states import AWAITING_ANSWER, OPEN, Status
 from tasks_app.models import Priority
 
+PRIORITY_RANK = {priority: rank for rank, priority in enumerate(Priority.values)}
 
-def by_urgency(field: str = "priority") -> Case:
-    return Case(*(When(**{field: priority}, then=rank) for rank, priority in enumerate(Priority.values)))
+
+def urgency(item: ScheduleItem) -> tuple[int, datetime, str]:
+    """A sort key. Sorting the few rows here is far cheaper than having the ORM build a CASE for every send."""
+    return PRIORITY_RANK[item.priority], item.due_at, item.pk
 
 
 def reminder_get(schedule_item_id: str) -> ScheduleItem:
@@ -50,8 +53,8 @@ def reminders_in_trouble() -> QuerySet[ScheduleItem]:
 
 def bundle_deliveries(bundle_id: str) -> list[Delivery]:
     """What one message carried: one delivery, or all those of a digest."""
-    deliveries = Delivery.objects.filter(bundle_id=bundle_id).exclude(bundle_id="").select_related("item")
-    return list(deliveries.order_by(by_urgency("item__priority"), "item__reminder_time_utc", "pk"))
+    deliveries = Delivery.objects.filter(bundle_id=bundle_id).select_related("item") if bundle_id else ()
+    return sorted(deliveries, key=lambda delivery: urgency(delivery.item))
 
 
 def message_deliveries(message_id: int) -> list[Delivery]:

@@ -19,7 +19,7 @@ from schedule_app.channels.routing import telegram_chat
 from schedule_app.models import Channel, Delivery
 from schedule_app.reminders.ladder import fall_back
 from schedule_app.reminders.messages import bundle_email, bundle_message, can_be_answered, digest_line
-from schedule_app.reminders.selectors import bundle_deliveries, by_urgency
+from schedule_app.reminders.selectors import bundle_deliveries, urgency
 from schedule_app.reminders.signals import reminder_shown
 from schedule_app.reminders.transitions import record, start_waiting_for_answer
 
@@ -75,7 +75,7 @@ def by_email(bundle: Sequence[Delivery]) -> None:
 @user_transaction
 def _claim(channel: Channel, *, now: datetime, awake_since: datetime | None) -> list[Delivery]:
     waiting = waiting_deliveries(channel).filter(next_attempt_at_utc__lte=now)
-    due = list(waiting.select_related("item").order_by(by_urgency("item__priority"), "item__reminder_time_utc", "pk"))
+    due = sorted(waiting.select_related("item"), key=lambda delivery: urgency(delivery.item))
     if not due:
         return []
     if channel == Channel.TELEGRAM and (seconds := pacing.take_chat_turn(current_user().telegram_user_id or 0)):
@@ -86,8 +86,8 @@ def _claim(channel: Channel, *, now: datetime, awake_since: datetime | None) -> 
         if not delivery.step and not delivery.item.was_missed and delivery.item.due_at < missed_before:
             delivery.item.store(was_missed=True)
     bundle = _next_bundle(due)
-    # An earlier attempt may have carried others, which this message's buttons must not answer.
-    Delivery.objects.filter(bundle_id=bundle[0].pk).update(bundle_id="")
+    if bundle[0].attempts:  # An earlier attempt may have carried others, which these buttons must not answer.
+        Delivery.objects.filter(bundle_id=bundle[0].pk).update(bundle_id="")
     for delivery in bundle:
         lateness = None if delivery.step else (now - delivery.item.due_at).total_seconds()
         delivery.store(attempts=delivery.attempts + 1, bundle_id=bundle[0].pk, late_by_seconds=lateness)
