@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
+SOURCE := amaya_site tasks_app schedule_app agent_app
 
 .PHONY: run test lint messages
 
 run: .venv/.installed
 	@$(BIN)/python manage.py runbot
 
+# Compiled first, so that the many processes that the tests start need not each do it.
 test: .venv/.installed-dev
-	$(BIN)/python -m pytest -n 3
+	@$(BIN)/python -m compileall -q $(SOURCE)
+	$(BIN)/python -m pytest -n 4 --dist worksteal
 
 # The checks load Django's settings, which would otherwise create ./data.
 lint: export AMAYA_DATA_DIR := .venv/lint-data
