@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import groupby
 
-from django.db.models import QuerySet
+from django.db.models import QuerySet, Value
 
 from agent_app.llm.base import FunctionCall, Message
 from agent_app.memory.text import shorten_bytes
@@ -24,7 +24,8 @@ def recent_history(now: datetime, *, max_bytes: int = MAX_BYTES) -> list[Message
 
 def turns_in_prompt() -> QuerySet[Turn]:
     """Finished turns that are neither compacted nor forgotten, whether or not they still fit."""
-    return Turn.objects.filter(in_prompt=True, withheld=None).exclude(finished_at_utc=None)
+    # A plain True is written as a bare column, for which SQLite uses no index.
+    return Turn.objects.filter(in_prompt=Value(True), withheld=None).exclude(finished_at_utc=None)
 
 
 def recent_turns(*, since: datetime, max_turns: int, max_bytes: int) -> dict[str, list[Message]]:
@@ -62,11 +63,15 @@ def size_in_bytes(message: Message) -> int:
 
 def _without_stale_outputs(messages: list[Message], called_later: set[str]) -> list[Message]:
     """A read-only tool keeps its outputs only in the newest turn that called it, and there one for each question."""
-    read_only = {name for name, tool in all_tools().items() if not tool.writes}
-    reads = [call for message in messages for call in message.calls if call.name in read_only]
+    reads = [call for message in messages for call in message.calls if _only_reads(call.name)]
     newest = {(call.name, call.arguments): call.id for call in reads if call.name not in called_later}
     stale = {call.id for call in reads} - {*newest.values()}
     return [replace(m, content=SUPERSEDED) if m.role == "tool" and m.call_id in stale else m for m in messages]
+
+
+def _only_reads(tool_name: str) -> bool:
+    tool = all_tools().get(tool_name)
+    return tool is not None and not tool.writes
 
 
 def _cut_to_fit(messages: list[Message], max_bytes: int) -> list[Message]:

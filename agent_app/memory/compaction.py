@@ -12,7 +12,7 @@ from agent_app.llm import gateway
 from agent_app.llm.base import FunctionCall, LLMError, LLMRequest, Message
 from agent_app.memory.errands import Errand, transcript
 from agent_app.memory.rolling import ENTRY_CHARS, rolling_summary_add
-from agent_app.memory.search.index import index_catch_up, spoken_messages
+from agent_app.memory.search.index import index_catch_up, spoken_messages, user_spoke
 from agent_app.memory.text import shorten_bytes
 from agent_app.memory.working import CONVERSATION, WorkingMemory
 from agent_app.models import ConversationMessage, Turn
@@ -25,12 +25,11 @@ logger = logging.getLogger(__name__)
 KEPT_SHARE = 0.5  # Compacting well below the limits makes it rare, and each one spoils the provider's cache.
 TRANSCRIPT_BYTES = 30_000
 MOST_TURNS_A_RUN = 60
-_USER = ConversationMessage.Role.USER
 
 
 def next_due(now: datetime) -> datetime | None:
     """Only the user's own turns count, or reminders alone would spend tokens on someone who is away."""
-    return now if _beyond(share=1).filter(messages__role=_USER).exists() else None
+    return now if _beyond(share=1).filter(user_spoke()).exists() else None
 
 
 def compact(now: datetime) -> None:
@@ -39,7 +38,7 @@ def compact(now: datetime) -> None:
     errand = Errand(["update_conversation_summary"])
     turn_ids = [*_beyond(share=KEPT_SHARE).order_by("started_at_utc").values_list("pk", flat=True)[:MOST_TURNS_A_RUN]]
     said = list(spoken_messages().filter(turn__in=turn_ids).order_by("at_utc", "pk"))
-    by_user = [message for message in said if message.role == _USER]
+    by_user = [message for message in said if message.role == ConversationMessage.Role.USER]
     calls = _ask_for_summary(said, errand) if by_user else []
     with user_atomic():
         if errand.is_stale:
@@ -54,7 +53,7 @@ def compact(now: datetime) -> None:
 
 def _beyond(*, share: float) -> QuerySet[Turn]:
     """The turns that do not fit in this share of the limits. Age counts back from when the user last spoke."""
-    spoken = history.turns_in_prompt().filter(messages__role=_USER)
+    spoken = history.turns_in_prompt().filter(user_spoke())
     if (last := spoken.order_by("-started_at_utc").first()) is None:
         return Turn.objects.none()
     fitting = history.recent_turns(

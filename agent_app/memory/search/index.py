@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from django.db.models import Max, QuerySet
+from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 
 from agent_app.memory.models import Fact, Note, Passage, Summary
 from agent_app.memory.search.terms import index_terms
@@ -24,9 +24,17 @@ def spoken_messages() -> QuerySet[ConversationMessage]:
     return spoken.filter(turn__withheld=None)
 
 
+def user_spoke() -> Exists:
+    """A filter for turns or messages: whether the turn is the user's, rather than something Amaya said unasked."""
+    return Exists(ConversationMessage.objects.filter(turn=OuterRef("turn_id"), role=ConversationMessage.Role.USER))
+
+
 def searchable_messages() -> QuerySet[ConversationMessage]:
-    """Sent reminders are left to the event log: a year of "take your pills" would bury what was said about them."""
-    return spoken_messages().exclude(role=ConversationMessage.Role.ASSISTANT, content__contains="schedule_item_id=")
+    """Less what Amaya said unasked: a year of "take your pills" would bury what was said about them.
+
+    An imported message names its speaker, and is a turn by itself.
+    """
+    return spoken_messages().filter(user_spoke() | ~Q(speaker=""))
 
 
 def messages_to_index() -> QuerySet[ConversationMessage]:

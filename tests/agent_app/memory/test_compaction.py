@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 import pytest
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 from django_q.models import Schedule
 
@@ -8,6 +9,7 @@ from agent_app.conversation.history import MAX_TURNS, SUPERSEDED, recent_history
 from agent_app.conversation.notices import notice_record
 from agent_app.memory import compaction
 from agent_app.memory.working import WorkingMemory
+from amaya_site.accounts.scope import user_database
 from tests.agent_app.memory.helpers import as_text, talked, tool_names
 from tests.support.model import call, error
 
@@ -95,3 +97,14 @@ def test_a_turn_too_long_for_the_prompt_is_cut_rather_than_dropped(clock, user):
     asked, answered = recent_history(timezone.now(), max_bytes=5000)
     assert len(asked.content.encode()) < 5000
     assert answered.content == "Noted."
+
+
+def test_what_runs_at_every_message_reads_only_the_turns_in_the_prompt(clock, user):
+    talked("hello")
+    with CaptureQueriesContext(user_database()) as captured:
+        recent_history(timezone.now())
+        compaction.next_due(timezone.now())
+    with user_database().cursor() as cursor:
+        plans = [str(cursor.execute(f"EXPLAIN QUERY PLAN {query['sql']}").fetchall()) for query in captured]
+    assert plans
+    assert [plan for plan in plans if "SCAN" in plan or "in_prompt=?" not in plan] == []
