@@ -89,7 +89,7 @@ def _turns_repeating(trace: Trace) -> set[str]:
     """In the prompt, tool calls and results count too. Older turns are only ever reached through the index."""
     in_prompt = ConversationMessage.objects.filter(turn__in_prompt=True, turn__withheld=None)
     turn_ids = {m.turn_id for m in in_prompt if trace.is_in(f"{m.content} {m.reasoning} {_as_text(m.calls)}")}
-    ids = [pk for pk, terms in lexical.holding_any(trace.value or trace.terms) if trace.is_among({*terms.split()})]
+    ids = [pk for pk, terms in lexical.holding_any(trace.value | trace.terms) if trace.is_among({*terms.split()})]
     return turn_ids | {*Passage.objects.filter(pk__in=ids).values_list("message__turn_id", flat=True)}
 
 

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 from agent_app.memory.models import Fact
 from agent_app.memory.search.lexical import term_counts
-from agent_app.memory.search.terms import content_terms, index_terms, is_character
+from agent_app.memory.search.terms import content_terms, holds_phrase, index_terms, is_character
 
 _BULLET = re.compile(r"^(\s*(?:- |\* |\d+\. )?(?:\d{4}-\d\d-\d\d: )?)")
 _SENTENCE = re.compile(r".+?(?:[.!?;|]+\s+|[。！？；]+|$)")
+_CODE = re.compile(r"(?!(?:19|20)\d\d$)(?=.*\d)[a-z\d]{4,}")  # Such as a PIN or a passport number, but not a year.
+_BARE_ANSWERS = frozenset(["yes", "no", "true", "false", "none", "否", "有", "无", "没有"])
 _MOST_OF_IT = 0.75
 _RARE_MENTIONS = 30
 
@@ -18,23 +20,23 @@ class Trace:
     text: str
     terms: frozenset[str]
     value: frozenset[str]
-    value_tells: bool  # Whether the value alone gives the fact away, as a rare word does and "yes" does not.
+    giveaways: list[frozenset[str]]  # Each is rare enough to give the fact away by itself.
 
     @classmethod
     def of(cls, fact: Fact) -> "Trace":
         terms = _telling_terms(fact.text)
-        value = _telling_terms(fact.value)
-        mentions = min(term_counts([*value]).values(), default=0)
-        return cls(fact.text.casefold(), terms, value, len("".join(value)) > 1 and mentions <= _RARE_MENTIONS)
+        value = _telling_terms("" if fact.value.casefold() in _BARE_ANSWERS else fact.value)
+        codes = [frozenset([term]) for term in terms if _CODE.fullmatch(term)]
+        return cls(fact.text, terms, value, [*filter(_is_rare, [value, *codes])])
 
     def is_in(self, text: str) -> bool:
-        return self.text in text.casefold() or self.is_among({*index_terms(text)})
+        return holds_phrase(text, self.text) or self.is_among({*index_terms(text)})
 
     def is_among(self, terms: set[str]) -> bool:
         """Whether they hold most of the fact's words, or its value: a summary rewords freely, but keeps the name."""
-        if not self.value <= terms:
-            return False
-        return self.value_tells or len(self.terms & terms) >= max(_MOST_OF_IT * len(self.terms), 1)
+        if any(giveaway <= terms for giveaway in self.giveaways):
+            return True
+        return self.value & self.terms <= terms and len(self.terms & terms) >= max(_MOST_OF_IT * len(self.terms), 1)
 
     def removed_from(self, text: str) -> str:
         """Without the sentences that repeat it."""
@@ -42,9 +44,13 @@ class Trace:
         for line in text.splitlines():
             bullet, words = _BULLET.split(line, maxsplit=1)[1:]
             kept = "".join(s for s in _SENTENCE.findall(words) if not self.is_in(s))
-            if (kept or not words) and self.text not in kept.casefold():  # A fact may be several sentences long.
+            if (kept or not words) and not holds_phrase(kept, self.text):  # A fact may be several sentences long.
                 lines.append(bullet + kept.rstrip())
         return "\n".join(lines).strip()
+
+
+def _is_rare(terms: frozenset[str]) -> bool:
+    return len("".join(terms)) > 1 and min(term_counts([*terms]).values(), default=0) <= _RARE_MENTIONS
 
 
 def _telling_terms(text: str) -> frozenset[str]:

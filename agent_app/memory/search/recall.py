@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from agent_app.memory.models import PERSONAL, Passage
-from agent_app.memory.search import lexical, ranking, semantic
+from agent_app.memory.search import lexical, literal, ranking, semantic
 from agent_app.memory.search.index import MOST_INDEXED_CHARS, Source, index_catch_up, text_of
 from agent_app.memory.search.periods import Period
 from agent_app.memory.search.question import read_question
@@ -41,11 +41,13 @@ def memory_search(
     vector = semantic.question_vector(question)
     ids = lexical.shortlist(question, counts) | (semantic.closest(question, vector) if vector else set())
     ids |= {pk + offset for pk in ids for offset in ranking.CONTEXT}
-    if asked_in:
-        ids -= {*Passage.objects.filter(message__turn=asked_in).values_list("pk", flat=True)}
-    candidates = lexical.candidates(question, ids)
+    own = {*Passage.objects.filter(message__turn=asked_in).values_list("pk", flat=True)} if asked_in else set()
+    candidates = lexical.candidates(question, ids - own)
     meaning = semantic.meaning_scores(vector, candidates) if vector else {}
-    best = ranking.rank(question, candidates, lexical.rarities(counts), meaning)[:limit]
+    best = ranking.rank(question, candidates, lexical.rarities(counts), meaning)
+    if not any(term in counts for candidate in candidates.values() for term in candidate.terms):
+        best = [pk for pk in dict.fromkeys([*literal.matches(question), *best]) if pk not in own]
+    best = best[:limit]
     passages = Passage.objects.select_related(*Passage.Kind.values).in_bulk(best)
     return [Memory(p.kind, text_of(p.source), p.at_utc, p.source) for pk in best if (p := passages.get(pk))]
 

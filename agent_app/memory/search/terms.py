@@ -11,7 +11,8 @@ from itertools import pairwise
 from agent_app.memory.search.vocabulary import CHINESE_STOP_WORDS, ENGLISH_STOP_WORDS, IRREGULAR_FORMS
 
 _UNSPACED = r"\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003134f"  # Scripts written without spaces.
-_WORD = re.compile(rf"([{_UNSPACED}]+)|([^\W_{_UNSPACED}]+)")
+_EMOJI = r"\u2600-\u27bf\U0001f300-\U0001f3fa\U0001f400-\U0001faff"  # The gap is the skin tones.
+_WORD = re.compile(rf"([{_UNSPACED}]+|[{_EMOJI}])|([^\W_{_UNSPACED}]+)")
 _CLITIC = re.compile(r"(?<=\w)['’](?:s|d|m|ll|re|ve)\b|\b\w+n['’]t\b")
 _CHINESE_STOP = re.compile("|".join(sorted(CHINESE_STOP_WORDS, key=len, reverse=True)))
 _LONGEST_WORD = 64
@@ -19,7 +20,7 @@ _stemming = threading.Lock()
 
 
 def index_terms(text: str) -> list[str]:
-    """English stems without stop words, and each Chinese character and pair of characters.
+    """English stems without stop words, each Chinese character and pair of characters, and each emoji.
 
     FTS5's own tokenizers cannot find 花生 in 我对花生过敏: one takes the sentence for a word, and the other needs three
     characters.
@@ -39,8 +40,14 @@ def content_terms(text: str) -> list[str]:
 
 
 def is_character(term: str) -> bool:
-    """Whether it is a lone Chinese character, which says less than a word does."""
+    """Whether it is a lone Chinese character or emoji, which says less than a word does."""
     return len(term) == 1 and not term.isascii()
+
+
+def holds_phrase(text: str, phrase: str) -> bool:
+    """As written, in any letter case. It does not find "cat" in "education"."""
+    edge = "(?:(?<![a-z])|(?![a-z]))"
+    return re.search(edge + re.escape(phrase.casefold()) + edge, text.casefold()) is not None
 
 
 def _fold(text: str) -> str:

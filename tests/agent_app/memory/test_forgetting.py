@@ -114,3 +114,18 @@ def test_memory_shows_the_notes(phone, tool):
     [page] = phone.say("/memory")
     phone.press(page, "Notes")
     assert page.text == "Plans\nRun a <half> marathon"
+
+
+@pytest.mark.parametrize(
+    ("fact", "repeat", "other"),
+    [
+        ({"text": "My locker code is 4471"}, "Ann opens it with 4471.", "Her locker is blue."),
+        ({"text": "I am vegetarian", "value": "yes"}, "Ann is a vegetarian.", "Bo said yes."),
+        ({"text": "I divorced in 2019"}, "Ann divorced in 2019.", "She graduated in 2019."),
+        ({"text": "Art"}, "Ann studies art.", "She threw a party."),
+    ],
+)
+def test_forgetting_takes_a_reworded_repeat_and_leaves_a_look_alike(clock, tool, fact, repeat, other):
+    tool("create_task_summary", summary=f"{repeat} {other}")
+    tool("forget_fact", fact_id=tool("remember_fact", **fact)["fact_id"])
+    assert [summary["text"] for summary in tool("query_l3_memory")["memories"]] == [other]

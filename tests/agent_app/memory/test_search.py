@@ -22,6 +22,12 @@ pytestmark = pytest.mark.usefixtures("clock", "user")
         ("We bought two bicycles", "did I buy a bicycle?"),
         ("The café's closed", "cafe"),
         ("The door code is 4471", "4471"),
+        ("Friday means 🍕🍺", "🍕"),
+        ("My doctor is Will", "will"),
+        ("We saw The Who", '"The Who"'),
+        ("My blood type is A", "A"),
+        ("我的iPhone15坏了", "iphone"),
+        ("Call me on 13812345678", "5678"),
     ],
 )
 def test_a_remark_is_found_in_another_form(recall, said, asked):
@@ -120,3 +126,14 @@ def test_sent_reminders_do_not_bury_what_was_said(phone, tool, recall):
     tool("add_schedule_item", title="Pills", in_minutes=1, priority="low")
     assert phone.wait(minutes=2)
     assert recall("pills") == ["The pills must be taken with food"]
+
+
+def test_a_search_as_written_keeps_to_whole_words_and_to_its_dates(recall):
+    said_long_ago("2030-04-02 Ann: Will works in education")
+    assert (recall("cat"), recall("Will", since="2030-05-01"), recall("%")) == ([], [], [])
+
+
+def test_an_answer_is_searchable_whatever_it_says(phone, model, recall):
+    model.queue("Pass schedule_item_id= to the webhook.")
+    phone.say("how?")
+    assert "Pass schedule_item_id= to the webhook." in recall("webhook")
