@@ -11,14 +11,20 @@ from agent_app.memory.working import CONTEXT, CONVERSATION, PLAN, WorkingMemory
 from amaya_site.text import shorten
 
 MOST_PREFERENCES = 30
+MOST_FACTS = 12
+FACT_LIST_BYTES = 1200
 LINE_CHARS = 300
 SKILL_LIST_BYTES = 2000
 
 
 @section("Standing preferences", order=5)
 def preferences(now: datetime) -> list[str]:
-    standing = facts_current(now).filter(is_standing=True, valid_from_utc__lte=now)[:MOST_PREFERENCES]
-    return [f"- {shorten(fact.text, LINE_CHARS)} (fact_id={fact.pk})" for fact in standing]
+    return _fact_lines(now, standing=True, most=MOST_PREFERENCES)
+
+
+@section("Latest facts (search memory for more)", order=55)
+def latest_facts(now: datetime) -> list[str]:
+    return lines_within(_fact_lines(now, standing=False, most=MOST_FACTS), FACT_LIST_BYTES)
 
 
 @section("Marked as important (L2)", order=60)
@@ -45,6 +51,11 @@ def skills(now: datetime) -> list[str]:
 def earlier_conversation(now: datetime) -> list[str]:
     """Last of all, so that everything before it stays cached through a compaction."""
     return WorkingMemory().excerpt(CONVERSATION).splitlines()
+
+
+def _fact_lines(now: datetime, *, standing: bool, most: int) -> list[str]:
+    facts = facts_current(now).filter(is_standing=standing, valid_from_utc__lte=now).values_list("pk", "text")
+    return [f"- {shorten(text, LINE_CHARS)} (fact_id={pk})" for pk, text in facts[:most]]
 
 
 def _short_lines(file_name: str) -> list[str]:

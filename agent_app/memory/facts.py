@@ -9,13 +9,15 @@ from django.utils.translation import gettext as _
 
 from agent_app.memory.graph import entity_key
 from agent_app.memory.journal import row_delete, row_save
-from agent_app.memory.models import PERSONAL, Fact
+from agent_app.memory.layers import HIGHLIGHT_CHARS, highlight_drop
+from agent_app.memory.models import PERSONAL, Fact, Highlight
 from agent_app.memory.search.terms import content_terms
 from agent_app.memory.text import checked_line
 from agent_app.models import Turn
 from amaya_site.accounts.scope import current_actor, user_transaction
 from amaya_site.errors import Conflict, InvalidInput, NotFound
 from amaya_site.events.services import event_record
+from amaya_site.text import shorten
 
 MOST_CHARS = 1000
 MOST_NAME_CHARS = 200
@@ -84,6 +86,9 @@ def fact_correct(*, fact: Fact, changes: dict[str, Any], now: datetime) -> None:
     if value in fact.text.casefold() and value not in changes.get("text", fact.text).casefold():
         changes = {"value": ""} | changes  # The old value would keep the mistake in the graph and the index.
     row_save(_fill(fact, **changes))
+    for highlight in Highlight.objects.filter(subject_id=fact.pk):
+        highlight.text = shorten(fact.text, HIGHLIGHT_CHARS)
+        row_save(highlight)
     _record("fact_corrected", fact, now)
 
 
@@ -93,6 +98,8 @@ def fact_retire(*, fact: Fact, at: datetime, now: datetime) -> None:
         raise Conflict(_("That fact has already ended."))
     # One learnt only after it had ended has no known beginning.
     row_save(_fill(fact, valid_from_utc=min(fact.valid_from_utc, at), valid_until_utc=at))
+    if at <= now:
+        highlight_drop(fact.pk)
     _record("fact_retired", fact, now)
 
 

@@ -74,6 +74,12 @@ def highlight_release(*, subject_id: str, now: datetime) -> Highlight:
     return highlight
 
 
+def highlight_drop(subject_id: str) -> None:
+    """For a subject that is over, whether or not it was in L2."""
+    for highlight in Highlight.objects.filter(subject_id=subject_id):
+        row_delete(highlight)
+
+
 @user_transaction
 def summary_create(*, text: str, at: datetime, importance: float, tags: Sequence[str], subject_id: str = "") -> Summary:
     """A subject that was in L2 leaves it, since the summary takes its place."""
@@ -85,6 +91,5 @@ def summary_create(*, text: str, at: datetime, importance: float, tags: Sequence
     text = checked_line(text, most_chars=SUMMARY_CHARS)
     summary = Summary(text=text, at_utc=at, importance=importance, tags=sorted(names), subject_id=subject_id)
     row_save(summary)
-    for highlight in Highlight.objects.filter(subject_id=subject_id):
-        row_delete(highlight)
+    highlight_drop(subject_id)
     return summary

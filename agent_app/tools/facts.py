@@ -80,7 +80,7 @@ def remember_fact(
     value: str = "",
     replaces: Annotated[Id, doc("fact_id that no longer holds")] = "",
     since: Day | None = None,
-    standing: Annotated[bool, doc("A preference to follow always")] = False,
+    standing: Annotated[bool, doc("Always keep in view: a preference, an allergy")] = False,
 ) -> Remembered:
     """Keep one lasting fact about the user's life. If one in may_conflict is outdated, repeat with replaces."""
     old = facts.fact_get(replaces) if replaces else None

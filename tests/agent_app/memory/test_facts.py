@@ -1,5 +1,6 @@
 import pytest
 
+from agent_app.context.memory import MOST_FACTS
 from tests.agent_app.memory.helpers import as_text
 from tests.support.model import call
 
@@ -77,12 +78,24 @@ def test_the_graph_is_walked_both_ways_and_by_date(tool):
     assert reached(on="2030-03-01") == {"Leeds": 1}
 
 
-def test_only_standing_preferences_ride_in_the_prompt(phone, model, tool):
+def test_standing_preferences_and_the_latest_facts_ride_in_the_prompt(phone, model, tool):
     tool("remember_fact", text="Give distances in kilometres", standing=True)
-    tool("remember_fact", text="My shoe size is 39")
+    for text in ("My shoe size is 39", *(f"Fact {n}" for n in range(MOST_FACTS)), "I am allergic to peanuts"):
+        tool("remember_fact", text=text)
     phone.say("hello")
-    assert "kilometres" in model.requests[0]["messages"][-1]["content"]
-    assert "shoe" not in as_text(model.requests[0])
+    world = model.requests[0]["messages"][-1]["content"]
+    assert [word in world for word in ("kilometres", "peanuts", "shoe")] == [True, True, False]
+
+
+def test_the_prompt_holds_no_fact_that_was_corrected_or_replaced(phone, model, tool):
+    cat, home = (tool("remember_fact", text=text)["fact_id"] for text in ("My cat is Mochi", "I live in Leeds"))
+    for fact_id in (cat, home):
+        tool("promote_task_to_l2", task_id=fact_id)
+    tool("correct_fact", fact_id=cat, text="My cat is Miso")
+    tool("remember_fact", text="I live in York", replaces=home)
+    phone.say("hello")
+    prompt = as_text(model.requests[0])
+    assert [word in prompt for word in ("Miso", "York", "Mochi", "Leeds")] == [True, True, False, False]
 
 
 @pytest.mark.usefixtures("moved")
