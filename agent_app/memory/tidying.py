@@ -17,7 +17,7 @@ from agent_app.memory.layers import highlights
 from agent_app.memory.models import Fact, Tidying
 from agent_app.memory.search.index import index_catch_up, spoken_messages
 from agent_app.memory.text import lines_within
-from agent_app.memory.undo import change_revert
+from agent_app.memory.undo import change_revert_unchanged
 from agent_app.memory.working import CONTEXT, PLAN, WorkingMemory
 from agent_app.models import ConversationMessage
 from amaya_site.accounts.scope import current_user, user_transaction
@@ -42,6 +42,9 @@ TOOLS = (
 )
 MOST_ROUNDS = 3
 MOST_CALLS = 25
+# Nobody is there to confirm, so a night may change only this share of the facts, or a few if that is more.
+SHARE_OF_FACTS = 0.2
+A_FEW_FACTS = 8
 FACT_BYTES = 16_000
 TRANSCRIPT_BYTES = 24_000
 MOST_NEW_FACTS = 30
@@ -80,19 +83,22 @@ def tidying_latest() -> Tidying | None:
 
 
 @user_transaction
-def tidying_undo(*, tidying: Tidying, now: datetime) -> None:
+def tidying_undo(*, tidying: Tidying, now: datetime) -> str:
+    """Returns what to tell the user. One note rewritten since must not keep a wrongly merged fact from coming back."""
     tidying.refresh_from_db()
     if tidying.undone_at_utc:
         raise Conflict(_("That has already been undone."))
     if not tidying.change:
         raise Conflict(_("That cannot be undone."))
-    change_revert(tidying.change)
+    is_whole = change_revert_unchanged(tidying.change)
     tidying.store(undone_at_utc=now)
     event_record("tidying_undone", at=now, subject_id=tidying.pk)
+    return _("↩️ Taken back") if is_whole else _("↩️ Taken back, except for what has changed since")
 
 
 def _converse(now: datetime) -> None:
-    errand, tidying = Errand(TOOLS), Tidying(at_utc=now)
+    most_facts = max(int(facts_current(now).count() * SHARE_OF_FACTS), A_FEW_FACTS)
+    errand, tidying = Errand(TOOLS, most_facts), Tidying(at_utc=now)
     messages, calls_left = [_material(now)], MOST_CALLS
     for _round in range(MOST_ROUNDS):
         answer = gateway.ask(_request(messages, errand)).message

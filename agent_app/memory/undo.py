@@ -1,5 +1,6 @@
 """Takes back a recorded change to memory."""
 
+from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
@@ -36,6 +37,18 @@ def change_revert(change: Change) -> None:
             _revert_row(step)
     for name, text in files.items():  # Last, because a rollback does not reach a file.
         WorkingMemory().overwrite(name, text)
+
+
+def change_revert_unchanged(change: Change) -> bool:
+    """Each part that has not changed since. Returns whether that was all of it, and raises `Conflict` if none."""
+    reverted = 0
+    for step in reversed(change):
+        with suppress(Conflict):
+            change_revert([step])
+            reverted += 1
+    if not reverted:
+        raise _changed_since()
+    return reverted == len(change)
 
 
 def _text_before(step: Step, text: str) -> str:

@@ -92,7 +92,8 @@ class MemoryStats:
 
 @dataclass(frozen=True)
 class TidyingUndone:
-    undone: str
+    outcome: str
+    tidying: str
 
 
 @tool()
@@ -191,9 +192,9 @@ def undo_tidying(action: Action) -> TidyingUndone:
     """Take back the latest nightly tidying of memory."""
     if (tidying := tidying_latest()) is None:
         raise NotFound(_("There is nothing to undo."))
-    tidying_undo(tidying=tidying, now=action.now)
-    receipt_issue(action, f"{escape(_('↩️ Taken back'))}\n<s>{tidying.html}</s>", undo=None)
-    return TidyingUndone(plain_text(tidying.html))
+    outcome = tidying_undo(tidying=tidying, now=action.now)
+    receipt_issue(action, f"{escape(outcome)}\n<s>{tidying.html}</s>", undo=None)
+    return TidyingUndone(outcome, plain_text(tidying.html))
 
 
 def _found(memory: Memory, query: str) -> Remark | KnownFact | SummaryView:

@@ -70,9 +70,9 @@ def show_tidying(request: Request) -> None:
 def undo_tidying(request: Request, tidying_id: str) -> str:
     if (tidying := Tidying.objects.filter(pk=tidying_id).first()) is None:
         raise NotFound(_("There is nothing to undo."))
-    tidying_undo(tidying=tidying, now=request.now)
+    outcome = tidying_undo(tidying=tidying, now=request.now)
     request.redraw(closable(_facts_page("1", request.now)))
-    return _("↩️ Taken back")
+    return outcome
 
 
 def _facts_page(number: str, now: datetime) -> Outgoing:

@@ -1,6 +1,6 @@
 import pytest
 
-from agent_app.memory.tidying import MOST_ROUNDS
+from agent_app.memory.tidying import A_FEW_FACTS, MOST_ROUNDS
 from agent_app.memory.working import WorkingMemory
 from tests.agent_app.memory.helpers import as_text, said_long_ago, tool_names
 from tests.support.model import call, error
@@ -79,3 +79,22 @@ def test_an_import_is_no_reason_to_tidy(phone, model):
     said_long_ago("2031-03-02 Ann: hello")
     phone.wait(days=2)
     assert model.requests == []
+
+
+def test_a_night_cannot_wipe_the_facts(phone, model, tool):
+    ids = [tool("remember_fact", text=f"Fact {number}")["fact_id"] for number in range(20)]
+    phone.say("hello")
+    model.queue([call("merge_facts", fact_ids=ids), *(call("retire_fact", fact_id=one) for one in ids)], "done")
+    phone.wait(days=1)
+    assert tool("list_facts")["total"] == 20 - A_FEW_FACTS
+    tool("undo_tidying")
+    assert tool("list_facts")["total"] == 20
+
+
+def test_undo_brings_back_the_rest_when_one_part_has_changed_since(untidy, phone, model, tool):
+    facts = tool("list_facts")["facts"]
+    model.queue([*untidy, call("update_memory_plan", content="Rest")], "done")
+    phone.wait(days=1)
+    tool("update_memory_plan", content="Run a marathon")
+    assert "except for what has changed" in tool("undo_tidying")["outcome"]
+    assert (tool("list_facts")["facts"], WorkingMemory().load("plan.md")) == (facts, "Run a marathon")
