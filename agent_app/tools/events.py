@@ -11,7 +11,7 @@ from agent_app.action import Action
 from agent_app.memory.records import event_actions, events_find, thinking_steps
 from agent_app.models import ConversationMessage
 from agent_app.tools.arguments import Day, doc
-from agent_app.tools.memory_common import Id, Limit, Words, days_between
+from agent_app.tools.memory_common import Id, Limit, Words, days_between, named
 from agent_app.tools.registry import Group, tool
 from amaya_site.events.models import Event
 from amaya_site.text import shorten
@@ -22,6 +22,7 @@ DETAIL_CHARS = 200
 REASONING_CHARS = 800
 
 Node = Annotated[Words, doc("bot, scheduler, admin, operator or project")]
+NodeId = Annotated[Node, named("node_id", "node")]
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ def query_events_by_action(
 @tool(group=EVENTS)
 def query_events_by_node(
     action: Action,
-    node_id: Node,
+    node_id: NodeId,
     action_filter: Words = "",
     limit: Limit = 15,
     since: Day | None = None,
@@ -98,7 +99,7 @@ def query_events_by_node(
 @tool(group=EVENTS)
 def query_thinking_process(
     action: Action,
-    node_id: Node = CONVERSATION_NODE,
+    node_id: NodeId = CONVERSATION_NODE,
     task_id: Annotated[Id, doc("Or the id of a reminder, project or turn")] = "",
     limit: Limit = 5,
 ) -> Thoughts:

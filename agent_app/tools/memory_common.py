@@ -1,9 +1,9 @@
 """What the memory, fact and event tools share."""
 
 from datetime import date
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, AliasChoices, Field
 
 from agent_app.memory.search.periods import Period
 from agent_app.tools.registry import Group
@@ -16,6 +16,11 @@ MOST_RESULTS = 50
 Limit = Annotated[int, Field(ge=1), AfterValidator(lambda limit: min(limit, MOST_RESULTS))]
 Id = Annotated[str, AfterValidator(lambda text: storable(text).strip().upper())]
 Words = Annotated[str, AfterValidator(lambda text: storable(text)[:1000])]
+
+
+def named(*names: str) -> Any:
+    """The model is shown the first name. The others are what a caller who has not seen the schema tends to guess."""
+    return Field(validation_alias=AliasChoices(*names))
 
 
 def days_between(since: date | None, until: date | None) -> Period | None:

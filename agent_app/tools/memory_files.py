@@ -14,13 +14,14 @@ from agent_app.memory.rolling import rolling_summary_add
 from agent_app.memory.undo import change_receipt
 from agent_app.memory.working import CONTEXT, CONVERSATION, MAX_BYTES, PLAN, WorkingMemory
 from agent_app.tools.arguments import doc
-from agent_app.tools.memory_common import MEMORY, Id
+from agent_app.tools.memory_common import MEMORY, Id, named
 from agent_app.tools.registry import tool
 from amaya_site.events.services import event_record
 from amaya_site.text import one_line, shorten
 from schedule_app.channels.markup import escape
 
 FileName = Literal["conversation.md", "plan.md", "context.md"]
+Content = Annotated[str, named("content", "text", "plan", "context")]
 Append = Annotated[bool, doc("Add to the end instead")]
 PREVIEW_CHARS = 120
 VERSIONS_LISTED = 10
@@ -46,7 +47,7 @@ class File:
 
 
 @tool(writes=True, group=MEMORY)
-def update_conversation_summary(action: Action, summary: str) -> Saved:
+def update_conversation_summary(action: Action, summary: Annotated[str, named("summary", "content", "text")]) -> Saved:
     """Add an entry to conversation.md, the rolling summary of earlier talk."""
     with _receipted(action, CONVERSATION, shown=summary):
         rolling_summary_add(summary, now=action.now)
@@ -54,13 +55,13 @@ def update_conversation_summary(action: Action, summary: str) -> Saved:
 
 
 @tool(writes=True, group=MEMORY)
-def update_memory_plan(action: Action, content: str, append: Append = False) -> Saved:
+def update_memory_plan(action: Action, content: Content, append: Append = False) -> Saved:
     """Rewrite the whole of plan.md: the user's current plans and goals. Read it first if it was cut."""
     return _write(action, PLAN, content, append=append)
 
 
 @tool(writes=True, group=MEMORY)
-def update_memory_context(action: Action, content: str, append: Append = False) -> Saved:
+def update_memory_context(action: Action, content: Content, append: Append = False) -> Saved:
     """Rewrite the whole of context.md: what the user is in the middle of. Read it first if it was cut."""
     return _write(action, CONTEXT, content, append=append)
 
@@ -69,7 +70,7 @@ def update_memory_context(action: Action, content: str, append: Append = False) 
 def read_memory_file(action: Action, file: FileName) -> File:
     """A working-memory file in full, and its earlier versions."""
     versions = WorkingMemory().versions(file)[:VERSIONS_LISTED]
-    return File(WorkingMemory().excerpt(file), [Version(v.pk, v.replaced_at_utc, _preview(v.text)) for v in versions])
+    return File(WorkingMemory().load(file), [Version(v.pk, v.replaced_at_utc, _preview(v.text)) for v in versions])
 
 
 @tool(writes=True, group=MEMORY)

@@ -12,6 +12,7 @@ from agent_app.memory.models import Embedding, Passage
 from agent_app.memory.search.index import index_catch_up, messages_to_index, text_of
 from agent_app.memory.search.semantic import Vector, embed
 from amaya_site.accounts.scope import user_transaction
+from amaya_site.events.models import Bookmark
 from amaya_site.events.services import bookmark_get, bookmark_set
 
 logger = logging.getLogger(__name__)
@@ -20,9 +21,9 @@ BATCH_SIZE = 32
 BATCHES_PER_RUN = 30
 MOST_CHARS = 2000
 LEAST_CHARS = 200
-MESSAGES_WAIT = timedelta(minutes=5)  # They are still in the prompt, so one run can serve a whole chat.
-RETRY_AFTER = timedelta(minutes=5)
-_RETRY_AT = "embedding_retry_at"
+MESSAGES_WAIT = timedelta(seconds=30)  # They are still in the prompt, so one run can serve several.
+SHORTEST_PAUSE, LONGEST_PAUSE = timedelta(seconds=15), timedelta(minutes=5)
+_FAILING_SINCE, _RETRY_AT = "embedding_failing_since", "embedding_retry_at"
 _NO_VECTOR = Vector(b"", b"")
 
 
@@ -47,8 +48,16 @@ def embed_waiting(now: datetime) -> None:
             _store(passages, _vectors([_text(passage) for passage in passages]))
         except LLMError as error:
             logger.warning("Memory cannot be embedded just now, and is still found by its words: %s", error)
-            bookmark_set(_RETRY_AT, at=now + RETRY_AFTER)
+            _pause(now)
             return
+
+
+@user_transaction
+def _pause(now: datetime) -> None:
+    """For as long as the outage has lasted, so that a blip is soon made good and a long one costs little."""
+    since = bookmark_get(_FAILING_SINCE) or now
+    bookmark_set(_FAILING_SINCE, at=since)
+    bookmark_set(_RETRY_AT, at=now + min(max(now - since, SHORTEST_PAUSE), LONGEST_PAUSE))
 
 
 def _waiting() -> QuerySet[Passage]:
@@ -84,6 +93,7 @@ def _is_refusal(error: LLMError) -> bool:
 @user_transaction
 def _store(passages: list[Passage], vectors: list[Vector]) -> None:
     model = settings.EMBEDDING_MODEL
+    Bookmark.objects.filter(pk=_FAILING_SINCE).delete()
     Embedding.objects.filter(passage_id__gte=passages[0].pk).delete()  # Any there are another model's.
     alive = {*Passage.objects.filter(pk__in=[passage.pk for passage in passages]).values_list("pk", flat=True)}
     Embedding.objects.bulk_create(

@@ -23,7 +23,7 @@ def test_a_remark_is_found_by_meaning_once_the_background_job_has_run(phone, rec
 
 def test_new_messages_are_embedded_after_a_pause(phone, tool):
     phone.say("hello")
-    phone.wait(minutes=6)
+    phone.wait(minutes=1)
     assert tool("get_memory_stats")["vectors"] == 4
 
 
@@ -59,3 +59,11 @@ def test_a_forgotten_fact_loses_its_vector(phone, tool, recall):
     phone.wait(seconds=1)
     tool("forget_fact", fact_id=fact["fact_id"])
     assert (recall("my pet"), tool("get_memory_stats")["vectors"]) == ([], 1)
+
+
+def test_a_blip_is_made_good_within_a_minute(phone, model, recall):
+    model.status = 503
+    phone.wait(seconds=1)
+    model.status = 200
+    phone.wait(minutes=1)
+    assert recall("my pet") == ["We adopted a beagle"]

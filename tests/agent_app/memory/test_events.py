@@ -18,6 +18,7 @@ def test_events_are_found_by_action_and_by_actor_in_the_users_zone(phone, model,
     [created] = tool("query_events_by_action", action="reminder", node_filter="bot")["events"]
     assert created["details"]["due"] == "2031-03-03T15:00:00+08:00"
     assert tool("query_events_by_node", node_id="bot", action_filter="reminder")["events"] == [created]
+    assert created in tool("query_events_by_node", node="bot")["events"]
     assert "reminder_created" in tool("query_events_by_action", action="alarm")["known_actions"]
 
 

@@ -58,3 +58,21 @@ def test_the_oldest_summary_lines_move_on_to_l3_with_their_date(tool, clock, rec
     assert "kayak" not in memory.load("conversation.md")
     [found] = tool("query_l4_memory", query="kayak")["memories"]
     assert (found["text"], found["at"][:10]) == ("Ann chose the teal kayak.", "2031-03-03")
+
+
+@pytest.mark.parametrize(
+    ("name", "argument", "file"),
+    [
+        ("update_conversation_summary", "content", "conversation.md"),
+        ("update_memory_plan", "plan", "plan.md"),
+        ("update_memory_context", "context", "context.md"),
+    ],
+)
+def test_a_likely_guess_at_an_arguments_name_works(tool, name, argument, file):
+    tool(name, **{argument: "Learn Welsh"})
+    assert tool("read_memory_file", file=file)["content"].endswith("Learn Welsh")
+
+
+def test_a_file_made_too_long_by_hand_is_read_in_full(tool):
+    WorkingMemory().overwrite("plan.md", "a line\n" * 700 + "the end")
+    assert tool("read_memory_file", file="plan.md")["content"].endswith("the end")
