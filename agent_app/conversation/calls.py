@@ -14,7 +14,7 @@ from agent_app.conversation.approvals import BULK, bulk_guard, call_hold
 from agent_app.conversation.groups import groups_load
 from agent_app.conversation.marking import defused
 from agent_app.conversation.record import message_store, unstopped
-from agent_app.conversation.repeats import REMOVALS, earlier_result
+from agent_app.conversation.repeats import REMOVALS, earlier_result, latest_calls
 from agent_app.conversation.waiting import require
 from agent_app.llm.base import FunctionCall, Message
 from agent_app.models import Turn
@@ -25,13 +25,20 @@ from amaya_site.text import shorten
 
 MAX_RESULT_BYTES = 12_000
 _OVER_BUDGET = "Not run: this turn has used all its tool calls. Tell the user what is done and what is left."
-_HELD = "Not done yet: the user has been shown a Confirm button. Ask them to tap it, and do not call this again."
+_HELD_RESULT = ToolResult(
+    ok=False,
+    error="Not done yet: the user has been shown a Confirm button. Ask them to tap it, and do not call this again.",
+)
 _REPEATED = "This was already done in this turn, and has not been done again."
 _CUT = "Shortened to fit. Ask for less at a time to see the rest."
 
 
 def calls_made(steps: Sequence[Message]) -> int:
     return sum(step.role == "tool" for step in steps)
+
+
+def is_held(step: Message) -> bool:
+    return step.role == "tool" and step.content == _HELD_RESULT.to_json()
 
 
 def call_answer(turn: Turn, call: FunctionCall, steps: Sequence[Message]) -> Message:
@@ -76,7 +83,7 @@ def _result(turn: Turn, call: FunctionCall, steps: Sequence[Message], *, writes:
             result = run_tool(call.name, call.arguments, action)
     except NeedsApproval as refusal:
         call_hold(turn, call, lines=refusal.lines)
-        result = ToolResult(ok=False, error=_HELD)
+        result = _HELD_RESULT
     return (_without_blanks(result) if writes else result).to_json()
 
 
@@ -93,5 +100,4 @@ def _is_one_of_many(turn: Turn, steps: Sequence[Message]) -> bool:
     """Removals that come together all wait for the tap, and once one call waits, so do those that follow."""
     if turn.held_calls.exists():
         return True
-    batch = next(step.calls for step in reversed(steps) if step.calls)
-    return len({replace(call, id="") for call in batch if call.name.startswith(REMOVALS)}) >= BULK
+    return len({replace(call, id="") for call in latest_calls(steps) if call.name.startswith(REMOVALS)}) >= BULK

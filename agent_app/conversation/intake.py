@@ -15,7 +15,7 @@ from agent_app.conversation.language import language_follow
 from agent_app.conversation.location import location_offer
 from agent_app.conversation.waiting import require, stoppably
 from agent_app.llm import gateway
-from agent_app.llm.base import LLMError
+from agent_app.llm.base import LLMError, TokenLimitError
 from agent_app.models import InboxEntry
 from agent_app.transfer.chat import offer_import
 from amaya_site.accounts.scope import user_transaction
@@ -114,7 +114,11 @@ def _transcribe(upload: Upload) -> str:
     is_needed = upload.kind == "voice"
     try:
         heard = storable(gateway.transcribe(file_media(upload.saved_as))).strip()
-    except LLMError:
+    except LLMError as error:
+        if is_needed and isinstance(error, TokenLimitError):
+            raise AmayaError(
+                _("Today's allowance for the language model is used up, so I cannot listen to that. Please type it.")
+            ) from None
         if gateway.hears_audio() or not is_needed:
             return ""
         raise AmayaError(_("I could not transcribe that recording, so I did nothing. Please type it.")) from None

@@ -8,14 +8,15 @@ from django.conf import settings
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from agent_app.conversation.calls import bounded, call_answer, calls_made
+from agent_app.conversation.calls import bounded, call_answer, calls_made, is_held
 from agent_app.conversation.choices import is_question
+from agent_app.conversation.claims import reports_success
 from agent_app.conversation.groups import loaded_groups
 from agent_app.conversation.history import as_message, recent_history, size_in_bytes
 from agent_app.conversation.marking import system_note
 from agent_app.conversation.prompt import alternating, system_prompt, with_world
 from agent_app.conversation.record import has_receipts, message_store, unanswered, unstopped
-from agent_app.conversation.repeats import writes_made
+from agent_app.conversation.repeats import ends_in_failed_write, writes_made
 from agent_app.conversation.said import media_for_model
 from agent_app.conversation.truth import makes_false_claim, promises_missing_reminder
 from agent_app.conversation.waiting import stoppably
@@ -30,7 +31,7 @@ from schedule_app import outbox
 logger = logging.getLogger(__name__)
 
 _LEAN_WORLD_CHARS, _LEAN_RESULT_BYTES = 600, 1500
-_MEMORY_WRITES = ("remember_", "update_memory_")
+_SETS_NO_REMINDER = ("remember_", "update_memory_", "update_settings", "plan_day")  # How the tools' names begin.
 
 
 def converse(turn: Turn, *, own_words: str) -> Message:
@@ -41,15 +42,15 @@ def converse(turn: Turn, *, own_words: str) -> Message:
     exchange = _Exchange.resume(turn, timezone.now())
     answer = exchange.run()
     if not exchange.is_false(answer, own_words):
-        return answer
+        return exchange.qualified(answer)
     event_record("false_claim", at=timezone.now(), subject_id=turn.pk)
     # Neither is stored: in the history, an empty promise would be an example to follow.
     exchange.steps += [answer, Message("user", system_note(render_text("prompts/false_claim.txt")))]
     answer = exchange.run()
     if exchange.is_false(answer, own_words):
         return Message("assistant", _("⚠️ I did not manage that, so it is not set or changed. Please ask me again."))
-    if exchange.has_written():
-        return answer
+    if exchange.deeds() or exchange.awaits_tap():
+        return exchange.qualified(answer)
     return Message("assistant", f"{_('⚠️ Nothing has been set or changed just now.')}\n\n{answer.content}".strip())
 
 
@@ -82,18 +83,33 @@ class _Exchange:
                 return answer
             self.steps.append(message_store(self.turn, answer))
 
-    def writes(self) -> list[str]:
-        """The writing tools that ran. With no arguments, one such as `update_settings` has only read."""
-        return [call.name for call, _result in writes_made(self.steps) if call.arguments != "{}"]
+    def deeds(self) -> list[str]:
+        """The tools that wrote, or showed a plan. With no arguments and no receipt, a writing tool has only read."""
+        plans = [call.name for step in self.steps for call in step.calls if call.name == "plan_day"]
+        writes = (call for call, _result in writes_made(self.steps))
+        return plans + [call.name for call in writes if call.arguments != "{}" or has_receipts(self.turn)]
 
-    def has_written(self) -> bool:
-        return bool(self.steps and (self.writes() or has_receipts(self.turn)))
+    def awaits_tap(self) -> bool:
+        return any(map(is_held, self.steps))
+
+    def qualified(self, answer: Message) -> Message:
+        """Corrects an answer that reports success, and passes over a call that was held or failed."""
+        awaits_tap = self.awaits_tap()
+        is_incomplete = awaits_tap or (ends_in_failed_write(self.steps) and self.deeds())
+        if not (is_incomplete and reports_success(answer.content)):
+            return answer
+        if awaits_tap:
+            return Message("assistant", _("That is not done yet. It waits for your tap on Confirm."))
+        warning = _("⚠️ One of the steps failed. Only what has a receipt was done.")
+        return Message("assistant", f"{warning}\n\n{answer.content}")
 
     def is_false(self, answer: Message, own_words: str) -> bool:
         now = timezone.now()
-        if self.has_written():
-            only_memory = {name.startswith(_MEMORY_WRITES) for name in self.writes()} == {True}
-            return only_memory and promises_missing_reminder(answer.content, said=own_words, now=now)
+        if self.awaits_tap():  # Asking again would get nothing more done.
+            return False
+        if deeds := self.deeds():
+            sets_none = all(name.startswith(_SETS_NO_REMINDER) for name in deeds)
+            return sets_none and promises_missing_reminder(answer.content, said=own_words, now=now)
         was_asked = bool(self.history) and is_question(self.history[-1].content)
         return makes_false_claim(answer.content, said=own_words, was_asked=was_asked, now=now)
 

@@ -37,7 +37,7 @@ def uploads_in_view(messages: Sequence[Incoming]) -> list[Upload]:
 
 
 def needs_smart_model(messages: Sequence[Incoming]) -> bool:
-    has_media = any(upload.kind != "document" for upload in uploads_in_view(messages))
+    has_media = any(upload.kind != "document" or _is_picture(upload) for upload in uploads_in_view(messages))
     return has_media or any(_PLANNING.search(incoming.text) for incoming in messages)
 
 
@@ -59,6 +59,11 @@ def earlier_version(message_id: int | None, *, other_than: str = "") -> InboxEnt
     if current := InboxEntry.objects.filter(external_id=other_than).first():
         entries = entries.filter(pk__lt=current.pk)
     return entries.order_by("pk").last() if message_id else None
+
+
+def _is_picture(document: Upload) -> bool:
+    """People send a timetable as a file, so that Telegram leaves it sharp."""
+    return any(media.mime_type.startswith("image/") for media in media_for_model([document.saved_as]))
 
 
 def _lines(incoming: Incoming, now: datetime) -> Iterator[str]:

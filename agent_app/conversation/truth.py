@@ -22,26 +22,34 @@ _MOST_ROWS = 500
 _SAME_MINUTES = 2
 _FLAGS = re.IGNORECASE | re.ASCII
 _POLITE = re.compile(
-    r"\b(?:can|could|would) you\b|\bplease\b|帮我(?!.*[了没])|能不能|[能可].{0,20}(?:提醒|叫)我|请(?!问)", _FLAGS
+    r"\b(?:can|could|would) you\b|\bwill you (?!remind|wake)|\bplease\b|"
+    r"帮我(?!.*[了没])|能不能|[能可].{0,20}(?:(?:提醒|叫)我|把)|请(?!问)|(?:好|行|可以)吗\W*$",
+    _FLAGS,
 )
 _ENQUIRY = re.compile(
-    r"[?？]|^(?:what|when|which|did|do|is|are|will|have|show|list)\b|[吗呢]|了没|对吧|会.*吧|什么|怎么|如何|哪些|几点",
+    r"[?？]|^(?:what|when|which|did|do|is|are|will|have|show|list)\b|\byou(?:'ll| will) remind|"
+    r"[吗呢]|了没|对吧|会.*吧|什么|怎么|如何|哪些|几点",
     _FLAGS,
 )
 _ORDER = re.compile(
     r"\b(?:remind|wake|set|add|create|schedule|put|move|change|make|push|postpone|delete|remove|cancel|clear|mark|"
-    r"snooze|skip|rename|undo|remember|save|attach|turn|switch|stop|forget|done|finished|bought|paid)\b|"
-    r"提醒|叫我|喊我|设|加|建|记|改|挪|推迟|延后|删|取消|清空|标记|完成|做完|撤销|安排|关掉|跳过",
+    r"snooze|skip|rename|undo|remember|save|attach|turn|switch|stop|forget|done|finished|bought|paid|"
+    r"update|reschedule|complete|drop|get rid)\b|"
+    r"提醒|叫我|喊我|设(?!计)|(?<!参)加(?![油班])|建(?!议)|记|忘掉|改(?!变)|挪|推迟|延后|删|取消|清空|标记|完成|做完|撤销|安排|关掉|停掉|跳过",
     _FLAGS,
 )
 _NOT_ABOUT_US = re.compile(  # Composing text, or explaining how things work.
-    r"^(?:please |can you )?(?:write(?! down)|translate|draft|rewrite|summari[sz]e|make me a)\b|"
-    r"\bhow (?:do|does|to)\b|what can you|写一?[个篇封首段]|翻译|润色|怎么(?:设|用)|如何|能做什么",
+    r"^(?:please |can you )?(?:write(?! down)|translate|draft|rewrite|summari[sz]e|make me a|fix the)\b|"
+    r"\bthis (?:shorter|longer)\b|\bhow (?:do|does|to)\b|what can you|"
+    r"写一?[个篇封首段]|[讲编想]一?个|这[句段]话|翻译|润色|怎么(?:设|用)|如何|能做什么",
     _FLAGS,
 )
-_PLEASANTRY = re.compile(r"^(?:ok(?:ay)?|好的?|嗯+|收到)\W*$|thank|\bthx\b|good ?night|\bbye\b|谢|晚安|再见", _FLAGS)
-_REMINDING = re.compile(r"remind|\bwake\b|提醒|[叫喊][你您]", _FLAGS)
+_PLEASANTRY = re.compile(
+    r"^(?:(?:ok(?:ay)?|cool|great|nice|好的?|嗯|收到)\W*)+$|thank|\bthx\b|good ?night|\bbye\b|谢|晚安|再见", _FLAGS
+)
+_REMINDING = re.compile(r"remind|\bwake\b|提醒|[叫喊][你您我]", _FLAGS)
 _LONG_SINCE = re.compile(r"\b(?:earlier|yesterday|previously)\b|之前|刚才|昨天|早就", _FLAGS)
+_LOOKS_BACK = re.compile(r"\byou reminded|[你您](?:昨天|刚才|之前|上次)|谢谢?[你您]提醒", _FLAGS)
 _LEAD = re.compile(r"\b(?:before|ahead|early)\b|提前", _FLAGS)
 _DAY = re.compile(r"day\b|tomorrow|tonight|\d(?:st|nd|rd|th)\b|\d-\d|[今明后][天早晚]|周|星期|礼拜|\d[日号]", _FLAGS)
 _TOPIC = re.compile(
@@ -57,6 +65,8 @@ def makes_false_claim(reply: str, *, said: str, was_asked: bool, now: datetime) 
     claims = find_claims(reply, after_request=is_request)
     if goes_along(reply) and is_unmet_request(said, now=now):
         return True
+    if claims and not (is_request or _may_call_for_a_write(said, now)):
+        claims = [claim for claim in claims if not claim.is_loose or _named_time(claim.sentence, now)]
     if not claims or (_NOT_ABOUT_US.search(said) and (is_enquiry or not _REMINDING.search(said))):
         return False
     # "I fly on Sunday" gives no order, but "I have added it" must still be about that flight.
@@ -70,19 +80,26 @@ def makes_false_claim(reply: str, *, said: str, was_asked: bool, now: datetime) 
 
 
 def promises_missing_reminder(reply: str, *, said: str, now: datetime) -> bool:
-    """For a turn that wrote only to memory, from which no reminder comes."""
+    """For a turn that did only things from which no reminder comes, such as storing a fact."""
     promises = (claim for claim in find_claims(reply, after_request=False) if _REMINDING.search(claim.sentence))
     return is_unmet_request(said, now=now) and any(promises)
 
 
 def is_unmet_request(said: str, *, now: datetime) -> bool:
     """Whether the user asks for a reminder that does not exist."""
-    asks = read_time(said, now=timezone.localtime(now)).intent == "reminder" and not _is_enquiry(said)
+    if _is_enquiry(said) or _LOOKS_BACK.search(said):
+        return False
+    asks = read_time(said, now=timezone.localtime(now)).intent == "reminder"
     return asks and not _exists(Claim("", is_of_existence=True), said, request=said, now=now)
 
 
 def _is_enquiry(said: str) -> bool:
     return bool(_ENQUIRY.search(said)) and not _POLITE.search(said)
+
+
+def _may_call_for_a_write(said: str, now: datetime) -> bool:
+    """With no words of the user's own, as for a forwarded message, there is no telling."""
+    return not said.strip() or bool(_REMINDING.search(said) or (not _is_enquiry(said) and _named_time(said, now)))
 
 
 def _exists(claim: Claim, talk: str, *, request: str | None, now: datetime) -> bool:

@@ -7,9 +7,11 @@ from enum import StrEnum
 from typing import Any
 
 from agent_app.llm.base import ContextOverflowError, LLMError, LLMUnavailableError
-from amaya_site.logs import preview, redact
+from agent_app.llm.logs import scrubbed
+from amaya_site.logs import preview
 from amaya_site.text import storable
 
+_MOST_DETAIL_CHARS = 4000  # Some servers quote the whole request back.
 _OVERFLOW = re.compile(
     "context_length_exceeded|maximum context length|exceeds the context window|available context size"
     "|input token count|range of input length|prompt is too long|exceeded model token limit",
@@ -39,7 +41,7 @@ class ServiceError(LLMUnavailableError):
 
     def __init__(self, cause: Cause, detail: str = "", *, retry_after: float = 0) -> None:
         self.cause = cause
-        self.detail = redact(storable(detail))
+        self.detail = scrubbed(storable(detail))[:_MOST_DETAIL_CHARS]
         self.retry_after = retry_after
         super().__init__(f"{cause} ({preview(self.detail, 200)})" if detail else str(cause))
 
@@ -54,7 +56,7 @@ def error_from(status: int, body: Any, *, host: str, retry_after: str = "") -> L
     # The telling words may be in any field, such as a relay's copy of the upstream error.
     detail = f"{message} {_other_fields(error)}".strip()
     if status != 429 and _OVERFLOW.search(detail):
-        return ContextOverflowError(preview(redact(detail)))
+        return ContextOverflowError(preview(scrubbed(detail)))
     return ServiceError(_cause(status, detail, host), detail, retry_after=_seconds(retry_after))
 
 

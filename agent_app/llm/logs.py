@@ -14,7 +14,7 @@ REQUEST_PREVIEW, TOOL_PREVIEW, ANSWER_PREVIEW = 300, 200, 400
 _PRIVATE_VALUE = re.compile(
     r'("\w*(?:password|secret|token|api_key|email)\w*"\s*:\s*)"(?:[^"\\]|\\.)*"?', re.IGNORECASE
 )
-_BASE64 = re.compile(r"[A-Za-z0-9+/_-]{200,}={0,2}")
+_BASE64 = re.compile(r"[A-Za-z0-9+/_-]{60,}(?:(?:\r?\n|\\r|\\n)+[A-Za-z0-9+/_-]{60,})*={0,2}")
 
 
 def request_sent(request: LLMRequest) -> None:
@@ -40,7 +40,7 @@ def response_received(response: LLMResponse, *, purpose: str, seconds: float) ->
         *(response.model, purpose, seconds, response.input_tokens, response.output_tokens, len(message.calls)),
     )
     for call in message.calls:
-        logger.debug("Tool call %s: %s %s", call.id, call.name, _preview(call.arguments, TOOL_PREVIEW))
+        logger.debug("Tool call %s: %s %s", call.id, _preview(call.name, 64), _preview(call.arguments, TOOL_PREVIEW))
     if message.content:
         logger.debug("Answer: %s", _preview(message.content, ANSWER_PREVIEW))
 
@@ -48,9 +48,14 @@ def response_received(response: LLMResponse, *, purpose: str, seconds: float) ->
 def trace(label: str, body: Json) -> None:
     if logger.isEnabledFor(TRACE):
         text = json.dumps(body, ensure_ascii=False, default=lambda media: f"[{len(media)} bytes]")
-        logger.log(TRACE, "%s: %s", label, _BASE64.sub("[base64]", redact(text)))
+        logger.log(TRACE, "%s: %s", label, scrubbed(text))
+
+
+def scrubbed(text: str) -> str:
+    """Without secrets or encoded media, which a service may echo in an error and a file may hold in short lines."""
+    return _BASE64.sub("[base64]", redact(text))
 
 
 def _preview(text: str, limit: int) -> str:
     """Blanks first and cuts afterwards, since half a secret would no longer be recognised."""
-    return preview(_PRIVATE_VALUE.sub(r'\1"[redacted]"', _BASE64.sub("[base64]", redact(text))), limit)
+    return preview(_PRIVATE_VALUE.sub(r'\1"[redacted]"', scrubbed(text)), limit)

@@ -47,6 +47,36 @@ def test_saving_a_fact_does_not_back_the_promise_of_a_reminder(phone, model):
     assert "it is not set" in texts(phone.say("remind me at 8 to call mum"))
 
 
+@pytest.mark.parametrize("reply", ["好的。", "记下了。", "好的，八点叫你"])
+def test_any_reply_to_a_real_write_passes_untouched(phone, model, reply):
+    model.queue(call("add_schedule_item", title="起床", at="2031-03-04T08:00"), reply)
+    assert phone.say("明早八点叫我起床")[-1].text == reply
+
+
+def test_changing_a_setting_does_not_back_the_promise_of_a_reminder(phone, model):
+    model.queue(call("update_settings", timezone="Asia/Tokyo"))
+    model.default = "I'll remind you at 8."
+    assert "it is not set" in texts(phone.say("remind me at 8 to call mum"))
+
+
+def test_plan_on_show_backs_a_reply_that_describes_it(phone, model):
+    model.queue(call("plan_day"), "已经帮你安排好了。")
+    assert phone.say("帮我安排一下今天")[-1].text == "已经帮你安排好了。"
+
+
+@pytest.mark.parametrize(("reply", "warns"), [("I've set both.", True), ("I've set one. The other has passed.", False)])
+def test_reply_that_passes_over_a_failed_write_gets_a_warning(phone, model, reply, warns):
+    model.queue([call("add_schedule_item", title="pill", at=f"2031-03-03T{hour}:00") for hour in ("09", "21")], reply)
+    _receipt, shown = phone.say("remind me of the pill at 9 and 21")
+    assert (shown.text.startswith("⚠️ One of the steps failed"), shown.text.endswith(reply)) == (warns, True)
+
+
+def test_held_call_that_is_reported_as_done_points_to_the_button(phone, model):
+    model.queue(call("update_settings", email="new@example.com"), "I've updated your email.")
+    _request, reply = phone.say("use new@example.com")
+    assert (reply.text, len(model.requests)) == ("That is not done yet. It waits for your tap on Confirm.", 2)
+
+
 def test_request_that_the_model_chats_past_is_one_tap_away(phone, model):
     model.queue("Stretching is good for the back.")
     _reply, offer = phone.say("remind me in 30 minutes to stretch")

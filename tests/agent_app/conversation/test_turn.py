@@ -12,6 +12,7 @@ from agent_app.models import Turn
 from schedule_app.models import Channel
 from tasks_app.models import Task
 from tests.agent_app.conversation.helpers import (
+    JPEG,
     PowerCut,
     drain_on_a_thread,
     photo,
@@ -218,6 +219,12 @@ def test_past_the_daily_cap_plain_requests_still_work(phone, model, settings):
     assert "0 of today's 100" in usage
 
 
+def test_voice_past_the_daily_cap_is_refused_with_that_reason(phone, model, settings, telegram):
+    settings.DAILY_TOKEN_LIMIT = 100
+    phone.say("hello")
+    assert "allowance" in texts(phone.say(voice=telegram.upload(b"OggS", duration=1)))
+
+
 def test_tool_calls_are_capped(phone, model, settings):
     settings.MAX_TOOL_CALLS = 2
     model.queue(*(call("add_schedule_item", title=f"pill {n}", in_minutes=5) for n in range(9)))
@@ -302,6 +309,26 @@ def test_same_title_at_two_times_is_two_reminders(phone, model):
     model.queue([call("add_schedule_item", title="pill", in_minutes=minutes) for minutes in (1, 2)])
     phone.say("pills in one and two minutes")
     assert titles() == ["pill", "pill"]
+
+
+def test_titles_that_differ_only_in_signs_are_different_things(phone, model):
+    wanted = ["Learn C++", "Learn C#", "1.5 mg", "15 mg"]
+    model.queue(*(call("add_schedule_item", title=title, in_minutes=5) for title in wanted))
+    phone.say("hello")
+    assert titles() == wanted
+
+
+def test_calls_that_come_together_are_repeats_only_when_identical(phone, model):
+    model.queue([call("create_task", title="Call", content=whom) for whom in ("Mum", "Dad", "Dad")])
+    phone.say("hello")
+    assert sorted(Task.objects.values_list("content", flat=True)) == ["Dad", "Mum"]
+
+
+def test_picture_sent_as_a_file_chooses_the_smart_model(phone, model, settings, telegram):
+    settings.OPENAI_FAST_MODEL, settings.OPENAI_SMART_MODEL = "fast", "smart"
+    for content in (JPEG, b"plain words"):
+        phone.say(document=telegram.upload(content, file_name="timetable"))
+    assert [request["model"] for request in model.requests] == ["smart", "fast"]
 
 
 def test_write_that_was_taken_back_may_be_made_again(phone, model):

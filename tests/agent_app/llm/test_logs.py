@@ -51,3 +51,14 @@ def test_a_key_that_the_service_echoes_goes_no_further(chat, settings, caplog):
         answer_to()
 
     assert chat.key[:4] not in f"{failure.value} {health.latest('model').detail} {caplog.messages}"
+
+
+def test_media_that_is_echoed_in_an_error_or_wrapped_in_lines_stays_out(chat, caplog):
+    caplog.set_level(TRACE, "agent_app")
+    encoded = base64.encodebytes(bytes(range(228))).decode()
+    chat.queue(error(400, f"Cannot decode {encoded}"))
+
+    with pytest.raises(LLMUnavailableError):
+        answer_to(said(encoded))
+
+    assert [line for line in encoded.split() if line[:20] in caplog.text] == []
