@@ -9,12 +9,16 @@ from django.utils.translation import gettext as _
 
 from agent_app.action import Action
 from agent_app.conversation.incoming import Incoming
+from agent_app.conversation.putting_off import reminders_put_off
 from agent_app.llm import gateway
 from agent_app.reminder_receipts import issue_created
 from agent_app.task_receipts import issue_task_created
+from agent_app.tools.schedule import snooze_reminder
 from amaya_site.accounts.scope import user_transaction
 from amaya_site.errors import AmayaError, InvalidInput
+from amaya_site.text import clock_text
 from amaya_site.times import as_instant
+from schedule_app.models import ScheduleItem
 from schedule_app.reminders.services import reminder_create
 from tasks_app.models import TaskKind
 from tasks_app.phrases import Reading, read_time
@@ -24,13 +28,17 @@ from tasks_app.services import TaskFields, recording, task_create
 def answer_without_model(action: Action, incoming: Incoming) -> str:
     """Returns the reply, which is empty when a receipt says it all."""
     reading = read_time(incoming.text, now=timezone.localtime(incoming.sent_at))
-    if reading.intent is None:
-        return _what_still_works()
     try:
-        if reading.intent == "reminder":
+        if items := reminders_put_off(incoming, reading):
+            _snooze(action, items, reading)
+        elif reading.intent == "reminder" or (reading.intent == "errand" and not reading.puts_off):
             remind(action, reading, asked_at=incoming.sent_at)
-        else:
+        elif reading.puts_off:
+            return _("I have not moved anything. Reply to the reminder that you want to put off.")
+        elif reading.intent:
             task_from_reading(action, reading, asked_at=incoming.sent_at)
+        else:
+            return _what_still_works()
     except AmayaError as error:
         return str(error)
     return ""
@@ -43,7 +51,7 @@ def remind(action: Action, reading: Reading, *, asked_at: datetime) -> None:
     if reading.recurrence_rule:
         task_from_reading(action, replace(reading, intent="reminder"), asked_at=asked_at)
     else:
-        item = reminder_create(title=reading.rest or _("Reminder"), at=as_instant(at), now=asked_at)
+        item = reminder_create(title=reading.rest or _("Reminder"), at=_instant(at, asked_at), now=asked_at)
         issue_created(action, item, alternative=reading.alternative)
 
 
@@ -62,6 +70,26 @@ def task_from_reading(action: Action, reading: Reading, *, asked_at: datetime, *
     with recording() as change:
         task = task_create(now=asked_at, **fields)
     issue_task_created(action, task, change, alternative=reading.alternative)
+
+
+@user_transaction
+def _snooze(action: Action, items: list[ScheduleItem], reading: Reading) -> None:
+    if reading.declined or reading.recurrence_rule:
+        example = _("I have not moved anything. Reply to the reminder with one time, such as “snooze until 3pm”.")
+        raise InvalidInput(f"{reading.declined} {example}".strip())
+    # A snooze that ran out during downtime is due at once.
+    until = max(_instant(reading.at, action.now), action.now) if reading.at else None
+    for item in items:
+        snooze_reminder(action, item.pk, at=until)
+
+
+def _instant(at: date | datetime, now: datetime) -> datetime:
+    """A bare day means the default hour. Once today's has gone, any other would be a guess."""
+    instant = as_instant(at)
+    if not isinstance(at, datetime) and instant < now:
+        question = _("I have not set anything, because %(hour)s today has gone. Say it again with a time of day.")
+        raise InvalidInput(question % {"hour": clock_text(instant)})
+    return instant
 
 
 def _require_time(reading: Reading) -> date | datetime:

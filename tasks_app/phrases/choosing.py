@@ -31,6 +31,8 @@ def find_time(text: str, requests: list[Span]) -> tuple[Parts, list[Span]]:
 
 def _choose(text: str, phrases: list[Phrase], requests: list[Span]) -> list[Phrase]:
     """The time beside "remind me" leads, or else the first plain one."""
+    if any(_direction(phrase.parts) > 0 for phrase in phrases):  # "I missed you last week, so call me tomorrow."
+        phrases = [phrase for phrase in phrases if _direction(phrase.parts) >= 0]
     candidates = [phrase for phrase in phrases if _can_lead(phrase.parts)]
     if not candidates:
         return [phrase for phrase in phrases if not _is_only_zone(phrase.parts)]
@@ -40,6 +42,11 @@ def _choose(text: str, phrases: list[Phrase], requests: list[Span]) -> list[Phra
         raise SeveralTimes
     main = next(filter(None, asked), plain[0])
     return [phrase for phrase in phrases if phrase is main or _belongs(phrase, main, was_asked=main in asked)]
+
+
+def _direction(parts: Parts) -> int:
+    """Below zero for words that look back, and above it for those that look ahead."""
+    return parts.days_ahead or parts.weeks_ahead or parts.months_ahead or parts.years_ahead or 0
 
 
 def _can_lead(parts: Parts) -> bool:

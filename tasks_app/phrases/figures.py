@@ -21,18 +21,20 @@ def full_year(year: str) -> int:
     return int(year) + (2000 if len(year) == 2 else 0)
 
 
-@rules.reads(r"(\d\d?):(\d\d)(?::(\d\d))?")
+@rules.reads(r"(\d\d?):(\d\d)(?::(\d\d))?(?:h| ?hrs)?")
 def clock(hour: str, minute: str, second: str | None) -> Parts:
     return Parts(clock=written_clock(hour, minute, second))
 
 
-@rules.reads(r"(\d{4})-(\d\d)-(\d\d)[t ](\d\d):(\d\d)(?::(\d\d)(?:\.\d{1,9})?)?(z)?")
+@rules.reads(r"(\d{4})-(\d\d)-(\d\d)[t _](\d\d):(\d\d)(?::(\d\d)(?:\.\d{1,9})?)?(z)?")
+@rules.reads(r"(20\d\d)(\d\d)(\d\d)t(\d\d)(\d\d)(\d\d)?(z)?")
 def iso_8601(year: str, month: str, day: str, hour: str, minute: str, second: str | None, utc: str | None) -> Parts:
     clock = Clock(int(hour), int(minute), int(second or 0), padded=True)
     return replace(year_first(year, month, day), clock=clock, zone=UTC if utc else None)
 
 
 @rules.reads(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)[日号]?")
+@rules.reads(r"(20\d\d) (?:- )?(0?[1-9]|1[0-2]) (?:- )?(\d\d?)", Weight.NAME)
 @rules.reads(r"(20\d\d)(0[1-9]|1[0-2])([0-3]\d)", Weight.NAME)
 def year_first(year: str, month: str, day: str) -> Parts:
     return Parts(year=int(year), month=int(month), days=(int(day),))
@@ -40,11 +42,13 @@ def year_first(year: str, month: str, day: str) -> Parts:
 
 @rules.reads(r"(\d\d?)[-/](\d\d?)[-/](\d{4}|\d\d)")
 @rules.reads(r"(\d\d?)/(\d\d?), ?(20\d\d)")
+@rules.reads(r"(\d\d?) (?:- )?(\d\d?) (?:- )?(20\d\d)", Weight.NAME)
 def year_last(first: str, second: str, year: str) -> Parts:
     return month_and_day(first, second, full_year(year))
 
 
 @rules.reads(r"(\d\d?)\.(\d\d?)\.(\d{4})")
+@rules.reads(r"(\d\d)\.(\d\d)\.([2-4]\d)", Weight.NAME)
 def dotted(first: str, second: str, year: str) -> Parts:
     """Most who write dots put the day first, but not all."""
     if int(first) != int(second) and max(int(first), int(second)) <= 12:

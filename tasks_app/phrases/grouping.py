@@ -23,7 +23,7 @@ class Phrase:
 def runs_of(text: str, tokens: list[Token]) -> Iterator[Run]:
     run: Run = []
     for token in tokens:
-        if run and (run[0].weight is Weight.AFTER or not _is_glued(text, run[-1], token)):
+        if run and (run[0].weight is Weight.AFTER or not _is_glued(text, run, token)):
             yield run
             run = []
         run.append(token)
@@ -44,10 +44,20 @@ def phrases_of(text: str, runs: list[Run]) -> list[Phrase]:
     return phrases
 
 
-def _is_glued(text: str, left: Token, right: Token) -> bool:
+def _is_glued(text: str, run: Run, right: Token) -> bool:
+    left = run[-1]
     if any(token.parts.unclear and not token.stands_alone for token in (left, right)):
         return not text[left.end : right.start].strip()
+    if text[left.end : right.start].strip() in ("-", ":", "|"):  # "Friday - 2pm" is no range, unlike "1pm - 2pm".
+        return all(_complete_each_other(token.parts, right.parts) for token in run)
     return bool(grammar.wording("glue", "[ ,]*{}?[ ,]*").fullmatch(text, left.end, right.start))
+
+
+def _complete_each_other(one: Parts, other: Parts) -> bool:
+    """A weekday and its date, or a day and an hour."""
+    if one.given.keys() == {"weekdays"} and other.days:
+        return True
+    return one.names_day != other.names_day and bool(one.clock) != bool(other.clock)
 
 
 def _phrase(text: str, run: Run, parts: Parts) -> Phrase:

@@ -31,6 +31,9 @@ class Wording:
     due_after: str  # Closes one.
     duty: str  # Makes a deadline of any time in the sentence.
     event: str
+    remark: str  # Opens the words after a time when they are no instruction: "at five it gets dark".
+    put_off: str  # "Snooze".
+    put_off_filler: str  # What may go with that, and names no other thing: "it", "until".
     # Trimmed from the title.
     opening: str
     closing: str

@@ -8,7 +8,7 @@ from amaya_site.text import has_chinese
 from tasks_app.phrases import grammar
 from tasks_app.phrases.folding import Sentence, Span
 
-Intent = Literal["reminder", "event", "deadline"]
+Intent = Literal["reminder", "event", "deadline", "errand"]
 
 _MOST_REQUESTS = 5
 _REACH = 30  # How far a small word can stand from what it bears on.
@@ -29,14 +29,30 @@ def find_intent(text: str, *, requests: list[Span], times: list[Span]) -> Intent
         return "reminder"
     if not times:
         return None
-    rest = text
-    for start, end in times:
-        rest = rest[:start] + " " * (end - start) + rest[end:]
+    rest = _blanked(text, times)
     if any(grammar.wording(name).search(rest.strip()) for name in ("chat", "call_off", "request")):
         return None
     if is_due(text, times) or grammar.wording("duty").search(rest):
         return "deadline"
-    return "event" if grammar.wording("event").search(rest.strip()) else None
+    if grammar.wording("event").search(rest.strip()):
+        return "event"
+    leads = min(times)[0] == 0
+    return "errand" if leads and not grammar.wording("remark").match(rest.lstrip(" ,")) else None
+
+
+def is_putting_off(text: str, *, requests: list[Span], times: list[Span]) -> bool:
+    """Whether it says "snooze" or the like, and names nothing of its own to be reminded of."""
+    verbs = [match.span() for match in islice(grammar.wording("put_off").finditer(text), _MOST_REQUESTS)]
+    if not verbs:
+        return False
+    rest = grammar.wording("put_off_filler").sub("", _blanked(text, [*verbs, *requests, *times]))
+    return not rest.strip(_LOOSE_ENDS + _FULL_STOPS + "?")
+
+
+def _blanked(text: str, spans: list[Span]) -> str:
+    for start, end in spans:
+        text = text[:start] + " " * (end - start) + text[end:]
+    return text
 
 
 def is_due(text: str, times: list[Span]) -> bool:

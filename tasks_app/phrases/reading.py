@@ -8,7 +8,7 @@ from tasks_app.phrases.choosing import find_time
 from tasks_app.phrases.doubts import Impossible, NotUnderstood, Passed, UnknownZone
 from tasks_app.phrases.folding import Sentence, Span
 from tasks_app.phrases.parts import Clock, Parts
-from tasks_app.phrases.purpose import Intent, find_intent, find_requests, find_title, is_due
+from tasks_app.phrases.purpose import Intent, find_intent, find_requests, find_title, is_due, is_putting_off
 from tasks_app.phrases.repeats import resolve_repeat
 from tasks_app.phrases.resolver import Moment, resolve
 
@@ -21,6 +21,7 @@ class Reading:
     end_at: datetime | None = None
     alternative: datetime | None = None  # The other reading of a bare hour.
     intent: Intent | None = None
+    puts_off: bool = False  # "Snooze until 3": it is about a reminder that has just come, and names no other.
     declined: str = ""  # Why a time that was there has not been read, in the active language.
     passed: date | datetime | None = None  # The time, if it was declined only for being in the past.
 
@@ -33,26 +34,48 @@ def read_time(text: str, *, now: datetime) -> Reading:
     try:
         parts, times = find_time(sentence.folded, requests)
         moment = _moment(parts, now, is_deadline=is_due(sentence.folded, times)) if times else None
-    except Passed as doubt:
-        title = find_title(sentence, requests=requests, times=times)
-        return Reading(None, title, intent="reminder" if requests else None, declined=str(doubt), passed=doubt.at)
     except InvalidInput as doubt:
-        intent = find_intent(sentence.folded, requests=requests, times=times)
-        return Reading(None, find_title(sentence, requests=requests, times=[]), intent=intent, declined=str(doubt))
-    title = find_title(sentence, requests=requests, times=times)
-    intent = find_intent(sentence.folded, requests=requests, times=times)
+        return _declined(_untimed(sentence, requests, times), doubt, find_title(sentence, requests=requests, times=[]))
+    reading = _untimed(sentence, requests, times)
     if moment is None:
-        return Reading(None, title, intent=intent)
-    if not requests and (moment.at == now or (intent == "event" and moment.at == now.date() and not moment.rule)):
-        intent = None  # "I'm in a meeting now" and "I have class today" are news, not plans.
-    return Reading(
+        return reading
+    return replace(
+        reading,
         at=moment.at,
-        rest=title,
         recurrence_rule=moment.rule,
         end_at=moment.end_at,
         alternative=moment.alternative,
-        intent=intent,
+        intent=reading.intent if _is_plan(reading, parts, moment, now) else None,
     )
+
+
+def _untimed(sentence: Sentence, requests: list[Span], times: list[Span]) -> Reading:
+    return Reading(
+        at=None,
+        rest=find_title(sentence, requests=requests, times=times),
+        intent=find_intent(sentence.folded, requests=requests, times=times),
+        puts_off=is_putting_off(sentence.folded, requests=requests, times=times),
+    )
+
+
+def _declined(reading: Reading, doubt: InvalidInput, whole_title: str) -> Reading:
+    """Words that were not understood stay in the title."""
+    if isinstance(doubt, Passed):
+        intent: Intent | None = "reminder" if reading.intent == "reminder" else None
+        return replace(reading, intent=intent, declined=str(doubt), passed=doubt.at)
+    intent = None if reading.intent == "errand" else reading.intent
+    return replace(reading, rest=whole_title, intent=intent, declined=str(doubt))
+
+
+def _is_plan(reading: Reading, parts: Parts, moment: Moment, now: datetime) -> bool:
+    """News is no plan: "I'm in a meeting now", "I have class today", 明天下雨."""
+    if reading.intent == "reminder":
+        return True
+    if moment.at == now:
+        return False
+    if reading.intent == "errand":
+        return bool(reading.rest and (parts.clock or (parts.offset and parts.offset.seconds)))
+    return reading.intent != "event" or moment.at != now.date() or bool(moment.rule)
 
 
 def _moment(parts: Parts, now: datetime, *, is_deadline: bool) -> Moment:

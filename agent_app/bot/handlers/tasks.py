@@ -1,5 +1,6 @@
 """/tasks, /add, and the buttons that finish a task or correct its receipt."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from django.utils import timezone
@@ -40,6 +41,8 @@ def add_command(request: Request, text: str) -> None:
         first_line, notes = shorten(first_line, 100), text
     asked_at, inbox = request.incoming.sent_at, list_get(BuiltInList.INBOX)
     reading = read_time(first_line, now=timezone.localtime(asked_at))
+    if reading.passed:  # A task may be overdue from the start, but nobody can be reminded in the past.
+        reading = replace(reading, at=reading.passed, intent=None)
     if reading.at and one_line(reading.rest) and notes != text:
         task_from_reading(request, reading, asked_at=asked_at, task_list=inbox, content=notes)
         return

@@ -45,6 +45,11 @@ def clock(hour: str, minutes: str | None, seconds: str | None) -> Parts:
     return Parts(clock=Clock(number(hour), _minutes(minutes), number(seconds or "0"), padded=hour.startswith("0")))
 
 
+@rules.reads(r"(?<=[午上晨晚早])(\d\d?)\.([0-5]\d)(?![\d元块折])", Weight.AFTER)
+def dotted_clock(hour: str, minutes: str) -> Parts:
+    return clock(hour, minutes, None)
+
+
 @rules.reads(rf"({NUMBER})点差({_FRACTION}|{NUMBER})分?钟?")
 def hour_less_minutes(hour: str, minutes: str) -> Parts:
     return Parts(clock=Clock(number(hour), -_minutes(minutes)))
@@ -60,8 +65,8 @@ def hour_range(first: str, last: str, minutes: str | None) -> Parts:
     return Parts(clock=Clock(number(first)), until=clock(last, minutes, None))
 
 
-@rules.reads(rf"(?:再?[过等]|再)?({LENGTH})(?:左右)?{_AFTER}")
-@rules.reads(rf"(?:再?过|再等|等|再|推迟|延后|延迟|倒计时|计时)个?({LENGTH})")
+@rules.reads(rf"(?:再?[过等]|再)?({LENGTH})(?:左右)?{_AFTER}(?:的今天)?")
+@rules.reads(rf"(?:再?过|再等|再有|等|再|推迟|延后|延迟|倒计时|计时)个?({LENGTH})")
 @rules.reads(rf"({LENGTH})(?:之内|以内|内(?![容部存]))")
 @rules.reads(rf"(?!{NUMBER}日)({LENGTH})(?=再?(?:提醒|叫|喊)我|的(?:闹钟|倒计时|提醒))")
 @rules.reads(rf"^(?!{NUMBER}[日年]$)({LENGTH})$")
@@ -80,7 +85,7 @@ def earlier(text: str) -> Parts:
     return Parts(shift=-length(text))
 
 
-@rules.reads(rf"[之过]?后的?第?({LENGTH})", Weight.AFTER)
+@rules.reads(rf"[之过]?后的?(?:第(?={NUMBER}天))?({LENGTH})", Weight.AFTER)
 def afterwards(text: str) -> Parts:
     return Parts(shift=length(text))
 
@@ -97,8 +102,10 @@ def _minutes(text: str | None) -> int:
 
 
 rules.means(f"午夜(?!{NUMBER})", Parts(clock=Clock(24, exact=True)))
+rules.means(r"(?<![a-z])am(?=\d)", Parts(period=Period.MORNING), Weight.BESIDE)
+rules.means(r"(?<![a-z])pm(?=\d)", Parts(period=Period.AFTERNOON), Weight.BESIDE)
 rules.means("这个?时[候间]|这会儿|同一?时间", Parts(clock_as_now=True), Weight.AFTER)
-rules.means("现在|此刻|立刻|立即", Parts(offset=Length()), Weight.NAME)
+rules.means("现在|此刻|立刻|立即|^马上", Parts(offset=Length()), Weight.NAME)
 rules.means("起床|叫醒|吃早[饭餐]|晨跑", Parts(likely_period=Period.MORNING), Weight.HINT)
 rules.means("[吃做]晚[饭餐]", Parts(likely_period=Period.DUSK), Weight.HINT)
 rules.means(

@@ -12,8 +12,9 @@ rules = Rules()
 
 _DAYS = {
     **dict.fromkeys(("今天", "今日", "今儿", "今儿个", "本日"), 0),
-    **dict.fromkeys(("明天", "明日", "明儿", "明儿个"), 1),
-    **{"后天": 2, "后日": 2, "大后天": 3, "大大后天": 4, "昨天": -1, "昨日": -1, "前天": -2, "大前天": -3},
+    **dict.fromkeys(("明天", "明日", "明儿", "明儿个", "明个儿", "听日"), 1),
+    **dict.fromkeys(("后天", "后日", "后儿个"), 2),
+    **{"大后天": 3, "大大后天": 4, "昨天": -1, "昨日": -1, "前天": -2, "大前天": -3},
 }
 _YEARS = {"前": -2, "去": -1, "今": 0, "本": 0, "明": 1, "来": 1, "后": 2, "大后": 3}
 _WEEKDAYS = {
@@ -79,9 +80,14 @@ def relative_year(which: str) -> Parts:
     return Parts(years_ahead=_YEARS[which])
 
 
-@rules.reads(rf"(?<!\d)(\d{{4}}|{NUMERAL}{{4}}|\d\d(?=年{NUMBER}月))年")
+@rules.reads(rf"两千零?({NUMBER})年")
+def year_in_words(rest: str) -> Parts:
+    return Parts(year=2000 + number(rest))
+
+
+@rules.reads(rf"(?<!\d)(\d{{4}}|{NUMERAL}{{4}}|(?:\d\d|[二三][零一二三四五六七八九])(?=年{NUMBER}月))年")
 def year(digits: str) -> Parts:
-    return Parts(year=full_year(str(number(digits))))
+    return Parts(year=full_year("".join(str(number(digit)) for digit in digits)))
 
 
 @rules.reads(rf"({NUMBER}|元)月份?(?:的?(?!廿)({NUMBER})(?:[日号]|(?![点时:个]|{NUMERAL})))?")

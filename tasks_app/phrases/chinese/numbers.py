@@ -5,7 +5,7 @@ import re
 from tasks_app.phrases.parts import Length, Unit
 from tasks_app.phrases.rules import any_of
 
-_DIGITS = {**{digit: value for value, digit in enumerate("零一二三四五六七八九")}, "两": 2, "俩": 2}
+_DIGITS = {**{digit: value for value, digit in enumerate("零一二三四五六七八九")}, "两": 2, "俩": 2, "仨": 3}
 _PLACES = {"十": 10, "百": 100, "千": 1000}
 _UNITS: dict[str, tuple[int, Unit]] = {
     **dict.fromkeys(("秒", "秒钟", "s"), (1, "second")),
@@ -21,11 +21,11 @@ _UNITS: dict[str, tuple[int, Unit]] = {
 
 NUMERAL = "[零一二两三四五六七八九十廿卅]"
 NUMBER = rf"(?:(?<![\d.])\d\d?(?!\d)|{NUMERAL}{{1,3}})"  # Up to 99.
-_AMOUNT = r"(?:(?<![\d.])\d{1,5}(?:\.\d\d?)?|[零一二两俩三四五六七八九十百千]{1,7}|半)"
+_AMOUNT = r"(?:(?<![\d.])\d{1,5}(?:\.\d\d?)?|[零一二两俩仨三四五六七八九十百千]{1,7}|半)"
 UNIT = any_of(_UNITS)
 # "三月" is March and "2027年" a year, so neither is a length.
-_TERM = rf"(?!\d{{4}}年){_AMOUNT}(?:个半?|(?!月)|(?<=半)){UNIT}半?"
-LENGTH = rf"{_TERM}(?:[零又]?{_TERM}){{0,2}}"
+_TERM = rf"(?!\d{{4}}年){_AMOUNT}(?:个半?|(?!月)|(?<=[半俩仨])){UNIT}半?"
+LENGTH = rf"(?![零又])(?:[零又]?{_TERM}){{1,3}}"
 _TERM_GROUPS = re.compile(rf"({_AMOUNT})个?(半)?({UNIT})(半(?!个?{UNIT}))?")
 
 
@@ -52,7 +52,7 @@ def unit(text: str) -> tuple[int, Unit]:
 
 
 def length(text: str) -> Length:
-    total = Length()
+    total, text = Length(), text.replace("分半钟", "分半")  # Elsewhere 半钟 is half an hour.
     for amount, half, name, half_after in _TERM_GROUPS.findall(text):
         count = 0.5 if amount == "半" else float(amount) if amount.isascii() else number(amount)
         size, base = _UNITS[name]

@@ -4,21 +4,24 @@ from dataclasses import replace
 
 from tasks_app.phrases.english.numbers import HOUR, LENGTH, NUMBER, ONES, TEN_UP, UNIT, WHOLE_WORDS, length, number
 from tasks_app.phrases.parts import END_OF_DAY, Clock, Length, Parts, Period
-from tasks_app.phrases.rules import Rules, Weight, any_of
+from tasks_app.phrases.rules import Rules, Weight, any_of, either
 
 rules = Rules(WHOLE_WORDS)
 
 PERIODS = {"morning": Period.MORNING, "afternoon": Period.AFTERNOON, "evening": Period.EVENING, "night": Period.NIGHT}
 PERIOD = any_of(PERIODS)
 
-_MINUTES = rf"(?:[:.]\d\d(?::\d\d)?|[ -](?:{TEN_UP}|oh?[ -]{ONES}))"
+_MINUTES = rf"(?:[:.]\d\d(?::\d\d)?| [0-5]\d(?= ?[ap]\.?m\b)|[ -](?:{TEN_UP}|oh?[ -]{ONES}))"
 _HALF_OF_DAY = r"(?: ?[ap] ?\.? ?m\b(?: ?\.)?|(?<=\d)[ap]\b)"
 _OCLOCK = r"(?: ?o'? ?clock)"
-_AT = r"(?:(?:at|@) ?(?:around |about |approximately |exactly )?|around |by |before |(?<=until )|(?<=till )|(?<=til ))"
+_AT = r"(?:(?:at|@) ?(?:around |about |approximately |exactly )?|around |by |before |(?<=til )|(?<=till )|(?<=it to ))"
 # After a number, these show that it counts something: "at 5 dollars", "around 3 people".
 _COUNTED = (
     rf"[.:/,]?\d| ?%|[ -](?:{UNIT}|percent|dollars?|bucks|euros?|degrees|people|of|points?|times|miles|km|kg|pages?"
     r"|things?|items?|places?|more|another|each|hundred|thousand|million|point|\w+ (?:st|street|road|rd|ave|avenue))\b"
+)
+_ASKS_TO_WAIT = either(
+    *(f"(?<={verb} )" for verb in ("timer", "remind me", "snooze", "snooze it", "postpone", "postpone it"))
 )
 _ENDS_CLAUSE = r"(?=$|[,.!?]| (?:to|for|with|in|on|at|this|tonight|tomorrow|today|please|remind)\b)"
 
@@ -34,7 +37,7 @@ def _clock(hour: str, minutes: str | None = None, half: str | None = None) -> Cl
     return replace(clock, hour=clock.hour % 12 + 12 * is_pm, exact=True)
 
 
-@rules.reads(rf"({HOUR})({_MINUTES}| \d\d|(?<=[a-z]) {ONES})?{_OCLOCK}?({_HALF_OF_DAY})")
+@rules.reads(rf"({HOUR})({_MINUTES}|(?<=[a-z]) {ONES})?{_OCLOCK}?({_HALF_OF_DAY})")
 @rules.reads(rf"(\d\d?)(\d\d)({_HALF_OF_DAY})")
 @rules.reads(rf"({HOUR})({_MINUTES})?(?:{_OCLOCK}|[ -]?ish| sharp)")
 @rules.reads(rf"({HOUR})({_MINUTES})?(?= (?:in the|at) {PERIOD})")
@@ -42,8 +45,14 @@ def _clock(hour: str, minutes: str | None = None, half: str | None = None) -> Cl
     rf"{_AT}({HOUR})({_MINUTES}|h\d\d)?(?:{_OCLOCK}?({_HALF_OF_DAY})|{_OCLOCK}|[ -]?ish| sharp|(?!{_COUNTED}))"
 )
 @rules.reads(rf"(?:at|@) ?([01]\d|2[0-3]|\d)([0-5]\d)(?:({_HALF_OF_DAY})| ?h(?:ou)?rs|{_ENDS_CLAUSE})")
+@rules.reads(rf"(?:at )?({TEN_UP})()(?:{_OCLOCK}| hundred hours)")
+@rules.reads(rf"at ((?:thir|four|fif|six|seven|eigh|nine)teen)( {TEN_UP}){_ENDS_CLAUSE}")
+@rules.reads(r"(0\d)([0-5]\d) ?h(?:(?:ou)?rs)?")
+@rules.reads(r"([01]\d|2[0-3])([0-5]\d) ?h(?:(?:ou)?rs)?", Weight.AFTER)
+@rules.reads(r"([01]\d|2[0-3])h([0-5]\d)", Weight.BESIDE)
 @rules.reads(rf"(?<=alarm for )({HOUR})({_MINUTES})?{_ENDS_CLAUSE}")
-@rules.reads(rf"({HOUR})({_MINUTES})?(?=,? (?:this {PERIOD}|tonight|tomorrow {PERIOD}))")
+@rules.reads(rf"({HOUR})({_MINUTES})?(?=,? (?:tonight|(?:this|tomorrow|(?:on )?[a-z]+day) {PERIOD}))")
+@rules.reads(rf"(\d\d?)(:\d\d)?(?= {PERIOD}{_ENDS_CLAUSE})")
 @rules.reads(rf"({HOUR})({_MINUTES})?(?!{_COUNTED}){_ENDS_CLAUSE}", Weight.AFTER)
 @rules.reads(rf"(?!\d)({HOUR})({_MINUTES})?(?= on (?:the )?\d)", Weight.BESIDE)
 @rules.reads(rf"^({HOUR})({_MINUTES})?$")
@@ -53,26 +62,35 @@ def clock(hour: str, minutes: str | None, half: str | None = None) -> Parts:
     return Parts(clock=_clock(hour, minutes and minutes.removeprefix("h"), half))
 
 
+@rules.reads(r"(?:at )?12([:.]\d\d) (noon|midnight)")
+def just_after_twelve(minutes: str, name: str) -> Parts:
+    return Parts(clock=Clock(12 if name == "noon" else 24, int(minutes[1:]), exact=True))
+
+
 @rules.reads(rf"(?:at )?(?:12|twelve)({_MINUTES})?{_OCLOCK}? in the morning")
 def just_after_midnight(minutes: str | None) -> Parts:
     return clock("12", minutes, "am")
 
 
 @rules.reads(
-    rf"{_AT}?(?:a )?(half|quarter|{NUMBER}(?: min(?:ute)?s?)?)[ -](past|after) ({HOUR}|noon|midnight)"
+    rf"{_AT}?(?:a )?(half|quarter|three quarters|{NUMBER}(?: min(?:ute)?s?)?)[ -](past|after) ({HOUR}|noon|midnight)"
     rf"{_OCLOCK}?({_HALF_OF_DAY})?"
 )
 @rules.reads(
-    rf"{_AT}?(?:a )?(quarter|(?:5|10|20|25)(?= to [a-z])|five|ten|twenty(?:[ -]five)?|{NUMBER} min(?:ute)?s?)"
-    rf" (to|till?) ({HOUR}|noon|midnight)"
+    rf"{_AT}?(?:a )?(quarter|(?:5|10)(?= to [a-z])|2[05](?= [a-z]+ (?!1[3-9]|[2-9]\d))"
+    rf"|five|ten|twenty(?:[ -]five)?|{NUMBER} min(?:ute)?s?)"
+    rf" (to|till?|before) ({HOUR}|noon|midnight)"
     rf"{_OCLOCK}?({_HALF_OF_DAY})?"
 )
+@rules.reads(rf"{_AT}?(?:a )?(quarter) (of) ({HOUR})(?:({_HALF_OF_DAY})|{_ENDS_CLAUSE})")
 @rules.reads(rf"at (half)( )({HOUR})({_HALF_OF_DAY})?")
 def minutes_from_hour(amount: str, direction: str, hour: str, half: str | None) -> Parts:
-    minutes = {"half": 30, "quarter": 15}.get(amount) or number(amount.partition(" min")[0])
+    minutes = {"half": 30, "quarter": 15, "three quarters": 45}.get(amount) or number(amount.partition(" min")[0])
     named = {"noon": 12, "midnight": 24}.get(hour)
     base = Clock(named, exact=True) if named else _clock(hour, half=half)
-    return Parts(clock=replace(base, minute=-minutes if direction.startswith("t") else minutes))
+    return Parts(
+        clock=replace(base, minute=-minutes if direction in ("to", "til", "till", "before", "of") else minutes)
+    )
 
 
 @rules.reads(
@@ -89,8 +107,14 @@ def clock_range(hour: str, minutes: str, half: str | None, end_hour: str, end_mi
 
 @rules.reads(rf"(?:(?:early|late) )?(?:in the|at|during the) (?:early |late )?({PERIOD})s?")
 @rules.reads(rf"(?:early |late )?({PERIOD})s?", Weight.BESIDE)
+@rules.reads(rf"({PERIOD})(?=,? (?:at )?\d\d?(?::\d\d)?{_ENDS_CLAUSE})")
 def period(name: str) -> Parts:
     return Parts(period=PERIODS[name])
+
+
+@rules.reads(rf"(?:the )?(?:next|following) ({PERIOD})")
+def period_tomorrow(name: str) -> Parts:
+    return Parts(days_ahead=1, period=PERIODS[name])
 
 
 @rules.reads(rf"(?:(?:later|early|late) )?this ({PERIOD})")
@@ -99,10 +123,11 @@ def period_today(name: str) -> Parts:
 
 
 @rules.reads(
-    rf"(?:in|after|within) (?:about |around |like |another |exactly |the next )?({LENGTH})(?:'? time| from now| or so)?"
+    rf"(?:in|after|within) (?:(?:about|around|like|another|exactly|just|only|less than|under|the next) )?({LENGTH})"
+    r"(?:'? time| from now| or so)?"
 )
-@rules.reads(rf"({LENGTH}) (?:from now|later|hence)")
-@rules.reads(rf"(?:(?<=timer )|(?<=snooze )|(?<=remind me ))(?:for )?({LENGTH})(?! (?:before|after|early|in adv))")
+@rules.reads(rf"({LENGTH}) (?:from now|later|hence|in the future)")
+@rules.reads(rf"{_ASKS_TO_WAIT}(?:for |by )?({LENGTH})(?! (?:before|after|early|in adv))")
 @rules.reads(rf"^(?:for )?({LENGTH})$")
 @rules.reads(r"^(\d{1,3}[smhd](?:\d\d?[ms])?)(?= )", Weight.NAME)
 @rules.reads(rf"({LENGTH})(?= timer)")
@@ -127,13 +152,19 @@ def shift(text: str, direction: str) -> Parts:
     return Parts(shift=distance if direction in ("after", "from") else -distance)
 
 
+@rules.reads(r"(?<!for )(?<!in )(?<!ce )(?<!times )(a week|a fortnight)(?= on [a-z]+day\b| today| tomorrow)")
+def weeks_on(text: str) -> Parts:
+    """British: "a week on Friday" is the Friday after this one."""
+    return shift(text, "from")
+
+
 @rules.reads(rf"(?:for|lasting) (?:the next )?({LENGTH})", Weight.AFTER)
 def lasting(text: str) -> Parts:
     return Parts(length=length(text))
 
 
 rules.means(
-    f"(?:at )?(?:(?:12|twelve)(?::00)?{_OCLOCK}? ?)?(?:noon(?:ish)?|mid-?day)", Parts(clock=Clock(12, exact=True))
+    f"(?:at )?(?:(?:12|twelve)(?::00)?{_OCLOCK}? ?)?(?:noon(?:ish)?|mid[- ]?day)", Parts(clock=Clock(12, exact=True))
 )
 rules.means("mid-? ?morning", Parts(clock=Clock(10, exact=True)))
 rules.means("mid-? ?afternoon", Parts(period=Period.AFTERNOON))
@@ -145,10 +176,10 @@ rules.means("(?:at )?(?:12 ?)?mid-? ?night", Parts(clock=Clock(24, exact=True)))
 rules.means("(?:at )?lunch ?time", Parts(period=Period.NOON))
 rules.means("(?:later )?toni(?:ght|te)", Parts(days_ahead=0, period=Period.EVENING))
 rules.means("last night", Parts(days_ahead=-1, period=Period.NIGHT))
-rules.means("(?:the )?end of (?:the )?day|eod", Parts(clock=END_OF_DAY))
-rules.means("(?:the )?end of(?= (?:the |this |next )?(?:tomorrow|[a-z]+day))", Parts(clock=END_OF_DAY), Weight.BESIDE)
+rules.means("(?:the )?end[ -]of[ -](?:the |this )?day|eod", Parts(clock=END_OF_DAY))
 rules.means(
-    "(?:right )?now|at (?:the (?:moment|minute)|this (?:time(?! [a-z])|moment)|present)",
+    "(?:right )?now|asap|as soon as possible|right away|immediately"
+    "|at (?:the (?:moment|minute)|this (?:time(?! [a-z])|(?:very )?moment)|present(?: time)?|the present time)",
     Parts(offset=Length()),
     Weight.NAME,
 )

@@ -3,9 +3,9 @@
 import re
 
 from tasks_app.phrases.english.clocks import PERIOD
-from tasks_app.phrases.english.numbers import NUMBER, ORDINAL, UNIT, WHOLE_WORDS, number
+from tasks_app.phrases.english.numbers import NUMBER, ONES, ORDINAL, UNIT, WHOLE_WORDS, number
 from tasks_app.phrases.figures import full_year
-from tasks_app.phrases.parts import FRIDAY, LAST, MONDAY, SATURDAY, WORKING_WEEK, Length, Parts
+from tasks_app.phrases.parts import END_OF_DAY, FRIDAY, LAST, MONDAY, SATURDAY, WORKING_WEEK, Length, Parts
 from tasks_app.phrases.rules import Rules, Weight
 
 rules = Rules(WHOLE_WORDS)
@@ -27,9 +27,10 @@ _NOT_A_TIME = rf"(?![:.]\d| ?[ap]\.?m\b| o'?clock| {UNIT}\b)"
 _DAY = rf"(?:{ORDINAL}|{NUMBER}{_NOT_A_TIME})"
 _FIELD = rf"(?:\d{{4}}|\d\d?|{MONTH})"
 _BEFORE_MONTH = "(?:(?:in|of|during|next|this) |(?<=until )|(?<=starting ))"  # Alone, May and June are names.
-_YEAR = rf"(?:(?:,? (?:in |of )?|[-/.,])((?:19|20)\d\d|(?<=[-/])\d\d){_NOT_A_TIME}|,? '(\d\d))?"
+_YEAR = rf"(?:(?:,? (?:in |of )?|[-/.,]|(?<=[a-z]))((?:19|20)\d\d|(?<=[-/])\d\d){_NOT_A_TIME}|,? '(\d\d))?"
 _ENDS_CLAUSE = (
-    r"(?=$|[,.!?]| (?:at|to|of|for|in|and|around|by|i|we|about|that|every|each|from|until|next|this|remind|\d+)\b)"
+    r"(?=$|[,.;!?)]| (?:at|to|of|for|in|and|around|by|i|we|about|that|every|each|from|until|next|this|remind"
+    r"|please|if|or|with|is|so|but|then|because|when|works|would|will|instead|ok|okay)\b| \d)"
 )
 
 
@@ -57,12 +58,17 @@ def weekday_after_next(name: str) -> Parts:
     return Parts(weekdays=(weekday_number(name),), weeks_ahead=2)
 
 
+@rules.reads(rf"({WEEKDAY}) week(?=$|[,.!?]| at )")
+def weekday_a_week_on(name: str) -> Parts:
+    return Parts(weekdays=(weekday_number(name),), shift=Length(days=7))
+
+
 @rules.reads(r"(?:over |at |on )?(this|next|the) weekend")
 def weekend(which: str) -> Parts:
     return Parts(weekdays=(SATURDAY,), weeks_ahead=_STEPS[which], today_counts=True)
 
 
-@rules.reads(rf"{_WHICH} (week|month|year)")
+@rules.reads(rf"{_WHICH} (week|wk|month|year)")
 def relative_stretch(which: str, name: str) -> Parts:
     return _ahead(name, _STEPS[which])
 
@@ -73,19 +79,20 @@ def stretch_after_next(name: str) -> Parts:
 
 
 def _ahead(name: str, steps: int) -> Parts:
-    if name == "week":
+    if name in ("week", "wk"):
         return Parts(weeks_ahead=steps)
     return Parts(months_ahead=steps) if name == "month" else Parts(years_ahead=steps)
 
 
-@rules.reads(rf"({MONTH})(?:\.? ?|, |[-/]| the )({_DAY}){_YEAR}")
+@rules.reads(rf"({MONTH})(?:\.? ?|, ?|[-/]| the )({_DAY}){_YEAR}")
 def month_then_day(month: str, day: str, year: str | None = None, short_year: str | None = None) -> Parts:
     year = year or short_year
     return Parts(year=full_year(year) if year else None, month=_month(month), days=(number(day),))
 
 
 @rules.reads(
-    rf"(?:the )?({ORDINAL}|{NUMBER})(?: day)?(?: of |[-/. ]?)({MONTH})(?! \d\d?(?:st|nd|rd|th)?\b{_NOT_A_TIME}){_YEAR}"
+    rf"(?:the )?({ORDINAL}|{NUMBER})(?: day)?(?: of |(?<=st|nd|rd|th) in |[-/. ]?|, (?={MONTH}[.!?]?$))"
+    rf"({MONTH})(?! \d\d?(?:st|nd|rd|th)?\b{_NOT_A_TIME}){_YEAR}"
 )
 def day_then_month(day: str, month: str, year: str | None, short_year: str | None) -> Parts:
     return month_then_day(month, day, year, short_year)
@@ -121,24 +128,36 @@ def day_range(month: str, first: str, last: str) -> Parts:
     return Parts(month=_month(month), days=(int(first),), until=Parts(days=(int(last),)))
 
 
+@rules.reads(rf"(?:from )?(\d\d?)(?:st|nd|rd|th)? ?(?:-|to) ?(\d\d?)(?:st|nd|rd|th)? (?:of )?({MONTH})(?! \d\d?\b)")
+def day_range_then_month(first: str, last: str, month: str) -> Parts:
+    return day_range(month, first, last)
+
+
 @rules.reads(rf"{_BEFORE_MONTH}({MONTH})(?![-/., ]{{0,2}}(?:the )?{_DAY}\b)(?: (20\d\d))?")
 def month(name: str, year: str | None) -> Parts:
     return Parts(month=_month(name), year=int(year) if year else None)
 
 
-@rules.reads(rf"(?:on|by|before|until|for) the ({ORDINAL}(?:(?:,| and|, and) (?:the )?{ORDINAL}){{0,5}}){_ENDS_CLAUSE}")
+@rules.reads(
+    rf"(?:(?:on|by|before|for) |(?<=until ))the ({ORDINAL}(?:(?:,| and|, and) (?:the )?{ORDINAL}){{0,5}})"
+    rf"(?! (?:of|in) {MONTH}\b){_ENDS_CLAUSE}"
+)
 @rules.reads(rf"the (\d\d?(?:st|nd|rd|th)){_ENDS_CLAUSE}")
 @rules.reads(rf"(?:the )?({ORDINAL})(?: day)?(?= (?:of the|(?:of )?(?:this|next|every|each)) month)")
 @rules.reads(rf"(?:the )?({ORDINAL})(?! (?:floor|time|grade|place|round|half|draft|dose|thing|aid))", Weight.AFTER)
+@rules.reads(rf"the ({ORDINAL})(?= at )", Weight.BESIDE)
+@rules.reads(r"(?:the )?(\d\d?)(?= of (?:the|this|next) month)")
+@rules.reads(r"(?:on day |(?<=t month ))(\d\d?)(?=[.!?]?$|,? at )")
 @rules.reads(r"(\d\d?(?:st|nd|rd|th))(?=[.!?]?$| at \d)", Weight.NAME)
-@rules.reads(r"on (?:the )?(\d\d?)(?=[.!?]?$|,? (?:at )?\d)")
+@rules.reads(r"on (?:the )?(\d\d?)(?! \d\d? \d{4})(?=[.!?]?$|,? (?:at )?\d)")
 @rules.reads(r"for the (\d\d?)(?=[.!?]?$)")
 def days_of_month(text: str) -> Parts:
     return Parts(days=tuple(number(day) for day in re.findall(rf"{ORDINAL}|\d+", text)))
 
 
 @rules.reads(
-    rf"(?:the )?(end|last day|start|beginning|first day) of (?:(?:(the|this|next) )?(week|month|year)|({MONTH}))"
+    r"(?:the )?(end|last day|start|beginning|first day) of "
+    rf"(?:(?:(the|this|next) )?(week|month|year)|({MONTH})(?!\.? \d\d?(?!\d)))"
 )
 def edge(side: str, which: str | None, name: str | None, month: str | None) -> Parts:
     """The week ends on Friday, as it does at work."""
@@ -159,11 +178,13 @@ def nth_weekday(nth: str, name: str) -> Parts:
 
 
 @rules.reads(r"(?:in |of )?(20\d\d)", Weight.AFTER)
+@rules.reads(rf"(?:in )?(20[2-4]\d)(?=,? (?:on )?(?:\d\d? )?{MONTH}\b)", Weight.BESIDE)
 def year(digits: str) -> Parts:
     return Parts(year=int(digits))
 
 
 @rules.reads(rf"(?:in |of )?two thousand(?: and)? ({NUMBER})", Weight.AFTER)
+@rules.reads(rf"(?:in |of )?twenty ((?:twenty|thirty)[ -]{ONES})", Weight.BESIDE)
 def year_in_words(rest: str) -> Parts:
     return Parts(year=2000 + number(rest))
 
@@ -171,7 +192,13 @@ def year_in_words(rest: str) -> Parts:
 rules.means("today", Parts(days_ahead=0))
 rules.means(f"{_TOMORROW}|the (?:next|following) day", Parts(days_ahead=1))
 rules.means(f"(?:the )?day after {_TOMORROW}", Parts(days_ahead=2))
+rules.means(f"next day{_ENDS_CLAUSE}", Parts(days_ahead=1), Weight.NAME)
 rules.means("yesterday", Parts(days_ahead=-1))
+rules.means(
+    rf"(?:the )?end of(?= (?:the |this |next )?(?:tomorrow|[a-z]+day|\d\d?(?:st|nd|rd|th)|{MONTH}\.? \d\d?(?!\d)))",
+    Parts(clock=END_OF_DAY),
+    Weight.BESIDE,
+)
 rules.means("of (?:the|a) month", Parts(today_counts=True), Weight.AFTER)
 rules.means("eom|month[- ]end|(?:the )?(?:last day|end)(?= of (?:every|each) month)", Parts(days=(LAST,)))
 rules.means("eow", Parts(weekdays=(FRIDAY,), today_counts=True))

@@ -32,9 +32,10 @@ _UNITS: dict[str, tuple[int, Unit]] = {
 _AMOUNTS = {
     **dict.fromkeys(("a", "an", "another"), 1),
     **dict.fromkeys(("a couple", "a couple of", "couple of"), 2),
-    **dict.fromkeys(("half", "half a", "half an", "a half"), 0.5),
+    **dict.fromkeys(("half", "half a", "half an", "a half", "1/2", "1/2 an"), 0.5),
     **dict.fromkeys(("quarter of an", "a quarter of an", "a quarter"), 0.25),
-    "three quarters of an": 0.75,
+    **dict.fromkeys(("three quarters of an", "3/4 of an"), 0.75),
+    **dict.fromkeys(("a hundred", "one hundred"), 100),
 }
 
 ONES = any_of(_ONES)
@@ -51,7 +52,7 @@ _TERM = (
     rf"(?!a quarter(?![ -](?:of|hour)))(?:{_AMOUNT}(?:{_HALF}| more)?[ -]?{UNIT}(?:{_HALF}(?! {UNIT}))?"
     rf"|{_FIGURES} ?[smhdwy])(?![a-z])"
 )
-LENGTH = rf"{_TERM}(?:(?:,? and |,? )?{_TERM}){{0,2}}"
+LENGTH = rf"(?![ ,])(?:(?:,? and |,? )?{_TERM}){{1,3}}"
 _TERM_GROUPS = rf"(?!and)({_AMOUNT})({_HALF})?(?: more)?[ -]?({any_of(_UNITS)})s?(?![a-z])({_HALF}(?! {UNIT}))?"
 
 
@@ -69,7 +70,7 @@ def unit(text: str) -> tuple[int, Unit]:
 def length(text: str) -> Length:
     total = Length()
     for amount, half, name, half_after in re.findall(_TERM_GROUPS, text):
-        count = float(amount) if amount[0].isdigit() else _AMOUNTS.get(amount) or number(amount)
+        count = _AMOUNTS.get(amount) or (float(amount) if amount[0].isdigit() else number(amount))
         size, base = _UNITS[name]
         total += Length.of((count + _FRACTIONS[half or half_after]) * size, base)
     return total

@@ -11,14 +11,17 @@ _NUMBERED = r"(?:room|gate|floor|page|chapter|verse|line|bus|route|table|flat|un
 
 rules.ignores(
     "good (?:morning|afternoon|evening|night)|(?:movie|date|game|quiz) night",
-    "for now|now that|(?:the|some) sun|(?:i|we) sat",
+    # The length of a meeting: "find 30 minutes on Friday".
+    r"(?:find|grab|book|block|reserve|schedule|set up|need|have|spare|spend|do)(?: us| me)? "
+    rf"(?:{NUMBER}|an|half an|a half)[ -](?:min(?:ute)?|hour)s?(?= (?:on|at|this|next|tomorrow|[a-z]+day)\b)",
+    "all day(?= [a-z])|for now|now that|(?:the|some) sun|(?:i|we) sat",
     rf"{_NUMBERED} \d+(?:[.:/-]\d+)*(?![.:]\d| ?[ap]\.?m\b)",
     rf"(?:look(?:ing)? at|one by|(?:up|down|increase|reduce|multiply|divide)d? by) {NUMBER}(?!:| ?[ap]m)",
 )
 rules.doubts(
     # Rough, or in units that we do not count in.
     rf"(?:in|after) (?:a few|few|several|some|a bit|a while|a moment|{NUMBER} ?(?:-|to|or) ?{NUMBER})(?: {UNIT})?",
-    rf"in {NUMBER} (?:business|working|work) days?|in \d+(?=$|[,.!?]| to\b)|in \S+ hundred \w+",
+    rf"in {NUMBER} (?:business|working|work) days?|in \d{{1,3}}(?=$|[,.!?]| to\b)|in \S+ hundred \w+",
     rf"(?:mid|early|late)[- ](?:week|month|year|{MONTH})",
     "(?:next|this|end of(?: the)?) (?:quarter|spring|summer|autumn|fall|winter|term|semester)",
     # Open to two readings.
@@ -28,14 +31,14 @@ rules.doubts(
 )
 rules.doubts("later(?: on)?(?! at)|soon|someday|one day", weight=Weight.NAME)
 rules.doubts(
-    "(?:end|start|beginning|middle) of",
+    rf"(?:end|start|beginning|middle) of|past|{NUMBER} (?:to|of|till?)(?= \d)",
     rf"every|each|other|not|after|the last|{UNIT}|fortnight|january|february|july|september",
     "october|november|december",
     weight=Weight.BESIDE,
 )
 rules.doubts(
-    rf"or {NUMBER}|(?:and|to) {NUMBER}(?=$|[,.]| to\b)|\d{{3,4}}(?=$|[,.]| to\b)|{TEN_UP}(?=$|[,.])",
-    r"and a half|\d\d?(?:h|-\d\d?)(?=$|[,.]| to\b)",
+    rf"or {NUMBER}|(?:and|(?<!it )to) {NUMBER}(?=$|[,.]| to\b)|\d{{3,4}}(?=$|[,.]| to\b)|{TEN_UP}(?=$|[,.])",
+    rf"and a half|and {NUMBER} min\w*|\d\d?(?:h|-\d\d?)(?=$|[,.]| to\b)",
     weight=Weight.AFTER,
 )
 
@@ -88,6 +91,12 @@ WORDING = Wording(
         r"\b(?:party|concert|wedding|birthday|(?:lunch|dinner|breakfast|coffee|drinks|call) with|(?:i|we) have an?)\b",
         r"^(?:lunch|dinner|schedule)\b",
     ),
+    remark=either(
+        r"(?:is|are|will|would|works|suits|sounds|seems|ok|okay|then|see you)\b",
+        r"(?:it|that|this|there|he|she|they|you|the|my|(?:i|we)(?:'ll| will| can| could))\b",
+    ),
+    put_off=r"\b(?:snooze|postpone|delay|move|push|reschedule|again)\b",
+    put_off_filler=r"\b(?:it|this|that|the|reminder|back|to|until|till?|for|by|please|ok|okay|can you)\b",
     opening=either(
         r"(?:please|pls|hey|hi|ok|okay|amaya|me)\b(?!-)|(?:to|is)(?= )",
         r"(?:(?:i|we)(?: have|'ve got) (?:an?|to)|(?:i|we) (?:need to|must)|there(?:'s| is) an?|schedule an?)(?= )",

@@ -131,3 +131,21 @@ def test_full_width_and_traditional_forms_are_read_and_the_title_keeps_them(text
 )
 def test_words_that_only_look_like_times_stay_in_the_title(text, at, title):
     assert (shown(read(text).at), read(text).rest) == (at, title)
+
+
+@table(
+    "text, at",
+    """
+    下午3.30开会             | 03-04 15:30
+    明天pm3点                | 03-05 15:00
+    聽日下午三點             | 03-05 15:00
+    二七年三月八日           | 2027-03-08
+    两千零二十七年三月八日   | 2027-03-08
+    一周后的今天             | 03-11
+    仨月后                   | 06-04
+    一分半钟后               | 03-04 10:01:30
+    白色情人节               | 03-14
+    """,
+)
+def test_no_piece_of_an_unusual_form_is_lost(text, at):
+    assert shown(read(text).at) == at

@@ -113,3 +113,43 @@ def test_festivals(text, at):
 )
 def test_words_that_only_look_like_times_stay_in_the_title(text, at, title):
     assert (shown(read(text).at), read(text).rest) == (at, title)
+
+
+@table(
+    "text, at",
+    """
+    4 / 18 / 2026                           | 04-18
+    on 18 04 2026                           | 04-18
+    09APR2026                               | 04-09
+    20260409T143000                         | 04-09 14:30
+    on the 9th of July, twenty twenty-eight | 2028-07-09
+    on the 14th of August in 2028           | 2028-08-14
+    in 2027 on April 28                     | 2027-04-28
+    Saturday-March-28                       | 03-28
+    4/9 - 2:30pm                            | 04-09 14:30
+    3pm-tomorrow                            | 03-05 15:00
+    on the 20th 7pm                         | 03-20 19:00
+    the twentieth at seven pm               | 03-20 19:00
+    a week on Friday                        | 03-13
+    end of March 20                         | 03-20 23:59:59
+    tomorrow 0745hrs                        | 03-05 07:45
+    at 3 30 pm                              | 03-04 15:30
+    at nineteen thirty                      | 03-04 19:30
+    at 20 to 8 in the evening               | 03-04 19:40
+    twenty before nine tonight              | 03-04 20:40
+    11 Friday night                         | 03-06 23:00
+    the following evening at 8              | 03-05 20:00
+    in 1/2 hour                             | 03-04 10:30
+    from 20 to 22 March                     | 03-20
+    2027 Christmas                          | 2027-12-25
+    by the 9th of July, 2 copies            | 07-09
+    the taxes for 2025 tomorrow             | 03-05
+    every day at 9 until the 20th           | 03-05 09:00
+    move it to 3                            | 03-04 15:00
+    Maundy Thursday                         | 04-02
+    grab 15 minutes on the 12th             | 03-12
+    missed you last week, call tomorrow     | 03-05
+    """,
+)
+def test_no_piece_of_an_unusual_form_is_lost(text, at):
+    assert shown(read(text).at) == at
