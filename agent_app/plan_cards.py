@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from agent_app.action import Action
 from agent_app.receipts import receipt_issue, undo_step
+from amaya_site.accounts.scope import user_transaction
 from amaya_site.text import when_text
 from schedule_app.channels.base import Button, Outgoing
 from schedule_app.channels.markup import bold, escape
@@ -41,6 +42,7 @@ def late_button() -> Button:
     return Button(_("🏃 I'm running late"), "late")
 
 
+@user_transaction
 def accept_with_receipt(action: Action, plan: Plan) -> bool:
     """Returns False, with no receipt, if that already was the plan."""
     acceptance = plan_accept(plan=plan, now=action.now)

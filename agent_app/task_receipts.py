@@ -1,6 +1,6 @@
 """The receipts of tasks, and their Undo."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
@@ -11,50 +11,18 @@ from agent_app.action import Action
 from agent_app.models import Receipt
 from agent_app.receipts import receipt_issue, receipt_rewrite, undo_step
 from agent_app.reminder_receipts import NEXT_PRIORITY
-from amaya_site.discovery import import_submodules
+from agent_app.task_warnings import warnings_about
 from amaya_site.text import clock_text, shorten, when_text
 from schedule_app.channels.base import Button
 from schedule_app.channels.markup import bold, escape
 from tasks_app.models import Priority, Task, TaskKind, TaskStatus
 from tasks_app.occurrences import Occurrence, shown_occurrence, upcoming_occurrences
-from tasks_app.recurrence import describe_rule, parse_rule
+from tasks_app.recurrence import describe_rule
 from tasks_app.reminders import next_reminder_times
 from tasks_app.services import Change, change_undo
-from tasks_app.times import DAY, When, from_key, local_day
-from tasks_app.workdays import missing_table_note
-
-# Takes an open task that has just been made or changed, and the time. Returns a line for the user, or nothing.
-Warn = Callable[[Task, datetime], str]
+from tasks_app.times import When, from_key
 
 _MOST_NAMED = 5
-_warnings: list[Warn] = []
-
-
-def task_warning(warn: Warn) -> Warn:
-    """Adds a check whose finding goes on a task's receipt and to the model. Declare it in a module of tools."""
-    _warnings.append(warn)
-    return warn
-
-
-def warnings_about(task: Task, now: datetime) -> list[str]:
-    import_submodules("agent_app.tools")
-    return list(filter(None, (warn(task, now) for warn in _warnings))) if task.is_open else []
-
-
-@task_warning
-def _already_past(task: Task, now: datetime) -> str:
-    occurrence = shown_occurrence(task, now=now)
-    is_past = occurrence and not task.is_series and task.kind != TaskKind.REMINDER and occurrence.over_at_utc < now
-    return _("That time has already passed.") if is_past else ""
-
-
-@task_warning
-def _no_official_workdays(task: Task, now: datetime) -> str:
-    country = task.recurrence_rule and parse_rule(task.recurrence_rule).workdays
-    if not (country and task.anchor):
-        return ""
-    first_day = max(local_day(task.anchor, task.zone), timezone.localdate(now))
-    return missing_table_note(country, range(first_day.year, (first_day + 60 * DAY).year + 1))
 
 
 def issue_change(
@@ -102,9 +70,13 @@ def task_text(heading: str, task: Task, *more: str, now: datetime) -> str:
         _("No reminder will be sent.") if task.anchor and task.is_open and not reminders else "",
         " · ".join(_facts(task)),
         f"📝 {shorten(task.content, 200)}" if task.content else "",
-        *(f"⚠️ {warning}" for warning in warnings_about(task, now)),
+        *warning_lines(warnings_about(task, now)),
         *more,
     )
+
+
+def warning_lines(warnings: Sequence[str]) -> list[str]:
+    return [f"⚠️ {warning}" for warning in warnings]
 
 
 def occurrence_text(occurrence: Occurrence) -> str:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
 from amaya_site.accounts.scope import current_user
+from amaya_site.times import local_instant
 from schedule_app.models import Origin, ScheduleItem
 from schedule_app.reminders.selectors import reminders_between
 from schedule_app.states import Status
@@ -33,7 +34,7 @@ class AgendaEntry:
 def agenda(*, start: date, days: int) -> list[AgendaEntry]:
     """A default reminder is not listed beside its event or deadline, unless it has been snoozed to another time."""
     zone = current_user().zone
-    since, until = instant(start, zone), instant(start + timedelta(days=days), zone)
+    since, until = local_instant(start), local_instant(start + timedelta(days=days))
     tasks = [task for task in Task.objects.filter(near(since, until)).defer(*DETAIL_COLUMNS) if _is_shown(task)]
     occurrences = occurrences_among(tasks, since, until, most_per_series=MOST_PER_SERIES)
     reminding = [task for task in tasks if task.reminder_time_utc and task.is_open]

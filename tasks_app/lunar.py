@@ -31,14 +31,6 @@ class LunarMonth(NamedTuple):
         return self.first_day + timedelta(days=number - 1)
 
 
-def lunar_to_solar(year: int, month: int, day: int, leap: bool = False) -> date | None:
-    """None when that year has no such day: a leap month it lacks, or the 30th of a short month."""
-    for candidate in lunar_months(year):
-        if (candidate.number, candidate.leap) == (month, leap) and 1 <= day <= candidate.length:
-            return candidate.day(day)
-    return None
-
-
 def solar_to_lunar(day: date) -> LunarDate:
     """Raises ValueError outside LUNAR_YEARS."""
     for year in (day.year, day.year - 1):

@@ -5,7 +5,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from itertools import islice
 
 from django.db.models import Q, QuerySet
@@ -19,6 +19,7 @@ from tasks_app.times import DAY, When, from_key, instant, last_instant, local_da
 
 # A window of instants is widened by this before it is read on the wall clock, which can jump.
 _CLOCK_CHANGE = timedelta(hours=2)
+_LONG_AGO = datetime(1600, 1, 1, tzinfo=UTC)
 _LOOK_BACK_STEPS = (timedelta(days=2), timedelta(days=32), timedelta(days=400))
 
 Exceptions = dict[str, TaskOccurrence]
@@ -169,19 +170,27 @@ def upcoming_occurrences(task: Task, *, since: datetime, exceptions: Exceptions 
     return (occurrence for occurrence in found if occurrence.is_open and occurrence.over_at_utc >= since)
 
 
-def occurs_between(task: Task, *, since: datetime | None, until: datetime | None) -> bool:
-    """Whether a series plans anything in [since, until)."""
-    return any(planned_keys(task, since=since or from_key(task.series_start), until=until))
+def recurring_between(series: list[Task], *, since: datetime | None, until: datetime | None) -> list[str]:
+    """The ids of those with an occurrence in [since, until), moved there or not, that has not been skipped."""
+    since = since or _LONG_AGO
+    exceptions = exceptions_of(series, since=since, until=until)
+
+    def occurs(task: Task) -> bool:
+        found = series_occurrences(task, exceptions[task.pk], since=since, until=until)
+        # Every occurrence of a cancelled series reads as skipped.
+        return any(one.status != TaskStatus.CANCELLED or not task.is_open for one in found)
+
+    return [task.pk for task in series if occurs(task)]
 
 
 def next_occurrences(tasks: Iterable[Task], *, now: datetime) -> dict[str, Occurrence]:
-    """By task id, each open series' first open occurrence from today on. It takes one query."""
+    """By task id, each open series' next open occurrence. A deadline missed today is still next. One query."""
     series = [task for task in tasks if task.is_series and task.is_open]
     exceptions = exceptions_of(series, since=now - DAY - max(map(_length, series), default=DAY))
     found = {}
     for task in series:
-        today = instant(local_day(now, task.zone), task.zone)
-        if upcoming := next(upcoming_occurrences(task, since=today, exceptions=exceptions[task.pk]), None):
+        since = instant(local_day(now, task.zone), task.zone) if task.kind == TaskKind.DUE else now
+        if upcoming := next(upcoming_occurrences(task, since=since, exceptions=exceptions[task.pk]), None):
             found[task.pk] = upcoming
     return found
 

@@ -18,7 +18,7 @@ from tasks_app.occurrences import (
     series_occurrences,
     upcoming_occurrences,
 )
-from tasks_app.times import DAY, When, ahead_of, local_day, to_key
+from tasks_app.times import DAY, When, ahead_of, last_instant, local_day, to_key
 
 EVENT_LEAD = timedelta(minutes=15)
 DEADLINE_LEAD = timedelta(hours=1)
@@ -107,7 +107,7 @@ def _default_times(occurrence: Occurrence, *, asked: list[datetime]) -> Iterator
     zone, start, due = occurrence.task.zone, occurrence.start, occurrence.due
     if start and not asked and occurrence.kind != TaskKind.DUE:
         yield "start", _usual_then_late(start, EVENT_LEAD)
-    if due and not any(local_day(at, zone) == local_day(due, zone) for at in asked):
+    if due and not any(local_day(at, zone) == local_day(due, zone) and at <= last_instant(due, zone) for at in asked):
         yield "due", _usual_then_late(due, DEADLINE_LEAD)
 
 

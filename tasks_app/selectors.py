@@ -1,5 +1,6 @@
 """Finding tasks, lists and groups. Where tasks fall in the calendar is in tasks_app.occurrences."""
 
+import unicodedata
 from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 
@@ -12,7 +13,7 @@ from amaya_site.accounts.scope import current_user
 from amaya_site.errors import InvalidInput, NotFound
 from amaya_site.text import one_line, shorten
 from tasks_app.models import URGENCY, BuiltInList, Task, TaskGroup, TaskList, TaskOccurrence, TaskStatus
-from tasks_app.occurrences import occurs_between, ran_out_before
+from tasks_app.occurrences import ran_out_before, recurring_between
 from tasks_app.times import instant, last_instant
 
 MAX_SEARCH_TERMS = 12
@@ -59,17 +60,21 @@ def overdue_tasks(*, now: datetime) -> QuerySet[Task]:
 
 
 def falling_between(tasks: QuerySet[Task], *, first: date | None, last: date | None) -> QuerySet[Task]:
-    """Those that start, are due or recur from `first` through `last`: days or instants, and either may be open."""
+    """Those that go on, are due or recur from `first` through `last`: days or instants, and either may be open."""
     zone = current_user().zone
     since = instant(first, zone) if first else None
     until = last_instant(last, zone) + timedelta(seconds=1) if last else None
+    if since and until and until <= since:
+        raise InvalidInput(_("The end comes before the start."))
     in_range = Q()
     only_reminds = Q(start_at_utc=None, due_at_utc=None)
     for field, applies in (("start_at_utc", Q()), ("due_at_utc", Q()), ("reminder_time_utc", only_reminds)):
         bounds = {f"{field}__gte": since, f"{field}__lt": until}
         in_range |= applies & Q(**{lookup: bound for lookup, bound in bounds.items() if bound})
+    if since:  # An event that is still going on.
+        in_range |= Q(start_at_utc__lt=since, end_at_utc__gt=since)
     series = tasks.filter(series_start__gt="").exclude(ran_out_before(since) if since else Q())
-    recurring = [task.pk for task in series if occurs_between(task, since=since, until=until)]
+    recurring = recurring_between(list(series), since=since, until=until)
     return tasks.filter((in_range & Q(series_start="")) | Q(pk__in=recurring))
 
 
@@ -80,6 +85,7 @@ def matching(tasks: QuerySet[Task], query: str) -> QuerySet[Task]:
     for term in terms[:MAX_SEARCH_TERMS]:
         # SQLite's LIKE ignores the case of ASCII letters only.
         spellings = {term} if term.isascii() else {term, term.lower(), term.capitalize(), term.upper()}
+        spellings.add(unicodedata.normalize("NFKC", term))  # A Chinese keyboard may type full-width letters.
         lookups = [(f"{field}__icontains", word[:200]) for field in ("title", "content") for word in spellings]
         tasks = tasks.filter(Q(*lookups, _connector=Q.OR))
     return tasks

@@ -53,7 +53,7 @@ def create_task(
     end_at: Moment | None = None,
     remind_at: Moments | None = None,
     remind_minutes_before: MinutesBefore | None = None,
-    default_reminder: bool | None = None,
+    default_reminder: Annotated[bool | None, doc("false for no automatic one")] = None,
     reminder_prompt: str | None = None,
     estimated_minutes: int | None = None,
     recurrence_rule: Annotated[str | None, doc(_RULE_HELP)] = None,
@@ -141,6 +141,15 @@ def finish(action: Action, task: Task, key: str) -> list[Task]:
     )
     issue_change(action, text, change, subject_id=task.pk)
     return freed
+
+
+def finish_if_open(action: Action, task_id: str, occurrence: str) -> str | None:
+    """For a button, which names its occurrence so that a second tap cannot finish the next. Returns why not, if so."""
+    task, key = Task.objects.filter(pk=task_id).first(), occurrence.replace(".", ":")
+    if not task or not task.is_open or (key and not ((one := occurrence_get(task, key)) and one.is_open)):
+        return _("That task has already been dealt with.")
+    finish(action, task, key)
+    return None
 
 
 @tool(writes=True)

@@ -53,9 +53,9 @@ def task_fields(
     for name in _LINKS.keys() & given.keys():
         fields[_LINKS[name]] = task_get(given[name]) if given[name] else None
     if given.keys() & {"remind_at", "remind_minutes_before"}:
-        leads = [timedelta(minutes=minutes) for minutes in given.get("remind_minutes_before") or ()]
-        fields["reminders"] = [*(given.get("remind_at") or ()), *leads]
-        if task and not fields["reminders"]:
+        fields["reminders"] = given.get("remind_at") or []
+        fields["notice"] = [timedelta(minutes=minutes) for minutes in given.get("remind_minutes_before") or ()]
+        if task and not (fields["reminders"] or fields["notice"]):
             fields["has_default_reminder"] = False
     if "default_reminder" in given:
         fields["has_default_reminder"] = given["default_reminder"]

@@ -1,5 +1,6 @@
 """Tools for one occurrence of a repeating task."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated, Self
@@ -7,7 +8,8 @@ from typing import Annotated, Self
 from django.utils.translation import gettext as _
 
 from agent_app.action import Action
-from agent_app.task_receipts import headline, issue_change, next_line, occurrence_text
+from agent_app.task_receipts import headline, issue_change, next_line, occurrence_text, warning_lines
+from agent_app.task_warnings import warnings_about_occurrence
 from agent_app.tools.arguments import Moment, doc
 from agent_app.tools.registry import Group, tool
 from amaya_site.errors import Conflict
@@ -29,10 +31,11 @@ class OneOccurrence:
     at: When
     end_at: When | None
     status: str
+    warnings: Sequence[str]
 
     @classmethod
-    def of(cls, occurrence: Occurrence) -> Self:
-        return cls(occurrence.task.pk, occurrence.title, occurrence.at, occurrence.end, occurrence.status)
+    def of(cls, occurrence: Occurrence, warnings: Sequence[str] = ()) -> Self:
+        return cls(occurrence.task.pk, occurrence.title, occurrence.at, occurrence.end, occurrence.status, warnings)
 
 
 @tool(writes=True, group=OCCURRENCES)
@@ -70,9 +73,10 @@ def move_occurrence(
             now=action.now,
         )
     was = _("Instead of %(when)s") % {"when": when_text(before.at)} if moved.at != before.at else ""
-    text = headline(_("➡️ Changed once:"), moved.title, occurrence_text(moved), was)
+    warnings = warnings_about_occurrence(moved, action.now)
+    text = headline(_("➡️ Changed once:"), moved.title, occurrence_text(moved), was, *warning_lines(warnings))
     issue_change(action, text, change, subject_id=task.pk)
-    return OneOccurrence.of(moved)
+    return OneOccurrence.of(moved, warnings)
 
 
 @tool(writes=True, group=OCCURRENCES)

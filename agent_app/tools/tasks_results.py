@@ -7,7 +7,8 @@ from typing import Self
 from django.db.models import QuerySet
 
 from agent_app.action import Action
-from agent_app.task_receipts import repeat_text, warnings_about
+from agent_app.task_receipts import repeat_text
+from agent_app.task_warnings import warnings_about
 from amaya_site.text import shorten
 from tasks_app.models import Task
 from tasks_app.occurrences import next_occurrences

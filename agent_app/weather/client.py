@@ -5,8 +5,9 @@ import json
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
+from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from django.conf import settings
 from django.utils import timezone
@@ -15,6 +16,9 @@ from django.utils.translation import gettext as _
 from amaya_site.accounts.scope import current_user
 from amaya_site.errors import AmayaError
 from amaya_site.files import write_atomically
+
+if TYPE_CHECKING:
+    import ssl
 
 T = TypeVar("T")
 
@@ -63,14 +67,22 @@ def _get(url: str, query: dict[str, Any]) -> Any:
     import httpx
 
     try:
-        response = httpx.get(url, params=query, timeout=TIMEOUT_SECONDS, follow_redirects=True)
-    except httpx.HTTPError as error:
+        response = httpx.get(url, params=query, timeout=TIMEOUT_SECONDS, follow_redirects=True, verify=_tls_context())
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
         cause = type(error).__name__
     else:
         if response.is_success:
             return response.json()
         cause = f"HTTP {response.status_code}"
     raise WeatherUnavailable(_("The weather service did not answer (%(cause)s).") % {"cause": cause})
+
+
+@cache
+def _tls_context() -> "ssl.SSLContext":
+    """Loading the certificates costs more than a request, and finding a city can take several."""
+    import httpx
+
+    return httpx.create_ssl_context()
 
 
 def _drop_oldest(folder: Path) -> None:

@@ -1,7 +1,7 @@
 """The day plan: open tasks fitted around fixed events, within the user's hours."""
 
-from schedule_app.planning.busy import clashes, event_span, free_time
+from schedule_app.planning.busy import clashes, event_span, free_time, spans_ahead
 from schedule_app.planning.fitting import Fit, Work, fit
 from schedule_app.planning.spans import Span
 
-__all__ = ["Fit", "Span", "Work", "clashes", "event_span", "fit", "free_time"]
+__all__ = ["Fit", "Span", "Work", "clashes", "event_span", "fit", "free_time", "spans_ahead"]

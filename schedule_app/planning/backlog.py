@@ -1,13 +1,14 @@
 """Which tasks a plan is made of, and what each asks of the fitting."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from django.db.models import Q, QuerySet
 
 from amaya_site.accounts.scope import current_user
+from amaya_site.times import local_instant
 from schedule_app.planning.busy import event_span
 from schedule_app.planning.fitting import Work
 from tasks_app.models import BuiltInList, Priority, Task, TaskKind, TaskStatus
@@ -76,24 +77,35 @@ class _Family:
         self._subtasks: dict[str | None, list[Task]] = defaultdict(list)
         for subtask in Task.objects.filter(parent_task__in=self.tasks).exclude(status=TaskStatus.CANCELLED):
             self._subtasks[subtask.parent_task_id].append(subtask)
+        self._waits_for = {pk: list(filter(None, [task.blocked_by_task_id])) for pk, task in self.tasks.items()}
+        for task in self.tasks.values():  # A parent ends after its subtasks.
+            self._imply(task, (one.pk for one in self._subtasks[task.pk] if not one.is_series))
+        for task in self.tasks.values():  # What holds up a parent holds up its subtasks.
+            self._imply(task, filter(None, (parent.blocked_by_task_id for parent in self._parents(task))))
 
     def chore(self, task: Task, *, now: datetime) -> Chore:
         if task.is_fixed_time_event or task.is_series:
             return Chore(task, "", task.title, None, Work(task.pk, 0, not_before=_next_over_at(task, now)))
-        # What holds up a parent holds up its subtasks, and the parent ends after them.
-        line = [task, *self._parents(task)]
-        blockers = [one.blocked_by_task_id for one in line if one.blocked_by_task_id]
-        subtasks = [one.pk for one in self._subtasks[task.pk] if not one.is_series]
-        starts = [one.start_at_utc for one in line if one.start_at_utc]
+        starts = [one.start_at_utc for one in (task, *self._parents(task)) if one.start_at_utc]
         work = Work(
             key=task.pk,
             minutes=self._own_minutes(task),
             deadline=task.due_at_utc,
             rank=Priority.values.index(task.priority),
-            after=(*blockers, *subtasks),
+            after=tuple(self._waits_for[task.pk]),
             not_before=max(starts, default=None),
         )
         return Chore(task, "", task.title, task.due, work)
+
+    def _imply(self, task: Task, blockers: Iterable[str]) -> None:
+        """An order that is only implied gives way where it would close a cycle, which could never be planned."""
+        for blocker in blockers:
+            seen, reached = set[str](), {blocker}
+            while reached and task.pk not in reached:
+                seen |= reached
+                reached = {pk for one in reached for pk in self._waits_for.get(one, ())} - seen
+            if not reached:
+                self._waits_for[task.pk].append(blocker)
 
     def _parents(self, task: Task) -> Iterator[Task]:
         while (parent := self.tasks.get(task.parent_task_id or "")) and parent.kind != TaskKind.EVENT:
@@ -144,5 +156,4 @@ def _occurrence_chore(occurrence: Occurrence, previous: Occurrence | None) -> Ch
 
 
 def _midnight_before(when: When) -> datetime:
-    zone = current_user().zone
-    return instant(local_day(when, zone), zone)
+    return local_instant(local_day(when, current_user().zone))

@@ -16,7 +16,7 @@ from schedule_app.planning.selectors import Block, blocks_of, plan_items, plan_i
 from schedule_app.planning.spans import Span
 from schedule_app.reminders.services import reminder_cancel, reminder_create, reminder_reopen, reminder_update
 from schedule_app.states import OPEN, Status
-from tasks_app.models import Priority
+from tasks_app.models import Priority, Task, TaskStatus
 from tasks_app.occurrences import occurrence_get
 
 
@@ -37,7 +37,9 @@ class Acceptance:
 @user_transaction
 def plan_accept(*, plan: Plan, now: datetime) -> Acceptance:
     """Makes `plan` its day's plan in place of any other. Blocks that are there already stay as they are."""
-    wanted = [_from_now_on(block, now) for block in plan.blocks if block.span.end > now]
+    # The plan was fitted outside this transaction, so a task may have been closed or deleted since.
+    still_open = Task.objects.filter(status=TaskStatus.TODO).in_bulk({block.task.pk for block in plan.blocks})
+    wanted = [_from_now_on(block, now) for block in plan.blocks if block.span.end > now and block.task.pk in still_open]
     kept, dropped = [], []
     for item in replaceable_items(plan.day):
         if (block := _from_now_on(blocks_of([item])[0], now)) in wanted:

@@ -1,7 +1,7 @@
 """When the user is taken up by fixed events, and when they are free."""
 
 from datetime import date, datetime, timedelta
-from itertools import islice
+from itertools import islice, takewhile
 
 from django.db.models import QuerySet
 
@@ -51,17 +51,26 @@ def free_time(since: datetime, until: datetime) -> list[Span]:
     return without(hours, map(event_span, timed_events(whole)))
 
 
-def clashes(task: Task, *, now: datetime) -> list[Occurrence]:
-    """The other events that overlap this one from `now` on: the first clash with each, in order of time."""
-    if task.kind != TaskKind.EVENT or not task.is_open:
+def spans_ahead(task: Task, *, now: datetime) -> list[Span]:
+    """The time that an open, timed event has still to take up. Empty for any other task."""
+    if task.kind != TaskKind.EVENT:
         return []
     upcoming = islice(upcoming_occurrences(task, since=now - DAY), _MOST_PER_SERIES)
-    own = [span for one in upcoming if not one.is_all_day and (span := event_span(one)).end > now]
+    spans = (span for one in upcoming if not one.is_all_day and (span := event_span(one)).end > now)
+    if not (first := next(spans, None)):
+        return []
+    return [
+        Span(max(first.start, now), first.end),
+        *takewhile(lambda span: span.start < first.start + CLASH_LOOK_AHEAD, spans),
+    ]
+
+
+def clashes(task: Task, own: list[Span]) -> list[Occurrence]:
+    """The other events that overlap `own`, the task's spans in order: the first clash with each, in order of time."""
     if not own:
         return []
-    own = [span for span in own if span.start < own[0].start + CLASH_LOOK_AHEAD]
     first_with: dict[str, Occurrence] = {}
-    reach = Span(max(own[0].start, now), max(span.end for span in own))
+    reach = Span(own[0].start, max(span.end for span in own))
     for event in timed_events(reach, among=Task.objects.exclude(pk=task.pk)):
         if event.task.pk not in first_with and any(map(event_span(event).overlaps, own)):
             first_with[event.task.pk] = event

@@ -11,6 +11,7 @@ from schedule_app.planning.busy import whole_day
 from schedule_app.planning.spans import Span
 from schedule_app.states import OPEN, Status
 from tasks_app.models import Task, TaskStatus
+from tasks_app.times import DAY
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,14 @@ def replaceable_items(day: date) -> list[ScheduleItem]:
 def accepted_blocks(day: date, *, now: datetime) -> list[Block]:
     """What is left of that day's plan."""
     return blocks_of(plan_items_on(day).filter(Q(end_at_utc__gt=now) | Q(acknowledgment_status=Status.SNOOZED)))
+
+
+def blocks_overlapping(spans: list[Span]) -> list[Block]:
+    """The blocks not yet taken up that lie in any of `spans`, which are in order."""
+    if not spans:
+        return []
+    waiting = blocks_of(plan_items().filter(acknowledgment_status__in=OPEN, end_at_utc__gt=spans[0].start - DAY))
+    return [block for block in waiting if any(map(block.span.overlaps, spans))]
 
 
 def blocks_of(items: Iterable[ScheduleItem]) -> list[Block]:

@@ -88,12 +88,8 @@ def item_occurrence_key(item: ScheduleItem, task: Task) -> str:
     """Which occurrence of its task an item is about. Empty for a one-off task."""
     if not task.is_series:
         return ""
-    if item.source_key and item.origin != Origin.PLAN:
-        return _occurrence_key(item)
-    # A snoozed copy is about the occurrence that was current when it was made.
-    return current_occurrence(
-        task, now=item.reminder_time_utc if item.origin == Origin.PLAN else item.created_at_utc
-    ).key
+    # An item made before its task began to repeat has no key.
+    return _occurrence_key(item) or current_occurrence(task, now=item.due_at).key
 
 
 def _follow(item: ScheduleItem, task: Task, *, now: datetime, retime: bool) -> None:
@@ -101,6 +97,8 @@ def _follow(item: ScheduleItem, task: Task, *, now: datetime, retime: bool) -> N
     if occurrence and not occurrence.is_open:
         _close(item, outcome=occurrence.status, now=now)
         return
+    if occurrence and item.source_key == occurrence.key:
+        return  # The snoozed copy of a plan's block, which has no set place beside its occurrence.
     if not occurrence or not item.source_key.startswith(f"{placement_key(occurrence)}|"):
         _close(item, outcome="moved", now=now)
         return

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta, tzinfo
 from amaya_site.accounts.scope import current_user, user_transaction
 from amaya_site.jobs.registry import Job, Queue, register
 from amaya_site.jobs.wakeups import wake
+from amaya_site.times import local_instant
 from schedule_app.models.day_scan import DayScan
 from schedule_app.task_reminders.items import items_create
 from tasks_app.models import Task
@@ -53,8 +54,7 @@ def rescan(*, old_zone: tzinfo, now: datetime) -> None:
 
 
 def _scan_from(since: datetime, *, now: datetime) -> None:
-    zone = current_user().zone
-    until = instant(local_day(now, zone) + DAY, zone) + OVERLAP
+    until = local_instant(local_day(now, current_user().zone) + DAY) + OVERLAP
     items_create(planned_between(since, until), now=now)
     DayScan.objects.update_or_create(pk=1, defaults={"scanned_until_utc": until})
     wake(JOB)

@@ -39,6 +39,7 @@ class TaskFields(TypedDict, total=False):
     due: When | None
     is_fixed_time_event: bool  # Unless given, whether there is a start.
     reminders: Sequence[When | timedelta]  # A timedelta is that long before; before midnight, for a date.
+    notice: Sequence[timedelta]  # More `reminders`, which for a date count back from the user's default hour.
     has_default_reminder: bool
     recurrence_rule: str
     recurrence_end: When | None

@@ -40,7 +40,7 @@ YEARS = range(1601, 2200)
 
 # The keys of TaskFields that this module reads, and the columns that it writes.
 TIMING_FIELDS = {
-    *("start", "end", "due", "is_fixed_time_event", "reminders", "has_default_reminder"),
+    *("start", "end", "due", "is_fixed_time_event", "reminders", "notice", "has_default_reminder"),
     *("recurrence_rule", "recurrence_end", "extra_dates", "pinned_zone"),
 }
 TIMING_COLUMNS = (
@@ -59,18 +59,21 @@ def timing_apply(task: Task, fields: TaskFields, *, kept: Sequence[TaskReminder]
     if "recurrence_rule" in fields:
         task.recurrence_rule = parse_rule(text).text if (text := fields["recurrence_rule"].strip()) else ""
     task.has_default_reminder = fields.get("has_default_reminder", task.has_default_reminder)
-    if "reminders" in fields:
-        wanted = reminders_as_asked(fields["reminders"])
+    is_asked, notice = bool(fields.keys() & {"reminders", "notice"}), fields.get("notice", ())
+    if is_asked:
+        wanted = reminders_as_asked([*fields.get("reminders", ()), *notice])
     else:
         wanted = reminders_carried_over(kept, before=before, task=task, now=now)
     if not (task.start or task.due):
         wanted = _anchor_without_times(task, wanted, now)
+    if notice and task.anchor and not isinstance(task.anchor, datetime):
+        wanted[-len(notice) :] = [lead - timedelta(hours=current_user().default_hour) for lead in notice]
     _set_series(task, fields, given=[*wanted, from_key(before.series_start) if before.is_series else None])
     reminders = reminder_rows(task, wanted)
     if task.start or task.due:
         task.reminder_time_utc = min((reminder.at_utc for reminder in reminders), default=None)
     task.series_over_at_utc = _series_over_at(task, reminders)
-    if "reminders" in fields:
+    if is_asked:
         refuse_past_reminders(task, wanted, kept=kept, now=now)
     return reminders
 
@@ -105,7 +108,7 @@ def check_year(when: When) -> None:
 
 
 def _check_years(fields: TaskFields) -> None:
-    lists = (*fields.get("reminders", ()), *fields.get("extra_dates", ()))
+    lists = (*fields.get("reminders", ()), *fields.get("notice", ()), *fields.get("extra_dates", ()))
     for when in (fields.get("start"), fields.get("end"), fields.get("due"), *lists):
         if isinstance(when, date):
             check_year(when)

@@ -180,3 +180,40 @@ def test_cancelled_series_has_nothing_ahead(tool):
     task = tool("cancel_task", task_id=task_id)
     assert (task["next_at"], task["remind_at"], agenda(tool)) == (None, [], [])
     assert "no occurrence left" in tool.error("mark_task_done", task_id=task_id)
+
+
+@pytest.mark.parametrize("time", ["start_at", "due_at"])
+def test_minutes_before_a_date_count_back_from_the_default_hour(tool, time):
+    task = tool("create_task", title="a", remind_minutes_before=[0, 1440], **{time: "2031-03-06"})
+    assert task["remind_at"] == ["2031-03-05T09:00:00+08:00", "2031-03-06T09:00:00+08:00"]
+
+
+def test_reminder_after_a_deadline_does_not_replace_the_last_one_before_it(tool):
+    task = tool("create_task", title="a", due_at="2031-03-05T15:00", remind_at="2031-03-05T20:00")
+    assert [at[11:16] for at in task["remind_at"]] == ["14:00", "20:00"]
+
+
+def test_next_time_of_a_series_is_ahead_unless_todays_deadline_is_still_owed(tool):
+    event = tool("create_task", title="a", start_at="2031-03-01T08:00", recurrence_rule="FREQ=DAILY")
+    deadline = tool("create_task", title="b", due_at="2031-03-01T08:00", recurrence_rule="FREQ=DAILY")
+    assert (event["next_at"][5:10], deadline["next_at"][5:10]) == ("03-04", "03-03")
+
+
+def test_series_that_is_already_over_is_warned_of(tool):
+    task = tool("create_task", title="a", start_at="2030-01-01T09:00", recurrence_rule="FREQ=DAILY;COUNT=3")
+    assert task["warnings"] == ["That time has already passed."]
+
+
+def test_listing_by_date_goes_by_what_really_happens_that_day(tool):
+    tool("create_task", title="Trip", start_at="2031-03-10", end_at="2031-03-14")
+    lesson = tool("create_task", title="Lesson", start_at="2031-03-04T15:00", recurrence_rule="FREQ=WEEKLY")["task_id"]
+    tool("move_occurrence", task_id=lesson, occurrence="2031-03-11", to="2031-03-20")
+    tool("skip_occurrence", task_id=lesson, occurrence="2031-03-18")
+    days = [f"2031-03-{day}" for day in (11, 18, 20)]
+    assert [titles(tool("list_tasks", from_date=day, to_date=day)) for day in days] == [["Trip"], [], ["Lesson"]]
+    assert "before the start" in tool.error("list_tasks", from_date=days[1], to_date=days[0])
+
+
+def test_search_reads_full_width_letters(tool):
+    tool("create_task", title="改PPT")
+    assert titles(tool("search_tasks", query="ｐｐｔ")) == ["改PPT"]

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from amaya_site.errors import InvalidInput
-from tasks_app.lunar import lunar_to_solar, solar_term, solar_to_lunar
+from tasks_app.lunar import solar_term, solar_to_lunar
 from tasks_app.recurrence import calendar_rule, describe_rule, expand, first_occurrence, parse_rule
 from tasks_app.times import from_key
 from tasks_app.workdays import missing_table_note
@@ -57,10 +57,8 @@ def test_lunar_rule(rule, start, expected):
     assert days(f"RSCALE=CHINESE;{rule}", start) == expected
 
 
-def test_lunar_dates_convert_both_ways():
+def test_leap_months_and_solar_terms_are_known():
     assert solar_to_lunar(date(2033, 12, 22)) == (2033, 11, 1, True)
-    assert lunar_to_solar(2033, 11, 1, leap=True) == date(2033, 12, 22)
-    assert lunar_to_solar(2026, 12, 30) is lunar_to_solar(2026, 6, 1, leap=True) is None
     assert (solar_term(2026, "清明"), solar_term(2026, "冬至")) == (date(2026, 4, 5), date(2026, 12, 22))
 
 

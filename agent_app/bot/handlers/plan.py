@@ -1,4 +1,4 @@
-"""/plan, and the buttons that accept a plan or move it."""
+"""/plan, and the buttons that accept a plan or move it. Fitting takes a while, so none holds a transaction for it."""
 
 from datetime import UTC, date, datetime, timedelta
 
@@ -23,7 +23,7 @@ READING_TIME = timedelta(minutes=10)
 LATE_CHOICES = ("15", "30", "60", "120")
 
 
-@command("plan", gettext_lazy("Fit your tasks into the day: /plan, /plan tomorrow"), order=11)
+@command("plan", gettext_lazy("Fit your tasks into the day: /plan, /plan tomorrow"), order=11, atomic=False)
 def plan_command(request: Request, text: str) -> Outgoing:
     today = timezone.localdate(request.now)
     usual = today if accepted_blocks(today, now=request.now) else day_to_plan(request.now)
@@ -38,24 +38,25 @@ def day_named(text: str, now: datetime) -> date:
     return local_day(when, timezone.get_current_timezone())
 
 
-@button("plan")
+@button("plan", atomic=False)
 def show_plan(request: Request, day: str) -> None:
     outbox.post(closable(_card(_still_ahead(day, request.now), request.now)))
 
 
-@button("replan")
+@button("replan", atomic=False)
 def plan_again(request: Request, day: str) -> None:
     request.redraw(closable(proposal_card(plan_propose(day=_still_ahead(day, request.now), now=request.now))))
 
 
-@button("accept_card")
+@button("accept_card", atomic=False)
 def accept_card(request: Request, day: str, start: str, fingerprint: str) -> str | None:
     """The receipt, or a fresh proposal, takes the card's place."""
+    flash = accept(request, day, start, fingerprint)
     close(request)
-    return accept(request, day, start, fingerprint)
+    return flash
 
 
-@button("accept_plan")
+@button("accept_plan", atomic=False)
 def accept(request: Request, day: str, start: str, fingerprint: str) -> str | None:
     """Accepts exactly what was shown, or else nothing."""
     now = request.now
@@ -72,7 +73,7 @@ def ask_how_late(request: Request, receipt_id: str = "") -> None:
     outbox.post(closable(Outgoing(escape(_("How long until you can get back to the plan?")), [choices])))
 
 
-@button("late_by")
+@button("late_by", atomic=False)
 def replan_the_rest(request: Request, minutes: str) -> str | None:
     if minutes not in LATE_CHOICES:
         raise NotFound(_("That button no longer works."))

@@ -5,19 +5,13 @@ from django.utils.translation import gettext as _
 from agent_app.bot.registry import Request, button
 from agent_app.proactive.kinds import Kind
 from agent_app.tools.settings import settings_apply
-from agent_app.tools.tasks import finish
+from agent_app.tools.tasks import finish_if_open
 from amaya_site.errors import NotFound
-from tasks_app.models import Task
-from tasks_app.occurrences import occurrence_get
 
 
 @button("finished")
 def finished(request: Request, task_id: str, occurrence: str) -> str | None:
-    task, key = Task.objects.filter(pk=task_id).first(), occurrence.replace(".", ":")
-    if not task or not task.is_open or (key and not ((one := occurrence_get(task, key)) and one.is_open)):
-        return _("That task has already been dealt with.")
-    finish(request, task, key)
-    return None
+    return finish_if_open(request, task_id, occurrence)
 
 
 @button("mute")

@@ -12,7 +12,7 @@ from agent_app.bot.registry import Request, button, closable, command
 from agent_app.conversation.plain import task_from_reading
 from agent_app.receipts import receipt_get
 from agent_app.task_receipts import amend_task_created, issue_change, link_facts, occurrence_text, task_text
-from agent_app.tools.tasks import finish
+from agent_app.tools.tasks import finish, finish_if_open
 from amaya_site.errors import InvalidInput, NotFound
 from amaya_site.text import one_line, shorten
 from schedule_app.channels.base import Button, Outgoing
@@ -20,7 +20,7 @@ from schedule_app.channels.markup import bold, escape
 from schedule_app.reminders.selectors import reminder_get
 from schedule_app.task_reminders.items import item_occurrence_key, item_settle
 from tasks_app.models import MAX_TITLE_CHARS, BuiltInList, Priority, Task, TaskKind
-from tasks_app.occurrences import Occurrence, occurrence_get, owed_occurrence
+from tasks_app.occurrences import Occurrence, owed_occurrence
 from tasks_app.phrases import read_time
 from tasks_app.selectors import list_get, open_tasks, task_get
 from tasks_app.services import TaskFields, recording, task_create, task_update
@@ -59,13 +59,9 @@ def turn_page(request: Request, page: str) -> None:
 
 @button("task_done")
 def done_in_list(request: Request, task_id: str, occurrence: str, page: str) -> str | None:
-    """The button names its occurrence, so a second tap cannot finish the next one."""
-    task, key = Task.objects.filter(pk=task_id).first(), occurrence.replace(".", ":")
-    is_waiting = task and task.is_open and (not key or ((one := occurrence_get(task, key)) and one.is_open))
-    if task and is_waiting:
-        finish(request, task, key)
+    refusal = finish_if_open(request, task_id, occurrence)
     turn_page(request, page)
-    return None if is_waiting else _("That task has already been dealt with.")
+    return refusal
 
 
 @button("done")

@@ -9,7 +9,10 @@ import pytest
 from django.utils import timezone
 
 from schedule_app.models import Origin, ScheduleItem
-from schedule_app.planning import clashes
+from schedule_app.planning import clashes, spans_ahead
+from schedule_app.planning.blocks import plan_accept
+from schedule_app.planning.proposals import plan_propose
+from schedule_app.reminders.services import reminder_snooze
 from schedule_app.states import OPEN
 from tests.support.model import call
 from tests.tasks_app.helpers import make, text
@@ -31,6 +34,10 @@ def blocks(plan):
 def stored():
     items = ScheduleItem.objects.filter(origin=Origin.PLAN, acknowledgment_status__in=OPEN)
     return [f"{text(item.due_at)[6:]} {item.title}" for item in items.order_by("reminder_time_utc")]
+
+
+def clashes_of(task):
+    return clashes(task, spans_ahead(task, now=timezone.now()))
 
 
 def holding(messages, words):
@@ -299,10 +306,76 @@ def test_plan_asks_for_a_day_that_it_can_read(phone):
 )
 def test_an_event_clashes_with_the_occurrence_that_it_overlaps(user, start, found):
     make("Class", start="2031-03-04T14:00", end="2031-03-04T15:00", recurrence_rule="FREQ=WEEKLY")
-    assert [text(one.at) for one in clashes(make("Dentist", start=start), now=timezone.now())] == found
+    assert [text(one.at) for one in clashes_of(make("Dentist", start=start))] == found
 
 
 def test_a_new_series_clashes_with_an_event_weeks_ahead(user):
     make("Dentist", start="2031-03-25T14:30")
     series = make("Class", start="2031-03-04T14:00", recurrence_rule="FREQ=WEEKLY")
-    assert [one.title for one in clashes(series, now=timezone.now())] == ["Dentist"]
+    assert [one.title for one in clashes_of(series)] == ["Dentist"]
+
+
+def test_a_clash_is_on_the_receipt_and_in_what_the_model_sees(phone, model, add):
+    add("Meeting", start_at="2031-03-04T15:00", end_at="2031-03-04T16:00")
+    model.queue(call("create_task", title="Dentist", start_at="2031-03-04T15:30"), "Noted.")
+    warning = "It clashes with “Meeting” (Tue 2031-03-04 15:00)."
+    assert f"⚠️ {warning}" in holding(phone.say("dentist tomorrow at half past three"), "Event added").text
+    assert json.loads(model.requests[-1]["messages"][-1]["content"])["result"]["warnings"] == [warning]
+
+
+def test_moving_an_event_or_one_occurrence_onto_another_warns(tool, add):
+    add("Meeting", start_at="2031-03-04T15:00", end_at="2031-03-04T16:00")
+    dentist = tool("create_task", title="Dentist", start_at="2031-03-04T16:00")
+    assert dentist["warnings"] == []
+    assert "Meeting" in tool("update_task", task_id=dentist["task_id"], start_at="2031-03-04T14:30")["warnings"][0]
+    lesson = add("Lesson", start_at="2031-03-05T15:30", recurrence_rule="FREQ=WEEKLY")
+    assert "Meeting" in tool("move_occurrence", task_id=lesson, occurrence="2031-03-05", to="2031-03-04")["warnings"][0]
+
+
+def test_a_new_event_on_top_of_the_accepted_plan_warns(tool, add):
+    add("Report", 120)
+    tool("accept_plan")
+    [warning] = tool("create_task", title="Dentist", start_at="2031-03-03T11:00")["warnings"]
+    assert "overlaps “Report” (Mon 2031-03-03 10:00) in your plan" in warning
+
+
+def test_a_parent_that_waits_for_its_own_subtask_is_still_planned(tool, add):
+    trip = add("Trip")
+    add("Pack", parent_task_id=trip)
+    tool("update_task", task_id=trip, blocked_by_task_id=add("Visa", parent_task_id=trip))
+    assert blocks(tool("plan_day")) == ["10:00-10:30 Visa", "10:30-11:00 Pack"]
+
+
+def test_a_subtask_that_waits_for_its_parent_is_still_planned(tool, add):
+    move = add("Move", 90)
+    add("Unpack", parent_task_id=move, blocked_by_task_id=move)
+    assert blocks(tool("plan_day")) == ["10:00-11:00 Move", "11:00-11:30 Unpack"]
+
+
+def test_done_on_a_block_finishes_the_occurrence_that_it_was_planned_for(phone, tool, add):
+    report = add("Report", 60, due_at="2031-03-03", recurrence_rule="FREQ=WEEKLY", default_reminder=False)
+    tool("mark_task_done", task_id=report)
+    phone.wait(seconds=22 * 3600)
+    tool("restore_occurrence", task_id=report, occurrence="2031-03-03")
+    tool("accept_plan")
+    phone.press(holding(phone.wait(seconds=3601), "Planned until"), "Done")
+    assert tool("get_task_detail", task_id=report)["recently_completed"] == ["2031-03-10"]
+
+
+def test_a_block_snoozed_late_outlives_an_edit_to_its_series(phone, tool, add):
+    practice = add("Practice", 60, due_at="2031-03-03", recurrence_rule="FREQ=DAILY", default_reminder=False)
+    tool("accept_plan")
+    phone.wait(seconds=600)
+    block = ScheduleItem.objects.get(origin=Origin.PLAN)
+    copy = reminder_snooze(item=block, until=timezone.now() + timedelta(hours=1), now=timezone.now())
+    tool("update_task", task_id=practice, priority="high")
+    assert ScheduleItem.objects.get(acknowledgment_status__in=OPEN) == copy
+
+
+def test_a_task_deleted_while_the_plan_was_being_fitted_gets_no_block(tool, add):
+    add("Report")
+    gone = add("Call")
+    plan = plan_propose(day=timezone.localdate(), now=timezone.now())
+    tool("delete_task", task_id=gone)
+    plan_accept(plan=plan, now=timezone.now())
+    assert stored() == ["10:00 Report"]
