@@ -1,6 +1,7 @@
 """Takes the user's waiting messages through one turn."""
 
 import logging
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -26,6 +27,7 @@ from schedule_app import outbox
 logger = logging.getLogger(__name__)
 
 TURN_FINISHED = "turn_finished"  # A job that follows the conversation lists this in its `woken_by`.
+_VISIBLE = re.compile(r"[^\s`\u200b-\u200f\u2060\ufeff]")  # An empty code block or a zero-width space shows nothing.
 
 
 def take_turn(entries: Sequence[InboxEntry]) -> None:
@@ -70,7 +72,7 @@ def _answer(turn: Turn, entries: Sequence[InboxEntry]) -> None:
 @user_transaction
 def _finish_with_model(turn: Turn, entries: Sequence[InboxEntry], answer: Message) -> None:
     has_acted = has_receipts(turn)
-    if not (answer.content.strip() or has_acted):
+    if not (_VISIBLE.search(answer.content) or has_acted):
         answer = Message("assistant", _("Sorry, I have no answer just now."))
     _finish(turn, answer)
     if not (has_acted or is_question(answer.content)):
@@ -84,7 +86,7 @@ def _finish_without_model(turn: Turn, messages: Sequence[Incoming], error: LLMEr
 
 
 def _finish(turn: Turn, answer: Message) -> None:
-    has_words = bool(answer.content.strip())
+    has_words = bool(_VISIBLE.search(answer.content))
     turn_finish(turn, answer if has_words else Message("assistant", receipts_text(turn.pk)), now=timezone.now())
     if has_words:
         reply_post(turn, answer.content)

@@ -1,6 +1,8 @@
 """Weather and web search. Amaya works without them, so trouble here is only a warning."""
 
+import ssl
 from collections.abc import Iterator
+from functools import cache
 
 import httpx
 from django.conf import settings
@@ -19,10 +21,17 @@ def check_lookups() -> Iterator[Finding]:
         yield _try(_("Web search"), "SEARXNG_URL", "/search?q=tea&format=json", fix_if_forbidden=forbidden)
 
 
+@cache
+def _certificates() -> ssl.SSLContext:
+    """Loading them takes longer than a look-up does."""
+    return httpx.create_ssl_context()
+
+
 def _try(subject: str, setting: str, path: str, *, fix_if_forbidden: str = "") -> Finding:
     fix = _("Check %(setting)s and the network.") % {"setting": setting}
     try:
-        response = httpx.get(getattr(settings, setting) + path, timeout=_TIMEOUT_SECONDS, follow_redirects=True)
+        url = getattr(settings, setting) + path
+        response = httpx.get(url, timeout=_TIMEOUT_SECONDS, follow_redirects=True, verify=_certificates())
         if response.is_error:
             special = fix_if_forbidden if response.status_code == httpx.codes.FORBIDDEN else ""
             return Finding("warn", subject, f"HTTP {response.status_code}", special or fix)

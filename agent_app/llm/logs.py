@@ -14,6 +14,7 @@ REQUEST_PREVIEW, TOOL_PREVIEW, ANSWER_PREVIEW = 300, 200, 400
 _PRIVATE_VALUE = re.compile(
     r'("\w*(?:password|secret|token|api_key|email)\w*"\s*:\s*)"(?:[^"\\]|\\.)*"?', re.IGNORECASE
 )
+_ADDRESS = re.compile(r"[\w.+-]{1,64}@[\w-]+\.[\w.-]+", re.ASCII)
 _BASE64 = re.compile(r"[A-Za-z0-9+/_-]{60,}(?:(?:\r?\n|\\r|\\n)+[A-Za-z0-9+/_-]{60,})*={0,2}")
 
 
@@ -35,9 +36,10 @@ def request_sent(request: LLMRequest) -> None:
 
 def response_received(response: LLMResponse, *, purpose: str, seconds: float) -> None:
     message = response.message
+    called = preview(", ".join(call.name for call in message.calls), TOOL_PREVIEW) or "none"
     logger.info(
-        "%s answered (%s) in %.2f s: %d tokens in, %d out, %d tool calls.",
-        *(response.model, purpose, seconds, response.input_tokens, response.output_tokens, len(message.calls)),
+        "%s answered (%s) in %.2f s: %d tokens in, %d out; tools called: %s.",
+        *(response.model, purpose, seconds, response.input_tokens, response.output_tokens, called),
     )
     for call in message.calls:
         logger.debug("Tool call %s: %s %s", call.id, _preview(call.name, 64), _preview(call.arguments, TOOL_PREVIEW))
@@ -58,4 +60,5 @@ def scrubbed(text: str) -> str:
 
 def _preview(text: str, limit: int) -> str:
     """Blanks first and cuts afterwards, since half a secret would no longer be recognised."""
-    return preview(_PRIVATE_VALUE.sub(r'\1"[redacted]"', scrubbed(text)), limit)
+    text = _PRIVATE_VALUE.sub(r'\1"[redacted]"', scrubbed(text))
+    return preview(_ADDRESS.sub("[redacted]", text) if "@" in text else text, limit)

@@ -126,14 +126,11 @@ def test_unknown_group_is_refused_with_the_real_ones(tool):
     assert "files" in tool.error("load_tools", groups="spells")
 
 
-@pytest.mark.parametrize(
-    ("text", "name"),
-    [("Plan my week", "smart"), ("帮我规划一下", "smart"), ("给我一个plan", "smart"), ("my plane", "fast")],
-)
-def test_planning_words_choose_the_smart_model(phone, model, settings, text, name):
+def test_planning_words_choose_the_smart_model(phone, model, settings):
     settings.OPENAI_FAST_MODEL, settings.OPENAI_SMART_MODEL = "fast", "smart"
-    phone.say(text)
-    assert model.requests[0]["model"] == name
+    for text in ("Plan my week", "帮我规划一下", "给我一个plan", "my plane"):
+        phone.say(text)
+    assert [request["model"] for request in model.requests] == ["smart", "smart", "smart", "fast"]
 
 
 def test_messages_that_keep_coming_make_one_turn(phone, model, settings, monkeypatch):
@@ -233,8 +230,8 @@ def test_tool_calls_are_capped(phone, model, settings):
 
 
 def test_empty_answer_gets_a_friendly_line_unless_a_receipt_says_it_all(phone, model):
-    model.queue("", STOVE, "")
-    assert texts(phone.say("hello")) == "Sorry, I have no answer just now."
+    model.queue("", "\u200b```\n```", STOVE, "")
+    assert [texts(phone.say("hello")) for _ in range(2)] == ["Sorry, I have no answer just now."] * 2
     assert len(phone.say("stove in five")) == 1
 
 

@@ -43,7 +43,7 @@ def test_the_response_names_the_model_and_its_tokens(any_server):
     assert [(r.model, r.input_tokens, r.output_tokens) for r in responses] == [("quick", 100, 10), ("deep", 100, 10)]
 
 
-@pytest.mark.parametrize(("first", "second"), list(itertools.product(SERVERS, repeat=2)))
+@pytest.mark.parametrize(("first", "second"), list(itertools.permutations(SERVERS, 2)))
 def test_any_provider_carries_on_a_turn_that_another_began(serve, first, second):
     serve(first).queue(["One moment.", call(REMIND.name, title="a"), call(REMIND.name, title="b")])
     begun = with_results(answer_to(said("look", PHOTO)))

@@ -9,7 +9,7 @@ from amaya_site.logs import TRACE
 from tests.agent_app.llm.talk import PHOTO, REMIND, answer_to, said, with_results
 from tests.support.model import call, error
 
-LONG = "[WORLD CONTEXT]\nallergic to nuts\n[USER INPUT]\n" + "please " * 100 + "finally"
+LONG = "[WORLD CONTEXT]\nallergic to nuts\n[USER INPUT]\nmail ann@example.com " + "please " * 100 + "finally"
 
 
 def converse(server):
@@ -22,6 +22,7 @@ def test_info_holds_no_words_of_the_conversation(chat, caplog):
     converse(chat)
 
     assert "quick answered (chat)" in caplog.text
+    assert f"tools called: {REMIND.name}" in caplog.text
     assert not [word for word in ("please", "tea", "word") if word in caplog.text]
 
 
