@@ -55,7 +55,7 @@ def _clock(hour: str, minutes: str | None = None, half: str | None = None) -> Cl
 @rules.reads(rf"(\d\d?)(:\d\d)?(?= {PERIOD}{_ENDS_CLAUSE})")
 @rules.reads(rf"({HOUR})({_MINUTES})?(?!{_COUNTED}){_ENDS_CLAUSE}", Weight.AFTER)
 @rules.reads(rf"(?!\d)({HOUR})({_MINUTES})?(?= on (?:the )?\d)", Weight.BESIDE)
-@rules.reads(rf"^({HOUR})({_MINUTES})?$")
+@rules.reads(rf"^({HOUR})({_MINUTES})?(?=$| (?:today|tomorrow|on [a-z]+day)\b)")
 @rules.reads(rf"(?!\d)({HOUR})( {TEN_UP}| oh {ONES}){_ENDS_CLAUSE}", Weight.NAME)
 @rules.reads(rf"at (\d\d?)( [0-5]\d){_ENDS_CLAUSE}")
 def clock(hour: str, minutes: str | None, half: str | None = None) -> Parts:

@@ -91,14 +91,14 @@ def month_then_day(month: str, day: str, year: str | None = None, short_year: st
 
 
 @rules.reads(
-    rf"(?:the )?({ORDINAL}|{NUMBER})(?: day)?(?: of |(?<=st|nd|rd|th) in |[-/. ]?|, (?={MONTH}[.!?]?$))"
+    rf"(?:the )?({ORDINAL}|{NUMBER})(?: day)?(?: of |(?<=st|nd|rd|th) in |[-/.]? ?|, (?={MONTH}[.!?]?$))"
     rf"({MONTH})(?! \d\d?(?:st|nd|rd|th)?\b{_NOT_A_TIME}){_YEAR}"
 )
 def day_then_month(day: str, month: str, year: str | None, short_year: str | None) -> Parts:
     return month_then_day(month, day, year, short_year)
 
 
-@rules.reads(rf"(\d{{4}})[-/ ,]{{1,2}}({MONTH})[-/ ]({_DAY})")
+@rules.reads(rf"(\d{{4}})[-/ ,]{{0,2}}({MONTH})[-/ ]?({_DAY})")
 def year_then_month(year: str, month: str, day: str) -> Parts:
     return month_then_day(month, day, year)
 
@@ -110,7 +110,7 @@ def fields_in_any_order(text: str) -> Parts:
     return month_then_day(month, day, year) if day.isdigit() else Parts(unclear=text)
 
 
-@rules.reads(rf"({WEEKDAY}),? (\d\d?)(?=[.!?]?$|,? at )")
+@rules.reads(rf"({WEEKDAY}),? (?:the )?(\d\d?)(?=[.!?]?$|,? at )")
 def weekday_and_number(name: str, figures: str) -> Parts:
     """Up to 12, the number may be the hour as well as the day."""
     if int(figures) <= 12:
@@ -148,6 +148,7 @@ def month(name: str, year: str | None) -> Parts:
 @rules.reads(rf"the ({ORDINAL})(?= at )", Weight.BESIDE)
 @rules.reads(r"(?:the )?(\d\d?)(?= of (?:the|this|next) month)")
 @rules.reads(r"(?:on day |(?<=t month ))(\d\d?)(?=[.!?]?$|,? at )")
+@rules.reads(rf"the (?!first|second|third)({ORDINAL})(?=[.!?]?$)", Weight.NAME)
 @rules.reads(r"(\d\d?(?:st|nd|rd|th))(?=[.!?]?$| at \d)", Weight.NAME)
 @rules.reads(r"on (?:the )?(\d\d?)(?! \d\d? \d{4})(?=[.!?]?$|,? (?:at )?\d)")
 @rules.reads(r"for the (\d\d?)(?=[.!?]?$)")
@@ -184,7 +185,7 @@ def year(digits: str) -> Parts:
 
 
 @rules.reads(rf"(?:in |of )?two thousand(?: and)? ({NUMBER})", Weight.AFTER)
-@rules.reads(rf"(?:in |of )?twenty ((?:twenty|thirty)[ -]{ONES})", Weight.BESIDE)
+@rules.reads(rf"(?:in |of )?twenty ((?:twenty|thirty)(?:[ -]{ONES})?)", Weight.BESIDE)
 def year_in_words(rest: str) -> Parts:
     return Parts(year=2000 + number(rest))
 

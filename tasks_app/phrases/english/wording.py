@@ -21,7 +21,8 @@ rules.ignores(
 rules.doubts(
     # Rough, or in units that we do not count in.
     rf"(?:in|after) (?:a few|few|several|some|a bit|a while|a moment|{NUMBER} ?(?:-|to|or) ?{NUMBER})(?: {UNIT})?",
-    rf"in {NUMBER} (?:business|working|work) days?|in \d{{1,3}}(?=$|[,.!?]| to\b)|in \S+ hundred \w+",
+    rf"(?:in )?{NUMBER} (?:business|working|work) days?|[a-z]+s from now(?! on)",
+    r"in \d{1,3}(?=$|[,.!?]| to\b)|in \S+ hundred \w+",
     rf"(?:mid|early|late)[- ](?:week|month|year|{MONTH})",
     "(?:next|this|end of(?: the)?) (?:quarter|spring|summer|autumn|fall|winter|term|semester)",
     # Open to two readings.
@@ -65,7 +66,7 @@ WORDING = Wording(
     also=r"\band(?: again)?(?: at)?|&",
     rival=r"\b(?:and|or|then|again|no|not|wait|actually|sorry|i mean|make (?:it|that)|rather|instead|also)|&",
     possessive=r"'s\b",
-    topic=r"\b(?:about|re|regarding|the)",
+    topic=r"\b(?:(?<!how )(?<!what )about|re|regarding|the)",
     request=rf"\b{_POLITE}{{0,3}}{_ASKS}\b",
     request_link=r"[,:]? ?(?:to|that|about|of|for)\b",
     alarm="wake|alarm|timer",

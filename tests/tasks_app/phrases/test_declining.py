@@ -31,6 +31,8 @@ from tests.tasks_app.phrases.helpers import read, shown, table
     tomorrow at 5 or 6                         | or 6
     Friday 5                                   | friday 5
     the Friday before Christmas                | friday before
+    5 business days from now                   | business days
+    three sleeps from now                      | sleeps from now
     twice a day                                | twice a day
     remind me daily at 9 to run, except Sunday | except
     明天或者后天                               | more than one

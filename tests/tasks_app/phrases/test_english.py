@@ -146,6 +146,10 @@ def test_words_that_only_look_like_times_stay_in_the_title(text, at, title):
     the taxes for 2025 tomorrow             | 03-05
     every day at 9 until the 20th           | 03-05 09:00
     move it to 3                            | 03-04 15:00
+    Tomorrow is fine. How about 3pm?        | 03-05 15:00
+    7 tomorrow                              | 03-05 07:00
+    November third, twenty thirty           | 2030-11-03
+    Wednesday the 25                        | 03-25
     Maundy Thursday                         | 04-02
     grab 15 minutes on the 12th             | 03-12
     missed you last week, call tomorrow     | 03-05
