@@ -14,16 +14,18 @@ from pathlib import Path
 
 from django.conf import settings
 
+from amaya_site.accounts.databases import DATABASE_FILE
 from amaya_site.errors import Conflict, StorageError
 
 MANIFEST = "amaya-backup.json"
 VERSION = 1
 CONTROL_FILE = "control.sqlite3"
 SNAPSHOTS_FOLDER = "snapshots"
+CACHE_FOLDER = "cache"  # In each user's folder.
 REPLACED_PREFIX = "replaced-"
 _NOT_DATA = ("run", "logs", "lost+found", SNAPSHOTS_FOLDER)
 DRAFT_PREFIX = ".amaya-"
-_JOURNALS = ("-wal", "-shm", "-journal")
+_JOURNALS = (".sqlite3-wal", ".sqlite3-shm", ".sqlite3-journal")
 
 
 @dataclass
@@ -42,7 +44,7 @@ def backup_create(*, target: Path, now: datetime) -> Manifest:
     try:
         with draft_folder(target.parent) as folder:
             draft = Path(folder) / "backup.zip"
-            _write_archive(draft, manifest, leave_out=target.resolve())
+            _write_archive(draft, manifest)
             draft.chmod(0o600)
             with draft.open("rb") as file:
                 os.fsync(file.fileno())
@@ -75,12 +77,10 @@ def is_sound(database: Path) -> bool:
         return False
 
 
-def _write_archive(draft: Path, manifest: Manifest, *, leave_out: Path) -> None:
+def _write_archive(draft: Path, manifest: Manifest) -> None:
     with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
         for path in _data_files():
             name = path.relative_to(settings.DATA_DIR).as_posix()
-            if path == leave_out:
-                continue
             copy = draft.with_name("copy.sqlite3")
             try:
                 if not is_database(name):
@@ -100,8 +100,16 @@ def _data_files() -> Iterator[Path]:
     tops = sorted((top for top in settings.DATA_DIR.iterdir() if is_data(top.name)), key=Path.is_dir)
     for top in tops:
         for path in sorted(top.rglob("*"), key=lambda path: len(path.parts)) if top.is_dir() else [top]:
-            if path.is_file() and not path.name.endswith(tuple(f".sqlite3{suffix}" for suffix in _JOURNALS)):
+            if path.is_file() and _is_worth_keeping(path, top):
                 yield path
+
+
+def _is_worth_keeping(path: Path, top: Path) -> bool:
+    """Earlier backups that the owner keeps in the data folder would double the size of each new one."""
+    if path.name.endswith(_JOURNALS) or path.is_relative_to(top / CACHE_FOLDER):
+        return False
+    # A database is never opened as a plain file: closing it would drop this process's locks on it.
+    return is_database(path.name) or (top / DATABASE_FILE).exists() or not _is_backup(path)
 
 
 def _copy_database(path: Path, copy: Path) -> bool:

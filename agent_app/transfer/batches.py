@@ -6,13 +6,13 @@ from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 from agent_app.transfer.report import Progress
-from amaya_site.accounts.scope import user_atomic
+from amaya_site.accounts.scope import user_atomic, user_database
 
 T = TypeVar("T")
 
-# SQLite has no queue: a writer that has waited up to 0.13 s asks again every 25 ms at most, so the pause catches it.
-BATCH_SECONDS = 0.1
-PAUSE_SECONDS = 0.03
+# SQLite has no queue: a waiting writer asks again every 0.1 s at most, so a longer pause is sure to let it in.
+BATCH_SECONDS = 0.2
+PAUSE_SECONDS = 0.11
 
 
 class _RollBack(Exception):
@@ -20,7 +20,7 @@ class _RollBack(Exception):
 
 
 @contextmanager
-def batch(*, dry_run: bool) -> Iterator[None]:
+def _batch(*, dry_run: bool) -> Iterator[None]:
     """A dry run does the real work and rolls it back, so that it finds whatever the real run would."""
     with suppress(_RollBack), user_atomic():
         yield
@@ -33,9 +33,9 @@ def in_batches(
 ) -> None:
     done = 0
     while done < len(items):
-        if done:
+        if done and not user_database().in_atomic_block:  # A pause would only keep the lock for longer.
             time.sleep(PAUSE_SECONDS)
-        with batch(dry_run=dry_run):
+        with _batch(dry_run=dry_run):
             deadline = time.monotonic() + BATCH_SECONDS
             while done < len(items):
                 step(items[done])

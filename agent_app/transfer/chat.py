@@ -4,7 +4,6 @@ A short list of tasks or events goes in at once, with Undo. Anything else cannot
 makes a dry run first and the user decides.
 """
 
-import re
 import time
 from collections.abc import Sequence
 from datetime import datetime
@@ -18,9 +17,10 @@ from agent_app.models import Receipt
 from agent_app.receipts import receipt_issue
 from agent_app.transfer import parcels
 from agent_app.transfer.entries import digest
-from agent_app.transfer.importing import MAX_BYTES, Format, UnknownFormat, import_file, recognise
+from agent_app.transfer.importing import MAX_BYTES, Format, UnknownFormat, count_writes, import_file, recognise
 from agent_app.transfer.models import Parcel
 from agent_app.transfer.readers.dates import AmbiguousDate, DateOrder
+from agent_app.transfer.readers.source import Source
 from agent_app.transfer.report import Progress, Report
 from agent_app.transfer.undo import take_back_import
 from amaya_site.accounts.scope import user_atomic, user_transaction
@@ -53,7 +53,7 @@ def offer_import(action: Action, *, path: Path, name: str) -> bool:
     if any((Parcel.objects.filter(pk=parcel_id).exists(), Receipt.objects.filter(subject_id=parcel_id).exists())):
         return True
     try:
-        if _is_brief(format, text):
+        if _is_brief(format, Source(text, name, action.now)):
             _import_at_once(action, content, name, subject_id=parcel_id)
             return True
     except AmbiguousDate:
@@ -101,11 +101,11 @@ def work_on_parcels(now: datetime) -> None:
         _finish(parcel, _refusal(parcel.name, error), now=now)
 
 
-def _is_brief(format: Format, text: str) -> bool:
-    if format in (Format.AMAYA, Format.CHAT_LOG) or len(text) > _MOST_CHARS_AT_ONCE:
+def _is_brief(format: Format, source: Source) -> bool:
+    """Reading it here also loads the reader's libraries before the lock is taken."""
+    if format in (Format.AMAYA, Format.CHAT_LOG) or len(source.text) > _MOST_CHARS_AT_ONCE:
         return False
-    entry = r"(?i)BEGIN:V(?:EVENT|TODO)" if format == Format.CALENDAR else r"(?m)^.*\w"
-    return len(re.findall(entry, text)) <= MOST_AT_ONCE
+    return count_writes(format, source) <= MOST_AT_ONCE
 
 
 def _import_at_once(action: Action, content: bytes, name: str, *, subject_id: str) -> None:

@@ -14,6 +14,11 @@ from tasks_app.services import TaskFields
 from tasks_app.services.fields import MAX_CONTENT_CHARS
 from tasks_app.times import When
 
+# What a task's one rule cannot say is spelled out date by date, up to this many.
+MOST_SPELLED_OUT = 300
+# In the key of an occurrence that came without its series: between the series' key and the time it was planned for.
+OCCURRENCE_MARK = "|@"
+
 
 @dataclass(frozen=True)
 class Deviation:
@@ -24,6 +29,7 @@ class Deviation:
     to: When | None = None
     end: When | None = None
     title: str = ""
+    reaches_forward: bool = False  # "This and future".
 
 
 @dataclass

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy
 
 from agent_app.memory.chat_log import ChatEntry, chat_log_count_new, chat_log_import
 from agent_app.transfer.archive.loading import is_archive, load_archive
-from agent_app.transfer.entries import Entry
+from agent_app.transfer.entries import MOST_SPELLED_OUT, Entry
 from agent_app.transfer.readers import chat_log, own_csv, ticktick, todoist
 from agent_app.transfer.readers.decoding import decode
 from agent_app.transfer.readers.source import Source
@@ -95,6 +95,13 @@ def import_file(
     if not dry_run:
         event_record("imported", at=now, format=format.value, summary=report.summary())
     return report
+
+
+def count_writes(format: Format, source: Source) -> int:
+    """How many tasks and occurrences a list of entries would write, at most."""
+    entries = _READERS[format](source, Report(format))
+    deviations = (one for entry in entries for one in entry.deviations)
+    return len(entries) + sum(MOST_SPELLED_OUT if one.reaches_forward else 1 for one in deviations)
 
 
 def _import_chat_log(source: Source, report: Report, progress: Progress | None) -> None:

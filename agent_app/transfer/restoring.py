@@ -71,6 +71,8 @@ def _unpack(source: Path, draft: Path) -> Manifest:
 
 
 def _manifest(archive: zipfile.ZipFile) -> Manifest:
+    if backups.MANIFEST not in archive.namelist():
+        raise ValueError(f"it has no {backups.MANIFEST}")
     fields = json.loads(archive.read(backups.MANIFEST))
     if fields["version"] > backups.VERSION:
         raise InvalidInput("The backup was made by a newer version of Amaya. Upgrade this one first.")

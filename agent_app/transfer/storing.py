@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, time
-from functools import partial
-
-from django.db.models import Q
+from datetime import datetime
+from functools import cached_property, partial
 
 from agent_app.transfer.batches import in_batches
-from agent_app.transfer.entries import Deviation, Entry
+from agent_app.transfer.deviations import deviations_by_key, keys_meant
+from agent_app.transfer.entries import OCCURRENCE_MARK, Deviation, Entry
 from agent_app.transfer.models import ImportMark
+from agent_app.transfer.readers.dates import read_date
 from agent_app.transfer.report import Progress, Report
 from amaya_site.accounts.scope import user_atomic
 from amaya_site.errors import AmayaError
@@ -17,9 +17,8 @@ from amaya_site.text import one_line, shorten
 from schedule_app.models import ScheduleItem
 from tasks_app import services
 from tasks_app.models import MAX_NAME_CHARS, Task, TaskStatus
-from tasks_app.occurrences import occurrence_get, planned_keys
+from tasks_app.occurrences import occurrence_get
 from tasks_app.selectors import task_by_external_key
-from tasks_app.times import DAY, When, local_day, to_key
 
 CALENDAR_FILE = "ical"
 # A series with years of exceptions would keep the lock for seconds, so they are written in batches of their own.
@@ -38,10 +37,36 @@ class Store:
     _put_off: list[tuple[Entry, Step]] = field(default_factory=list)
 
     def save(self, entries: list[Entry], progress: Progress | None = None) -> None:
-        saves = [(entry, partial(self._save, entry)) for entry in _parents_first(entries)]
+        changed = [entry for entry in _parents_first(entries) if not self._is_unchanged(entry)]
+        self.report.unchanged += len({entry.key for entry in entries}) - len(changed)
+        saves = [(entry, partial(self._save, entry)) for entry in changed]
         in_batches(saves, self._try, dry_run=self.report.dry_run, progress=progress)
         if not self.report.dry_run:
             in_batches(self._put_off, self._try)
+
+    @cached_property
+    def _fingerprints(self) -> dict[str, str]:
+        return dict(ImportMark.objects.filter(source=self.source).values_list("key", "fingerprint"))
+
+    @cached_property
+    def _keys(self) -> set[str]:
+        """Those that may have a task, which saves asking for each entry."""
+        return set(Task.objects.filter(external_source=self.source).values_list("external_key", flat=True))
+
+    @cached_property
+    def _subscribed_keys(self) -> set[str]:
+        mirrored = Task.objects.filter(external_source__startswith=f"{self.source}:")
+        return set(mirrored.values_list("external_key", flat=True))
+
+    @cached_property
+    def _lone_keys(self) -> list[str]:
+        return [] if self.is_mirror else [key for key in self._keys if OCCURRENCE_MARK in key]
+
+    def _is_unchanged(self, entry: Entry) -> bool:
+        """Asked before any batch, so that reading a calendar again takes no lock."""
+        if self._fingerprints.get(entry.key) != entry.fingerprint:
+            return False
+        return self.is_mirror or entry.key in self._keys or entry.series_key in self._keys
 
     def _try(self, attempt: tuple[Entry, Step]) -> None:
         entry, step = attempt
@@ -54,8 +79,7 @@ class Store:
     def _save(self, entry: Entry) -> None:
         task = self._task(entry.key)
         series = None if task else self._series_of(entry)
-        is_known = ImportMark.objects.filter(source=self.source, key=entry.key, fingerprint=entry.fingerprint).exists()
-        if (is_known and (task or series or self.is_mirror)) or (not task and self._is_here_otherwise(entry)):
+        if not task and self._is_here_otherwise(entry):
             self.report.unchanged += 1
             return
         if not task and self.is_mirror:
@@ -73,8 +97,15 @@ class Store:
 
     def _remaining_steps(self, entry: Entry, task: Task, *, only_amends: bool) -> Iterator[Step]:
         """An occurrence that is done stays done. The mark comes last, so an interrupted entry is taken up again."""
-        wanted = {key: one for one in entry.deviations if task.is_series for key in _keys(task, one)}
-        stored = dict(task.exceptions.values_list("key", "status"))
+        wanted, stored = {}, {}
+        if task.is_series:
+            wanted = deviations_by_key(entry, task, now=self.now, report=self.report)
+            stored = dict(task.exceptions.values_list("key", "status"))
+        for lone, planned in self._lone_occurrences(entry, task):
+            # Its own task stands for it, unless the series has its own word on that occurrence.
+            if (key := keys_meant(task, planned)[0]) in wanted:
+                yield partial(task_withdraw, task=lone, now=self.now)
+            wanted.setdefault(key, planned)
         done = {key for key, status in stored.items() if status == TaskStatus.DONE}
         for key in sorted(wanted.keys() - done):
             yield partial(self._apply_deviation, task, key, wanted[key])
@@ -82,11 +113,23 @@ class Store:
             for key in stored.keys() - wanted.keys() - done:
                 yield partial(services.occurrence_restore, task=task, key=key, now=self.now)
             yield partial(self._apply_status, entry, task)
-        mark = {"fingerprint": entry.fingerprint, "alias": entry.alias}
-        yield partial(ImportMark.objects.update_or_create, source=self.source, key=entry.key, defaults=mark)
+        yield partial(self._mark, entry)
+
+    def _mark(self, entry: Entry) -> None:
+        mark = ImportMark(source=self.source, key=entry.key, fingerprint=entry.fingerprint, alias=entry.alias)
+        ImportMark.objects.bulk_create(
+            [mark], update_conflicts=True, unique_fields=["source", "key"], update_fields=["fingerprint", "alias"]
+        )
 
     def _task(self, key: str) -> Task | None:
-        return task_by_external_key(source=self.source, key=key) if key else None
+        return task_by_external_key(source=self.source, key=key) if key in self._keys else None
+
+    def _lone_occurrences(self, entry: Entry, series: Task) -> Iterator[tuple[Task, Deviation]]:
+        """Those that were imported before their series, each with the gap that it needs there."""
+        for key in self._lone_keys if series.is_series else ():
+            series_key, _mark, planned = key.rpartition(OCCURRENCE_MARK)
+            if series_key == entry.key and (when := read_date(planned)) and (lone := self._task(key)):
+                yield lone, Deviation(when, TaskStatus.CANCELLED)
 
     def _series_of(self, entry: Entry) -> Task | None:
         """A mirror is complete in itself, so a series that it lacks is gone."""
@@ -97,11 +140,10 @@ class Store:
         """As Amaya's own row, from a copy of the file under another name, or through a subscription."""
         if entry.own_id and any(model.objects.filter(pk=entry.own_id).exists() for model in (Task, ScheduleItem)):
             return True
-        twins = Q(external_key=entry.key, external_source__startswith=f"{self.source}:")
         if entry.alias:
             keys = ImportMark.objects.filter(alias=entry.alias).values("key")
-            twins = Q(external_key__in=keys, external_source=self.source)
-        return Task.objects.filter(twins).exists()
+            return Task.objects.filter(external_key__in=keys, external_source=self.source).exists()
+        return entry.key in self._subscribed_keys
 
     def _write(self, entry: Entry, task: Task | None) -> Task:
         fields = entry.fields.copy()
@@ -113,6 +155,7 @@ class Store:
                 fields["task_group"] = services.group_ensure(
                     task_list=task_list, name=_name(entry.group_name), now=self.now
                 )
+        self._keys.add(entry.key)
         if task:
             return services.task_update(task=task, now=self.now, **fields)
         task = services.task_create(now=self.now, **fields)
@@ -139,20 +182,12 @@ class Store:
         task.refresh_from_db(fields=["status"])
 
 
-def _keys(task: Task, deviation: Deviation) -> list[str]:
-    """The occurrences that it means. Some programs give only the day, or its midnight, for one that has a time."""
-    planned, zone = deviation.planned, task.zone
-    key, day = to_key(planned, zone), local_day(planned, zone)
-    if not _is_whole_day(planned):
-        return [key]
-    that_day = list(planned_keys(task, since=day, until=day + DAY))
-    if key in that_day or not that_day:
-        return [key]
-    return that_day[:1] if deviation.to else that_day
-
-
-def _is_whole_day(when: When) -> bool:
-    return not isinstance(when, datetime) or (when.time() == time.min and when.tzinfo != UTC)
+def task_withdraw(*, task: Task, now: datetime) -> None:
+    """For one that its source no longer has. Subtasks that the user added are their work, so then it is cancelled."""
+    if not task.subtasks.exclude(external_source=task.external_source).exists():
+        services.tasks_delete(tasks=Task.objects.filter(pk=task.pk), now=now)
+    elif Task.objects.get(pk=task.pk).is_open:
+        services.task_cancel(task=task, now=now)
 
 
 def _parents_first(entries: list[Entry]) -> list[Entry]:

@@ -15,7 +15,7 @@ from agent_app.transfer.importing import Format
 from agent_app.transfer.models import MAX_URL_CHARS, ImportMark, Subscription
 from agent_app.transfer.readers.decoding import decode
 from agent_app.transfer.report import Report
-from agent_app.transfer.storing import Store
+from agent_app.transfer.storing import Store, task_withdraw
 from amaya_site.accounts.scope import current_user, user_atomic, user_transaction
 from amaya_site.errors import AmayaError, Conflict, InvalidInput, NotFound
 from amaya_site.events.services import event_record
@@ -24,7 +24,6 @@ from amaya_site.jobs.wakeups import wake
 from amaya_site.text import one_line, shorten, when_text
 from tasks_app.models import MAX_NAME_CHARS, Task
 from tasks_app.occurrences import upcoming_occurrences
-from tasks_app.services import task_cancel, tasks_delete
 
 JOB = "calendars"
 REFRESH_EVERY = timedelta(hours=1)
@@ -149,12 +148,8 @@ def _lies_ahead(task: Task, now: datetime) -> bool:
 
 
 def _withdraw(task: Task, now: datetime) -> None:
-    """Subtasks that the user has added are their own work, so such a task is only cancelled."""
     ImportMark.objects.filter(source=task.external_source, key=task.external_key).delete()
-    if not task.subtasks.exclude(external_source=task.external_source).exists():
-        tasks_delete(tasks=Task.objects.filter(pk=task.pk), now=now)
-    elif Task.objects.get(pk=task.pk).is_open:
-        task_cancel(task=task, now=now)
+    task_withdraw(task=task, now=now)
 
 
 def _mirror_lock() -> AbstractContextManager[bool]:

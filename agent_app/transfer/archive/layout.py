@@ -11,6 +11,7 @@ from django.utils.duration import duration_iso_string
 
 from agent_app.memory.models import DERIVED_MODELS
 from agent_app.models import InboxEntry
+from agent_app.transfer.backups import CACHE_FOLDER
 from agent_app.transfer.models import PARCELS_FOLDER, Feed, Parcel
 from amaya_site.accounts.databases import DATABASE_FILE
 from amaya_site.accounts.models import User
@@ -24,7 +25,7 @@ VERSION = 1
 
 # Messages under way, which would be handled or sent again; what is rebuilt; and a secret that names this installation.
 LEFT_OUT: tuple[type[Model], ...] = (InboxEntry, OutboxMessage, Parcel, DayScan, *DERIVED_MODELS, Feed)
-_FOLDERS_LEFT_OUT = ("spool", PARCELS_FOLDER)
+_FOLDERS_LEFT_OUT = ("spool", CACHE_FOLDER, PARCELS_FOLDER)
 # Who the user is and what they may do are this installation's to say.
 _NOT_SETTINGS = ("user_id", "telegram_user_id", "login", "is_owner", "is_suspended", "created_at_utc", "updated_at_utc")
 

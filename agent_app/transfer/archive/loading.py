@@ -74,7 +74,7 @@ def _load_settings(settings: dict[str, Any], source: Source, report: Report) -> 
         try:
             value = field.to_python(settings[field.name])
             value = value if field.blank and value in (None, "") else field.clean(value, user)
-        except (ValidationError, TypeError):
+        except (ValidationError, TypeError, OverflowError):
             report.skip(name, _("“%(value)s” is not a valid %(name)s.") % {"value": settings[field.name], "name": name})
             continue
         if value == own or (value is None and not field.null):

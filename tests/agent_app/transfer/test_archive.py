@@ -173,9 +173,9 @@ def test_unfit_rows_and_files_are_skipped_by_name(tool, as_someone_new):
     rows += [*(sound | {"task_id": new_id(), "title": "Unfit"} | fault for fault in faults), "not a row"]
     edited["tables"]["auth.user"] = [{"id": 1, "is_superuser": True}]
     edited["files"] = {name: {"text": "x"} for name in ("../note", "./amaya.sqlite3-wal", "spool/1.json")}
-    edited["settings"] |= {"is_owner": True, "default_hour": 99}
+    edited["settings"] |= {"is_owner": True, "default_hour": float("inf"), "email": "nobody"}
     with as_someone_new() as bo:
-        assert len(take(json.dumps(edited)).skipped) == 12
+        assert len(take(json.dumps(edited)).skipped) == 13
         assert (Task.objects.count(), bo.is_owner, (bo.folder.parent / "note").exists()) == (1, False, False)
 
 

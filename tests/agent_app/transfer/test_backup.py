@@ -14,6 +14,7 @@ from amaya_site import data_folder
 from amaya_site.accounts.scope import user_atomic
 from amaya_site.accounts.storage import ensure_ready, forget_stamp
 from amaya_site.errors import AmayaError
+from amaya_site.files import write_atomically
 from amaya_site.runtime.instance import be_the_only_runbot
 
 
@@ -99,6 +100,22 @@ def test_a_damaged_backup_changes_nothing(backup, elsewhere, damage):
     with pytest.raises(AmayaError, match="Nothing was changed"):
         run("restore", backup)
     assert sorted(path.name for path in elsewhere.iterdir()) == ["run", "secret_key"]
+
+
+def test_another_programs_archive_is_refused(tmp_path):
+    with zipfile.ZipFile(tmp_path / "photos.zip", "w") as archive:
+        archive.writestr("cat.jpg", "")
+    with pytest.raises(AmayaError, match=r"not a backup of Amaya: it has no amaya-backup\.json"):
+        run("restore", tmp_path / "photos.zip")
+
+
+def test_caches_and_earlier_backups_are_left_out(user, data_dir):
+    write_atomically(user.folder / "cache" / "week" / "1.png", b"picture")
+    for name in ("monday.zip", "tuesday.zip"):
+        run("backup", data_dir / name)
+    names = zipfile.ZipFile(data_dir / "tuesday.zip").namelist()
+    assert sorted(names) == [f"{user.pk}/amaya.sqlite3", MANIFEST, "control.sqlite3", "secret_key"]
+    assert "1.png" not in run("export_data")
 
 
 def test_backup_overwrites_only_another_backup(backup, tmp_path):

@@ -52,6 +52,12 @@ def test_a_long_file_gets_a_dry_run_and_waits_for_a_tap(send, phone):
     assert "no longer waiting" in phone.flash
 
 
+def test_one_series_with_a_great_many_changes_is_not_written_in_one_transaction(send):
+    excluded = ",".join(f"203105{day:02}" for day in range(1, MOST_AT_ONCE + 1))
+    [offer] = send(calendar(event("Gym", "DTSTART:20310304", "RRULE:FREQ=DAILY", f"EXDATE:{excluded}")))
+    assert ("dry run: 1 new" in offer.text, titles()) == (True, [])
+
+
 def test_a_file_that_is_declined_or_never_answered_is_thrown_away(send, phone):
     phone.press(send(LONG)[0], "Do not import")
     assert (titles(), kept_files()) == ([], [])

@@ -212,3 +212,8 @@ def test_the_command_imports_what_it_can_and_names_each_file_that_it_cannot(tmp_
     causes = ["larger than 20 MB", "No such file", "not an iCalendar file", "is empty", "Save it as CSV"]
     assert [cause in line for cause, line in zip(causes, str(refusal.value).split("\n"), strict=True)] == [True] * 5
     assert out.getvalue() == "home.txt: Todoist: 2 new, 0 updated, 0 already there, 0 skipped.\n"
+
+
+def test_todoists_after_is_a_repeat():
+    take(todoist("task,Haircut,,4,1,after 3 weeks"))
+    assert task("Haircut").recurrence_rule == "FREQ=WEEKLY;INTERVAL=3"

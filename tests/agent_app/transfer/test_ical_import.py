@@ -1,3 +1,5 @@
+import textwrap
+
 import pytest
 
 from tests.agent_app.transfer.helpers import (
@@ -41,6 +43,8 @@ def test_an_event_keeps_its_times_place_and_notes():
         (["DTSTART:20310304", "DTEND:20310304"], "03-04"),
         (["DTSTART;VALUE=DATE:20310304", "DURATION:P2D"], "03-05"),
         (["DTSTART:20310304T000000", "DTEND:20310305T000000", "X-MICROSOFT-CDO-ALLDAYEVENT:TRUE"], "03-04"),
+        (["DTSTART:20310303T160000Z", "DTEND:20310305T160000Z", "X-MICROSOFT-CDO-ALLDAYEVENT:TRUE"], "03-05"),
+        (["DTSTART:20310304T050000Z", "DTEND:20310305T050000Z", "X-MICROSOFT-CDO-ALLDAYEVENT:TRUE"], "03-04"),
     ],
 )
 def test_an_all_day_event_stays_a_date_and_ends_on_its_last_day(lines, last):
@@ -101,6 +105,77 @@ def test_an_edit_to_this_and_future_occurrences_moves_them_all():
     assert shown() == ["03-04 09:00 Standup", "03-05 10:00 Standup", "03-06 10:00 Standup"]
 
 
+def onward(title, day, start, *lines):
+    return edit(title, day, f"DTSTART:{start}", *lines, planned_with=";RANGE=THISANDFUTURE")
+
+
+def test_each_edit_to_this_and_future_holds_until_the_next_in_whatever_order_they_come():
+    series = event("Standup", NINE, "RRULE:FREQ=DAILY;COUNT=5")
+    take(calendar(series, onward("Late", "07", "20310307T040000Z"), onward("Mid", "05", "20310305T020000Z")))
+    assert shown()[1:] == ["03-05 10:00 Mid", "03-06 10:00 Mid", "03-07 12:00 Late", "03-08 12:00 Late"]
+    take(calendar("METHOD:CANCEL", onward("Mid", "06", "20310306T020000Z")))
+    assert shown() == ["03-04 09:00 Standup", "03-05 10:00 Mid"]
+
+
+def test_an_old_edit_to_this_and_future_still_moves_what_lies_ahead(monkeypatch):
+    monkeypatch.setattr("agent_app.transfer.deviations.MOST_SPELLED_OUT", 2)
+    later = event("Standup", "RECURRENCE-ID;RANGE=THISANDFUTURE:20310102T010000Z", "DTSTART:20310102T020000Z")
+    report = take(calendar(event("Standup", "DTSTART:20310101T010000Z", "RRULE:FREQ=DAILY"), later))
+    assert shown("2031-03-03", days=2) == ["03-03 10:00 Standup", "03-04 10:00 Standup"]
+    assert "only until 2031-03-04" in report.notes[0].reason
+
+
+@pytest.mark.parametrize(
+    ("in_series", "between"),
+    [
+        ([], ["03-05 15:00 Standup"]),
+        ([edit("Standup", "05", "DTSTART:20310305T080000Z")], ["03-05 16:00 Standup"]),
+        ([edit("Standup", "05", "STATUS:CANCELLED")], []),
+    ],
+)
+def test_an_occurrence_that_came_before_its_series_is_shown_once(in_series, between):
+    lone = calendar(edit("Standup", "05", "DTSTART:20310305T070000Z"))
+    for content in (lone, calendar(event("Standup", *THRICE), *in_series), lone):
+        take(content)
+    assert shown() == ["03-04 09:00 Standup", *between, "03-06 09:00 Standup"]
+
+
+def test_a_guests_answer_does_not_replace_the_event():
+    take(calendar(event("Standup", *THRICE)))
+    assert counts(take(calendar("METHOD:REPLY", event("Accepted", NINE, uid="Standup")))) == (0, 0, 0, 1)
+    assert len(shown()) == 3
+
+
+def test_an_exception_with_no_zone_is_on_the_clock_of_its_series():
+    take(calendar("X-WR-TIMEZONE:Europe/Oslo", event("Standup", *THRICE, "EXDATE:20310305T090000")))
+    assert shown() == ["03-04 09:00 Standup", "03-06 09:00 Standup"]
+
+
+@pytest.mark.parametrize("end", ["DTEND:45010101T000000Z", "DTEND:later", "DURATION:an hour"])
+def test_an_unreadable_end_costs_only_the_end(end):
+    [note] = take(calendar(event("Call", NINE, end))).notes
+    assert (shown(), note.reason.startswith("Its end was left out.")) == (["03-04 09:00 Call"], True)
+
+
+@pytest.mark.parametrize(
+    "summary",
+    [
+        "SUMMARY;ENCODING=QUOTED-PRINTABLE;CHARSET=UTF-8:=E4=BE=8B=E4=\r\n=BC=9A",
+        "SUMMARY;CHARSET=GBK;QUOTED-PRINTABLE:=C0=FD=BB=E1",
+        "SUMMARY;LANGUAGE=zh;:例会",
+        "SUMMARY;;LANGUAGE=zh:例会",
+    ],
+)
+def test_text_is_read_as_phones_and_careless_programs_write_it(summary):
+    report = take(calendar(component("VEVENT", summary, NINE)))
+    assert (shown(), report.notes) == (["03-04 09:00 例会"], [])
+
+
+def test_a_calendar_that_was_pasted_with_an_indent_is_read():
+    take(textwrap.indent(calendar(event("Call", NINE)), "  "))
+    assert shown() == ["03-04 09:00 Call"]
+
+
 def test_an_invitation_to_one_occurrence_is_an_event_of_its_own():
     take(calendar(edit("Guest talk", "05", "DTSTART:20310305T070000Z")))
     assert shown() == ["03-05 15:00 Guest talk"]
@@ -123,7 +198,8 @@ def test_a_later_invitation_to_one_occurrence_changes_the_series_that_is_here():
         (["RRULE:FREQ=DAILY;COUNT=7", "EXRULE:FREQ=WEEKLY;BYDAY=WE,TH,FR,SA;COUNT=4"], ["04", "09", "10"]),
         (["RRULE:FREQ=DAILY;COUNT=-1;UNTIL=20310305"], ["04", "05"]),
         (["RRULE:FREQ=DAILY;UNTIL=20310304T000000Z"], ["04"]),
-        (["RRULE:FREQ=DAILY;UNTIL=20310201T000000Z"], []),
+        (["RRULE:FREQ=DAILY;UNTIL=20310303T155959Z"], []),
+        (["RRULE:FREQ=DAILY;UNTIL=20310303"], []),
         (["RRULE:FREQ=WEEKLY;BYDAY=1TU;COUNT=2"], ["04", "11"]),
         (["RRULE:FREQ=DAILY;COUNT=2", "EXDATE:20310305T000000Z"], ["04", "05"]),
     ],
@@ -131,6 +207,15 @@ def test_a_later_invitation_to_one_occurrence_changes_the_series_that_is_here():
 def test_rules_and_dates_combine_as_in_the_standard(lines, days):
     take(calendar(event("Class", NINE, *lines)))
     assert shown() == [f"03-{day} 09:00 Class" for day in days]
+
+
+def test_a_series_that_was_deleted_from_its_start_is_called_off_but_keeps_a_moved_occurrence():
+    ended = event("Standup", NINE, "RRULE:FREQ=DAILY;UNTIL=20310303")
+    take(calendar(event("Standup", *THRICE)))
+    take(calendar(ended))
+    assert task("Standup").status == "cancelled"
+    take(calendar(ended, edit("Standup", "05", "DTSTART:20310305T070000Z")))
+    assert shown() == ["03-05 15:00 Standup"]
 
 
 def test_an_all_day_series_may_name_its_days_by_their_midnight_in_utc():
@@ -168,6 +253,22 @@ def test_alarms_ring_when_the_calendar_said():
     silent = component("VALARM", "ACTION:NONE", "TRIGGER;VALUE=DATE-TIME:19760401T005545Z")
     take(calendar(event("Exam", NINE, "DURATION:PT1H", *map(alarm, alarms), silent)))
     assert [local(one.at_utc) for one in task("Exam").reminders.all()] == ["03-03 20:00", "03-04 08:30", "03-04 09:55"]
+
+
+def test_an_alarm_repeats_and_one_for_a_whole_day_to_do_does_not_ring_at_midnight():
+    overdue = component("VALARM", "ACTION:DISPLAY", "TRIGGER;RELATED=END:P1D", "REPEAT:1", "DURATION:P1D")
+    take(calendar(todo("Tax", "DUE;VALUE=DATE:20310310", alarm("TRIGGER;RELATED=END:PT0S"), overdue)))
+    assert [local(one.at_utc) for one in task("Tax").reminders.all()] == ["03-10 09:00", "03-11 09:00", "03-12 09:00"]
+
+
+def test_an_occurrences_own_alarm_is_not_dropped_in_silence():
+    [note] = take(calendar(event("Standup", *THRICE), edit("Standup", "05", alarm("TRIGGER:-PT1H")))).notes
+    assert "its series' reminders" in note.reason
+
+
+def test_a_to_do_that_is_wholly_complete_is_done():
+    take(calendar(todo("Pack", "PERCENT-COMPLETE:100")))
+    assert task("Pack").status == "done"
 
 
 def test_past_events_are_kept_and_only_future_reminders_fire(phone):

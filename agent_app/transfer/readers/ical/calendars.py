@@ -3,13 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 from django.utils.translation import gettext as _
 from icalendar.parser import Parameters
 
-from agent_app.transfer.entries import Deviation, Entry, KeyMaker, digest
+from agent_app.transfer.entries import OCCURRENCE_MARK, Deviation, Entry, KeyMaker, digest
 from agent_app.transfer.readers.ical.components import Component, Property, parse
 from agent_app.transfer.readers.ical.items import Item
 from agent_app.transfer.readers.ical.series import Series, repeats
@@ -22,6 +23,7 @@ from tasks_app.times import When, instant, wall_clock
 
 _OWN_UID = re.compile(r"([0-9A-Z]{26})@amaya")
 _SHORTEST_GLOBAL_UID = 8
+_ANSWERS = ("REPLY", "COUNTER", "DECLINECOUNTER", "REFRESH")
 
 
 @dataclass
@@ -62,6 +64,8 @@ def _items(calendar: Component, zones: Zones, report: Report) -> Iterator[Item]:
             continue
         if component.name not in ("VEVENT", "VTODO"):
             report.skip(where, _("A %(name)s is neither an event nor a to-do.") % {"name": component.name[:40]})
+        elif calendar.text("METHOD").upper() in _ANSWERS:
+            report.skip(where, _("It is a guest's answer to an invitation, and not the event itself."))
         elif not (component.is_closed or calendar.is_closed):
             report.skip(where, _("The file ends in the middle of it."))
         else:
@@ -86,7 +90,10 @@ def _times_as_written(item: Item) -> list[str]:
 
 def _moment_key(item: Item, name: str) -> str:
     """The same for one moment in any zone."""
-    return str(item.stamp(name) or item.component.text(name))
+    with suppress(InvalidInput):
+        if when := item.time(name):
+            return (when.astimezone(UTC) if isinstance(when, datetime) and when.tzinfo else when).isoformat()
+    return item.component.text(name)
 
 
 def _grouped(uid: str, items: list[Item]) -> Iterator[tuple[str, Item, list[Item]]]:
@@ -106,7 +113,7 @@ def _grouped(uid: str, items: list[Item]) -> Iterator[tuple[str, Item, list[Item
         yield f"{uid}|{content}" if position else uid, replacement, edited if item is series else []
     # An invitation to one occurrence comes without its series.
     for occurrence, item in by_occurrence.items():
-        yield f"{uid}|{occurrence}", item, []
+        yield f"{uid}{OCCURRENCE_MARK}{occurrence}", item, []
 
 
 def _entry(key: str, item: Item, edited: list[Item], calendar_name: str) -> Entry:
@@ -128,9 +135,8 @@ def _entry(key: str, item: Item, edited: list[Item], calendar_name: str) -> Entr
     if planned := item.time("RECURRENCE-ID"):
         entry.series_key = one_line(component.text("UID"))
         end = item.finish if item.is_event else None
-        entry.deviations = [
-            Deviation(planned, item.status, to=item.anchor, end=end, title=item.title and entry.fields["title"])
-        ]
+        title = item.title and entry.fields["title"]
+        entry.deviations = [Deviation(planned, item.status, item.anchor, end, title, item.reaches_forward)]
     elif repeats(item):
         if not item.anchor:
             item.report.note(item.where, _("It has no date to repeat from, so it was imported without its repeats."))

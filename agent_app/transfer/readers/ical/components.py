@@ -3,7 +3,9 @@
 `Calendar.from_ical` would refuse a whole file for one bad to-do, and would remember one user's time zones for the next.
 """
 
+import quopri
 import re
+import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
@@ -13,12 +15,16 @@ from icalendar import vDuration
 from icalendar.parser import Contentline, Parameters
 
 from agent_app.transfer.readers.dates import require_date
+from agent_app.transfer.readers.decoding import decode
 from amaya_site.errors import InvalidInput
-from tasks_app.times import When
+from tasks_app.times import DAY, When
 
 _MOMENT = re.compile(r"(\d{4})(\d\d)(\d\d)(?:T(\d\d)(\d\d)(\d\d)?)?(Z)?", re.IGNORECASE)
 # Outlook leaves the quotes off a zone's name, though it holds a colon.
 _UNQUOTED_ZONE = re.compile(r'(?<=;TZID=)([^";]*:[^";]*)(?=:\d{8})')
+# Phones and old Outlooks write text as vCalendar 1.0 did, where a line that ends in "=" goes on.
+_QUOTED_PRINTABLE = re.compile(r"(?im)^([\w-]+)(;[^:\n]*QUOTED-PRINTABLE[^:\n]*):((?:.*=\n|.*\n(?=[ \t]))*.*)")
+_EMPTY_PARAMETER = re.compile(r'^([^:"]*?);+(?=[;:])')
 _TOP_LEVEL = ("VEVENT", "VTODO", "VJOURNAL", "VFREEBUSY", "VTIMEZONE")
 _LONGEST_DURATION = timedelta(days=200 * 366)
 
@@ -59,9 +65,9 @@ def parse(text: str) -> list[Component]:
     """The file's VCALENDARs. Entries that stand outside any get one of their own."""
     calendars: list[Component] = []
     stack: list[Component] = []
-    for number, line in _unfolded(text):
+    for number, line in _unfolded(_QUOTED_PRINTABLE.sub(_as_plain_text, textwrap.dedent(text))):
         try:
-            name, parameters, value = Contentline(_UNQUOTED_ZONE.sub(r'"\1"', line[:300]) + line[300:]).parts()
+            name, parameters, value = Contentline(_mended(line[:300]) + line[300:]).parts()
         except ValueError:
             if stack and not line.upper().startswith("X-"):
                 stack[-1].unreadable_lines.append(number)
@@ -74,6 +80,21 @@ def parse(text: str) -> list[Component]:
         elif stack:
             stack[-1].properties.setdefault(name, []).append(Property(value, parameters))
     return calendars
+
+
+def _mended(head: str) -> str:
+    return _UNQUOTED_ZONE.sub(r'"\1"', _EMPTY_PARAMETER.sub(r"\1", head))
+
+
+def _as_plain_text(found: re.Match[str]) -> str:
+    """Blank lines take the place of those that were joined, so that the report's line numbers stay true."""
+    content = quopri.decodestring(re.sub(r"(?<!=)\n[ \t]", "", found[3]).encode())
+    charset = re.search(r"(?i)CHARSET=([\w-]+)", found[2])
+    try:
+        text = decode(content, charset[1] if charset else "")[0]
+    except InvalidInput:
+        text = content.decode(errors="replace")
+    return f"{found[1]}:" + text.replace("\n", "\\n") + "\n" * found[3].count("\n")
 
 
 def _open(component: Component, stack: list[Component], calendars: list[Component]) -> None:
@@ -125,6 +146,11 @@ def moment(text: str) -> When:
     except (ValueError, OverflowError):
         pass
     raise InvalidInput(_("“%(text)s” is not a date.") % {"text": text[:60]})
+
+
+def day_meant(when: datetime) -> date:
+    """Some programs name a whole day by its midnight, and write that in UTC."""
+    return when.date() + DAY if when.tzinfo == UTC and when.hour > 12 and not when.second else when.date()
 
 
 def duration(text: str) -> timedelta:

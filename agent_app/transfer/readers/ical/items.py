@@ -1,5 +1,6 @@
 """One VEVENT or VTODO, in a task's terms."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -8,7 +9,7 @@ from functools import cached_property
 from django.utils.translation import gettext as _
 
 from agent_app.transfer.entries import Sign, plain_fields
-from agent_app.transfer.readers.ical.components import Component, Property, duration, moment
+from agent_app.transfer.readers.ical.components import Component, Property, day_meant, duration, moment
 from agent_app.transfer.readers.ical.zones import Zones
 from agent_app.transfer.report import Report, place
 from amaya_site.accounts.scope import current_user
@@ -20,6 +21,7 @@ from tasks_app.services.timing import LONGEST_LEAD, YEARS, check_year
 from tasks_app.times import DAY, When, instant, wall_clock
 
 _PRIORITIES = dict.fromkeys("1234", Priority.HIGH) | {"5": Priority.MEDIUM} | dict.fromkeys("6789", Priority.LOW)
+_LONGEST_REPEAT = timedelta(days=31)
 
 
 @dataclass
@@ -52,23 +54,42 @@ class Item:
         status = self.component.text("STATUS").upper()
         if status == "CANCELLED":
             return TaskStatus.CANCELLED
-        is_done = status == "COMPLETED" or (not status and self.component.text("COMPLETED"))
+        looks_done = self.component.text("COMPLETED") or self.component.text("PERCENT-COMPLETE") == "100"
+        is_done = status == "COMPLETED" or (not status and looks_done)
         return TaskStatus.DONE if is_done or self.component.text("X-AMAYA-DONE") else TaskStatus.TODO
+
+    @property
+    def reaches_forward(self) -> bool:
+        planned = self.component.first("RECURRENCE-ID")
+        return bool(planned and planned.parameter("RANGE").upper() == "THISANDFUTURE")
+
+    @property
+    def triggers(self) -> set[str]:
+        return {alarm.text("TRIGGER") for alarm in self._alarms()}
 
     @cached_property
     def start(self) -> When | None:
         start = self.time("DTSTART") or self.time("RECURRENCE-ID") or (self.time("DTEND") if self.is_event else None)
-        return start.date() if isinstance(start, datetime) and self._is_all_day_by_outlook else start
+        return day_meant(start) if isinstance(start, datetime) and self._is_all_day_by_outlook else start
 
     @cached_property
     def finish(self) -> When | None:
         """An event's end, as the last day of an all-day one, or a to-do's deadline."""
-        start, finish = self.start, self.time("DTEND" if self.is_event else "DUE")
-        if start and not finish and (text := self.component.text("DURATION")):
-            finish = _after(start, duration(text))
+        start = self.start
+        try:
+            finish = self.time("DTEND" if self.is_event else "DUE")
+            if start and not finish and (text := self.component.text("DURATION")):
+                finish = _after(start, duration(text))
+        except InvalidInput as error:
+            if not self.is_event:
+                raise
+            self.report.note(self.where, _("Its end was left out. %(cause)s") % {"cause": error})
+            return None
         if not (start and finish and self.is_event):
             return finish
         if not isinstance(start, datetime):
+            if isinstance(finish, datetime) and finish.tzinfo == UTC and self._is_all_day_by_outlook:
+                finish = day_meant(finish)
             return max(start, _last_day(finish))
         if instant(finish, start.tzinfo or current_user().zone) < instant(start, current_user().zone):
             self.report.note(self.where, _("It ends before it starts, so its end was left out."))
@@ -105,7 +126,8 @@ class Item:
             return when.date()
         if when.tzinfo:
             return when.astimezone(self.zones.home or UTC)
-        tzid = source.parameter("TZID")
+        # An end or an exception that names no zone is on the same clock as the start.
+        tzid = source.parameter("TZID") or (self.component.first("DTSTART") or source).parameter("TZID")
         return when.replace(tzinfo=self.zones.at(tzid, when) if tzid else self.zones.home)
 
     def notes(self) -> list[str]:
@@ -129,17 +151,28 @@ class Item:
         fields["has_default_reminder"] = not (fields["reminders"] or is_all_day_event)
         return fields
 
-    def _reminders(self) -> list[When | timedelta]:
-        reminders = []
+    def _alarms(self) -> Iterator[Component]:
         for alarm in self.component.named("VALARM"):
             # Apple writes a trigger in 1976 for "no alarm" and for an alarm at a place.
-            if alarm.text("ACTION").upper() == "NONE" or alarm.text("TRIGGER").startswith("19760401"):
-                continue
+            if alarm.text("ACTION").upper() != "NONE" and not alarm.text("TRIGGER").startswith("19760401"):
+                yield alarm
+
+    def _reminders(self) -> list[When | timedelta]:
+        firsts, repeats = [], []
+        for alarm in self._alarms():
             try:
-                reminders.append(self._reminder(alarm.first("TRIGGER")))
+                firsts.append(first := self._reminder(alarm.first("TRIGGER")))
+                repeats += _repeats_of(alarm, first)
             except InvalidInput:
                 self.report.note(self.where, _("A reminder could not be read, and was left out."))
-        return list(dict.fromkeys(reminders))[:MAX_REMINDERS]
+        return list(dict.fromkeys(map(self._by_day, (*firsts, *repeats))))[:MAX_REMINDERS]
+
+    def _by_day(self, reminder: When | timedelta) -> When | timedelta:
+        """For a to-do that is due on a day, "when due" means that day's usual hour, and not its midnight."""
+        is_by_day = not self.is_event and not isinstance(self.anchor, datetime)
+        if is_by_day and isinstance(reminder, timedelta) and not reminder.seconds:
+            return reminder - timedelta(hours=current_user().default_hour)
+        return reminder
 
     def _reminder(self, trigger: Property | None) -> When | timedelta:
         if trigger and trigger.value[0].isdigit():
@@ -154,6 +187,15 @@ class Item:
         if abs(lead) > LONGEST_LEAD:
             raise InvalidInput
         return lead
+
+
+def _repeats_of(alarm: Component, first: When | timedelta) -> list[When | timedelta]:
+    count = alarm.text("REPEAT")[:9]
+    if not (count.isdecimal() and alarm.text("DURATION")):
+        return []
+    delays = (duration(alarm.text("DURATION")) * (n + 1) for n in range(min(int(count), MAX_REMINDERS)))
+    near = [delay for delay in delays if abs(delay) < _LONGEST_REPEAT]
+    return [first - delay if isinstance(first, timedelta) else first + delay for delay in near]
 
 
 def _after(start: When, length: timedelta) -> When:

@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta
+from datetime import datetime, time, timedelta
 from functools import cached_property
 from itertools import islice
 from zoneinfo import ZoneInfo
 
 from django.utils.translation import gettext as _
 
-from agent_app.transfer.entries import Deviation, Entry
-from agent_app.transfer.readers.ical.components import duration, moment
+from agent_app.transfer.entries import MOST_SPELLED_OUT, Deviation, Entry
+from agent_app.transfer.readers.ical.components import day_meant, duration, moment
 from agent_app.transfer.readers.ical.items import Item
 from agent_app.transfer.readers.repeats import repeat_from
 from amaya_site.accounts.scope import current_user
@@ -20,10 +20,8 @@ from amaya_site.text import shorten
 from tasks_app.models import MAX_TITLE_CHARS, TaskStatus
 from tasks_app.recurrence import calendar_rule, expand, parse_rule
 from tasks_app.services.fields import MAX_CONTENT_CHARS
-from tasks_app.times import DAY, When, local_day, shifted, wall_clock
+from tasks_app.times import When, local_day, shifted, wall_clock
 
-# What a task's one rule cannot say is spelled out date by date, up to this many.
-MOST_SPELLED_OUT = 300
 _WEEKDAY_NUMBER = re.compile(r"[+-]?\d(?=MO|TU|WE|TH|FR|SA|SU)")
 _UNTIL = re.compile(r"(?<=UNTIL=)[12]\d{7}(T\d{6}Z?)?")
 
@@ -52,9 +50,9 @@ class Series:
         fields = self.entry.fields
         if isinstance(self.first, datetime) and self.first.tzinfo:
             fields["pinned_zone"] = self.zone.key
-        self._add_rules()
+        self._add_rules(has_edits=bool(edited))
         self._add_dates()
-        for item in sorted(edited, key=lambda item: (not _reaches_forward(item), item.revision)):
+        for item in edited:
             try:
                 self._add_edit(item)
             except InvalidInput as error:
@@ -65,11 +63,17 @@ class Series:
         if self.entry.deviations and not (fields["recurrence_rule"] or fields["extra_dates"]):
             fields["extra_dates"] = [self.first]  # A series of one, so that its edit or exclusion still holds.
 
-    def _add_rules(self) -> None:
+    def _add_rules(self, *, has_edits: bool) -> None:
         component = self.master.component
         own = component.text("X-AMAYA-RRULE")
         rules = [own] if own else list(dict.fromkeys(self._mended(rule.value) for rule in component.all("RRULE")))
-        if rules:
+        if rules and all(map(self._ends_before_it_starts, rules)) and not component.first("RDATE"):
+            self.master.report.note(self.entry.where, _("The series ends before its first occurrence."))
+            if has_edits:
+                self.entry.deviations.append(Deviation(self.first, TaskStatus.CANCELLED))
+            else:
+                self.entry.status = TaskStatus.CANCELLED
+        elif rules:
             repeat_from(
                 self.entry, rules[0], first=self.first, zone=self.zone, report=self.master.report, as_is=bool(own)
             )
@@ -77,20 +81,23 @@ class Series:
             self._extend(self._spelled_out(rule))
 
     def _mended(self, rule: str) -> str:
-        """As its writer meant it. Raises InvalidInput for a series that was deleted from its first occurrence on."""
+        """As its writer meant it."""
         rule = rule.upper()
         if "FREQ=WEEKLY" in rule:
             rule = _WEEKDAY_NUMBER.sub("", rule)
-        if not (found := _UNTIL.search(rule)):
-            return rule
-        until = moment(found[0])
-        if isinstance(until, datetime) and not isinstance(self.first, datetime):
-            until = _day_meant(until)
-            rule = rule.replace(found[0], f"{until:%Y%m%d}")
-        is_over = local_day(until, UTC) + DAY < local_day(self.first, self.zone)
-        if is_over and not self.master.component.first("RDATE"):
-            raise InvalidInput(_("The series ends before its first occurrence."))
+        found = _UNTIL.search(rule)
+        if found and isinstance(until := moment(found[0]), datetime) and not isinstance(self.first, datetime):
+            return rule.replace(found[0], f"{day_meant(until):%Y%m%d}")
         return rule
+
+    def _ends_before_it_starts(self, rule: str) -> bool:
+        """This is how calendars write a series that was deleted from its first occurrence on."""
+        if not (found := _UNTIL.search(rule)):
+            return False
+        last_day = local_day(until := moment(found[0]), self.zone)
+        if isinstance(until, datetime) and until.time() == time.min:  # Perhaps only a date, dressed as a time.
+            last_day = max(last_day, until.date())
+        return last_day < local_day(self.first, self.zone)
 
     def _add_dates(self) -> None:
         # Beside a rule that only Amaya can follow, RDATE spells that rule out for other programs.
@@ -107,27 +114,21 @@ class Series:
         assert to
         planned, end = self._occurrence(planned), item.finish if item.is_event else None
         title = shorten(item.title, MAX_TITLE_CHARS) if item.title != self.master.title else ""
-        following = self._following(planned) if _reaches_forward(item) else []
-        for when in (planned, *following):
-            moved, moved_end = (one and shifted(one, old=planned, new=when, zone=self.zone) for one in (to, end))
-            self.entry.deviations.append(Deviation(when, item.status, to=moved, end=moved_end, title=title))
+        self.entry.deviations.append(Deviation(planned, item.status, to, end, title, item.reaches_forward))
+        if item.triggers - self.master.triggers:
+            item.report.note(item.where, _("This occurrence gets its series' reminders in place of its own."))
         # An occurrence has no notes of its own.
         if own := [note for note in item.notes() if note and note not in self.master.notes()]:
             notes = f"{self.entry.fields['content']}\n\n{local_day(to, self.zone)}: {' '.join(own)}"
             self.entry.fields["content"] = shorten(notes.strip(), MAX_CONTENT_CHARS)
 
-    def _following(self, planned: When) -> list[When]:
-        rule, after = self.entry.fields["recurrence_rule"], wall_clock(planned, self.zone) + timedelta(seconds=1)
-        extra = [when for when in self.entry.fields["extra_dates"] if wall_clock(when, self.zone) >= after]
-        return [*(self._spelled_out(rule, since=after) if rule else ()), *extra]
-
-    def _spelled_out(self, text: str, since: When | None = None) -> list[When]:
+    def _spelled_out(self, text: str) -> list[When]:
         try:
             rule = parse_rule(calendar_rule(text, start=wall_clock(self.first, self.zone)))
         except InvalidInput as error:
             self.master.report.note(self.entry.where, error)
             return []
-        dates = list(islice(expand(rule, self.first, zone=self.zone, since=since), MOST_SPELLED_OUT))
+        dates = list(islice(expand(rule, self.first, zone=self.zone), MOST_SPELLED_OUT))
         if len(dates) == MOST_SPELLED_OUT:
             last = local_day(dates[-1], self.zone)
             self.master.report.note(self.entry.where, _("Its repeats are exact only until %(day)s.") % {"day": last})
@@ -149,16 +150,6 @@ class Series:
     def _occurrence(self, when: When) -> When:
         """A date that names an occurrence by its start, as the task's anchor will be for it."""
         if isinstance(when, datetime) and not isinstance(self.master.start or self.first, datetime):
-            when = _day_meant(when)
+            when = day_meant(when)
         start = self.master.start
         return shifted(when, old=start, new=self.first, zone=self.zone) if start and start != self.first else when
-
-
-def _day_meant(when: datetime) -> date:
-    """Some programs name an all-day occurrence by its midnight, and write that in UTC."""
-    return when.date() + DAY if when.tzinfo == UTC and when.hour > 12 and not when.second else when.date()
-
-
-def _reaches_forward(item: Item) -> bool:
-    planned = item.component.first("RECURRENCE-ID")
-    return bool(planned and planned.parameter("RANGE").upper() == "THISANDFUTURE")
