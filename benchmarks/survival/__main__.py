@@ -1,9 +1,12 @@
 import argparse
 import itertools
 import random
+import shutil
 import sys
+import tempfile
 import threading
 import time
+from collections.abc import Callable
 from typing import Any
 
 from benchmarks import rig
@@ -12,7 +15,7 @@ from benchmarks.survival.faults import Faults
 from tests.support.model import call
 from tests.support.runbot import Installation
 
-RECOVERY_SECONDS = 180
+PATIENCE_SECONDS = 60
 SETTINGS = {"ESCALATE_AFTER_SECONDS": 8, "REPEAT_EVERY_SECONDS": 5, "LLM_TIMEOUT_SECONDS": 3}
 
 
@@ -49,16 +52,31 @@ def run(amaya: Installation, options: argparse.Namespace) -> int:
         time.sleep(options.fault_seconds / 2)
     done.set()
     people.join()
-    deadline = max(time.time(), *due.values()) + RECOVERY_SECONDS
-    while Audit(amaya, faults, due, asked).lost() and time.time() < deadline:
-        time.sleep(1)
+    _wait_for_recovery(lambda: len(Audit(amaya, faults, due, asked).lost()), after=max(due.values()))
     time.sleep(options.fault_seconds * 4)  # Time for a wrongful repeat to show itself.
     audit = Audit(amaya, faults, due, asked)
     problems = audit.problems(users)
     print(f"{len(due)} stored reminders and {len(asked)} asked for, {len(plan)} faults, {len(audit.repeats())} repeats")
     for name, titles in problems.items():
         print(f"{name}: {len(titles)}", *titles[:10])
-    return any(problems.values())
+    if failed := any(problems.values()):
+        print(
+            "The data folder is kept in",
+            shutil.copytree(
+                amaya.data_dir, tempfile.mkdtemp(), dirs_exist_ok=True, ignore=shutil.ignore_patterns("run")
+            ),
+        )
+    return failed
+
+
+def _wait_for_recovery(count_missing: Callable[[], int], *, after: float) -> None:
+    """Waits for as long as the backlog keeps shrinking, so that a slow machine is not taken for a loss."""
+    rig.sleep_until(after)
+    fewest, improved_at = count_missing(), time.monotonic()
+    while fewest and time.monotonic() - improved_at < PATIENCE_SECONDS:
+        time.sleep(2)
+        if (missing := count_missing()) < fewest:
+            fewest, improved_at = missing, time.monotonic()
 
 
 def _store_reminders(users: list[Any], dice: random.Random, *, each: int, seconds: float) -> dict[str, float]:
