@@ -8,11 +8,13 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from agent_app.action import Action
+from agent_app.conversation.history import turns_in_prompt
 from agent_app.memory.journal import recording, row_delete, row_save
 from agent_app.memory.models import Fact, FileVersion, Highlight, Passage, Summary, Tidying, WithheldTurn
 from agent_app.memory.search import lexical
 from agent_app.memory.search.index import index_catch_up, index_purge
 from agent_app.memory.search.terms import content_terms
+from agent_app.memory.tidying import LOOKS_BACK
 from agent_app.memory.trace import Trace
 from agent_app.memory.undo import change_revert, revert_memory
 from agent_app.memory.working import MAX_BYTES, WorkingMemory
@@ -34,7 +36,7 @@ def fact_forget(*, fact: Fact, now: datetime, turn: Turn | None = None) -> None:
     index_catch_up()
     trace, fact_id = Trace.of(fact), fact.pk
     copies = [other for other in Fact.objects.filter(scope=fact.scope) if _same_words(other, fact)]
-    turn_ids = {*(copy.source_turn_id for copy in copies), turn and turn.pk, *_turns_repeating(trace)}
+    turn_ids = {*(copy.source_turn_id for copy in copies), turn and turn.pk, *_turns_repeating(trace, now)}
     for unwithheld in Turn.objects.filter(pk__in=turn_ids, withheld=None):
         row_save(WithheldTurn(turn=unwithheld))
     for highlight in Highlight.objects.all():
@@ -85,10 +87,11 @@ def _same_words(one: Fact, other: Fact) -> bool:
     return one.text.casefold().rstrip(".。") == other.text.casefold().rstrip(".。")
 
 
-def _turns_repeating(trace: Trace) -> set[str]:
-    """In the prompt, tool calls and results count too. Older turns are only ever reached through the index."""
-    in_prompt = ConversationMessage.objects.filter(turn__in_prompt=True, turn__withheld=None)
-    turn_ids = {m.turn_id for m in in_prompt if trace.is_in(f"{m.content} {m.reasoning} {_as_text(m.calls)}")}
+def _turns_repeating(trace: Trace, now: datetime) -> set[str]:
+    """What the prompt or tidying may show is read whole, tool calls included. The index finds the older turns."""
+    in_view = Q(turn__in=turns_in_prompt()) | Q(at_utc__gt=now - LOOKS_BACK, speaker="")
+    shown = ConversationMessage.objects.filter(in_view, turn__withheld=None)
+    turn_ids = {m.turn_id for m in shown if trace.is_in(f"{m.content} {m.reasoning} {_as_text(m.calls)}")}
     ids = [pk for pk, terms in lexical.holding_any(trace.value | trace.terms) if trace.is_among({*terms.split()})]
     return turn_ids | {*Passage.objects.filter(pk__in=ids).values_list("message__turn_id", flat=True)}
 

@@ -1,5 +1,7 @@
 import pytest
+from django.utils import timezone
 
+from agent_app.conversation.notices import notice_record
 from agent_app.memory.search.index import index_rebuild
 from agent_app.memory.working import WorkingMemory
 from amaya_site.accounts.scope import user_database
@@ -129,3 +131,13 @@ def test_forgetting_takes_a_reworded_repeat_and_leaves_a_look_alike(clock, tool,
     tool("create_task_summary", summary=f"{repeat} {other}")
     tool("forget_fact", fact_id=tool("remember_fact", **fact)["fact_id"])
     assert [summary["text"] for summary in tool("query_l3_memory")["memories"]] == [other]
+
+
+def test_the_nights_tidying_is_not_shown_a_briefing_that_repeats_it(secret, phone, model, tool):
+    notice_record("Good morning! Is the sertraline helping?", now=timezone.now())
+    phone.say("/new")
+    phone.say("hello")
+    tool("forget_fact", fact_id=secret)
+    phone.wait(days=1)
+    assert "You tidy" in as_text(model.requests[-1])
+    assert "sertraline" not in as_text(model.requests[-1]).lower()
