@@ -8,14 +8,13 @@ from django.utils import timezone
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from agent_app.projects.levels import MOST_PARTS, MOST_WORDS
-from agent_app.projects.models import Form
+from agent_app.projects.models import MOST_DAYS_AHEAD, Form
 from agent_app.tools.arguments import lowercase
 from amaya_site.text import one_line, shorten, storable
 
 MOST_GROUNDWORK = 5  # Design and search nodes under any one node.
 MOST_QUERIES = 3  # For each place to look.
 MOST_FACTS = 12
-_MOST_DAYS_AHEAD = 5 * 366
 
 
 def _not_blank(text: str) -> str:
@@ -26,7 +25,7 @@ def _not_blank(text: str) -> str:
 
 def _ahead(day: date) -> date:
     today = timezone.localdate()
-    if not 0 <= (day - today).days <= _MOST_DAYS_AHEAD:
+    if not 0 <= (day - today).days <= MOST_DAYS_AHEAD:
         raise ValueError(f"must be null, or from today ({today}) to five years ahead")
     return day
 

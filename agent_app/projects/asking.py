@@ -18,7 +18,7 @@ from agent_app.memory.models import Note
 from agent_app.projects.answers import Answer
 from agent_app.projects.briefing import Briefing
 from agent_app.projects.lookups import LOOKUPS, lookup_run
-from agent_app.projects.models import Node, Project
+from agent_app.projects.models import Node, Project, Status
 from agent_app.projects.tree import Tree
 from amaya_site.text import render_text, shorten, storable
 
@@ -41,6 +41,10 @@ class UnusableAnswer(Exception):
 
 class AllowanceSpent(Exception):
     """The project has used its calls or its tokens."""
+
+
+class Interrupted(Exception):
+    """The user has paused, changed, cancelled or deleted the project since the step began."""
 
 
 class Effort(Enum):
@@ -140,11 +144,13 @@ class Assignment:
 
     def _call(self, request: LLMRequest) -> Message:
         project = self.project
+        stored = Project.objects.filter(pk=project.pk)
+        if not stored.filter(status=Status.RUNNING, revision=project.revision).exists():
+            raise Interrupted
         if project.calls_used >= project.calls_allowed or project.tokens_used >= project.tokens_allowed:
             raise AllowanceSpent
         response = gateway.ask(request)
         tokens = response.input_tokens + response.output_tokens
-        stored = Project.objects.filter(pk=project.pk)
         stored.update(calls_used=F("calls_used") + 1, tokens_used=F("tokens_used") + tokens)
         project.calls_used += 1
         project.tokens_used += tokens

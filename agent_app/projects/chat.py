@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 
 from agent_app.conversation.notices import notice_record
 from agent_app.projects.manuscript import manuscript_name, manuscript_save
-from agent_app.projects.models import Hold, Kind, Project, Status
+from agent_app.projects.models import Form, Hold, Kind, Project, Status
 from agent_app.projects.outline import outline_lines, words_text
 from agent_app.projects.tree import Tree
 from amaya_site.text import shorten
@@ -107,6 +107,8 @@ def _announce(project: Project, message: Outgoing, *, now: datetime, key: str = 
     outbox.post(message, key=key)
     file = f"; file sent: {message.file_name}" if message.file else ""
     said = shorten(plain_text(message.html), _NOTICE_CHARS)
+    if project.form == Form.STORY and project.can_approve:  # The history feeds the user's memory, so no plot enters it.
+        said = f"The outline of the story “{project.title}” was sent for approval. get_project reads it."
     notice_record(f"{said}\n(sent by a project; project_id={project.pk}{file})", now=now)
 
 

@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from agent_app.llm.base import ContextOverflowError, LLMError, TokenLimitError
 from agent_app.llm.usage import tokens_today
 from agent_app.projects import chat
-from agent_app.projects.asking import AllowanceSpent, Assignment, UnusableAnswer
+from agent_app.projects.asking import AllowanceSpent, Assignment, Interrupted, UnusableAnswer
 from agent_app.projects.models import Hold, Node, NodeKind, Project, Status, Step
 from agent_app.projects.outcomes import outcome_store
 from agent_app.projects.selectors import projects_in_line
@@ -68,6 +68,8 @@ def _carry_out(work: Assignment) -> None:
             if project:
                 outcome_store(work.tree, work.node, outcome, now=timezone.now())
                 _go_on(project)
+    except Interrupted:
+        return
     except DatabaseError:
         raise
     except Exception as error:

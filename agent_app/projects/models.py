@@ -3,6 +3,8 @@ from django.utils.translation import gettext_lazy as _
 
 from amaya_site.accounts.base import UserData, ulid_primary_key
 
+MOST_DAYS_AHEAD = 5 * 366  # For a plan's dates. Fitting it goes through every day up to the last of them.
+
 
 class Kind(models.TextChoices):
     PLAN = "plan", _("A plan")

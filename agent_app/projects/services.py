@@ -13,7 +13,7 @@ from agent_app.llm.gateway import model_is_configured
 from agent_app.memory.scopes import scope_delete
 from agent_app.projects import chat
 from agent_app.projects.manuscript import manuscript_path
-from agent_app.projects.models import Hold, Kind, Node, NodeKind, Project, Status, Step
+from agent_app.projects.models import MOST_DAYS_AHEAD, Hold, Kind, Node, NodeKind, Project, Status, Step
 from agent_app.projects.outline import lateness_lines, outline_lines
 from agent_app.projects.plans import plan_tasks_create, timetable
 from agent_app.projects.selectors import part_get, project_get, projects_open
@@ -41,6 +41,8 @@ def project_start(*, goal: str, kind: str, now: datetime, deadline: date | None 
         raise Conflict(_("A project needs a model, and none is set up."))
     if deadline and deadline < timezone.localdate(now):
         raise InvalidInput(_("That deadline has already passed."))
+    if deadline and (deadline - timezone.localdate(now)).days > MOST_DAYS_AHEAD:
+        raise InvalidInput(_("A plan can reach five years ahead at most."))
     if twin := projects_open().filter(goal=goal, kind=kind).first():
         raise Conflict(_("That project has already been started (%(id)s).") % {"id": twin.pk})
     if projects_open().count() >= MOST_OPEN:
@@ -112,7 +114,7 @@ def section_redo(*, project: Project, section: str, wish: str, now: datetime) ->
 
 @user_transaction
 def project_pause(*, project: Project, now: datetime) -> Project:
-    """A step that is under way is paid for, so its result is still kept."""
+    """An answer that is on its way is paid for, so it is still kept. No further call is made."""
     project = _current(project)
     _require(project.can_pause, project)
     project_move(project, Status.WAITING, event="paused", now=now, hold=Hold.PAUSE)
@@ -148,6 +150,8 @@ def project_cancel(*, project: Project, now: datetime) -> Project:
 def project_delete(*, project: Project, now: datetime) -> None:
     """For good, with its tree, memory and file. Tasks that a plan became are the user's own, and stay."""
     project = _current(project)
+    if project.can_approve:  # Or the outline would keep its buttons.
+        project_cancel(project=project, now=now)
     chat.progress_show_deleted(project)
     event_record("project_deleted", at=now, subject_id=project.pk)
     on_user_commit(partial(manuscript_path(project).unlink, missing_ok=True))

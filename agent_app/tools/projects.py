@@ -79,12 +79,14 @@ def get_project(
     """A project's status and numbered outline."""
     tree = Tree(project := project_get(project_id))
     text = "\n\n".join(leaf.output for leaf in tree.leaves(part_get(tree, section))) if section else ""
-    lines = outline_lines(tree, now=action.now) if project.kind == Kind.PLAN else map(tree.label, tree.all_parts())
+    is_being_written = project.kind == Kind.WRITE and project.approved_at_utc
+    lines = map(tree.label, tree.all_parts()) if is_being_written else outline_lines(tree, now=action.now)
+    has_outline = project.can_approve or tree.all_parts()
     return ProjectDetails(
         **vars(_status(project)),
         words_written=tree.words_written(),
         model_calls=project.calls_used,
-        outline=shorten("\n".join(filter(None, lines)), _MOST_TEXT_CHARS) if tree.all_parts() else "",
+        outline=shorten("\n".join(filter(None, lines)), _MOST_TEXT_CHARS) if has_outline else "",
         text=as_data(shorten(text, _MOST_TEXT_CHARS), source="the project's text") if text.strip() else None,
     )
 

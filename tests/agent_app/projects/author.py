@@ -33,7 +33,7 @@ class Asked:
         return self.body["messages"][-1]["content"]
 
 
-def brief(words=900, form="story", **more):
+def brief(words=600, form="story", **more):
     return {
         "title": "The Keeper",
         "language": "English",

@@ -3,6 +3,7 @@ from django.utils import timezone
 
 from agent_app.projects.engine import take_step
 from agent_app.projects.models import Project
+from agent_app.projects.selectors import next_due
 from tests.agent_app.projects.author import Author
 from tests.support.http import LoopbackServer, Reply
 
@@ -24,14 +25,26 @@ class Desk:
         self.id = self.tool("start_project", goal=goal, kind=kind, **more)["project_id"]
 
     def start(self, *goal, **more):
-        """Returns the message with which the project comes to rest."""
         self.begin(*goal, **more)
-        return self.phone.wait()[-1]
+        return self.work()
 
     def write(self, *goal):
         """Returns the file's text."""
-        self.phone.press(self.start(*goal), "✅ Write it")
+        self.begin(*goal)
+        self._take_due_steps()
+        self.do("approve_project")
+        self.work()
         return self.file
+
+    def work(self):
+        """Returns the message with which the project comes to rest. `phone.wait` is the same with a wake-up a step."""
+        self._take_due_steps()
+        self.phone.wait()
+        return self.phone.messages[-1]
+
+    def _take_due_steps(self):
+        while (due := next_due(timezone.now())) and due <= timezone.now():
+            take_step(timezone.now())
 
     def do(self, name, **arguments):
         return self.tool(name, project_id=self.id, **arguments)

@@ -19,7 +19,8 @@ def test_asking_in_the_chat_starts_a_project_that_undo_calls_off(phone, model, a
     assert (Project.objects.get().status, news[-1].buttons) == ("cancelled", {})
 
 
-def test_the_projects_command_pauses_resumes_and_cancels(desk, phone):
+def test_the_projects_command_pauses_resumes_and_cancels(desk, author, phone):
+    author.answers["writing_brief"] = brief(100)
     desk.start()
     desk.do("approve_project")
     desk.do("pause_project")
@@ -45,7 +46,7 @@ def test_the_outline_and_the_file_can_be_fetched_again(desk, phone):
 def test_cancelling_hands_over_what_is_written(desk, phone, author):
     desk.start()
     desk.do("approve_project")
-    desk.take_steps(3)
+    desk.take_steps(2)
 
     desk.do("cancel_project")
     phone.wait(hours=1)
@@ -53,7 +54,8 @@ def test_cancelling_hands_over_what_is_written(desk, phone, author):
     assert (desk.file.count("Text of"), author.asked[-1].step) == (1, "draft")
 
 
-def test_deleting_asks_first_and_removes_the_tree_the_memory_and_the_file(desk, phone, user):
+def test_deleting_asks_first_and_removes_the_tree_the_memory_and_the_file(desk, author, phone, user):
+    author.answers["writing_brief"] = brief(100)
     desk.write()
     [card] = phone.say("/projects")
     phone.press(card, "1. The Keeper")
@@ -67,18 +69,22 @@ def test_deleting_asks_first_and_removes_the_tree_the_memory_and_the_file(desk, 
 
 
 def test_the_model_cannot_delete_a_project_without_a_tap(desk, phone, model):
-    desk.start()
+    outline = desk.start()
     model.queue(call("delete_project", project_id=desk.id), "Please confirm.")
 
     [question] = [message for message in phone.say("delete that story") if "✅ Confirm" in message.buttons]
 
     assert Project.objects.exists()
     phone.press(question, "✅ Confirm")
-    assert not Project.objects.exists()
+    assert (Project.objects.count(), outline.buttons) == (0, {})
 
 
-def test_the_model_can_read_a_section(desk, tool):
-    desk.write()
+def test_the_model_can_read_the_outline_on_offer_and_then_a_section(desk, tool):
+    desk.start()
+    assert "A light fails." in desk.do("get_project")["outline"]
+
+    desk.do("approve_project")
+    desk.work()
 
     assert "Text of Part 2." in desk.do("get_project", section="2")["text"]
     assert desk.do("get_project")["outline"] == "1 Part 1\n2 Part 2\n3 Part 3"
@@ -92,6 +98,7 @@ def test_the_model_can_read_a_section(desk, tool):
         ({"goal": "x" * 6001}, "6000 characters at most"),
         ({"kind": "poem"}, "'plan' or 'write'"),
         ({"deadline": "2031-03-02"}, "already passed"),
+        ({"deadline": "2131-03-02"}, "five years ahead at most"),
     ],
 )
 def test_a_bad_request_starts_nothing(desk, tool, arguments, refusal):
@@ -109,7 +116,8 @@ def test_the_same_goal_is_not_started_twice(desk, tool):
     assert desk.id in tool.error("start_project", goal="Move", kind="plan")
 
 
-def test_actions_that_do_not_apply_are_refused(desk, tool):
+def test_actions_that_do_not_apply_are_refused(desk, author, tool):
+    author.answers["writing_brief"] = brief(100)
     desk.write()
 
     for name in ("pause_project", "resume_project", "cancel_project"):
@@ -121,8 +129,9 @@ def test_actions_that_do_not_apply_are_refused(desk, tool):
 def test_a_chinese_user_reads_chinese(desk, author, phone, user):
     user.language = "zh-hans"
     user.save()
-    author.answers |= {"writing_brief": brief(title="守塔人"), "draft": lambda asked: "灯" * asked.words}
+    author.answers |= {"writing_brief": brief(100, title="守塔人"), "draft": lambda asked: "灯" * asked.words}
 
-    [sent] = phone.press(desk.start("写一个灯塔的故事"), "✅ 开始写")
+    desk.begin("写一个灯塔的故事")
+    [sent] = phone.press(phone.wait()[-1], "✅ 开始写")
 
-    assert (sent.file.name, sent.text.splitlines()[1]) == ("守塔人.md", "已完成 · 约 900 字")
+    assert (sent.file.name, sent.text.splitlines()[1]) == ("守塔人.md", "已完成 · 约 100 字")

@@ -25,7 +25,7 @@ def fact(subject, relation, value, **more):
 
 @pytest.fixture
 def report(author):
-    author.answers |= {"writing_brief": brief(form="report"), "prepare": at_root(question("search", "Bees"))}
+    author.answers |= {"writing_brief": brief(200, form="report"), "prepare": at_root(question("search", "Bees"))}
 
 
 def test_designs_go_to_their_specialists_and_into_the_overall_design(desk, author):
@@ -52,6 +52,7 @@ def test_a_design_under_two_designs_is_atomic_whatever_the_model_says(desk, auth
 
 def test_a_broad_search_is_split_and_long_findings_are_merged(desk, author, tool, report):
     tool("create_task", title="Inspect the hives")
+    author.answers["writing_brief"] = brief(form="report")
     author.once("query", {"split": True})
     author.answers["divide"] = {"groundwork": [question("search", "Costs"), question("search", "Yields")]}
     author.answers["search"] = "A long finding. " * 150
@@ -79,10 +80,10 @@ def test_a_search_reads_the_users_tasks_and_memory(desk, author, tool, report):
 
 
 def test_a_search_that_finds_nothing_gives_the_model_no_chance_to_invent(desk, author, report):
-    desk.start()
+    desk.write()
 
     assert author.at("search") == []
-    assert "Nothing was found" in author.at("split")[0].prompt
+    assert "Nothing was found" in author.at("draft")[0].prompt
 
 
 def test_a_report_cites_only_what_was_retrieved(desk, author, web, report):
@@ -111,6 +112,7 @@ def test_when_the_web_fails_the_report_is_written_and_says_so(desk, author, phon
 
 def test_a_step_looks_up_designs_and_entities_on_demand(desk, author):
     author.answers |= {"prepare": at_root(question("design", "The cast")), "design": "The lantern is made of brass."}
+    author.answers["writing_brief"] = brief(100)
     author.once("summarise", {"summary": "A cast.", "facts": [fact("Mara", "owns", "the lantern")]})
     author.once("draft", [call("search_project", query="lantern"), call("look_up_entity", name="mara")])
 
@@ -135,6 +137,7 @@ def test_a_step_cannot_write_and_cannot_look_things_up_for_ever(desk, author, mo
 
 
 def test_fiction_never_becomes_a_fact_about_the_user(desk, author):
+    author.answers["writing_brief"] = brief(100, summary="I live in a lighthouse, in this tale.")
     author.answers["summarise"] = {
         "summary": "I live in a lighthouse.",
         "facts": [fact("I", "live in", "a lighthouse")],
@@ -148,7 +151,7 @@ def test_fiction_never_becomes_a_fact_about_the_user(desk, author):
     assert not [memory for memory in memory_search("live in a lighthouse", now=now) if "live in" in memory.text]
 
 
-def test_the_graph_follows_changes_and_forgets_what_a_redone_section_said(desk, author, phone):
+def test_the_graph_follows_changes_and_forgets_what_a_redone_section_said(desk, author):
     author.once("summarise", {"summary": "One.", "facts": [fact("Mara", "lives in", "Oban")]})
     author.once("summarise", {"summary": "Two.", "facts": [fact("Mara", "has", "a dog")]})
     author.once("summarise", {"summary": "Three.", "facts": [fact("Mara", "lives in", "Skye", changed=True)]})
@@ -156,7 +159,7 @@ def test_the_graph_follows_changes_and_forgets_what_a_redone_section_said(desk, 
     desk.write()
 
     desk.do("redo_section", section="2", change="A cat, not a dog")
-    phone.wait()
+    desk.work()
 
     known = {edge.fact.text for edge in graph_walk("Mara", at=timezone.now(), scope=desk.id)}
     assert known == {"Mara lives in Skye", "Mara has a cat"}

@@ -10,12 +10,13 @@ from agent_app.llm import gateway
 from agent_app.memory.models import Note
 from agent_app.projects import engine
 from agent_app.projects.levels import count_words
-from agent_app.projects.models import Node, Step
+from agent_app.projects.models import Node, Project, Step
 from agent_app.projects.selectors import projects_in_line
 from agent_app.projects.steps import STEPS
 from agent_app.projects.tree import Tree
 from tasks_app.models import Task
 from tests.agent_app.projects.author import at_root, brief, parts, question, text
+from tests.support.http import HANG
 from tests.support.model import error
 
 
@@ -35,7 +36,9 @@ def during_next_call(monkeypatch, act):
     monkeypatch.setattr(gateway, "ask", interrupted)
 
 
-def test_a_kill_at_each_kind_of_step_repeats_that_step_and_no_other(desk, author, phone, tool, monkeypatch):
+def test_three_levels_arrive_whole_and_in_order_through_a_kill_at_each_kind_of_step(
+    desk, author, phone, tool, monkeypatch
+):
     tool("create_task", title="Visit a lighthouse")
     author.answers |= {
         "writing_brief": brief(6000),
@@ -73,6 +76,9 @@ def test_a_kill_at_each_kind_of_step_repeats_that_step_and_no_other(desk, author
     order = [f"Part {chapter}-{scene}-{beat}" for chapter in "12" for scene in "12" for beat in "12"]
     assert re.findall(r"Text of (.*?)\.", desk.file) == order
     assert [asked.title for asked in author.at("draft")] == [order[0], *order]
+    headings = re.findall(r"^[#*].*", desk.file, re.MULTILINE)
+    assert headings == ["# The Keeper", "## Part 1", "* * *", "## Part 2", "* * *"]
+    assert desk.project.global_state == "State after Part 2-2-2."
     assert count_words(desk.file) == pytest.approx(6000, rel=0.01)
     assert (desk.project.sources.count(), Task.objects.filter(title="Pack").count()) == (3, 1)
 
@@ -129,7 +135,7 @@ def test_json_in_a_fence_with_remarks_needs_no_repair(desk, author):
     assert len(author.at("judge")) == 1
 
 
-@pytest.mark.parametrize("cap", [{"PROJECT_MAX_CALLS": 10}, {"PROJECT_MAX_TOKENS": 1100}])
+@pytest.mark.parametrize("cap", [{"PROJECT_MAX_CALLS": 8}, {"PROJECT_MAX_TOKENS": 880}])
 def test_at_a_cap_it_stops_hands_over_and_offers_to_go_on(desk, phone, model, settings, cap):
     for name, value in cap.items():
         setattr(settings, name, value)
@@ -137,14 +143,14 @@ def test_at_a_cap_it_stops_hands_over_and_offers_to_go_on(desk, phone, model, se
     file = desk.write()
     phone.wait(days=1)
 
-    assert (desk.status, len(model.requests), file.count("Text of")) == ("waiting", 10, 1)
-    assert "It has used 10 model calls and 1100 tokens. Shall I go on?" in phone.messages[-1].text
+    assert (desk.status, len(model.requests), file.count("Text of")) == ("waiting", 8, 2)
+    assert "It has used 8 model calls and 880 tokens. Shall I go on?" in phone.messages[-1].text
     phone.press(phone.messages[-1], "▶️ Go on")
     assert (desk.status, desk.file.count("Text of")) == ("done", 3)
 
 
 def test_a_model_that_is_down_is_waited_for_less_and_less_often(desk, phone, model):
-    model.status = 500
+    model.status = 401
     desk.begin()
 
     phone.wait(hours=1)
@@ -158,8 +164,9 @@ def test_a_model_that_is_down_is_waited_for_less_and_less_often(desk, phone, mod
 def test_after_half_a_day_without_a_model_it_pauses_and_says_so(desk, phone, model):
     model.status = 401
     desk.begin()
+    desk.project.store(setbacks=engine.MOST_SETBACKS - 2)
 
-    said = phone.wait(hours=20)[-1]
+    said = phone.wait(hours=2)[-1]
 
     assert ("out of reach for hours" in said.text, desk.project.hold) == (True, "pause")
     assert not Schedule.objects.filter(name__startswith="projects").exists()
@@ -204,6 +211,26 @@ def test_a_pause_during_a_step_keeps_its_result(desk, author, phone, monkeypatch
     desk.do("resume_project")
     assert "Approve this outline" in phone.wait()[-1].text
     assert len(author.at("writing_brief")) == 1
+
+
+@pytest.mark.parametrize("action", ["pause_project", "cancel_project", "delete_project"])
+def test_a_project_stopped_in_mid_step_makes_no_further_call(desk, author, monkeypatch, action):
+    author.answers["writing_brief"] = "Something to be repaired."
+    during_next_call(monkeypatch, lambda: desk.do(action))
+
+    desk.start()
+
+    assert len(author.asked) == 1
+    assert not Project.objects.filter(status__in=["running", "failed"]).exists()
+
+
+def test_a_model_that_hangs_is_given_up_on_and_asked_again(desk, author, phone, settings):
+    settings.LLM_TIMEOUT_SECONDS = 0.1
+    author.once("writing_brief", HANG)
+
+    assert "out of reach" in desk.start().text
+    settings.LLM_TIMEOUT_SECONDS = 60
+    assert "Approve this outline" in phone.wait(minutes=1)[-1].text
 
 
 def test_a_change_during_a_step_voids_its_result(desk, author, monkeypatch):

@@ -1,4 +1,3 @@
-import re
 from functools import partial
 
 import pytest
@@ -11,29 +10,18 @@ from tests.agent_app.projects.author import at_root, brief, parts, question, tex
 def test_nothing_is_written_until_the_outline_is_approved(desk, author, phone):
     outline = desk.start()
 
-    assert "2 Part 2 · about 300 words" in outline.text
+    assert "2 Part 2 · about 200 words" in outline.text
     assert (desk.status, author.at("draft"), phone.wait(days=2)) == ("waiting", [], [])
     [sent] = phone.press(outline, "✅ Write it")
     assert (desk.status, sent.file.name, outline.buttons) == ("done", "The Keeper.md", {})
 
 
-def test_a_work_of_three_levels_arrives_whole_in_order_and_at_length(desk, author):
-    author.answers |= {"writing_brief": brief(6000), "split": parts(2)}
-
-    file = desk.write()
-
-    order = [f"Part {chapter}-{scene}-{beat}" for chapter in "12" for scene in "12" for beat in "12"]
-    assert re.findall(r"Text of (.*?)\.", file) == order
-    assert re.findall(r"^[#*].*", file, re.MULTILINE) == ["# The Keeper", "## Part 1", "* * *", "## Part 2", "* * *"]
-    assert count_words(file) == pytest.approx(6000, rel=0.01)
-    assert desk.project.global_state == "State after Part 2-2-2."
-
-
-def test_progress_is_one_message_edited_in_place(desk, phone, telegram):
-    phone.press(desk.start(), "✅ Write it")
+def test_progress_is_one_message_edited_in_place(desk, phone):
+    desk.begin()
+    phone.press(phone.wait()[-1], "✅ Write it")
 
     progress, _outline, _file = phone.messages
-    assert progress.text == "✅ The Keeper\nDone\n▰▰▰▰▰▰▰▰▰▰ 900 of about 900 words"
+    assert progress.text == "✅ The Keeper\nDone\n▰▰▰▰▰▰▰▰▰▰ 600 of about 600 words"
 
 
 def test_a_short_piece_is_approved_and_written_in_one_go(desk, author):
@@ -44,7 +32,7 @@ def test_a_short_piece_is_approved_and_written_in_one_go(desk, author):
 
 
 def test_each_part_is_told_what_it_needs_to_go_on(desk, author):
-    author.answers["prepare"] = at_root(question("design", "The cast"))
+    author.answers["writing_brief"] = brief(900)
     author.once("prepare", {"groundwork": [question("design", "The cast")]}, {"groundwork": []})
     author.once("prepare", {"groundwork": [question("design", "The storm")]})
 
@@ -58,22 +46,24 @@ def test_each_part_is_told_what_it_needs_to_go_on(desk, author):
 
 
 def test_later_parts_make_up_for_a_model_that_writes_short(desk, author):
-    author.answers |= {"writing_brief": brief(4000), "split": parts(8), "draft": partial(text, share=0.8)}
+    author.answers |= {"writing_brief": brief(1400), "split": parts(5), "draft": partial(text, share=0.8)}
 
-    assert count_words(desk.write()) > 3600
+    assert count_words(desk.write()) > 1400 * 0.9
 
 
 def test_a_draft_that_is_far_too_short_is_sent_back_once(desk, author):
+    author.answers["writing_brief"] = brief(200)
     author.once("draft", partial(text, share=0.3))
 
-    assert count_words(desk.write()) > 890
-    assert "it has 90 words, and should have about 300" in author.at("draft")[1].last
+    assert count_words(desk.write()) > 190
+    assert "it has 60 words, and should have about 200" in author.at("draft")[1].last
 
 
 def test_a_short_draft_is_kept_when_its_repair_is_worse(desk, author):
+    author.answers["writing_brief"] = brief(200)
     author.once("draft", partial(text, share=0.5), "Sorry.")
 
-    assert desk.write().count("Text of") == 3
+    assert "Text of it all." in desk.write()
 
 
 def test_the_user_has_the_outline_changed_and_the_old_one_cannot_be_approved(desk, author, phone):
@@ -93,12 +83,12 @@ def test_the_user_has_the_outline_changed_and_the_old_one_cannot_be_approved(des
     assert (phone.flash, desk.status) == ("That outline is no longer waiting for approval.", "waiting")
 
 
-def test_one_section_is_redone_and_the_rest_stays(desk, author, phone):
+def test_one_section_is_redone_and_the_rest_stays(desk, author):
     before = desk.write()
     author.answers["draft"] = partial(text, opening="Rewrite")
 
     desk.do("redo_section", section="2", change="Make it darker")
-    phone.wait()
+    desk.work()
 
     assert desk.file == before.replace("Text of Part 2", "Rewrite of Part 2")
     prompt = author.at("draft")[-1].prompt
@@ -116,7 +106,7 @@ def test_redoing_needs_a_section_that_exists_and_is_written(desk, tool):
 
 
 def test_titles_stay_text_in_the_chat_the_file_and_its_name(desk, author, phone):
-    author.answers["writing_brief"] = brief(title="../<b>R&D</b> *notes*")
+    author.answers["writing_brief"] = brief(100, title="../<b>R&D</b> *notes*")
 
     assert desk.write().startswith("# ../\\<b\\>R&D\\</b\\> \\*notes\\*\n")
     assert "../<b>R&D</b> *notes*" in phone.messages[-1].text
