@@ -1,5 +1,6 @@
 """Base classes for a model's form. None of them saves a row itself: services do."""
 
+import hashlib
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -23,7 +24,7 @@ from amaya_site.console.display import Words, row_name, row_url
 from amaya_site.console.fields import with_plain_newlines
 from amaya_site.console.pages import in_users_language
 from amaya_site.console.rows import ReadOnlyAdmin
-from amaya_site.errors import AmayaError
+from amaya_site.errors import AmayaError, Conflict
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class ServiceAdmin(ReadOnlyAdmin):
     """Hands each edit to `create`, `update` or `remove`, and shows a service's refusal as an error on the form."""
 
     delete_confirmation_template = delete_selected_confirmation_template = "admin/console/confirm_deletion.html"
+    change_form_before_template = "admin/console/opened_as.html"
     deletion_note: Words = ""  # What else goes, or stays, with a deleted row.
     warn_unsaved_form = True
 
@@ -74,6 +76,11 @@ class ServiceAdmin(ReadOnlyAdmin):
             form.clean = lambda bound: bound.add_error(None, refusal)  # The class is made anew for each request.
         return form
 
+    def render_change_form(self, request: HttpRequest, context: dict[str, Any], **options: Any) -> HttpResponse:
+        if options.get("obj"):
+            context["opened_as"] = _fingerprint(context["adminform"].form)
+        return super().render_change_form(request, context, **options)
+
     def formfield_for_dbfield(self, db_field: Field, request: HttpRequest, **kwargs: Any) -> forms.Field | None:
         field = super().formfield_for_dbfield(db_field, request, **kwargs)
         if isinstance(field, forms.ModelChoiceField):
@@ -85,6 +92,8 @@ class ServiceAdmin(ReadOnlyAdmin):
         """Waits for `save_related`, so that a service gets the row and its inlines together."""
 
     def save_related(self, request: HttpRequest, form: forms.ModelForm, formsets: Any, change: bool) -> None:
+        if request.POST.get("opened_as") not in (None, _fingerprint(form)):
+            raise Conflict(_("This has changed since you opened it. Open it afresh, or save again to overwrite that."))
         row = form.instance
         names = form.changed_data if change else form.cleaned_data
         changes = {name: with_plain_newlines(form.cleaned_data[name]) for name in names}
@@ -137,6 +146,11 @@ class ServiceAdmin(ReadOnlyAdmin):
 
     def log_deletions(self, request: HttpRequest, queryset: Iterable[Model]) -> None:
         _log_by_id(request, queryset, DELETION, [])
+
+
+def _fingerprint(form: forms.ModelForm) -> str:
+    """Of the stored values. Without it, a form left open would quietly take back what the user has changed in chat."""
+    return hashlib.sha256(json.dumps(form.initial, default=str, sort_keys=True).encode()).hexdigest()
 
 
 def _log_by_id(request: HttpRequest, rows: Iterable[Model], action: int, message: Any) -> None:

@@ -49,12 +49,15 @@ class ConsoleSite(UnfoldAdminSite):
         return page
 
     def get_urls(self) -> list[Any]:
-        """Leaves out unfold's search, which caches one user's links and would show them on another's pages."""
+        """Leaves out unfold's search, which caches one user's links and would show them on another's pages.
+
+        Django's "view on site" goes too: there is no site, and it would read a user's rows outside their scope.
+        """
         return [
             path("enter/", lambda request: enter(request, self.each_context(request)), name="enter"),
             path("language/", set_language, name="language"),
             *(path(page.route, self.admin_view(page.as_view()), name=page.name) for page in self._pages),
-            *AdminSite.get_urls(self),
+            *(url for url in AdminSite.get_urls(self) if getattr(url, "name", "") != "view_on_site"),
         ]
 
     def app_index(self, request: HttpRequest, app_label: str, extra_context: Any = None) -> HttpResponse:

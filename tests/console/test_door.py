@@ -1,10 +1,13 @@
 import re
+import sqlite3
+from contextlib import closing
 from datetime import timedelta
 from io import StringIO
 from urllib.parse import urlsplit
 
 import pytest
 from django.contrib.auth.models import User as Login
+from django.contrib.contenttypes.models import ContentType
 from django.core.management import call_command
 from django.test import Client
 
@@ -12,7 +15,9 @@ from amaya_site.accounts.models import User
 from amaya_site.accounts.services import user_create
 from amaya_site.console.logins import user_login_ensure
 from amaya_site.runtime import web
+from tasks_app.models import Task
 from tests.console.reader import Reader, words
+from tests.support.runbot import Installation
 
 PASSWORD = "seven quiet herons"
 
@@ -44,6 +49,13 @@ def test_the_first_run_shows_a_link_once_and_makes_no_user(data_dir, capsys, cap
     assert not Login.objects.get().has_usable_password()
     assert "Nobody yet" in words(choose_password(link))
     assert link.partition("=")[2] not in caplog.text
+
+
+def test_createsuperuser_makes_an_owners_login_even_in_an_empty_folder(tmp_path):
+    amaya = Installation(tmp_path / "empty")
+    amaya.manage("createsuperuser", "--noinput", "--username", "boss", "--email", "boss@example.com")
+    with closing(sqlite3.connect(amaya.data_dir / "control.sqlite3")) as control:
+        assert control.execute("SELECT username, is_superuser FROM auth_user").fetchall() == [("boss", 1)]
 
 
 def test_a_link_survives_being_looked_at_and_works_once(data_dir):
@@ -97,6 +109,10 @@ def test_without_a_login_a_real_user_and_an_unknown_one_look_alike(user):
 def test_an_unknown_user_is_not_found_and_gets_no_folder(console, data_dir):
     assert console.get(f"/u/{'0' * 26}/admin/").status_code == 404
     assert not (data_dir / ("0" * 26)).exists()
+
+
+def test_djangos_shortcut_to_a_row_is_not_served(console):
+    assert console.get(f"/admin/r/{ContentType.objects.get_for_model(Task).pk}/1/").status_code == 404
 
 
 def test_a_page_without_the_prefix_leads_to_the_only_user(console):

@@ -9,6 +9,7 @@ from agent_app.console.week import slots_by_day
 from agent_app.demo.people import demo_create
 from amaya_site.accounts.models import User
 from amaya_site.accounts.scope import user_scope
+from amaya_site.console.logins import user_login_ensure
 from amaya_site.console.site import site
 from amaya_site.errors import Conflict
 from schedule_app.reminders.services import reminder_create
@@ -59,6 +60,12 @@ def test_every_page_opens_on_the_sample_data(owner_login, clock):
     with user_scope(lin):
         for row in filter(None, (model.objects.last() for model in site._registry)):
             assert console.get(row).status_code == 200
+
+
+def test_every_page_opens_for_a_new_user_with_their_own_login(user):
+    console = Reader(user_login_ensure(user=user), user)
+    links = [item["link"] for section in console.get().context["sidebar_navigation"] for item in section["items"]]
+    assert {console.get(link).status_code for link in links} == {200}
 
 
 def test_demo_refuses_a_folder_that_has_users(user):
