@@ -3,11 +3,11 @@
 import secrets
 from datetime import datetime
 
-from django.conf import settings
 from django.urls import reverse
 
 from agent_app.transfer.models import Feed
 from amaya_site.accounts.scope import current_user, user_transaction
+from amaya_site.console.logins import public_root
 from amaya_site.events.services import event_record
 
 
@@ -36,6 +36,4 @@ def feed_accepts(secret: str) -> bool:
 
 
 def _url(feed: Feed) -> str:
-    host, port = settings.ADMIN_BIND
-    root = settings.PUBLIC_URL or f"http://{f'[{host}]' if ':' in host else host}:{port}"
-    return root.rstrip("/") + reverse("calendar_feed", "agent_app.transfer.urls", [current_user().pk, feed.secret])
+    return public_root() + reverse("calendar_feed", "agent_app.transfer.urls", [current_user().pk, feed.secret])

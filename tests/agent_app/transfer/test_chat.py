@@ -102,3 +102,9 @@ def test_a_feed_address_is_made_and_revoked_in_chat(phone):
     assert feed_url() in message.text
     phone.press(message, "Revoke it")
     assert feed_url() is None
+
+
+def test_the_feed_address_can_be_opened_when_amaya_listens_on_every_interface(phone, settings):
+    settings.ADMIN_BIND, settings.PUBLIC_URL = ("0.0.0.0", 8000), ""
+    phone.press(phone.say("/calendar")[0], "Make an address")
+    assert feed_url().startswith("http://127.0.0.1:8000/calendar/")
