@@ -35,9 +35,10 @@ def warnings_about_occurrence(occurrence: Occurrence, now: datetime) -> list[str
 
 def _already_past(task: Task, now: datetime) -> str:
     if task.is_series:
-        is_past = task.series_over_at_utc and not any(upcoming_occurrences(task, since=now))
+        is_past = task.series_over_at_utc is not None and not any(upcoming_occurrences(task, since=now))
     else:
-        is_past = task.kind != TaskKind.REMINDER and (one := shown_occurrence(task, now=now)) and one.over_at_utc < now
+        only = shown_occurrence(task, now=now)
+        is_past = only is not None and task.kind != TaskKind.REMINDER and only.over_at_utc < now
     return _("That time has already passed.") if is_past else ""
 
 

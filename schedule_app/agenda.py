@@ -35,7 +35,7 @@ def agenda(*, start: date, days: int) -> list[AgendaEntry]:
     """A default reminder is not listed beside its event or deadline, unless it has been snoozed to another time."""
     zone = current_user().zone
     since, until = local_instant(start), local_instant(start + timedelta(days=days))
-    tasks = [task for task in Task.objects.filter(near(since, until)).defer(*DETAIL_COLUMNS) if _is_shown(task)]
+    tasks = _tasks_shown(since, until)
     occurrences = occurrences_among(tasks, since, until, most_per_series=MOST_PER_SERIES)
     reminding = [task for task in tasks if task.reminder_time_utc and task.is_open]
     asked = planned_among(reminding, since, until, most_per_series=MOST_PER_SERIES)
@@ -49,9 +49,12 @@ def agenda(*, start: date, days: int) -> list[AgendaEntry]:
     return sorted(entries, key=lambda entry: (instant(entry.at, zone), isinstance(entry.at, datetime)))
 
 
-def _is_shown(task: Task) -> bool:
+def _tasks_shown(since: datetime, until: datetime) -> list[Task]:
     """A series that has been ended has no future, so only one-offs are shown once they are done."""
-    return task.is_open or (task.status == TaskStatus.DONE and not task.is_series)
+    if not Task.objects.exists():  # Far cheaper than building the query, for someone who only sets reminders.
+        return []
+    nearby = Task.objects.filter(near(since, until)).defer(*DETAIL_COLUMNS)
+    return [task for task in nearby if task.is_open or (task.status == TaskStatus.DONE and not task.is_series)]
 
 
 def _of_occurrence(occurrence: Occurrence) -> AgendaEntry:

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from amaya_site.accounts.scope import current_user
 from amaya_site.errors import InvalidInput, NotFound
 from amaya_site.text import one_line, shorten
-from tasks_app.models import URGENCY, BuiltInList, Task, TaskGroup, TaskList, TaskOccurrence, TaskStatus
+from tasks_app.models import DETAIL_COLUMNS, URGENCY, BuiltInList, Task, TaskGroup, TaskList, TaskOccurrence, TaskStatus
 from tasks_app.occurrences import ran_out_before, recurring_between
 from tasks_app.times import instant, last_instant
 
@@ -74,7 +74,7 @@ def falling_between(tasks: QuerySet[Task], *, first: date | None, last: date | N
     if since:  # An event that is still going on.
         in_range |= Q(start_at_utc__lt=since, end_at_utc__gt=since)
     series = tasks.filter(series_start__gt="").exclude(ran_out_before(since) if since else Q())
-    recurring = recurring_between(list(series), since=since, until=until)
+    recurring = recurring_between(list(series.defer(*DETAIL_COLUMNS)), since=since, until=until)
     return tasks.filter((in_range & Q(series_start="")) | Q(pk__in=recurring))
 
 

@@ -15,6 +15,8 @@ _VERBS = {TaskKind.EVENT: "at", TaskKind.DUE: "due", TaskKind.REMINDER: "reminds
 
 @section("Open tasks, by priority", order=40)
 def most_urgent(now: datetime) -> list[str]:
+    if not Task.objects.exists():  # Far cheaper than building the query.
+        return []
     tasks = list(open_tasks(now=now).defer(*DETAIL_COLUMNS)[: MOST_LINES + 1])
     prefetch_related_objects([task for task in tasks if task.blocked_by_task_id], "blocked_by_task")
     upcoming = next_occurrences(tasks, now=now)
