@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from agent_app.conversation import choices
 from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.language import language_follow
-from agent_app.conversation.said import earlier_version
+from agent_app.conversation.said import earlier_version, reminders_replied_to
 from agent_app.models import InboxEntry
 from amaya_site.accounts.scope import current_user, user_transaction
 from schedule_app import outbox
@@ -22,7 +22,7 @@ from schedule_app.models import Delivery
 from schedule_app.reminders.answers import deliveries_acknowledge
 from schedule_app.reminders.ladder import reminders_retry_failed
 from schedule_app.reminders.messages import can_be_answered
-from schedule_app.reminders.selectors import bundle_deliveries, last_shown_delivery, message_deliveries
+from schedule_app.reminders.selectors import bundle_deliveries, last_shown_delivery
 
 logger = logging.getLogger(__name__)
 
@@ -91,13 +91,13 @@ def _reminders_answered_by(incoming: Incoming) -> list[Delivery]:
     if incoming.press or incoming.command:
         return []
     if incoming.reply_to_id:
-        return list(filter(can_be_answered, message_deliveries(incoming.reply_to_id)))
-    if not _BARE_YES.fullmatch(incoming.text.strip()) or not (latest := last_shown_delivery()):
+        return list(filter(can_be_answered, reminders_replied_to(incoming)))
+    # Telegram dates a message to the second. One written before a reminder cannot be answering it.
+    written_by = incoming.sent_at + timedelta(seconds=2)
+    if not _BARE_YES.fullmatch(incoming.text.strip()) or not (latest := last_shown_delivery(before=written_by)):
         return []
     spoke_at = outbox.last_sent_at()
-    shown_at = latest.sent_at_utc or latest.created_at_utc
-    # Telegram dates a message to the second. One written before the reminder cannot be answering it.
-    if (spoke_at and spoke_at > shown_at) or incoming.sent_at + timedelta(seconds=2) < shown_at:
+    if spoke_at and spoke_at > (latest.sent_at_utc or latest.created_at_utc):
         return []
     return list(filter(can_be_answered, bundle_deliveries(latest.bundle_id)))
 

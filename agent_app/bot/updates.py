@@ -49,6 +49,7 @@ def _read_message(message: Message, external_id: str, now: datetime) -> Incoming
         text="" if source else words,
         message_id=message.message_id,
         reply_to_id=replied.message_id if replied else None,
+        reply_to_bundle=_bundle_id(replied) if replied else "",
         quoted=storable(message.quote.text) if message.quote else _words(replied) if replied else "",
         passed_on=words if source else "",
         source=source,
@@ -57,6 +58,12 @@ def _read_message(message: Message, external_id: str, now: datetime) -> Incoming
         location=(place.latitude, place.longitude) if place and not source else None,
         is_unsupported=not (message.text or upload or place or message.contact),
     )
+
+
+def _bundle_id(message: Message) -> str:
+    rows = message.reply_markup.inline_keyboard if message.reply_markup else ()
+    presses = (str(button.callback_data) for row in rows for button in row)
+    return next((press.split(":")[1] for press in presses if press.startswith("answer:")), "")
 
 
 def _words(message: Message) -> str:

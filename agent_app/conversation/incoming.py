@@ -27,6 +27,7 @@ class Incoming:
     text: str = ""  # The user's own words, and nobody else's.
     message_id: int | None = None  # The user's message or, for a press, the one that carries the button.
     reply_to_id: int | None = None
+    reply_to_bundle: str = ""  # Named by the buttons of the message replied to, if that is a reminder.
     quoted: str = ""  # The text of the message replied to.
     press: str = ""  # The button's data.
     press_id: str = ""

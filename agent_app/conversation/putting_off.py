@@ -1,9 +1,10 @@
 """Which reminders "snooze until 3" is about, when no model is there to judge."""
 
 from agent_app.conversation.incoming import Incoming
+from agent_app.conversation.said import reminders_replied_to
 from agent_app.models import Receipt
 from schedule_app.models import Delivery, ScheduleItem
-from schedule_app.reminders.selectors import bundle_deliveries, last_shown_delivery, message_deliveries
+from schedule_app.reminders.selectors import bundle_deliveries, last_shown_delivery
 from tasks_app.phrases import Reading
 from tasks_app.times import DAY
 
@@ -16,7 +17,7 @@ def reminders_put_off(incoming: Incoming, reading: Reading) -> list[ScheduleItem
     is_unclear_time = bool(reading.declined and not reading.passed and not reading.intent)
     if incoming.reply_to_id:
         is_meant = reading.puts_off or is_bare_time or is_unclear_time
-        deliveries = message_deliveries(incoming.reply_to_id) if is_meant else []
+        deliveries = reminders_replied_to(incoming) if is_meant else []
     else:
         deliveries = _just_shown(incoming) if reading.puts_off else []
     return [delivery.item for delivery in deliveries]

@@ -15,7 +15,8 @@ from agent_app.llm.base import Media
 from agent_app.models import InboxEntry
 from amaya_site.errors import NotFound
 from amaya_site.text import shorten
-from schedule_app.reminders.selectors import message_deliveries
+from schedule_app.models import Delivery
+from schedule_app.reminders.selectors import bundle_deliveries, message_deliveries
 
 LATE_AFTER = timedelta(minutes=2)
 QUOTE_CHARS = 1000
@@ -61,6 +62,13 @@ def earlier_version(message_id: int | None, *, other_than: str = "") -> InboxEnt
     return entries.order_by("pk").last() if message_id else None
 
 
+def reminders_replied_to(incoming: Incoming) -> list[Delivery]:
+    """A message whose sending seemed to fail has no id on record, and is known only by its buttons."""
+    if not incoming.reply_to_id:
+        return []
+    return message_deliveries(incoming.reply_to_id) or bundle_deliveries(incoming.reply_to_bundle)
+
+
 def _is_picture(document: Upload) -> bool:
     """People send a timetable as a file, so that Telegram leaves it sharp."""
     return any(media.mime_type.startswith("image/") for media in media_for_model([document.saved_as]))
@@ -90,7 +98,7 @@ def _edit_lines(incoming: Incoming) -> Iterator[str]:
 
 
 def _quote_lines(incoming: Incoming) -> Iterator[str]:
-    reminders = message_deliveries(incoming.reply_to_id) if incoming.reply_to_id else []
+    reminders = reminders_replied_to(incoming)
     if incoming.quoted:
         yield as_data(shorten(incoming.quoted, QUOTE_CHARS), source="the message that this replies to")
     if reminders:
