@@ -4,7 +4,7 @@ import pytest
 
 from agent_app.memory.models import Note
 from agent_app.projects.models import Node, Project
-from tests.agent_app.projects.author import brief
+from tests.agent_app.projects.author import brief, parts
 from tests.support.model import call
 
 
@@ -34,13 +34,14 @@ def test_the_projects_command_pauses_resumes_and_cancels(desk, author, phone):
     assert desk.status == "done"
 
 
-def test_the_outline_and_the_file_can_be_fetched_again(desk, phone):
+def test_the_outline_and_the_file_can_be_fetched_again(desk, author, phone):
+    author.answers |= {"writing_brief": brief(560), "split": parts(2)}
     file = desk.write()
     [card] = phone.say("/projects")
     phone.press(card, "1. The Keeper")
 
     assert phone.press(card, "📄 Send the file")[0].file.data.decode() == file
-    assert "3 Part 3" in phone.press(card, "🧭 Outline")[0].text
+    assert "2 Part 2" in phone.press(card, "🧭 Outline")[0].text
 
 
 def test_cancelling_hands_over_what_is_written(desk, phone, author):

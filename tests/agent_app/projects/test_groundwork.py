@@ -6,7 +6,7 @@ from django.utils import timezone
 from agent_app.memory.facts import fact_remember, facts_current
 from agent_app.memory.graph import graph_walk
 from agent_app.memory.search.recall import memory_search
-from agent_app.projects import citations
+from agent_app.projects import citations, retrieval
 from tasks_app.models import Task
 from tests.agent_app.projects.author import at_root, brief, question, text
 from tests.support.http import DISCONNECT, Reply
@@ -102,12 +102,19 @@ def test_a_report_cites_only_what_was_retrieved(desk, author, web, report):
     assert author.at("search")[0].prompt.count("[END DATA]") == 1
 
 
-@pytest.mark.parametrize("reply", [Reply(403, "Forbidden"), Reply(200, "<html>"), Reply(200, [1]), DISCONNECT])
-def test_when_the_web_fails_the_report_is_written_and_says_so(desk, author, phone, web, report, reply):
-    web.reply, author.answers["query"] = reply, {"web": ["bees"]}
+def test_when_the_web_fails_the_report_is_written_and_says_so(desk, author, phone, web, report):
+    web.reply, author.answers["query"] = DISCONNECT, {"web": ["bees"]}
 
     assert "Sources" not in desk.write()
     assert "A web search failed" in phone.messages[-1].text
+
+
+@pytest.mark.parametrize("reply", [Reply(403, "Forbidden"), Reply(200, "<html>"), Reply(200, [1])])
+def test_an_answer_without_results_is_a_failure_of_the_web(web, reply):
+    web.reply = reply
+
+    with pytest.raises(retrieval.WebUnavailable):
+        retrieval.search_web("bees", timezone.now())
 
 
 def test_a_step_looks_up_designs_and_entities_on_demand(desk, author):

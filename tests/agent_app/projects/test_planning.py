@@ -2,7 +2,9 @@ from collections import Counter
 from datetime import date
 
 import pytest
+from pydantic import ValidationError
 
+from agent_app.projects.answers import Subtasks
 from tasks_app.models import Task
 from tests.support.model import call
 
@@ -31,9 +33,12 @@ def test_a_goal_becomes_a_tree_with_durations_and_dependencies(move):
     assert not Task.objects.exists()
 
 
-def test_accepting_makes_real_tasks_before_the_deadline(desk, phone, move):
-    [receipt] = phone.press(move, "✅ Add these tasks")
+def test_accepting_makes_real_tasks_before_the_deadline_and_only_once(desk, phone, move):
+    button = move.buttons["✅ Add these tasks"]
+    [receipt] = phone.press(move, data=button)
+    phone.press(move, data=button)
 
+    assert Task.objects.count() == 6
     tasks = {task.title: task for task in Task.objects.all()}
     lease, day = tasks["Sign the lease"], tasks["Move"]
     assert (lease.parent_task.parent_task.title, lease.blocked_by_task.title) == ("Move to Chengdu", "View flats")
@@ -54,15 +59,6 @@ def test_one_undo_takes_every_task_back_and_offers_the_plan_again(desk, phone, m
     assert Task.objects.count() == 6
 
 
-def test_a_double_tap_adds_the_tasks_once(phone, move):
-    data = move.buttons["✅ Add these tasks"]
-
-    phone.press(move, data=data)
-    phone.press(move, data=data)
-
-    assert Task.objects.count() == 6
-
-
 def test_the_plan_is_accepted_in_words(desk, phone, model, move):
     model.queue(call("approve_project", project_id=desk.id), "It is in your tasks.")
 
@@ -73,12 +69,13 @@ def test_the_plan_is_accepted_in_words(desk, phone, model, move):
     assert Task.objects.count() == 6
 
 
-def test_a_change_can_move_the_deadline(desk, author, phone, move):
+def test_a_change_can_move_the_deadline(desk, author):
+    desk.begin(kind="plan", deadline="2031-03-31")
     author.answers["plan_brief"] |= {"deadline": "2031-04-15"}
 
     desk.do("revise_project", change="I have until 15 April")
 
-    assert "by Tue 2031-04-15" in phone.wait()[-1].text
+    assert "by Tue 2031-04-15" in desk.work().text
 
 
 @pytest.mark.parametrize(("deadline", "most_a_day"), [("2031-05-01", 1), ("2031-03-05", 4)])
@@ -119,21 +116,25 @@ def test_a_plan_accepted_after_its_dates_is_fitted_from_today(desk, clock, move)
     assert min(task.due for task in Task.objects.all()) >= date(2031, 4, 12)
 
 
+def test_a_breakdown_with_a_cycle_is_sent_back_with_the_reason(desk, author):
+    author.once("break_down", {"tasks": [subtask("A", after=[2]), subtask("B", after=[1])]})
+
+    assert "1 Pack" in desk.start(kind="plan").text
+    assert "task 1 can only come after tasks listed before it" in author.at("break_down")[1].last
+
+
 @pytest.mark.parametrize(
     ("tasks", "complaint"),
     [
-        ([subtask("A", after=[2]), subtask("B", after=[1])], "task 1 can only come after tasks listed before it"),
-        ([subtask("A", due="2030-01-01")], "tasks.0.due: must be null, or from today (2031-03-03)"),
-        ([subtask("A", -5)], "tasks.0.minutes"),
-        ([subtask(" ")], "tasks.0.title: must not be empty"),
+        ([subtask("A", due="2030-01-01")], "must be null, or from today"),
+        ([subtask("A", -5)], "greater than or equal to 1"),
+        ([subtask(" ")], "must not be empty"),
         ([subtask("A")] * 13, "at most 12 items"),
     ],
 )
-def test_an_unsound_breakdown_is_sent_back_with_the_reason(desk, author, tasks, complaint):
-    author.once("break_down", {"tasks": tasks})
-
-    assert "1 Pack" in desk.start(kind="plan").text
-    assert complaint in author.at("break_down")[1].last
+def test_an_unsound_breakdown_is_refused(clock, tasks, complaint):
+    with pytest.raises(ValidationError, match=complaint):
+        Subtasks(tasks=tasks)
 
 
 @pytest.mark.parametrize(("breadth", "tasks"), [(1, 3), (12, 72)])

@@ -120,12 +120,13 @@ def test_nonsense_ends_in_failure_with_the_reason_and_no_more_calls(desk, author
 
 
 def test_a_failure_hands_over_what_is_written_and_can_be_retried(desk, author, phone):
+    author.answers |= {"writing_brief": brief(560), "split": parts(2)}
     author.once("draft", text, "", "No.")
 
     assert desk.write().endswith("*Unfinished: the rest has not been written.*\n")
     assert (desk.status, "Part 2" in desk.file) == ("failed", False)
     phone.press(phone.messages[-1], "▶️ Go on")
-    assert (desk.status, desk.file.count("Text of")) == ("done", 3)
+    assert (desk.status, desk.file.count("Text of")) == ("done", 2)
 
 
 def test_json_in_a_fence_with_remarks_needs_no_repair(desk, author):
@@ -135,10 +136,15 @@ def test_json_in_a_fence_with_remarks_needs_no_repair(desk, author):
     assert len(author.at("judge")) == 1
 
 
-@pytest.mark.parametrize("cap", [{"PROJECT_MAX_CALLS": 8}, {"PROJECT_MAX_TOKENS": 880}])
-def test_at_a_cap_it_stops_hands_over_and_offers_to_go_on(desk, phone, model, settings, cap):
-    for name, value in cap.items():
-        setattr(settings, name, value)
+def test_at_its_cap_of_tokens_it_stops(desk, model, settings):
+    settings.PROJECT_MAX_TOKENS = 200
+
+    assert "It has used 2 model calls and 220 tokens." in desk.start().text
+    assert (desk.project.hold, len(model.requests)) == ("cap", 2)
+
+
+def test_at_its_cap_of_calls_it_stops_hands_over_and_offers_to_go_on(desk, phone, model, settings):
+    settings.PROJECT_MAX_CALLS = 8
 
     file = desk.write()
     phone.wait(days=1)

@@ -7,19 +7,13 @@ from agent_app.projects.prose import tidied
 from tests.agent_app.projects.author import at_root, brief, parts, question, text
 
 
-def test_nothing_is_written_until_the_outline_is_approved(desk, author, phone):
+def test_writing_waits_for_approval_and_shows_its_progress_in_one_message(desk, author, phone):
     outline = desk.start()
 
     assert "2 Part 2 · about 200 words" in outline.text
     assert (desk.status, author.at("draft"), phone.wait(days=2)) == ("waiting", [], [])
     [sent] = phone.press(outline, "✅ Write it")
     assert (desk.status, sent.file.name, outline.buttons) == ("done", "The Keeper.md", {})
-
-
-def test_progress_is_one_message_edited_in_place(desk, phone):
-    desk.begin()
-    phone.press(phone.wait()[-1], "✅ Write it")
-
     progress, _outline, _file = phone.messages
     assert progress.text == "✅ The Keeper\nDone\n▰▰▰▰▰▰▰▰▰▰ 600 of about 600 words"
 
