@@ -111,6 +111,20 @@ def leads_to(task: Task | None, target: Task, *, link: str) -> bool:
     return current == target.pk
 
 
+def levels_above(task: Task) -> int:
+    levels, parent_id = 0, task.parent_task_id
+    while parent_id:
+        levels, parent_id = levels + 1, Task.objects.filter(pk=parent_id).values_list("parent_task", flat=True).first()
+    return levels
+
+
+def levels_below(task: Task) -> int:
+    levels, level = 0, [task.pk]
+    while level := list(Task.objects.filter(parent_task__in=level).values_list("pk", flat=True)):
+        levels += 1
+    return levels
+
+
 def completions(task: Task) -> QuerySet[TaskOccurrence]:
     """A series' history, latest first."""
     return task.exceptions.filter(status=TaskStatus.DONE).order_by("-key")

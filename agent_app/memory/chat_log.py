@@ -12,6 +12,7 @@ from ulid import ULID
 
 from agent_app.memory.search.index import BATCH_SIZE, index_catch_up
 from agent_app.models import ConversationMessage, Turn
+from amaya_site.accounts.batches import let_other_writers_in
 from amaya_site.accounts.scope import user_transaction
 from amaya_site.text import one_line, storable
 
@@ -32,6 +33,8 @@ def chat_log_import(entries: Iterable[ChatEntry]) -> int:
     """
     added = 0
     for batch in _batches(entries):
+        if added:
+            let_other_writers_in()
         added += _store_new(batch)
         index_catch_up()
     return added

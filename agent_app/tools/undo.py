@@ -7,7 +7,8 @@ from agent_app.action import Action
 from agent_app.receipts import receipt_issue, receipt_undo, receipts_undoable
 from agent_app.tools.arguments import doc
 from agent_app.tools.registry import tool
-from amaya_site.errors import NotFound
+from agent_app.tools.settings import restore_settings
+from amaya_site.errors import Conflict, NotFound
 from schedule_app.channels.markup import escape, plain_text
 
 
@@ -25,6 +26,8 @@ def undo(
     receipt = (receipts.filter(subject_id=subject_id) if subject_id else receipts).first()
     if receipt is None:
         raise NotFound(_("There is nothing to undo."))
+    if action.by_model and receipt.undo_step == restore_settings.__name__ and "email" in receipt.undo_data["before"]:
+        raise Conflict("Only the user can take back a change of email address, with Undo on its receipt.")
     receipt_undo(receipt=receipt, now=action.now)
     if receipt.sheet != action.sheet:
         receipt_issue(action, f"{escape(_('↩️ Taken back'))}\n<s>{receipt.html}</s>", undo=None)

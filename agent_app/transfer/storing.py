@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property, partial
 
-from agent_app.transfer.batches import in_batches
 from agent_app.transfer.deviations import deviations_by_key, keys_meant
 from agent_app.transfer.entries import OCCURRENCE_MARK, Deviation, Entry
 from agent_app.transfer.models import ImportMark
 from agent_app.transfer.readers.dates import read_date
 from agent_app.transfer.report import Progress, Report
+from amaya_site.accounts.batches import in_batches
 from amaya_site.accounts.scope import user_atomic
 from amaya_site.errors import AmayaError
 from amaya_site.text import one_line, shorten

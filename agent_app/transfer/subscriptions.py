@@ -9,13 +9,13 @@ from django.conf import settings
 from django.db.models import Min
 from django.utils.translation import gettext as _
 
-from agent_app.transfer.batches import in_batches
 from agent_app.transfer.entries import Entry
 from agent_app.transfer.importing import Format
 from agent_app.transfer.models import MAX_URL_CHARS, ImportMark, Subscription
 from agent_app.transfer.readers.decoding import decode
 from agent_app.transfer.report import Report
 from agent_app.transfer.storing import Store, task_withdraw
+from amaya_site.accounts.batches import in_batches
 from amaya_site.accounts.scope import current_user, user_atomic, user_transaction
 from amaya_site.errors import AmayaError, Conflict, InvalidInput, NotFound
 from amaya_site.events.services import event_record

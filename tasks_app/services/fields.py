@@ -11,10 +11,11 @@ from amaya_site.accounts.scope import current_user
 from amaya_site.errors import InvalidInput, NotFound
 from amaya_site.text import one_line, storable
 from tasks_app.models import MAX_TITLE_CHARS, Priority, Task, TaskGroup, TaskList
-from tasks_app.selectors import leads_to
+from tasks_app.selectors import leads_to, levels_above, levels_below
 from tasks_app.times import When
 
 MAX_CONTENT_CHARS = 100_000
+MAX_NESTING = 20
 MAX_ESTIMATE_MINUTES = 366 * 24 * 60
 
 
@@ -72,6 +73,8 @@ def links_apply(task: Task, fields: TaskFields) -> None:
     if "parent_task" in fields:
         task.parent_task = fields["parent_task"]
     links_check(task)
+    if fields.get("parent_task") and levels_above(task) + levels_below(task) >= MAX_NESTING:
+        raise InvalidInput(_("Subtasks can nest %(limit)d levels deep at most.") % {"limit": MAX_NESTING})
     task_list, group = fields.get("task_list"), fields.get("task_group")
     if group and task_list and group.task_list_id != task_list.pk:
         raise InvalidInput(_("The group “%(group)s” is in another list.") % {"group": group.name})

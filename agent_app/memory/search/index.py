@@ -7,6 +7,7 @@ from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 from agent_app.memory.models import Fact, Note, Passage, Summary
 from agent_app.memory.search.terms import index_terms
 from agent_app.models import ConversationMessage
+from amaya_site.accounts.batches import let_other_writers_in
 from amaya_site.accounts.scope import user_atomic, user_database, user_transaction
 from amaya_site.jobs.wakeups import wake
 
@@ -47,6 +48,8 @@ def index_catch_up() -> None:
     while messages_to_index().exists():
         with user_atomic():
             index_add(messages_to_index()[:BATCH_SIZE])
+        if messages_to_index().exists():
+            let_other_writers_in()
 
 
 @user_transaction

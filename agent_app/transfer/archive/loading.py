@@ -13,9 +13,9 @@ from django.utils.translation import gettext as _
 from agent_app.memory.search.index import index_rebuild
 from agent_app.transfer.archive import layout
 from agent_app.transfer.archive.rows import Loader
-from agent_app.transfer.batches import in_batches
 from agent_app.transfer.readers.source import Source
 from agent_app.transfer.report import Progress, Report
+from amaya_site.accounts.batches import in_batches
 from amaya_site.accounts.scope import current_user
 from amaya_site.accounts.services import settings_update
 from amaya_site.errors import InvalidInput

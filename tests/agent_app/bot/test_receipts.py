@@ -139,3 +139,10 @@ def test_undoing_a_rename_does_not_revive_a_finished_reminder(phone, tool):
     phone.wait(hours=1)
     assert "is over" in tool.error("undo")
     assert phone.wait(hours=1) == []
+
+
+def test_the_model_cannot_undo_a_change_of_email_address(phone, model, user):
+    phone.say("/settings email ann@example.com")
+    model.queue(call("undo"), "I could not.")
+    phone.say("take that back please")
+    assert user.email == "ann@example.com"

@@ -194,7 +194,7 @@ def test_a_dry_run_reports_the_same_and_saves_nothing():
 
 
 def test_a_long_import_commits_as_it_goes_and_shows_progress(monkeypatch):
-    monkeypatch.setattr("agent_app.transfer.batches.BATCH_SECONDS", 0)
+    monkeypatch.setattr("amaya_site.accounts.batches.BATCH_SECONDS", 0)
     seen = []
     take(HOME, progress=lambda *step: seen.append((*step, user_database().in_atomic_block, len(titles()))))
     assert seen == [(1, 2, False, 1), (2, 2, False, 2)]

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import TypeVar
 
-from agent_app.transfer.report import Progress
 from amaya_site.accounts.scope import user_atomic, user_database
 
 T = TypeVar("T")
@@ -28,13 +27,22 @@ def _batch(*, dry_run: bool) -> Iterator[None]:
             raise _RollBack
 
 
+def let_other_writers_in() -> None:
+    if not user_database().in_atomic_block:  # A pause would only keep the lock for longer.
+        time.sleep(PAUSE_SECONDS)
+
+
 def in_batches(
-    items: Sequence[T], step: Callable[[T], object], *, dry_run: bool = False, progress: Progress | None = None
+    items: Sequence[T],
+    step: Callable[[T], object],
+    *,
+    dry_run: bool = False,
+    progress: Callable[[int, int], object] | None = None,
 ) -> None:
     done = 0
     while done < len(items):
-        if done and not user_database().in_atomic_block:  # A pause would only keep the lock for longer.
-            time.sleep(PAUSE_SECONDS)
+        if done:
+            let_other_writers_in()
         with _batch(dry_run=dry_run):
             deadline = time.monotonic() + BATCH_SECONDS
             while done < len(items):

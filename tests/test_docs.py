@@ -1,0 +1,36 @@
+import re
+
+import pytest
+
+from agent_app.bot.registry import all_commands
+from agent_app.tools import registry
+from agent_app.tools.settings import SETTING_NAMES
+from tests.support.runbot import ROOT
+
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_leads_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_every_setting_is_documented():
+    source = "".join(file.read_text() for file in (ROOT / "amaya_site" / "settings").glob("*.py"))
+    names = [*re.findall(r'env\.\w+\(\s*"([A-Z_]+)"', source), *SETTING_NAMES]
+    page = (ROOT / "docs" / "settings.md").read_text()
+    assert len(names) > 50
+    assert [name for name in names if f"`{name}`" not in page] == []
+
+
+def test_every_chat_command_is_documented():
+    page = (ROOT / "docs" / "using.md").read_text()
+    assert [name for name in all_commands() if f"`/{name}" not in page] == []
+
+
+def test_the_example_tool_works(tool, clock, monkeypatch):
+    monkeypatch.setattr(registry, "_tools", dict(registry.all_tools()))
+    [example] = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "extending.md").read_text(), re.DOTALL)
+    exec(example, {"__name__": __name__})
+    assert tool("count_days", until="2031-03-10") == {"days": 7}
