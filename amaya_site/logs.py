@@ -34,7 +34,7 @@ def redact(text: str, secrets: Iterable[str] | None = None) -> str:
 
 
 def preview(text: str, limit: int = 300) -> str:
-    line = " ".join(text.split())
+    line = " ".join(text.encode(errors="replace").decode().split())
     return line if len(line) <= limit else f"{line[:limit]}…"
 
 

@@ -65,7 +65,7 @@ def arrivals(amaya: Installation) -> dict[str, float]:
     return {
         title: message.at
         for message in reversed(amaya.telegram.messages)
-        if message.params.get("text", "").startswith("⏰")
+        if message.params.get("text", "").removeprefix("<b>").startswith("⏰")
         for title in re.findall(r"item-[\d-]+", message.params["text"])
     }
 

@@ -18,7 +18,7 @@ class Audit:
         self.amaya, self.faults, self.due, self.asked = amaya, faults, due, asked
         self.copies: dict[tuple[str, bool], list[Any]] = defaultdict(list)  # By title, and whether it escalates.
         for message in list(amaya.telegram.messages):
-            if (text := message.params["text"]).startswith("⏰"):
+            if (text := message.params["text"]).removeprefix("<b>").startswith("⏰"):
                 for title in TITLE.finditer(text):
                     self.copies[title[0], "again" in text or "unanswered" in text].append(message)
 
