@@ -131,6 +131,7 @@ class TidyingAdmin(ReadOnlyAdmin):
             lambda tidying, now: tidying_undo(tidying=tidying, now=now),
             lambda tidying: bool(tidying.change) and not tidying.undone_at_utc,
             "undo",
+            tells_outcome=True,
         )
     ]
 

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from amaya_site.console.display import Words, row_name
 from amaya_site.console.pages import in_users_language
-from amaya_site.errors import AmayaError
+from amaya_site.errors import AmayaError, Conflict
 
 _MOST_REFUSALS_SHOWN = 3
 
@@ -24,24 +24,29 @@ class Operation:
     run: Callable[[Any, datetime], object]  # Takes the row and the present time, and calls a service.
     applies_to: Callable[[Any], bool] = lambda row: True
     icon: str = ""  # Without one it is a bulk action only.
+    tells_outcome: bool = False  # `run` returns a sentence, which is shown in place of the count of rows done.
 
     def perform(self, request: HttpRequest, rows: Iterable[Any]) -> None:
         """Each row has a transaction of its own, so a long selection never holds up the user's reminders."""
-        refusals = [self._refusal(request, row) for row in rows]
-        refused = list(filter(None, refusals))
-        if done := len(refusals) - len(refused):
-            messages.success(request, _("%(action)s: %(count)d done.") % {"action": self.label, "count": done})
+        outcomes, refused = [], []
+        for row in rows:
+            try:
+                outcomes.append(self._run_on(request, row))
+            except AmayaError as error:
+                refused.append(str(error))
+        if self.tells_outcome:
+            for sentence in dict.fromkeys(map(str, outcomes)):
+                messages.success(request, sentence)
+        elif outcomes:
+            messages.success(request, _("%(action)s: %(count)d done.") % {"action": self.label, "count": len(outcomes)})
         for refusal in refused[:_MOST_REFUSALS_SHOWN]:
             messages.warning(request, refusal)
         if (others := len(refused) - _MOST_REFUSALS_SHOWN) > 0:
             messages.warning(request, _("%(count)d more were left as they were.") % {"count": others})
 
-    def _refusal(self, request: HttpRequest, row: Any) -> str:
+    def _run_on(self, request: HttpRequest, row: Any) -> object:
         if not self.applies_to(row):
-            return _("“%(action)s” does not apply to “%(name)s” now.") % {"action": self.label, "name": row_name(row)}
-        try:
-            with in_users_language(request):
-                self.run(row, timezone.now())
-        except AmayaError as refusal:
-            return str(refusal)
-        return ""
+            names = {"action": self.label, "name": row_name(row)}
+            raise Conflict(_("“%(action)s” does not apply to “%(name)s” now.") % names)
+        with in_users_language(request):
+            return self.run(row, timezone.now())

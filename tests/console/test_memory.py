@@ -1,6 +1,6 @@
 from django.utils import timezone
 
-from agent_app.memory.models import Fact
+from agent_app.memory.models import Fact, Tidying
 from agent_app.memory.search.recall import memory_search
 from agent_app.memory.working import WorkingMemory
 from tests.support.model import call
@@ -20,6 +20,17 @@ def test_a_fact_is_added_corrected_and_forgotten_in_the_index_too(console):
     assert "No longer true" in console.press(fact, "retire")
     console.post(f"memory/fact/{fact.pk}/delete/", post="yes")
     assert recalled("walnuts") == []
+
+
+def test_a_tidying_that_is_only_partly_taken_back_says_so(console, phone, model, tool):
+    fact_id = tool("remember_fact", text="I am in Oslo this week")["fact_id"]
+    phone.say("I am back from Oslo")
+    model.queue([call("retire_fact", fact_id=fact_id), call("update_memory_plan", content="Rest")], "done")
+    phone.wait(days=1)
+    tool("update_memory_plan", content="Run a marathon")
+    page = console.press(Tidying.objects.get(), "undo")
+    assert "Taken back, except for what has changed since" in page
+    assert "1 done" not in page
 
 
 def test_a_memory_file_is_edited_and_an_earlier_version_brought_back(console):
