@@ -1,6 +1,5 @@
 """Reads settings from the environment, then `.env`, and names the one that is wrong."""
 
-import codecs
 import io
 import math
 import os
@@ -14,6 +13,8 @@ from zoneinfo import ZoneInfo
 import environ
 import tzlocal
 from django.core.exceptions import ImproperlyConfigured
+
+from amaya_site.decoding import decode_text
 
 _ASSIGNMENT = re.compile(r"(?:export\s+)?([A-Za-z_]\w*)\s*=\s*(.*)", re.ASCII)
 _QUOTED = re.compile(r"""(["'])(.*?)\1\s*(?:#.*)?""")
@@ -35,11 +36,7 @@ def load_dotenv(file: Path) -> None:
         return
     except OSError as error:
         raise SettingError(str(file), f"cannot be read: {error.strerror}.") from None
-    encoding = "utf-16" if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
-    try:
-        content = raw.decode(encoding)
-    except UnicodeDecodeError:
-        content = raw.decode("gb18030", errors="replace")
+    content = decode_text(raw, errors="replace")
     values = {}
     for number, line in enumerate(map(str.strip, content.splitlines()), start=1):
         if not line or line.startswith("#"):

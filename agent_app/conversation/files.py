@@ -1,6 +1,5 @@
 """Files that arrive in the chat. They are kept among the user's attachments, where a task can name them."""
 
-import codecs
 import hashlib
 import re
 import shutil
@@ -11,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from agent_app.llm.base import Media
 from agent_app.models import Receipt
+from amaya_site.decoding import decode_text
 from amaya_site.errors import NotFound
 from amaya_site.files import write_atomically
 from amaya_site.text import one_line, shorten, storable
@@ -79,11 +79,8 @@ def readable_text(media: Media) -> str | None:
     """None unless it is plain text, in UTF-8, UTF-16 or the Chinese national encoding."""
     if media.mime_type != "application/octet-stream":
         return None
-    is_utf16 = media.data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    for encoding in ["utf-16"] if is_utf16 else ["utf-8-sig", "gb18030"]:
-        try:
-            text = media.data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        return None if "\0" in text else storable(text)
-    return None
+    try:
+        text = decode_text(media.data)
+    except UnicodeDecodeError:
+        return None
+    return None if "\0" in text else storable(text)

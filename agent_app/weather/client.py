@@ -5,9 +5,8 @@ import json
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
-from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from django.conf import settings
 from django.utils import timezone
@@ -16,9 +15,7 @@ from django.utils.translation import gettext as _
 from amaya_site.accounts.scope import current_user
 from amaya_site.errors import AmayaError
 from amaya_site.files import write_atomically
-
-if TYPE_CHECKING:
-    import ssl
+from amaya_site.tls import tls_context
 
 T = TypeVar("T")
 
@@ -67,7 +64,7 @@ def _get(url: str, query: dict[str, Any]) -> Any:
     import httpx
 
     try:
-        response = httpx.get(url, params=query, timeout=TIMEOUT_SECONDS, follow_redirects=True, verify=_tls_context())
+        response = httpx.get(url, params=query, timeout=TIMEOUT_SECONDS, follow_redirects=True, verify=tls_context())
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         cause = type(error).__name__
     else:
@@ -75,14 +72,6 @@ def _get(url: str, query: dict[str, Any]) -> Any:
             return response.json()
         cause = f"HTTP {response.status_code}"
     raise WeatherUnavailable(_("The weather service did not answer (%(cause)s).") % {"cause": cause})
-
-
-@cache
-def _tls_context() -> "ssl.SSLContext":
-    """Loading the certificates costs more than a request, and finding a city can take several."""
-    import httpx
-
-    return httpx.create_ssl_context()
 
 
 def _drop_oldest(folder: Path) -> None:

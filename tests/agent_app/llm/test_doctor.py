@@ -11,6 +11,7 @@ from tests.support.http import LoopbackServer, Reply
 from tests.support.mail import FakeMail
 from tests.support.model import call, error
 from tests.support.telegram import FakeTelegram
+from tests.support.weather import FakeWeather
 
 ASKS_THE_TIME = call("get_local_time", city="Lisbon")
 
@@ -153,6 +154,15 @@ def test_look_ups_are_tried_but_amaya_is_healthy_without_them(data_dir, settings
     assert "ok    Weather" in screen
     assert "Check GEOCODING_API_URL" in screen
     assert "Add json to search.formats" in screen
+
+
+def test_whole_weather_addresses_are_tried_as_the_forecast_uses_them(data_dir, settings):
+    with FakeWeather() as server:
+        settings.WEATHER_API_URL, settings.GEOCODING_API_URL = f"{server.url}/v1/forecast", f"{server.url}/v1/search"
+        screen = doctor()
+
+    assert "ok    Weather" in screen
+    assert "ok    Place names" in screen
 
 
 def test_damage_deep_inside_one_users_file_is_found(data_dir):
