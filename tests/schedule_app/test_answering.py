@@ -22,6 +22,17 @@ def test_a_reminder_shows_its_title_time_and_buttons(reminder):
     assert list(reminder.buttons) == ["✅ Got it", "Skip", "Snooze 10 min", "Snooze 1 h", "Snooze to tomorrow"]
 
 
+def test_a_title_that_looks_like_markup_stays_as_typed(phone):
+    title = "mail <li@example.com> & a_b_c *now*"
+    [receipt] = phone.say(f"remind me in 5 minutes to {title}")
+    [reminder] = phone.wait(minutes=5)
+    assert title in receipt.text
+    assert reminder.text.startswith(f"⏰ {title}\n")
+    phone.press(reminder, "Got it")
+    assert "Acknowledged" in reminder.text
+    assert title in reminder.text
+
+
 def test_nothing_is_sent_early(phone):
     phone.say("remind me in 5 minutes to turn off the stove")
     assert phone.wait(minutes=4, seconds=59) == []

@@ -94,6 +94,16 @@ def test_a_month_with_a_clock_change_brings_exactly_the_expected_reminders(life)
     )
 
 
+def test_a_reminder_in_the_doubled_hour_is_sent_once(life):
+    change_settings(timezone="America/New_York")  # Clocks go back on 2 November, at 02:00.
+    life.until("2031-10-31T12:00")
+    quiet("Backup", reminders=["2031-11-01T01:30"], recurrence_rule="FREQ=DAILY")
+    quiet("Pills", reminders=["2031-11-01T08:00"], recurrence_rule="FREQ=DAILY")
+    assert life.until("2031-11-03T12:00") == [
+        f"11-0{day} {heard}" for day in (1, 2, 3) for heard in ("01:30 Backup", "08:00 Pills")
+    ]
+
+
 def test_event_reminder_says_when_it_starts_and_has_a_done_button(life):
     quiet("Meeting", start="2031-03-04T15:00")
     assert not ScheduleItem.objects.exists()

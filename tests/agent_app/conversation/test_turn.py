@@ -222,6 +222,14 @@ def test_voice_past_the_daily_cap_is_refused_with_that_reason(phone, model, sett
     assert "allowance" in texts(phone.say(voice=telegram.upload(b"OggS", duration=1)))
 
 
+def test_reply_too_long_for_one_message_arrives_whole_and_in_order(phone, model):
+    lines = [f"Line {number} of the story." for number in range(400)]
+    model.queue("\n".join(lines))
+    parts = phone.say("tell me a long story")
+    assert len(parts) > 1
+    assert [line for part in parts for line in part.text.splitlines()] == lines
+
+
 def test_tool_calls_are_capped(phone, model, settings):
     settings.MAX_TOOL_CALLS = 2
     model.queue(*(call("add_schedule_item", title=f"pill {n}", in_minutes=5) for n in range(9)))
