@@ -122,3 +122,8 @@ def amaya(migrated_folder, tmp_path):
         installation = Installation(folder, telegram=telegram, model=model, mail=mail)
         yield installation
         installation.kill()
+
+
+def pytest_collection_modifyitems(items):
+    """The longest test mostly waits, so it starts first and the others run beside it."""
+    items.sort(key=lambda item: item.path.name != "test_survival.py")
