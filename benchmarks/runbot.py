@@ -52,7 +52,7 @@ def reply(*, tasks: int = 0, messages: int = 0) -> str:
         amaya.start()
         time.sleep(SETTLE_SECONDS if messages else 3)
         waits = []
-        for number in range(30):
+        for number in range(20):
             waits.append(_ask(amaya, user.telegram_user_id, f"hello {number}") * 1000)
             time.sleep(1)
         return f"median {median(waits):.0f} ms, p95 {rig.percentile(waits, 95):.0f} ms"
@@ -60,14 +60,18 @@ def reply(*, tasks: int = 0, messages: int = 0) -> str:
 
 def _fill(user: Any, *, tasks: int, messages: int) -> None:
     from agent_app.models import ConversationMessage, Turn
+    from amaya_site.accounts.base import new_id
     from amaya_site.accounts.scope import user_atomic, user_scope
+    from tasks_app.models import Task
     from tasks_app.services import task_create
 
     now = datetime.now(UTC)
     with user_scope(user), user_atomic():
-        for n in range(tasks):
+        for n in range(tasks // 10):
             dates = {"due_at": now + timedelta(days=1 + n % 365)} if n % 2 else {}
             task_create(title=f"Task {n}", priority=("high", "medium", "low")[n % 3], now=now, **dates)
+        made = list(Task.objects.values())
+        Task.objects.bulk_create(Task(**fields | {"task_id": new_id()}) for fields in made * 9)
         times = [now - timedelta(minutes=10 * n) for n in range(messages // 2, 0, -1)]
         turns = Turn.objects.bulk_create(Turn(started_at_utc=at, finished_at_utc=at, in_prompt=False) for at in times)
         ConversationMessage.objects.bulk_create(
@@ -80,7 +84,10 @@ def _fill(user: Any, *, tasks: int, messages: int) -> None:
 def _ask(amaya: Installation, chat: int, text: str) -> float:
     seen, asked = len(amaya.telegram.messages), time.time()
     amaya.telegram.say(chat, text)
-    return wait_for(lambda: [m for m in amaya.telegram.messages[seen:] if m.chat_id == chat], 60)[0].at - asked
+    while not (replies := [message for message in amaya.telegram.messages[seen:] if message.chat_id == chat]):
+        assert time.time() < asked + 60, "no reply came"
+        time.sleep(0.1)  # The server has noted the time, and fifty people looking often would slow it.
+    return replies[0].at - asked
 
 
 def memory() -> str:

@@ -53,7 +53,7 @@ class Dispatcher:
             try:
                 if current := active_users().filter(pk=user.pk).first():
                     with user_scope(current):
-                        drain(Channel.TELEGRAM, lane)
+                        drain(Channel.TELEGRAM, lane, sweep_follows=True)
             except Exception as error:
                 is_expected = isinstance(error, DatabaseError | OSError)
                 logger.error("The inbox of user %s has to wait: %s", user.pk, error, exc_info=not is_expected)

@@ -11,10 +11,11 @@ from agent_app.bot.batches import next_batch
 from agent_app.bot.inbox import Lane, inbox_waiting
 from agent_app.bot.quick import handle_quick
 from agent_app.conversation.record import entries_abandon
-from agent_app.conversation.turn import take_turn
+from agent_app.conversation.turn import TURN_FINISHED, take_turn
 from agent_app.models import InboxEntry
 from amaya_site.accounts.scope import current_user, user_scope, user_transaction
 from amaya_site.files import file_lock
+from amaya_site.jobs.wakeups import wake
 from schedule_app import outbox
 from schedule_app.channels.base import Outgoing
 from schedule_app.channels.markup import escape
@@ -22,8 +23,11 @@ from schedule_app.channels.markup import escape
 logger = logging.getLogger(__name__)
 
 
-def drain(channel: str, lane: Lane) -> None:
-    """Handles what waits in one lane, in order. After a `DatabaseError`, the rest still waits."""
+def drain(channel: str, lane: Lane, *, sweep_follows: bool = False) -> None:
+    """Handles what waits in one lane, in order. After a `DatabaseError`, the rest still waits.
+
+    Scheduling the jobs that follow a turn costs a quarter of the turn, so it is left to the sweep where one runs.
+    """
     user = current_user()
     # The lock is shared by channels, so a user's turns never overlap even with a terminal open beside Telegram.
     with file_lock(settings.DATA_DIR / "run" / "leases" / f"{lane}.{user.pk}"):
@@ -34,6 +38,8 @@ def drain(channel: str, lane: Lane) -> None:
                     handle_quick(entries[0])
                 else:
                     _take_turn_safely(entries)
+        if lane == Lane.TURN and not sweep_follows:
+            wake(TURN_FINISHED)
 
 
 def _take_turn_safely(entries: list[InboxEntry]) -> None:

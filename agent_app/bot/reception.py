@@ -97,9 +97,8 @@ class Reception:
         with user_scope(user, actor="bot"):
             with user_database().cursor() as cursor:
                 cursor.execute(f"PRAGMA busy_timeout = {LOCK_WAIT_MILLISECONDS}")
-            lane = inbox_accept(incoming, now=timezone.now())
-        if lane:
-            self._kick(user, lane)
+            if lane := inbox_accept(incoming, now=timezone.now()):
+                self._kick(user, lane)  # Before closing the file, which takes milliseconds.
 
     def _notice(self, chat_id: int, text: str) -> None:
         """For someone who has no outbox. Rationed, so that strangers cannot use up the bot's rate limit."""

@@ -21,8 +21,6 @@ from agent_app.conversation.waiting import Stopped, require, typing_shown
 from agent_app.llm.base import LLMError, Message
 from agent_app.models import ConversationMessage, InboxEntry, Turn
 from amaya_site.accounts.scope import user_transaction
-from amaya_site.jobs.wakeups import wake
-from schedule_app import outbox
 
 logger = logging.getLogger(__name__)
 
@@ -37,8 +35,6 @@ def take_turn(entries: Sequence[InboxEntry]) -> None:
             _answer(turn, entries)
         elif entries := [entry for entry in entries if take_in(entry)]:
             _answer(_begin(entries), entries)
-    outbox.send_posted()
-    wake(TURN_FINISHED)
 
 
 def _contents(entries: Sequence[InboxEntry]) -> list[Incoming]:

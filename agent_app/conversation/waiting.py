@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from django.db.models import QuerySet
 
-from amaya_site.accounts.scope import current_actor, current_user, user_scope
+from amaya_site.accounts.scope import current_actor, current_user, user_database, user_scope
 from schedule_app import outbox
 from schedule_app.channels.routing import telegram_chat
 from schedule_app.models import Channel
@@ -45,9 +45,18 @@ def stoppably(work: Callable[[], T], unstopped: QuerySet) -> T:
             outcome.set_result(result)
 
     threading.Thread(target=run, name="waiting", daemon=True).start()
+    checked = None
     while not wait([outcome], STOP_CHECK_SECONDS).done:
-        require(unstopped)
+        if (version := _commits_by_others()) != checked:
+            checked = version
+            require(unstopped)
     return outcome.result()
+
+
+def _commits_by_others() -> int:
+    """Changes whenever another connection commits, and is far cheaper to ask than the ORM."""
+    with user_database().cursor() as cursor:
+        return cursor.execute("PRAGMA data_version").fetchone()[0]
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from datetime import timedelta
 from typing import Any, Protocol, Self
 
-_QUICK_RETRIES = 30  # About a quarter of an hour.
+_QUICK_RETRIES = 30  # About ten minutes.
 
 
 class ChannelError(Exception):

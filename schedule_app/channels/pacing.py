@@ -10,7 +10,9 @@ from dataclasses import astuple, dataclass
 
 from django.conf import settings
 
-MESSAGES_PER_SECOND = 29  # One under the limit, because the network bunches requests.
+MESSAGES_PER_SECOND = (
+    28  # Under the limit of 30, because the network bunches requests and a refused one loses its place.
+)
 # Telegram tolerates a burst in one chat; after it, one a second. Replies are counted apart, so they delay no reminder.
 REMINDER_BURST = 3
 REPLY_BURST = 20

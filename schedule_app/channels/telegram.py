@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import os
-import ssl
 import threading
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -12,7 +11,6 @@ from functools import cache
 from importlib import import_module
 from typing import Any, TypeVar
 
-import httpx
 from django.conf import settings
 from telegram import Bot, InlineKeyboardButton, InlineKeyboardMarkup, LinkPreviewOptions, Message, error
 from telegram.request import HTTPXRequest
@@ -20,6 +18,7 @@ from telegram.request import HTTPXRequest
 from amaya_site.accounts.scope import current_user
 from amaya_site.environment import SettingError
 from amaya_site.logs import redact
+from amaya_site.tls import tls_context
 from schedule_app.channels import markup, pacing
 from schedule_app.channels.base import ChannelError, Outgoing
 
@@ -89,7 +88,7 @@ def _transport(proxy: str) -> HTTPXRequest:
         write_timeout=TIMEOUT_SECONDS,
         pool_timeout=TIMEOUT_SECONDS,
         media_write_timeout=60,
-        httpx_kwargs={"verify": _tls_context()},
+        httpx_kwargs={"verify": tls_context()},
     )
 
 
@@ -105,11 +104,6 @@ def preload() -> None:
         ) from None
     for module in ("httpcore", "anyio._backends._asyncio"):  # httpx would import these during the first send.
         import_module(module)
-
-
-@cache
-def _tls_context() -> ssl.SSLContext:
-    return httpx.create_ssl_context()
 
 
 class TelegramChat:

@@ -14,7 +14,7 @@ def sleeps(data_dir, clock, monkeypatch):
 def test_all_chats_together_stay_under_thirty_a_second(sleeps):
     for _ in range(31):
         pacing.wait_for_global_turn()
-    assert sum(sleeps) == pytest.approx(30 / 29, abs=0.01)
+    assert sum(sleeps) == pytest.approx(30 / 28, abs=0.01)
 
 
 def test_replies_slow_to_one_a_second_after_a_burst_and_delay_no_reminder(sleeps):
