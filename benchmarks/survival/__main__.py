@@ -7,6 +7,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable
+from statistics import median
 from typing import Any
 
 from benchmarks import rig
@@ -56,7 +57,10 @@ def run(amaya: Installation, options: argparse.Namespace) -> int:
     time.sleep(options.fault_seconds * 4)  # Time for a wrongful repeat to show itself.
     audit = Audit(amaya, faults, due, asked)
     problems = audit.problems(users)
-    print(f"{len(due)} stored reminders and {len(asked)} asked for, {len(plan)} faults, {len(audit.repeats())} repeats")
+    print(
+        f"{len(due)} stored reminders and {len(asked)} asked for, {len(plan)} faults, {len(audit.repeats())} repeated"
+    )
+    print(f"lateness: median {median(audit.lateness()):.1f} s, worst {max(audit.lateness()):.0f} s")
     for name, titles in problems.items():
         print(f"{name}: {len(titles)}", *titles[:10])
     if failed := any(problems.values()):

@@ -16,30 +16,38 @@ class Audit:
 
     def __init__(self, amaya: Installation, faults: Faults, due: dict[str, float], asked: list[str]) -> None:
         self.amaya, self.faults, self.due, self.asked = amaya, faults, due, asked
-        self.copies: dict[tuple[str, bool], list[Any]] = defaultdict(list)  # By title, and whether it escalates.
+        self.copies: dict[str, list[Any]] = defaultdict(list)
         for message in list(amaya.telegram.messages):
             if (text := message.params["text"]).removeprefix("<b>").startswith("⏰"):
                 for title in TITLE.finditer(text):
-                    self.copies[title[0], "again" in text or "unanswered" in text].append(message)
+                    self.copies[title[0]].append(message)
 
     def lost(self) -> list[str]:
         mailed = {title[0] for mail in list(self.amaya.mail.inbox) for title in TITLE.finditer(mail.get_content())}
-        return sorted({*self.due, *self.asked} - {title for title, _ in self.copies} - mailed)
+        return sorted({*self.due, *self.asked} - set(self.copies) - mailed)
 
-    def repeats(self) -> list[tuple[str, Any]]:
-        """Each message that was followed by a copy too many."""
-        return [
-            (title, message)
-            for (title, escalates), messages in self.copies.items()
-            # One asked for by message is High, and rightly escalates four times.
-            for message in messages[: -4 if escalates and title not in self.due else -1]
-        ]
+    def repeats(self, *, excuse_unknown: bool = False) -> list[str]:
+        """The titles that came more often than their ladder allows, or came twice as a first send."""
+        titles = []
+        for title, messages in self.copies.items():
+            counted = [m for m in messages if not (excuse_unknown and self._was_unknown(m))]
+            first_sends = [m for m in counted if m.params["text"].startswith("⏰") and "again" not in m.params["text"]]
+            if len(first_sends) > 1 or len(counted) > self._ladder_length(title):
+                titles.append(title)
+        return titles
+
+    def _ladder_length(self, title: str) -> int:
+        """One asked for by message may be High. Of those stored, the even are Medium, whose email may fall back."""
+        return 2 - int(title.rpartition("_")[2]) % 2 if title in self.due else 5
+
+    def lateness(self) -> list[float]:
+        return [messages[0].at - self.due[title] for title, messages in self.copies.items() if title in self.due]
 
     def problems(self, users: list[Any]) -> dict[str, list[str]]:
         return {
             "lost": self.lost(),
-            "repeated without cause": [title for title, message in self.repeats() if not self._was_unknown(message)],
-            "early": [title for (title, _), messages in self.copies.items() if self._was_early(title, messages[0].at)],
+            "repeated without cause": self.repeats(excuse_unknown=True),
+            "early": [title for title, messages in self.copies.items() if self._was_early(title, messages[0].at)],
             "handled twice": [title for user in users for title, count in _stored(user).items() if count > 1],
             "crossed between users": self._crossed(users),
         }
