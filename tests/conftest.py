@@ -66,8 +66,9 @@ def clock():
 
 @pytest.fixture
 def telegram(settings, monkeypatch):
-    for limit in ("MESSAGES_PER_SECOND", "REPLY_BURST"):  # The clock stands still, so waiting would only waste time.
-        monkeypatch.setattr(pacing, limit, 1e6)
+    # The clock stands still, so waiting for a turn would only waste time.
+    monkeypatch.setattr(pacing, "WINDOW_SECONDS", 0)
+    monkeypatch.setattr(pacing, "REPLY_BURST", 1e6)
     with FakeTelegram() as server:
         settings.TELEGRAM_BOT_TOKEN, settings.TELEGRAM_API_URL = server.token, server.url
         yield server

@@ -10,26 +10,24 @@ from dataclasses import astuple, dataclass
 
 from django.conf import settings
 
-MESSAGES_PER_SECOND = (
-    28  # Under the limit of 30, because the network bunches requests and a refused one loses its place.
-)
+MESSAGES_PER_WINDOW = 30
+WINDOW_SECONDS = 1.07  # Over Telegram's second, since the network bunches requests and a refused one loses its place.
 # Telegram tolerates a burst in one chat; after it, one a second. Replies are counted apart, so they delay no reminder.
 REMINDER_BURST = 3
 REPLY_BURST = 20
-_RECORD = struct.Struct("ddd")
 
 
 @dataclass
 class _Pace:
-    updated_at: float = 0
     next_free_at: float = 0
     held_until: float = 0
 
 
 def wait_for_global_turn() -> None:
-    with _pace("all") as (pace, now):
-        turn = max(now, pace.next_free_at)
-        pace.next_free_at = turn + 1 / MESSAGES_PER_SECOND
+    """A sliding window, so that reminders due together go out together."""
+    with _numbers("all") as (turns, now):
+        turn = max(now, turns[0] + WINDOW_SECONDS) if len(turns) >= MESSAGES_PER_WINDOW else now
+        turns[:] = [*turns, turn][-MESSAGES_PER_WINDOW:]
     time.sleep(min(turn - now, 5))
 
 
@@ -62,22 +60,30 @@ def seconds_held(chat_id: int) -> float:
 
 @contextmanager
 def _pace(name: str) -> Iterator[tuple[_Pace, float]]:
+    with _numbers(name) as (numbers, now):
+        pace = _Pace(*numbers)
+        yield pace, now
+        numbers[:] = astuple(pace)
+
+
+@contextmanager
+def _numbers(name: str) -> Iterator[tuple[list[float], float]]:
+    """Locks a file of timestamps and yields them, with the time, to be changed in place."""
     path = settings.DATA_DIR / "run" / "pacing" / name
     try:
         path.parent.mkdir(exist_ok=True)
         descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
     except OSError:  # With the disk full, an unpaced reminder is better than none.
-        yield _Pace(), time.time()
+        yield [], time.time()
         return
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX)
-        record, now = os.pread(descriptor, _RECORD.size, 0), time.time()
-        pace = _Pace(*_RECORD.unpack(record)) if len(record) == _RECORD.size else _Pace()
-        if now < pace.updated_at:  # The clock has jumped back.
-            pace = _Pace()
-        yield pace, now
-        pace.updated_at = now
+        record, now = os.pread(descriptor, 4096, 0), time.time()
+        written_at, *numbers = struct.unpack_from(f"{len(record) // 8}d", record) or [now]
+        if now < written_at:  # The clock has jumped back.
+            numbers = []
+        yield numbers, now
         with suppress(OSError):
-            os.pwrite(descriptor, _RECORD.pack(*astuple(pace)), 0)
+            os.ftruncate(descriptor, os.pwrite(descriptor, struct.pack(f"{len(numbers) + 1}d", now, *numbers), 0))
     finally:
         os.close(descriptor)

@@ -11,10 +11,13 @@ def sleeps(data_dir, clock, monkeypatch):
     return slept
 
 
-def test_all_chats_together_stay_under_thirty_a_second(sleeps):
-    for _ in range(31):
+def test_thirty_messages_go_at_once_and_the_next_waits_out_the_second(sleeps):
+    for _ in range(61):
         pacing.wait_for_global_turn()
-    assert sum(sleeps) == pytest.approx(30 / 28, abs=0.01)
+    assert [(position, round(seconds, 2)) for position, seconds in enumerate(sleeps) if seconds > 0.001] == [
+        (30, 1.07),
+        (60, 1.07),
+    ]
 
 
 def test_replies_slow_to_one_a_second_after_a_burst_and_delay_no_reminder(sleeps):
