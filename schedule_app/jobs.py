@@ -5,8 +5,8 @@ from amaya_site.jobs.registry import Job, Limit, Queue, register
 from schedule_app import outbox
 from schedule_app.models import Channel, ScheduleItem
 from schedule_app.reminders import ladder, sending, transitions
-from schedule_app.reminders.selectors import PRIORITY_RANK
 from schedule_app.task_reminders.scan import scan_if_due
+from tasks_app.models import PRIORITY_RANK
 
 _MESSAGES_PER_RUN = 3  # Then the worker turns to other users.
 
@@ -32,16 +32,17 @@ def _awake_since() -> datetime | None:
     return started.at if started else None
 
 
-def _send(channel: Channel, send: sending.Send) -> None:
+def _send(channel: Channel, send: sending.Send, awake_since: datetime | None) -> None:
     for _ in range(_MESSAGES_PER_RUN):
-        if not (sending.send_next(channel, send, awake_since=_awake_since()) and _next_attempt(channel)):
+        if not (sending.send_next(channel, send, awake_since=awake_since) and _next_attempt(channel)):
             return
 
 
 def _run_reminders(now: datetime) -> None:
     scan_if_due(now)  # After downtime, a series' missed repeats can only collapse once they all have items.
-    ladder.reminders_advance(now=now, awake_since=_awake_since())
-    _send(Channel.TELEGRAM, sending.by_telegram)
+    awake_since = _awake_since()
+    ladder.reminders_advance(now=now, awake_since=awake_since)
+    _send(Channel.TELEGRAM, sending.by_telegram, awake_since)
 
 
 register(Job(transitions.JOB, Queue.REMINDERS, _next_reminder, _run_reminders))
@@ -50,7 +51,7 @@ register(
         ladder.EMAIL_JOB,
         Queue.REMINDERS,
         next_due=lambda now: _next_attempt(Channel.EMAIL),
-        run=lambda now: _send(Channel.EMAIL, sending.by_email),
+        run=lambda now: _send(Channel.EMAIL, sending.by_email, _awake_since()),
         limit=Limit("email", workers=2),  # So that a hung mail server never holds up Telegram.
     )
 )

@@ -22,6 +22,9 @@ class Priority(models.TextChoices):
     NONE = "none", pgettext_lazy("priority", "None")
 
 
+PRIORITY_RANK = {priority: rank for rank, priority in enumerate(Priority.values)}
+
+
 class TaskStatus(models.TextChoices):
     TODO = "todo", _("To do")
     DONE = "done", _("Done")

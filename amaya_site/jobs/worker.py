@@ -45,9 +45,9 @@ def run_job(name: str, user_id: str) -> None:
             logger.error("Cannot schedule a retry of %s, which the sweep will find", name)
 
 
-def run_now(job: Job, *, wait_seconds: float = 0) -> None:
+def run_now(job: Job) -> None:
     """Runs `job` here, in the current scope, unless another process is already at it."""
-    with job_lock(job, wait_seconds=wait_seconds) as won:
+    with _job_lock(job) as won:
         if not won:
             return
         token = running_job.set(job.name)
@@ -66,10 +66,10 @@ def run_due_jobs(queue: Queue) -> None:
             run_now(job)
 
 
-def job_lock(job: Job, *, wait_seconds: float = 0) -> AbstractContextManager[bool]:
+def _job_lock(job: Job) -> AbstractContextManager[bool]:
     """The lease on a user's job. The kernel voids it when its holder dies, so nothing waits for it to expire."""
     owner = INSTALLATION if job.shared else current_user().pk
-    return file_lock(settings.DATA_DIR / "run" / "leases" / f"{job.name}.{owner}", wait_seconds=wait_seconds)
+    return file_lock(settings.DATA_DIR / "run" / "leases" / f"{job.name}.{owner}", wait_seconds=0)
 
 
 def _slot(limit: Limit | None) -> AbstractContextManager[bool]:

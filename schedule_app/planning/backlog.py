@@ -11,7 +11,7 @@ from amaya_site.accounts.scope import current_user
 from amaya_site.times import local_instant
 from schedule_app.planning.busy import event_span
 from schedule_app.planning.fitting import Work
-from tasks_app.models import BuiltInList, Priority, Task, TaskKind, TaskStatus
+from tasks_app.models import PRIORITY_RANK, BuiltInList, Task, TaskKind, TaskStatus
 from tasks_app.occurrences import Occurrence, occurrences_between, upcoming_occurrences
 from tasks_app.selectors import by_urgency
 from tasks_app.times import DAY, When, instant, last_instant, local_day
@@ -91,7 +91,7 @@ class _Family:
             key=task.pk,
             minutes=self._own_minutes(task),
             deadline=task.due_at_utc,
-            rank=Priority.values.index(task.priority),
+            rank=PRIORITY_RANK[task.priority],
             after=tuple(self._waits_for[task.pk]),
             not_before=max(starts, default=None),
         )
@@ -149,7 +149,7 @@ def _occurrence_chore(occurrence: Occurrence, previous: Occurrence | None) -> Ch
         key=chore_key(task.pk, occurrence.key),
         minutes=task.estimated_duration_minutes or ASSUMED_MINUTES,
         deadline=last_instant(due, task.zone),
-        rank=Priority.values.index(task.priority),
+        rank=PRIORITY_RANK[task.priority],
         not_before=instant(occurrence.start, task.zone) if occurrence.start else opens,
     )
     return Chore(task, occurrence.key, occurrence.title, due, work)

@@ -7,9 +7,7 @@ from django.utils.translation import gettext as _
 from amaya_site.errors import NotFound
 from schedule_app.models import Channel, Delivery, ScheduleItem
 from schedule_app.states import AWAITING_ANSWER, OPEN, Status
-from tasks_app.models import Priority
-
-PRIORITY_RANK = {priority: rank for rank, priority in enumerate(Priority.values)}
+from tasks_app.models import PRIORITY_RANK
 
 
 def urgency(item: ScheduleItem) -> tuple[int, datetime, str]:
