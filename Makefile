@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-SOURCE := amaya_site tasks_app schedule_app agent_app
+SOURCE := amaya_site tasks_app schedule_app agent_app amaya_compat
 
 .PHONY: run test lint messages
 

@@ -1,0 +1,3 @@
+from amaya_site import old_names
+
+old_names.install()

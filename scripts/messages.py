@@ -15,7 +15,7 @@ from django.utils.translation.template import templatize
 ROOT = Path(__file__).resolve().parent.parent
 LOCALE = ROOT / "amaya_site" / "locale" / "zh_Hans"
 COMPILED = LOCALE / "LC_MESSAGES" / "django.mo"
-SOURCES = ("amaya_site", "tasks_app", "schedule_app", "agent_app", "templates")
+SOURCES = ("amaya_site", "tasks_app", "schedule_app", "agent_app", "amaya_compat", "templates")
 
 Key = tuple[str | None, str]  # The context, if any, and the English text.
 
