@@ -8,10 +8,31 @@ from itertools import islice
 from django.utils.translation import gettext as _
 
 from agent_app.transfer.entries import MOST_SPELLED_OUT, Deviation, Entry
+from agent_app.transfer.records import Record
 from agent_app.transfer.report import Report
-from tasks_app.models import Task
+from tasks_app.models import Task, TaskStatus
 from tasks_app.occurrences import planned_keys
 from tasks_app.times import DAY, When, from_key, instant, local_day, shifted, to_key
+
+
+def records_by_key(entry: Entry, task: Task, *, now: datetime, report: Report) -> dict[str, Record]:
+    """All that the entry says about its task's occurrences.
+
+    Amaya's own records are exact. The standard properties add to them only what another program has changed.
+    """
+    if not task.is_series:
+        return {record.key: record for record in entry.records if not record.key}
+    records = {record.key: record.model_copy() for record in entry.records if record.key}
+    for key, one in deviations_by_key(entry, task, now=now, report=report).items():
+        is_new = key not in records
+        record = records.setdefault(key, Record(key=key))
+        if one.status != TaskStatus.TODO:
+            record.status = one.status
+        if one.to and (is_new or to_key(one.to, task.zone) != record.placed_at):
+            record.moved_to = to_key(one.to, task.zone)
+            record.moved_end = to_key(one.end, task.zone) if one.end else ""
+        record.title = one.title or record.title
+    return records
 
 
 def deviations_by_key(entry: Entry, task: Task, *, now: datetime, report: Report) -> dict[str, Deviation]:

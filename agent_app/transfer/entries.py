@@ -8,6 +8,7 @@ from enum import StrEnum
 
 from django.utils.translation import gettext as _
 
+from agent_app.transfer.records import Record
 from amaya_site.text import one_line, shorten
 from tasks_app.models import MAX_TITLE_CHARS, Priority, TaskStatus
 from tasks_app.services import TaskFields
@@ -48,10 +49,14 @@ class Entry:
     own_id: str = ""  # The id of its task or reminder, if Amaya wrote the file.
     alias: str = ""  # Recognises it in a renamed copy of the file, where the key depends on the file's name.
     as_written: str = ""  # Stands for the entry if its fields depend on the day of reading, as "tomorrow" does.
+    dates_as_written: str = ""  # The same, for its dates alone.
+    records: list[Record] = field(default_factory=list)  # Only Amaya's own files have them.
 
     @property
     def fingerprint(self) -> str:
         said = (self.fields, self.list_name, self.group_name, self.parent_key, self.status, self.deviations)
+        if self.records:
+            return digest(said, self.records)
         return digest(self.as_written or said)
 
 

@@ -101,7 +101,8 @@ def count_writes(format: Format, source: Source) -> int:
     """How many tasks and occurrences a list of entries would write, at most."""
     entries = _READERS[format](source, Report(format))
     deviations = (one for entry in entries for one in entry.deviations)
-    return len(entries) + sum(MOST_SPELLED_OUT if one.reaches_forward else 1 for one in deviations)
+    records = sum(len(entry.records) for entry in entries)
+    return len(entries) + records + sum(MOST_SPELLED_OUT if one.reaches_forward else 1 for one in deviations)
 
 
 def _import_chat_log(source: Source, report: Report, progress: Progress | None) -> None:

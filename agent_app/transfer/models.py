@@ -11,13 +11,16 @@ PARCELS_FOLDER = "parcels"
 
 
 class ImportMark(UserData):
-    """What an entry said when it was last imported. While it says the same, the user's own edits to its task stand."""
+    """What an entry said when it was last imported. Where it still says the same, the user's own edits stand."""
 
     import_mark_id = ulid_primary_key()
     source = models.CharField(max_length=100)
     key = models.TextField()
     fingerprint = models.CharField(max_length=32)
     alias = models.CharField(max_length=32, blank=True, db_index=True)  # See Entry.alias.
+    # The same in detail, so that a change at the source touches only what changed. Null on older marks.
+    part_digests = models.JSONField(null=True, blank=True)
+    occurrences = models.JSONField(null=True, blank=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["source", "key"], name="one_mark_for_an_entry")]

@@ -5,19 +5,22 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property, partial
 
-from agent_app.transfer.deviations import deviations_by_key, keys_meant
+from agent_app.transfer.changes import changed_fields, changed_parts, part_digests
+from agent_app.transfer.deviations import keys_meant, records_by_key
 from agent_app.transfer.entries import OCCURRENCE_MARK, Deviation, Entry
+from agent_app.transfer.merging import occurrence_merge
 from agent_app.transfer.models import ImportMark
 from agent_app.transfer.readers.dates import read_date
+from agent_app.transfer.records import Record
 from agent_app.transfer.report import Progress, Report
 from amaya_site.accounts.batches import in_batches
 from amaya_site.accounts.scope import user_atomic
 from amaya_site.errors import AmayaError
+from amaya_site.events.models import Event
 from amaya_site.text import one_line, shorten
 from schedule_app.models import ScheduleItem
 from tasks_app import services
 from tasks_app.models import MAX_NAME_CHARS, Task, TaskStatus
-from tasks_app.occurrences import occurrence_get
 from tasks_app.selectors import task_by_external_key
 
 CALENDAR_FILE = "ical"
@@ -25,6 +28,7 @@ CALENDAR_FILE = "ical"
 MOST_STEPS_AT_ONCE = 12
 
 Step = Callable[[], object]
+Records = dict[str, Record]  # By occurrence key.
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,18 @@ class Store:
         in_batches(saves, self._try, dry_run=self.report.dry_run, progress=progress)
         if not self.report.dry_run:
             in_batches(self._put_off, self._try)
+            in_batches(self._older_marks(entries), self._try)
+
+    def _older_marks(self, entries: list[Entry]) -> list[tuple[Entry, Step]]:
+        """An earlier release kept only fingerprints. While one still matches, the entry supplies the details."""
+        older = ImportMark.objects.filter(source=self.source, part_digests__isnull=True)
+        fingerprints = dict(older.values_list("key", "fingerprint"))
+        matching = (entry for entry in entries if fingerprints.get(entry.key) == entry.fingerprint)
+        return [(entry, partial(self._complete_mark, entry)) for entry in matching]
+
+    def _complete_mark(self, entry: Entry) -> None:
+        task = self._task(entry.key) or self._series_of(entry)
+        self._mark(entry, records_by_key(entry, task, now=self.now, report=Report("")) if task else {})
 
     @cached_property
     def _fingerprints(self) -> dict[str, str]:
@@ -84,7 +100,17 @@ class Store:
             return
         if not task and self.is_mirror:
             task = task_by_external_key(source=CALENDAR_FILE, key=entry.key)  # Imported once, and followed from now.
-        steps = list(self._remaining_steps(entry, series or self._write(entry, task), only_amends=bool(series)))
+        source = task.external_source if task else self.source
+        mark = ImportMark.objects.filter(source=source, key=entry.key).first() if task or series else None
+        changed = changed_parts(entry, before=(mark and mark.part_digests) or {})
+        if series:
+            steps = list(self._remaining_steps(entry, series, _marked_records(mark), sets_status=False))
+        else:
+            before = _imported_records(task, mark) if task else {}
+            old_keys = dict(task.exceptions.values_list("pk", "key")) if task and before else {}
+            written = self._write(entry, task, changed)
+            before = _rekeyed(before, old_keys, written)
+            steps = list(self._remaining_steps(entry, written, before, sets_status="status" in changed))
         if len(steps) > MOST_STEPS_AT_ONCE:
             self._put_off.extend((entry, step) for step in steps)
         else:
@@ -95,30 +121,32 @@ class Store:
         else:
             self.report.added += 1
 
-    def _remaining_steps(self, entry: Entry, task: Task, *, only_amends: bool) -> Iterator[Step]:
-        """An occurrence that is done stays done. The mark comes last, so an interrupted entry is taken up again."""
-        wanted, stored = {}, {}
-        if task.is_series:
-            wanted = deviations_by_key(entry, task, now=self.now, report=self.report)
-            stored = dict(task.exceptions.values_list("key", "status"))
+    def _remaining_steps(self, entry: Entry, task: Task, before: Records, *, sets_status: bool) -> Iterator[Step]:
+        """`before` is what the source last said. The mark comes last, so an interrupted entry is taken up again."""
+        wanted = records_by_key(entry, task, now=self.now, report=self.report)
         for lone, planned in self._lone_occurrences(entry, task):
             # Its own task stands for it, unless the series has its own word on that occurrence.
             if (key := keys_meant(task, planned)[0]) in wanted:
                 yield partial(task_withdraw, task=lone, now=self.now)
-            wanted.setdefault(key, planned)
-        done = {key for key, status in stored.items() if status == TaskStatus.DONE}
-        for key in sorted(wanted.keys() - done):
-            yield partial(self._apply_deviation, task, key, wanted[key])
-        if not only_amends:
-            for key in stored.keys() - wanted.keys() - done:
-                yield partial(services.occurrence_restore, task=task, key=key, now=self.now)
+            wanted.setdefault(key, Record(key=key, status=TaskStatus.CANCELLED))
+        for key in sorted(wanted.keys() | before.keys()):
+            old, new = (records.get(key, Record(key=key)) for records in (before, wanted))
+            if old != new:
+                yield partial(occurrence_merge, task=task, old=old, new=new, now=self.now)
+        if sets_status:
             yield partial(self._apply_status, entry, task)
-        yield partial(self._mark, entry)
+        yield partial(self._mark, entry, wanted)
 
-    def _mark(self, entry: Entry) -> None:
-        mark = ImportMark(source=self.source, key=entry.key, fingerprint=entry.fingerprint, alias=entry.alias)
+    def _mark(self, entry: Entry, records: Records) -> None:
+        said = {
+            "fingerprint": entry.fingerprint,
+            "alias": entry.alias,
+            "part_digests": part_digests(entry),
+            "occurrences": [record.text() for record in records.values()],
+        }
+        mark = ImportMark(source=self.source, key=entry.key, **said)
         ImportMark.objects.bulk_create(
-            [mark], update_conflicts=True, unique_fields=["source", "key"], update_fields=["fingerprint", "alias"]
+            [mark], update_conflicts=True, unique_fields=["source", "key"], update_fields=list(said)
         )
 
     def _task(self, key: str) -> Task | None:
@@ -145,16 +173,11 @@ class Store:
             return Task.objects.filter(external_key__in=keys, external_source=self.source).exists()
         return entry.key in self._subscribed_keys
 
-    def _write(self, entry: Entry, task: Task | None) -> Task:
-        fields = entry.fields.copy()
+    def _write(self, entry: Entry, task: Task | None, changed: set[str]) -> Task:
+        fields = changed_fields(entry, task, changed) if task else entry.fields.copy()
         fields["external_source"], fields["external_key"] = self.source, entry.key
-        fields["parent_task"] = self._task(entry.parent_key)
-        if entry.list_name and not fields["parent_task"]:
-            fields["task_list"] = task_list = services.list_ensure(name=_name(entry.list_name), now=self.now)
-            if entry.group_name:
-                fields["task_group"] = services.group_ensure(
-                    task_list=task_list, name=_name(entry.group_name), now=self.now
-                )
+        if "place" in changed:
+            fields.update(self._place_of(entry))
         self._keys.add(entry.key)
         if task:
             return services.task_update(task=task, now=self.now, **fields)
@@ -162,6 +185,16 @@ class Store:
         if entry.created_at and not task.is_series:  # An old series would seem to be owed its missed occurrences.
             task.store(created_at_utc=min(entry.created_at, self.now))
         return task
+
+    def _place_of(self, entry: Entry) -> services.TaskFields:
+        fields: services.TaskFields = {"parent_task": self._task(entry.parent_key)}
+        if entry.list_name and not fields["parent_task"]:
+            fields["task_list"] = task_list = services.list_ensure(name=_name(entry.list_name), now=self.now)
+            if entry.group_name:
+                fields["task_group"] = services.group_ensure(
+                    task_list=task_list, name=_name(entry.group_name), now=self.now
+                )
+        return fields
 
     def _apply_status(self, entry: Entry, task: Task) -> None:
         """What the user has finished here stays finished."""
@@ -172,15 +205,6 @@ class Store:
         elif entry.status == TaskStatus.TODO and task.status == TaskStatus.CANCELLED:
             services.task_reopen(task=task, now=self.now)
 
-    def _apply_deviation(self, task: Task, key: str, one: Deviation) -> None:
-        if one.to:
-            services.occurrence_move(task=task, key=key, now=self.now, to=one.to, end=one.end, title=one.title)
-        if one.status == TaskStatus.TODO or not occurrence_get(task, key):
-            return
-        close = services.occurrence_complete if one.status == TaskStatus.DONE else services.occurrence_skip
-        close(task=task, key=key, now=self.now)
-        task.refresh_from_db(fields=["status"])
-
 
 def task_withdraw(*, task: Task, now: datetime) -> None:
     """For one that its source no longer has. Subtasks that the user added are their work, so then it is cancelled."""
@@ -188,6 +212,27 @@ def task_withdraw(*, task: Task, now: datetime) -> None:
         services.tasks_delete(tasks=Task.objects.filter(pk=task.pk), now=now)
     elif Task.objects.get(pk=task.pk).is_open:
         services.task_cancel(task=task, now=now)
+
+
+def _marked_records(mark: ImportMark | None) -> Records:
+    return {record.key: record for record in map(Record.model_validate_json, (mark and mark.occurrences) or ())}
+
+
+def _imported_records(task: Task, mark: ImportMark | None) -> Records:
+    """What the source last said. If no mark has it, that is the rows which were written at the moment of an import."""
+    if mark and mark.occurrences is not None:
+        return _marked_records(mark)
+    imports = Event.objects.filter(event_type__in=("imported", "calendar_refreshed")).values("at_utc")
+    return {row.key: Record.of(row) for row in task.exceptions.filter(updated_at_utc__in=imports)}
+
+
+def _rekeyed(records: Records, old_keys: dict[str, str], task: Task) -> Records:
+    """When a series changes its hour its rows get new keys, and what the source said of them must follow."""
+    if not records:
+        return records
+    new_keys = {old_keys[pk]: key for pk, key in task.exceptions.values_list("pk", "key") if pk in old_keys}
+    moved = (record.model_copy(update={"key": new_keys.get(key, key)}) for key, record in records.items())
+    return {record.key: record for record in moved}
 
 
 def _parents_first(entries: list[Entry]) -> list[Entry]:

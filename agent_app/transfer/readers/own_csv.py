@@ -6,17 +6,20 @@ from agent_app.transfer.entries import Entry, KeyMaker, plain_fields
 from agent_app.transfer.readers.dates import date_order_of, read_date, require_date
 from agent_app.transfer.readers.source import Source
 from agent_app.transfer.readers.table import Row, read_rows
+from agent_app.transfer.records import read_records
 from agent_app.transfer.report import Report, place
-from agent_app.transfer.writers.spreadsheet import unguarded
+from agent_app.transfer.timing import take_timing
+from agent_app.transfer.writers.spreadsheet import times_checksum, unguarded
 from amaya_site.accounts.scope import current_user
 from amaya_site.errors import InvalidInput
 from schedule_app.states import Status
 from tasks_app.models import Priority, TaskKind, TaskStatus
-from tasks_app.times import instant
+from tasks_app.times import When, instant
 
 COLUMNS = frozenset({"title", "kind", "dueat", "remindat"})
 
-_DATE_COLUMNS = ("startat", "endat", "dueat", "remindat", "createdat", "completedat")
+_DATE_COLUMNS = ("startat", "endat", "dueat", "remindat", "createdat", "completedat", "recurrenceend", "extradates")
+_FLAGS = dict.fromkeys(("yes", "y", "true", "1", "是"), True) | dict.fromkeys(("no", "n", "false", "0", "否"), False)
 _STATUSES = {
     **dict.fromkeys((TaskStatus.DONE.value, Status.ACKED.value), TaskStatus.DONE),
     **dict.fromkeys((TaskStatus.CANCELLED.value, Status.IGNORED.value), TaskStatus.CANCELLED),
@@ -31,7 +34,7 @@ def read_own_csv(source: Source, report: Report) -> list[Entry]:
         # The title is part of the key, since a row that is copied to start a new task keeps its id.
         key = make_key(row.value("id"), row.text("title"))
         try:
-            entries.append((row, _entry(row, key, order)))
+            entries.append((row, _entry(row, key, order, report)))
         except InvalidInput as error:
             report.skip(place(row.line, row.text("title")), error)
     keys = {row.value("id"): entry.key for row, entry in reversed(entries) if row.value("id")}
@@ -41,7 +44,7 @@ def read_own_csv(source: Source, report: Report) -> list[Entry]:
     return [entry for _row, entry in entries]
 
 
-def _entry(row: Row, key: str, order: str) -> Entry:
+def _entry(row: Row, key: str, order: str, report: Report) -> Entry:
     if not row.text("title"):
         raise InvalidInput(_("A task needs a title."))
     fields = plain_fields(unguarded(row.text("title")), unguarded(row.text("content")))
@@ -50,12 +53,19 @@ def _entry(row: Row, key: str, order: str) -> Entry:
         require_date(row.value(column), order) for column in ("startat", "endat", "dueat")
     )
     fields["is_fixed_time_event"] = row.code("kind") in (TaskKind.EVENT, "")
-    fields["reminders"] = [when for text in row.text("remindat").split("\n") if (when := require_date(text, order))]
+    fields["reminders"] = _dates(row, "remindat", order)
     fields["recurrence_rule"], fields["pinned_zone"] = row.value("recurrencerule"), row.value("timezone")
+    if "defaultreminder" in row.cells:  # An older file says nothing of these, and must not clear them.
+        fields["has_default_reminder"] = row.choice("defaultreminder", _FLAGS, True, report)
+    if "reminderprompt" in row.cells:
+        fields["reminder_prompt"] = unguarded(row.text("reminderprompt"))
+    if "recurrenceend" in row.cells:
+        fields["recurrence_end"] = require_date(row.value("recurrenceend"), order)
+    fields["extra_dates"] = _dates(row, "extradates", order)
     minutes = row.code("estimatedminutes")[:9]
     fields["estimated_duration_minutes"] = int(minutes) if minutes.isdecimal() else None
     created, completed = (read_date(row.value(column), order) for column in ("createdat", "completedat"))
-    return Entry(
+    entry = Entry(
         key=key,
         where=place(row.line, row.text("title")),
         fields=fields,
@@ -65,3 +75,11 @@ def _entry(row: Row, key: str, order: str) -> Entry:
         created_at=instant(created, current_user().zone) if created else None,
         completed_at=instant(completed, current_user().zone) if completed else None,
     )
+    take_timing(entry, row.value("timing"), checksum=times_checksum(fields), report=report)
+    entry.records = read_records(row.text("occurrences").split("\n"), where=entry.where, report=report)
+    return entry
+
+
+def _dates(row: Row, column: str, order: str) -> list[When]:
+    lines = row.text(column).split("\n") if row.value(column) else []
+    return [when for text in lines if (when := require_date(text, order))]

@@ -106,7 +106,7 @@ class _Reader:
         is_fixed = isinstance(first, datetime) and not row.flag("isfloating")
         zone = zone if is_fixed else current_user().zone
         fields["start"], fields["due"] = None if first == last else first, last
-        fields["reminders"] = [ahead_of(first, lead, zone) for lead in self._leads(entry, row)]
+        fields["reminders"] = [ahead_of(first, lead, zone) for lead in _usual_leads(first, self._leads(entry, row))]
         fields["has_default_reminder"] = not fields["reminders"]
         # Each finished repeat is a row of its own, which still carries the rule.
         if row.value("repeat") and entry.status == TaskStatus.TODO:
@@ -147,6 +147,13 @@ class _Reader:
         elif own := re.search(r"TT_(?!TIMES)\w+=[^;]*", text):
             self.report.note(entry.where, _("“%(part)s” was left out of its repeat rule.") % {"part": own[0]})
         return re.sub(r"TT_\w+=[^;]*", "", text)
+
+
+def _usual_leads(first: When, leads: list[timedelta]) -> list[timedelta]:
+    """A time says when to do it, so it rings then. On a whole day, "on time" is the usual hour and not midnight."""
+    if isinstance(first, datetime):
+        return leads or [timedelta(0)]
+    return [lead if lead.seconds else lead - timedelta(hours=current_user().default_hour) for lead in leads]
 
 
 def _is_checklist(row: Row) -> bool:

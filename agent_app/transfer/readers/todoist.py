@@ -58,6 +58,7 @@ def read_todoist(source: Source, report: Report) -> list[Entry]:
         entry.list_name, entry.parent_key = project, ancestors[-1][1] if ancestors else ""
         entry.key = make_key(project.casefold(), entry.parent_key, entry.fields["title"])
         entry.alias, entry.as_written = digest(whole_file, position), as_written[position]
+        entry.dates_as_written = repr(_dates_as_written(task.row, order))
         ancestors.append((depth, entry.key))
         entries.append(entry)
     return entries
@@ -82,8 +83,12 @@ def _tasks(rows: list[Row], report: Report) -> list[_Task]:
 def _as_written(task: _Task, order: str) -> str:
     row = task.row
     codes = [row.code(column) for column in ("priority", "indent", "duration")]
-    dates = [_fixed_date(row.value(column), order) or row.value(column) for column in ("date", "deadline")]
+    dates = _dates_as_written(row, order)
     return repr((task.section, row.text("content"), row.text("description"), task.comments, codes, dates))
+
+
+def _dates_as_written(row: Row, order: str) -> list[When | str]:
+    return [_fixed_date(row.value(column), order) or row.value(column) for column in ("date", "deadline")]
 
 
 def _entry(task: _Task, *, order: str, now: datetime, report: Report) -> Entry:
@@ -107,6 +112,9 @@ def _entry(task: _Task, *, order: str, now: datetime, report: Report) -> Entry:
     fields["due"], fields["recurrence_rule"] = date if rule else deadline or date, rule
     if date and deadline and not rule:
         fields["start"], fields["reminders"] = date, [date]
+    elif isinstance(date, datetime):
+        # Todoist's date says when to do it, so the hour's notice that a deadline gets would be too early.
+        fields["reminders"] = [timedelta(0)]
     if rule and zone != current_user().zone:
         fields["pinned_zone"] = zone.key
     return Entry("", where, fields, group_name=task.section)

@@ -7,12 +7,17 @@ from functools import lru_cache
 
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Coalesce
+from django.utils.encoding import force_str
 from icalendar import Alarm, Calendar, Component, Event, Timezone, Todo
-from icalendar.prop import vInline
+from icalendar.prop import vInline, vText
 
+from agent_app.transfer.ical_extensions import TIME_PROPERTIES, encoded, times_checksum
+from agent_app.transfer.records import records_of
+from agent_app.transfer.timing import Timing
 from agent_app.transfer.writers.repeats import repeats_of
+from amaya_site.accounts.scope import current_user
 from schedule_app.models import Origin, ScheduleItem
-from schedule_app.states import Status
+from schedule_app.states import OPEN, Status
 from tasks_app.models import Priority, Task, TaskKind, TaskStatus
 from tasks_app.occurrences import occurrence_get
 from tasks_app.times import DAY, When, from_key, shifted, wall_clock
@@ -81,12 +86,15 @@ class _TaskWriter:
         task = self.task
         main = self._component(task.title, task.status)
         self._add_details(main)
-        yield main
         if task.is_series:
             self._add_repeats(main)
-            yield from self._edited_occurrences()
         else:
             self._add_times(main, task.anchor, start=task.start, end=task.end)
+        if not self.is_feed:
+            self._add_extensions(main)
+        yield main
+        if task.is_series:
+            yield from self._edited_occurrences()
 
     def _component(self, title: str, status: str) -> Component:
         component = Event() if self._is_event else Todo()
@@ -115,6 +123,17 @@ class _TaskWriter:
             X_AMAYA_LIST=task.task_list.name,
             X_AMAYA_GROUP=task.task_group and task.task_group.name,
         )
+
+    def _add_extensions(self, component: Component) -> None:
+        """What iCalendar cannot say, for another Amaya."""
+        task = self.task
+        component.add("X-AMAYA-DEFAULT-REMINDER", "TRUE" if task.has_default_reminder else "FALSE")
+        _add(component, X_AMAYA_ESTIMATE=task.estimated_duration_minutes)
+        _add_text(component, "X-AMAYA-CONTEXT", task.reminder_prompt)
+        if task.anchor:
+            _add_text(component, "X-AMAYA-TIMING", Timing.of(task, checksum=_checksum(component)).text())
+        for record in records_of(task):
+            _add_text(component, "X-AMAYA-OCCURRENCE", record.text())
 
     def _add_times(self, component: Component, anchor: When | None, *, start: When | None, end: When | None) -> None:
         if not anchor:
@@ -151,9 +170,10 @@ class _TaskWriter:
 
     def _edited_occurrences(self) -> Iterator[Component]:
         for row in self.task.exceptions.all():
-            is_shown = row.status != TaskStatus.CANCELLED and (row.moved_to or not self.is_feed)
+            is_done = row.status == TaskStatus.DONE
+            is_shown = row.status != TaskStatus.CANCELLED and (row.moved_to or (is_done and not self.is_feed))
             if is_shown and (occurrence := occurrence_get(self.task, row.key)):
-                component = self._component(occurrence.title, row.status)
+                component = self._component(occurrence.title, TaskStatus.DONE if is_done else TaskStatus.TODO)
                 component.add("RECURRENCE-ID", self._time(from_key(row.key)))
                 self._add_times(component, occurrence.at, start=occurrence.start, end=occurrence.end)
                 yield component
@@ -174,20 +194,40 @@ class _TaskWriter:
 
 def _reminder(item: ScheduleItem, now: datetime, *, has_alarm: bool) -> Event:
     event = Event()
+    is_open = item.acknowledgment_status in OPEN
+    # One that was snoozed after Amaya gave up on it is over, and another item rings in its place.
+    at = item.due_at if is_open and not item.end_at_utc else item.reminder_time_utc
     _add(
         event,
         UID=f"{item.pk}@amaya",
         DTSTAMP=now,
         SUMMARY=item.title,
         DESCRIPTION=item.reminder_prompt,
-        DTSTART=item.reminder_time_utc if item.end_at_utc else item.due_at,
+        DTSTART=at,
         DTEND=item.end_at_utc,
         PRIORITY=_PRIORITIES.get(item.priority),
         TRANSP=None if item.end_at_utc else "TRANSPARENT",
     )
     if has_alarm:
         event.add_component(_alarm(item.title, timedelta(0)))
+        _add(event, X_AMAYA_DONE="TRUE" if item.acknowledgment_status == Status.ACKED else None)
+        if not item.end_at_utc:
+            timing = Timing(checksum=_checksum(event), zone=current_user().timezone, reminders=[at])
+            _add_text(event, "X-AMAYA-TIMING", timing.text())
     return event
+
+
+def _checksum(component: Component) -> str:
+    values = [alarm["TRIGGER"] for alarm in component.subcomponents]
+    for name in TIME_PROPERTIES:
+        found = component.get(name, [])
+        values += found if isinstance(found, list) else [found]
+    return times_checksum(force_str(value.to_ical()) for value in values)
+
+
+def _add_text(component: Component, name: str, text: str) -> None:
+    if text:
+        component.add(name, vText(encoded(text)))
 
 
 def _alarm(title: str, trigger: datetime | timedelta) -> Alarm:

@@ -73,7 +73,8 @@ def test_the_calendar_brings_the_same_schedule_to_another_amaya_and_nothing_new_
     assert counts(take(text)) == (0, 0, 6, 0)
     with as_someone_new():
         take(text)
-        assert shown(days=200) == ["03-03 10:30 Stretch", *expected]
+        assert shown(days=200) == expected
+        assert local(task("Stretch").reminder_time_utc) == "03-03 10:30"
         assert task("初一").recurrence_rule.startswith("RSCALE=CHINESE")
 
 

@@ -12,6 +12,7 @@ from icalendar.parser import Parameters
 
 from agent_app.transfer.entries import OCCURRENCE_MARK, Deviation, Entry, KeyMaker, digest
 from agent_app.transfer.readers.ical.components import Component, Property, parse
+from agent_app.transfer.readers.ical.extensions import take_extensions
 from agent_app.transfer.readers.ical.items import Item
 from agent_app.transfer.readers.ical.series import Series, repeats
 from agent_app.transfer.readers.ical.zones import Zones
@@ -142,6 +143,7 @@ def _entry(key: str, item: Item, edited: list[Item], calendar_name: str) -> Entr
             item.report.note(item.where, _("It has no date to repeat from, so it was imported without its repeats."))
             return entry
         Series(entry, item, first=_repeating_time(entry, item)).apply(edited)
+    take_extensions(entry, item)
     return entry
 
 
