@@ -2,15 +2,18 @@
 
 from datetime import datetime
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import QuerySet, TextField
 from django.http import HttpRequest
+from django.urls import reverse
 from django.utils import timezone
+from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminTextareaWidget
 
+from agent_app.action import Action
 from agent_app.memory import facts
-from agent_app.memory.forgetting import fact_forget
+from agent_app.memory.forgetting import forget_with_receipt
 from agent_app.memory.journal import row_delete, row_save
 from agent_app.memory.models import PERSONAL, Fact, Highlight, Summary, Tidying
 from agent_app.memory.tidying import tidying_undo
@@ -41,7 +44,11 @@ class FactAdmin(_RememberedAdmin):
     search_fields = ["text", "subject", "relation", "value"]
     ordering = ["-created_at_utc"]
     fields = ["text", "subject", "relation", "value", "is_standing"]
-    deletion_note = _("Amaya forgets it altogether. To keep it as something that was once true, end it instead.")
+    delete_confirmation_template = delete_selected_confirmation_template = "admin/memory/confirm_forgetting.html"
+    deletion_note = _(
+        "Amaya forgets the fact, and no longer reads the exchange that it came from. Other notes stay unless you "
+        "remove them next. You can undo this for a day. To keep it as something that was once true, end it instead."
+    )
     operations = [
         Operation(
             "retire",
@@ -79,7 +86,12 @@ class FactAdmin(_RememberedAdmin):
     def remove(self, rows: list[Fact], now: datetime) -> None:
         for fact in rows:
             if Fact.objects.filter(pk=fact.pk).exists():  # Forgetting one also forgets its copies.
-                fact_forget(fact=fact, now=now)
+                forget_with_receipt(Action(now), fact)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet) -> None:
+        super().delete_queryset(request, queryset)
+        offer = _("Undo, or see which notes may still hold it")
+        messages.warning(request, format_html('<a href="{}"><u>{}</u></a>', reverse("admin:forgotten"), offer))
 
 
 class _WrittenByModelAdmin(_RememberedAdmin):

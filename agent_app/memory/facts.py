@@ -1,12 +1,13 @@
 """Facts, and the dates when they held. A change closes the old fact, so that the past can still be asked about."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Any
 
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
+from agent_app.memory.corrections import changes_in_step
 from agent_app.memory.graph import entity_key
 from agent_app.memory.journal import row_delete, row_save
 from agent_app.memory.layers import HIGHLIGHT_CHARS, highlight_drop
@@ -51,6 +52,11 @@ def facts_in_conflict(fact: Fact, *, now: datetime) -> list[Fact]:
     return [other for score, other in sorted(scored, key=lambda pair: -pair[0])[:MOST_CONFLICTS] if score >= _ALIKE]
 
 
+def facts_naming(names: Collection[str], *, now: datetime) -> list[Fact]:
+    """Current facts whose subject or value is one of these, which are given as `entity_key` writes them."""
+    return [fact for fact in facts_current(now) if any(name in names for name in _edge(fact)[::2])]
+
+
 @user_transaction
 def fact_remember(
     *,
@@ -82,10 +88,7 @@ def fact_remember(
 @user_transaction
 def fact_correct(*, fact: Fact, changes: dict[str, Any], now: datetime) -> None:
     """For a fact that was never right as stored. `changes` are by field name."""
-    value = fact.value.casefold()
-    if value in fact.text.casefold() and value not in changes.get("text", fact.text).casefold():
-        changes = {"value": ""} | changes  # The old value would keep the mistake in the graph and the index.
-    row_save(_fill(fact, **changes))
+    row_save(_fill(fact, **changes_in_step(fact, changes)))
     for highlight in Highlight.objects.filter(subject_id=fact.pk):
         highlight.text = shorten(fact.text, HIGHLIGHT_CHARS)
         row_save(highlight)

@@ -1,33 +1,55 @@
-"""Forgets a fact, and whatever else in memory repeats it."""
+"""Forgets a fact, and only that. What else may hold it is shown, and goes only if the user chooses it."""
 
 import json
+from collections.abc import Collection
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from agent_app.action import Action
-from agent_app.conversation.history import turns_in_prompt
-from agent_app.memory.journal import recording, row_delete, row_save
-from agent_app.memory.models import Fact, FileVersion, Highlight, Passage, Summary, Tidying, WithheldTurn
-from agent_app.memory.search import lexical
+from agent_app.memory.journal import recording, row_delete
+from agent_app.memory.mentions import (
+    Mention,
+    mentions_find,
+    mentions_remove,
+    messages_to_check,
+    skills_mentioning,
+    turns_withhold,
+)
+from agent_app.memory.models import Fact, Highlight, Tidying
 from agent_app.memory.search.index import index_catch_up, index_purge
-from agent_app.memory.search.terms import content_terms
-from agent_app.memory.tidying import LOOKS_BACK
 from agent_app.memory.trace import Trace
 from agent_app.memory.undo import change_revert, revert_memory
-from agent_app.memory.working import MAX_BYTES, WorkingMemory
-from agent_app.models import ConversationMessage, Receipt, Turn
-from agent_app.receipts import receipt_issue, undo_step
+from agent_app.models import Receipt, Turn
+from agent_app.receipts import receipt_issue, receipts_undoable, undo_step
 from amaya_site.accounts.scope import user_transaction
+from amaya_site.errors import Conflict, NotFound
 from amaya_site.events.models import Bookmark
 from amaya_site.events.services import bookmark_get, bookmark_set, event_record
 from amaya_site.jobs.wakeups import wake
-from schedule_app.channels.markup import escape, plain_text
+from amaya_site.text import shorten
+from schedule_app.channels.base import Button
+from schedule_app.channels.markup import escape
 
 JOB = "forgetting"
 UNDO_LASTS = timedelta(days=1)
+_MENTIONS_ON_RECEIPT = 3
+_REMOVED_CHARS = 600
+
+
+@dataclass(frozen=True)
+class Traces:
+    """Where a forgotten fact may still be."""
+
+    mentions: list[Mention] = field(default_factory=list)
+    skills: list[str] = field(default_factory=list)
+
+    @property
+    def skills_line(self) -> str:
+        return _("These skills may hold it, and only you can edit them: %(names)s") % {"names": ", ".join(self.skills)}
 
 
 @user_transaction
@@ -36,27 +58,68 @@ def fact_forget(*, fact: Fact, now: datetime, turn: Turn | None = None) -> None:
     index_catch_up()
     trace, fact_id = Trace.of(fact), fact.pk
     copies = [other for other in Fact.objects.filter(scope=fact.scope) if _same_words(other, fact)]
-    turn_ids = {*(copy.source_turn_id for copy in copies), turn and turn.pk, *_turns_repeating(trace, now)}
-    for unwithheld in Turn.objects.filter(pk__in=turn_ids, withheld=None):
-        row_save(WithheldTurn(turn=unwithheld))
-    for highlight in Highlight.objects.all():
-        if highlight.subject_id == fact_id or trace.is_in(f"{highlight.text} {highlight.reason}"):
-            row_delete(highlight)
-    for copy in copies:
-        row_delete(copy)
-    _clear_summaries(trace)
-    _disarm_undo(trace, fact_id)
-    _clear_files(trace)
+    ids = [copy.pk for copy in copies]
+    # A message that holds the id is a tool's call or result about this very fact.
+    repeats = (
+        m for m in messages_to_check(trace, now) if trace.is_all_of(m.content) or _holds([m.content, m.calls], ids)
+    )
+    turns_withhold(
+        {turn.pk if turn else None, *(copy.source_turn_id for copy in copies), *(m.turn_id for m in repeats)}
+    )
+    for row in [*Highlight.objects.filter(subject_id__in=ids), *copies]:
+        row_delete(row)
+    _disarm_undo(ids)
     event_record("fact_forgotten", at=now, subject_id=fact_id)
-    bookmark_set(JOB, at=bookmark_get(JOB) or now + UNDO_LASTS)
-    wake(JOB)
+    _make_final_later(now)
 
 
-def forget_with_receipt(action: Action, fact: Fact) -> None:
+@user_transaction
+def forget_with_receipt(action: Action, fact: Fact) -> Traces:
     with recording() as change:
         fact_forget(fact=fact, now=action.now, turn=action.turn)
-    html = escape(_("🧹 Forgotten: %(text)s") % {"text": fact.text})
-    receipt_issue(action, html, undo=restore_forgotten, undo_data={"change": change}, subject_id=fact.pk)
+    traces = _traces(Trace.of(fact), action.now)
+    lines = [_("🧹 Forgotten: %(text)s") % {"text": fact.text}, *_question(traces)]
+    receipt_issue(
+        action,
+        escape("\n".join(lines)),
+        undo=restore_forgotten,
+        undo_data={"change": change, "fact": {"text": fact.text, "value": fact.value}},
+        subject_id=fact.pk,
+        buttons=[Button(_("Choose what to remove"), "mentions")] if traces.mentions else [],
+    )
+    return traces
+
+
+def forgettings_undoable() -> QuerySet[Receipt]:
+    return receipts_undoable().filter(undo_step=restore_forgotten.__name__)
+
+
+def forgetting_get(receipt_id: str) -> Receipt:
+    if receipt := forgettings_undoable().filter(pk=receipt_id).first():
+        return receipt
+    raise NotFound(_("That was taken back, or forgotten over a day ago."))
+
+
+def traces_left(receipt: Receipt, now: datetime) -> Traces:
+    """Looked for afresh, from the copy of the fact that Undo keeps."""
+    trace = _trace_of(receipt)
+    return _traces(trace, now) if trace else Traces()
+
+
+@user_transaction
+def forget_mentions(action: Action, receipt: Receipt, keys: Collection[str]) -> None:
+    """Removes those that the user chose, by `Mention.key`, from every place that holds them."""
+    trace = _trace_of(receipt)
+    chosen = [mention for mention in mentions_find(trace, action.now) if mention.key in keys] if trace else []
+    if not (trace and chosen) or len(chosen) < len({*keys}):
+        raise Conflict(_("Those notes have changed since then, so I removed nothing."))
+    _disarm_undo([mention.text for mention in chosen if trace.is_in(mention.text)])
+    _make_final_later(action.now)
+    with recording() as change:
+        mentions_remove(trace, chosen)
+    removed = shorten(" / ".join(mention.text for mention in chosen), _REMOVED_CHARS)
+    html = escape(_("🧹 Removed from my notes: %(text)s") % {"text": removed})
+    receipt_issue(action, html, undo=restore_forgotten, undo_data={"change": change}, subject_id=receipt.subject_id)
 
 
 @undo_step
@@ -87,48 +150,42 @@ def _same_words(one: Fact, other: Fact) -> bool:
     return one.text.casefold().rstrip(".。") == other.text.casefold().rstrip(".。")
 
 
-def _turns_repeating(trace: Trace, now: datetime) -> set[str]:
-    """What the prompt or tidying may show is read whole, tool calls included. The index finds the older turns."""
-    in_view = Q(turn__in=turns_in_prompt()) | Q(at_utc__gt=now - LOOKS_BACK, speaker="")
-    shown = ConversationMessage.objects.filter(in_view, turn__withheld=None)
-    turn_ids = {m.turn_id for m in shown if trace.is_in(f"{m.content} {m.reasoning} {_as_text(m.calls)}")}
-    ids = [pk for pk, terms in lexical.holding_any(trace.value | trace.terms) if trace.is_among({*terms.split()})]
-    return turn_ids | {*Passage.objects.filter(pk__in=ids).values_list("message__turn_id", flat=True)}
+def _make_final_later(now: datetime) -> None:
+    bookmark_set(JOB, at=bookmark_get(JOB) or now + UNDO_LASTS)
+    wake(JOB)
 
 
-def _clear_summaries(trace: Trace) -> None:
-    rows: list[Summary | FileVersion] = [*Summary.objects.all(), *FileVersion.objects.all()]
-    for row in rows:
-        text = trace.removed_from(row.text)
-        if not text:
-            row_delete(row)
-        elif text.split() != row.text.split():
-            row.text = text
-            if isinstance(row, Summary):
-                row.tags = [tag for tag in row.tags if trace.terms.isdisjoint(content_terms(tag))]
-            row_save(row)
+def _trace_of(receipt: Receipt) -> Trace | None:
+    fact = receipt.undo_data.get("fact")
+    return Trace.of(Fact(**fact)) if fact else None
 
 
-def _clear_files(trace: Trace) -> None:
-    for name in MAX_BYTES:
-        before = WorkingMemory().load(name)
-        if (after := trace.removed_from(before)).split() != before.split():
-            WorkingMemory().overwrite(name, after, keep_version=False)
+def _traces(trace: Trace, now: datetime) -> Traces:
+    return Traces(mentions_find(trace, now), skills_mentioning(trace))
 
 
-def _disarm_undo(trace: Trace, fact_id: str) -> None:
-    """Undoing an earlier change must not bring the fact back."""
-    for receipt in Receipt.objects.filter(Q(undo_step=revert_memory.__name__) | Q(subject_id=fact_id)):
-        if receipt.subject_id == fact_id or trace.is_in(plain_text(receipt.html) + _as_text(receipt.undo_data)):
+def _question(traces: Traces) -> list[str]:
+    lines = [_("These may hold it too, and I have kept them. Remove any?")] if traces.mentions else []
+    lines += [f"• {mention.line}" for mention in traces.mentions[:_MENTIONS_ON_RECEIPT]]
+    if (others := len(traces.mentions) - _MENTIONS_ON_RECEIPT) > 0:
+        lines.append(_("%(count)s more may hold it.") % {"count": others})
+    return [*lines, traces.skills_line] if traces.skills else lines
+
+
+def _disarm_undo(gone: Collection[str]) -> None:
+    """Undoing an earlier change must not bring back what has gone, which is given as facts' ids or as sentences."""
+    for receipt in Receipt.objects.filter(Q(undo_step=revert_memory.__name__) | Q(subject_id__in=gone)):
+        if receipt.subject_id in gone or _holds(receipt.undo_data, gone):
             receipt.store(**_blank_receipt())
     for tidying in Tidying.objects.exclude(html=""):
-        if trace.is_in(plain_text(tidying.html) + _as_text(tidying.change)):
+        if _holds(tidying.change, gone):
             tidying.store(html="", change=[])
 
 
 def _blank_receipt() -> dict[str, Any]:
-    return {"html": escape(_("🧹 Forgotten")), "undo_step": "", "undo_data": {}}
+    return {"html": escape(_("🧹 Forgotten")), "buttons": [], "undo_step": "", "undo_data": {}}
 
 
-def _as_text(data: Any) -> str:
-    return json.dumps(data, ensure_ascii=False).replace("\\n", " ")
+def _holds(data: Any, texts: Collection[str]) -> bool:
+    whole = json.dumps(data, ensure_ascii=False)
+    return any(json.dumps(text, ensure_ascii=False)[1:-1] in whole for text in texts)

@@ -8,6 +8,7 @@ from datetime import datetime
 from django.db.models import Q
 
 from agent_app.memory.models import PERSONAL, Fact
+from agent_app.memory.search.terms import holds_phrase
 
 _THE_USER = frozenset(["i", "me", "my", "myself", "user", "the user", "我", "用户", "本人", "自己"])
 
@@ -28,7 +29,7 @@ def graph_walk(entity: str, *, at: datetime, hops: int = 2, scope: str = PERSONA
     """The facts that held `at`, within `hops` of the entity in either direction, the nearest first."""
     touching = _facts_by_entity(scope, at)
     key = entity_key(entity)
-    frontier = [key] if key in touching else [name for name in touching if key and key in name]
+    frontier = [key] if key in touching else [name for name in touching if key and holds_phrase(name, key)]
     edges: dict[str, Edge] = {}
     for hop in range(1, hops + 1):
         found = [fact for name in frontier for fact in touching.pop(name, []) if fact.pk not in edges]

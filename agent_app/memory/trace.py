@@ -1,6 +1,7 @@
 """Recognises a fact in other texts, as far as shared words can."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from agent_app.memory.models import Fact
@@ -38,15 +39,32 @@ class Trace:
             return True
         return self.value & self.terms <= terms and len(self.terms & terms) >= max(_MOST_OF_IT * len(self.terms), 1)
 
-    def removed_from(self, text: str) -> str:
-        """Without the sentences that repeat it."""
-        lines = []
+    def is_all_of(self, text: str) -> bool:
+        """Whether the text says this and nothing more."""
+        return bool(self.terms) and _telling_terms(text) == self.terms
+
+    def found_in(self, text: str) -> list[str]:
+        """The sentences that may repeat it."""
+        return [part.strip() for line in text.splitlines() for part in self._split(line)[1] if self.is_in(part)]
+
+    def removed_from(self, text: str, *, only: Collection[str] | None = None) -> str:
+        """Without the sentences that may repeat it, or without `only` those of them."""
+        unwanted, lines = self.found_in(text) if only is None else only, []
         for line in text.splitlines():
-            bullet, words = _BULLET.split(line, maxsplit=1)[1:]
-            kept = "".join(s for s in _SENTENCE.findall(words) if not self.is_in(s))
-            if (kept or not words) and not holds_phrase(kept, self.text):  # A fact may be several sentences long.
-                lines.append(bullet + kept.rstrip())
+            bullet, parts = self._split(line)
+            kept = [part for part in parts if part.strip() not in unwanted]
+            if kept == parts:
+                lines.append(line)
+            elif kept:
+                lines.append(bullet + "".join(kept).rstrip())
         return "\n".join(lines).strip()
+
+    def _split(self, line: str) -> tuple[str, list[str]]:
+        """Its bullet and its sentences. A fact that is several sentences long keeps its line whole."""
+        bullet, words = _BULLET.split(line, maxsplit=1)[1:]
+        sentences = _SENTENCE.findall(words)
+        is_spread = holds_phrase(words, self.text) and not any(holds_phrase(s, self.text) for s in sentences)
+        return bullet, [words] if is_spread else sentences
 
 
 def _is_rare(terms: frozenset[str]) -> bool:

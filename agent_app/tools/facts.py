@@ -1,6 +1,6 @@
 """Tools over facts and their graph."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from typing import Annotated
 
@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from agent_app.action import Action
 from agent_app.memory import facts
 from agent_app.memory.forgetting import forget_with_receipt
-from agent_app.memory.graph import graph_walk
+from agent_app.memory.graph import entity_key, graph_walk
 from agent_app.memory.journal import recording
 from agent_app.memory.models import Fact
 from agent_app.memory.undo import change_receipt
@@ -17,8 +17,12 @@ from agent_app.tools.arguments import Day, doc
 from agent_app.tools.memory_common import MEMORY, Id, Limit, Words
 from agent_app.tools.registry import tool
 from amaya_site.errors import InvalidInput
+from amaya_site.text import shorten
 from amaya_site.times import local_instant
 from schedule_app.channels.markup import escape
+
+_OTHER_CHARS = 200
+_MOST_MENTIONS = 10
 
 
 @dataclass(frozen=True)
@@ -53,8 +57,14 @@ class Facts:
 
 
 @dataclass(frozen=True)
+class Corrected(FactView):
+    others_with_old_name: list[Brief]
+
+
+@dataclass(frozen=True)
 class Forgotten:
     forgotten: bool = True
+    kept_but_may_hold_it: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -112,17 +122,22 @@ def correct_fact(
     value: str | None = None,
     since: Day | None = None,
     standing: bool | None = None,
-) -> FactView:
+) -> Corrected:
     """Fix a fact that was stored wrongly. If it was true and has changed, use remember_fact with replaces."""
     wording = {"text": text, "subject": subject, "relation": relation, "value": value}
     given = {**wording, "is_standing": standing, "valid_from_utc": since and local_instant(since)}
     if not (changes := {name: new for name, new in given.items() if new is not None}):
         raise InvalidInput("Give at least one thing to correct.")
     fact = facts.fact_get(fact_id)
+    old_names = _names(fact)
     with recording() as change:
         facts.fact_correct(fact=fact, changes=changes, now=action.now)
-    change_receipt(action, escape(_("🧠 Corrected: %(text)s") % {"text": fact.text}), change, subject_id=fact.pk)
-    return _view(fact)
+    # They may be about someone else of that name, so they are shown rather than changed.
+    others = facts.facts_naming(old_names - _names(fact), now=action.now)[: facts.MOST_CONFLICTS]
+    lines = [_("🧠 Corrected: %(text)s") % {"text": fact.text}]
+    lines += [_("Still under the old name: %(text)s") % {"text": shorten(other.text, _OTHER_CHARS)} for other in others]
+    change_receipt(action, escape("\n".join(lines)), change, subject_id=fact.pk)
+    return Corrected(**vars(_view(fact)), others_with_old_name=[Brief(other.pk, other.text) for other in others])
 
 
 @tool(writes=True, group=MEMORY)
@@ -148,9 +163,10 @@ def merge_facts(action: Action, fact_ids: list[Id], text: Annotated[str, doc("Be
 
 @tool(writes=True, group=MEMORY)
 def forget_fact(action: Action, fact_id: Id) -> Forgotten:
-    """Only when the user asks: erase a fact, and the summaries and search results that repeat it."""
-    forget_with_receipt(action, facts.fact_get(fact_id))
-    return Forgotten()
+    """Only when the user asks: erase one fact. Its receipt asks them about other notes that may hold it."""
+    traces = forget_with_receipt(action, facts.fact_get(fact_id))
+    kept = [mention.line for mention in traces.mentions[:_MOST_MENTIONS]]
+    return Forgotten(kept_but_may_hold_it=[*kept, *(f"The skill {name}" for name in traces.skills)])
 
 
 @tool(group=MEMORY)
@@ -174,6 +190,10 @@ def query_fact_graph(
 
 def _end_of(day: date) -> datetime:
     return local_instant(day + timedelta(days=1)) - timedelta(microseconds=1)
+
+
+def _names(fact: Fact) -> set[str]:
+    return {entity_key(fact.subject), entity_key(fact.value)} - {"", "user"}
 
 
 def _ended_line(fact: Fact) -> str:

@@ -1,3 +1,5 @@
+import re
+
 from django.utils import timezone
 
 from agent_app.memory.models import Fact, Tidying
@@ -20,6 +22,24 @@ def test_a_fact_is_added_corrected_and_forgotten_in_the_index_too(console):
     assert "No longer true" in console.press(fact, "retire")
     console.post(f"memory/fact/{fact.pk}/delete/", post="yes")
     assert recalled("walnuts") == []
+
+
+def test_forgetting_warns_then_asks_about_notes_and_can_be_undone(console):
+    notes = "Lives in London.\nTraining for the <London> Marathon."
+    WorkingMemory().save("context.md", notes)
+    console.submit("memory/fact/add/", text="Lives in London", value="London")
+    delete = f"memory/fact/{Fact.objects.get().pk}/delete/"
+    assert "You can undo this for a day" in console.read(delete)
+    assert "Undo, or see which notes" in console.post(delete, post="yes")
+    assert (Fact.objects.count(), WorkingMemory().load("context.md")) == (0, notes)
+    assert "Training for the <London> Marathon. (context.md)" in console.read("forgotten/")
+    receipt, first, _ = re.findall(r'name="(?:receipt|mention)" value="(\w+)"', console.get("forgotten/").text)
+    assert "Tick the notes" in console.post("forgotten/", receipt=receipt)
+    console.post("forgotten/", receipt=receipt, mention=first)
+    assert WorkingMemory().load("context.md") == "Training for the <London> Marathon."
+    console.post("forgotten/", receipt=receipt, undo="yes")
+    assert recalled("London") == ["Lives in London"]
+    assert "was taken back" in console.post("forgotten/", receipt=receipt, undo="yes")
 
 
 def test_a_tidying_that_is_only_partly_taken_back_says_so(console, phone, model, tool):

@@ -10,14 +10,17 @@ from django.utils.translation import gettext_lazy
 from agent_app.bot.paging import PAGE_SIZE, paginate
 from agent_app.bot.registry import Request, button, closable, command
 from agent_app.memory.facts import fact_get
-from agent_app.memory.forgetting import forget_with_receipt
+from agent_app.memory.forgetting import forget_mentions, forget_with_receipt, forgetting_get, traces_left
 from agent_app.memory.layers import highlights
+from agent_app.memory.mentions import mentions_key
 from agent_app.memory.models import PERSONAL, Fact, Summary, Tidying
 from agent_app.memory.search.recall import memory_search
 from agent_app.memory.tidying import tidying_latest, tidying_undo
 from agent_app.memory.working import CONTEXT, CONVERSATION, PLAN, WorkingMemory
+from agent_app.models import Receipt
 from amaya_site.errors import NotFound
 from amaya_site.text import one_line, shorten, when_text
+from schedule_app import outbox
 from schedule_app.channels.base import Button, Outgoing
 from schedule_app.channels.markup import bold, escape, italic
 
@@ -41,6 +44,26 @@ def forget(request: Request, fact_id: str, number: str) -> str:
     forget_with_receipt(request, fact_get(fact_id))
     request.redraw(closable(_facts_page(number, request.now)))
     return _("🧹 Forgotten")
+
+
+@button("mentions")
+def _show_mentions(request: Request, receipt_id: str) -> None:
+    outbox.post(_mentions_page(forgetting_get(receipt_id), "1", request.now))
+
+
+@button("mentions_page")
+def _turn_mentions_page(request: Request, receipt_id: str, number: str) -> None:
+    request.redraw(_mentions_page(forgetting_get(receipt_id), number, request.now))
+
+
+@button("unmention")
+def _remove_mentions(request: Request, receipt_id: str, number: str, key: str) -> None:
+    """`key` is of one mention, or of all that the page showed."""
+    receipt = forgetting_get(receipt_id)
+    page = paginate(traces_left(receipt, request.now).mentions, number, button="")[0]
+    keys = [mention.key for mention in page] if key == mentions_key([*page]) else [key]
+    forget_mentions(request, receipt, keys)
+    request.redraw(_mentions_page(receipt, number, request.now))
 
 
 @button("memory_notes")
@@ -87,6 +110,19 @@ def _facts_page(number: str, now: datetime) -> Outgoing:
     return Outgoing("\n".join([bold(_("What I remember")), *lines]), [row for row in rows if row])
 
 
+def _mentions_page(receipt: Receipt, number: str, now: datetime) -> Outgoing:
+    if not (mentions := traces_left(receipt, now).mentions):
+        return closable(Outgoing(escape(_("I find it in no other note."))))
+    page, arrows = paginate(mentions, number, button=f"mentions_page:{receipt.pk}")
+    numbered = dict(enumerate(page, start=page.start_index()))
+    lines = [_("These may hold it too, and I have kept them. Remove any?")]
+    lines += [f"{n}. {mention.line}" for n, mention in numbered.items()]
+    remove, label = f"unmention:{receipt.pk}:{page.number}", _("Remove %(number)s")
+    each = [Button(label % {"number": n}, f"{remove}:{mention.key}") for n, mention in numbered.items()]
+    last = [Button(_("Remove all of these"), f"{remove}:{mentions_key([*page])}"), Button(_("Keep the rest"), "close")]
+    return Outgoing(escape("\n".join(lines)), [row for row in (*_in_rows(each), arrows, last) if row])
+
+
 def _search(query: str, now: datetime) -> Outgoing:
     found = dict(enumerate(memory_search(query, now=now, limit=PAGE_SIZE), start=1))
     facts = {position: memory.source for position, memory in found.items() if isinstance(memory.source, Fact)}
@@ -113,6 +149,10 @@ def _dated(at: datetime, text: str) -> str:
 def _forget_rows(facts: dict[int, Fact], page_number: int) -> list[list[Button]]:
     label = _("Forget %(number)s")
     buttons = [Button(label % {"number": n}, f"forget:{fact.pk}:{page_number}") for n, fact in facts.items()]
+    return _in_rows(buttons)
+
+
+def _in_rows(buttons: list[Button]) -> list[list[Button]]:
     return [buttons[start : start + FORGET_BUTTONS_A_ROW] for start in range(0, len(buttons), FORGET_BUTTONS_A_ROW)]
 
 
