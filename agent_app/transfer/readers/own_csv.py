@@ -64,6 +64,9 @@ def _entry(row: Row, key: str, order: str, report: Report) -> Entry:
     fields["extra_dates"] = _dates(row, "extradates", order)
     minutes = row.code("estimatedminutes")[:9]
     fields["estimated_duration_minutes"] = int(minutes) if minutes.isdecimal() else None
+    if minutes and not minutes.isdecimal():
+        unreadable = {"value": row.value("estimatedminutes")[:60], "name": "estimated_minutes"}
+        report.note(place(row.line), _("“%(value)s” is not a valid %(name)s.") % unreadable)
     created, completed = (read_date(row.value(column), order) for column in ("createdat", "completedat"))
     entry = Entry(
         key=key,
