@@ -9,7 +9,10 @@ from django.db.models import QuerySet
 from django_q.models import Task as FinishedJob
 
 from agent_app.models import InboxEntry, Receipt
+from amaya_site.accounts.batches import in_batches
+from amaya_site.events.models import Event
 from schedule_app.models import OutboxMessage
+from tasks_app.models import Task, TaskOccurrence
 
 # Long enough to learn a routine from the inbox, and far longer than Telegram would deliver an update again.
 KEPT_FOR = timedelta(days=60)
@@ -29,7 +32,15 @@ def next_due(now: datetime) -> datetime | None:
 def prune_user(now: datetime) -> None:
     _prunable_inbox().filter(handled_at_utc__lt=now - KEPT_FOR).delete()
     Receipt.objects.filter(created_at_utc__lt=now - KEPT_FOR).delete()
+    _prune_records_of_deleted_tasks(now)
     OutboxMessage.objects.filter(next_attempt_at_utc=None, created_at_utc__lt=now - KEPT_FOR).delete()
+
+
+def _prune_records_of_deleted_tasks(now: datetime) -> None:
+    """They outlive their task for as long as a receipt could bring it back."""
+    deleted_lately = Event.objects.filter(event_type="task_deleted", at_utc__gte=now - KEPT_FOR).values("subject_id")
+    orphans = TaskOccurrence.objects.exclude(task__in=Task.objects.all()).exclude(task__in=deleted_lately)
+    in_batches(list(orphans.values_list("pk", flat=True)), lambda pk: TaskOccurrence.objects.filter(pk=pk).delete())
 
 
 def _prunable_inbox() -> QuerySet[InboxEntry]:

@@ -1,5 +1,7 @@
 """The receipts of reminders, and their Undo."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
 
@@ -7,16 +9,18 @@ from django.utils.translation import gettext as _
 
 from agent_app.action import Action
 from agent_app.receipts import receipt_issue, undo_step
+from agent_app.ring_text import ring_line
 from amaya_site.errors import Conflict
 from amaya_site.text import clock_text, when_text
 from schedule_app.channels.base import Button
 from schedule_app.channels.email import email_is_set_up
 from schedule_app.channels.markup import bold, escape
-from schedule_app.models import Channel, ScheduleItem
+from schedule_app.models import Channel, Ending, ScheduleItem
 from schedule_app.reminders import services
 from schedule_app.reminders.selectors import reminder_get
 from schedule_app.states import OPEN, Status
 from tasks_app.models import Priority
+from tasks_app.services import Change, change_undo, recording
 
 _EDITABLE = ("title", "priority", "reminder_prompt", "channel")
 NEXT_PRIORITY = {Priority.HIGH: Priority.MEDIUM, Priority.MEDIUM: Priority.LOW}
@@ -51,7 +55,43 @@ def issue_created(action: Action, item: ScheduleItem, *, alternative: datetime |
 
 def issue_changed(action: Action, heading: str, item: ScheduleItem, *, before: dict[str, Any]) -> None:
     data = {"id": item.pk, "before": before, "after": snapshot(item)}
-    receipt_issue(action, reminder_text(heading, item), undo=restore_reminder, undo_data=data, subject_id=item.pk)
+    text = _changed_text(heading, item, action.now)
+    receipt_issue(action, text, undo=restore_reminder, undo_data=data, subject_id=item.pk)
+
+
+def issue_ring_changed(action: Action, heading: str, item: ScheduleItem, change: Change) -> None:
+    """What was said about a task's ring is on its occurrence, so that is what Undo puts back."""
+    data = {"id": item.pk, "change": change}
+    text = _changed_text(heading, item, action.now)
+    receipt_issue(action, text, undo=restore_ring if change else None, undo_data=data, subject_id=item.pk)
+
+
+@contextmanager
+def reported(action: Action, heading: str, item: ScheduleItem) -> Iterator[None]:
+    """Issues the receipt for what the block does to `item`."""
+    before = snapshot(item)
+    with recording() as change:
+        yield
+    if item.is_ring:
+        issue_ring_changed(action, heading, item, change)
+    else:
+        issue_changed(action, heading, item, before=before)
+
+
+def _changed_text(heading: str, item: ScheduleItem, now: datetime) -> str:
+    merged = (
+        _("🔁 The next one is due by then, so I will ring once, for that one.") if item.ending == Ending.MERGED else ""
+    )
+    return "\n".join([reminder_text(heading, item), *map(escape, filter(None, [merged, _what_follows(item, now)]))])
+
+
+def _what_follows(item: ScheduleItem, now: datetime) -> str:
+    """When it will next ring, unless the item's own time says so."""
+    if item.acknowledgment_status in (Status.PENDING, Status.SNOOZED):
+        return ""
+    if item.task and item.is_ring:
+        return ring_line(item.task, now)
+    return "" if item.acknowledgment_status in OPEN else _("No reminder will be sent.")
 
 
 def snapshot(item: ScheduleItem) -> dict[str, Any]:
@@ -79,6 +119,11 @@ def restore_reminder(data: dict[str, Any], now: datetime) -> None:
     at = datetime.fromisoformat(before["at"])
     at = at if at == item.due_at else max(at, now)
     services.reminder_update(item=item, now=now, at=at, **{name: before[name] for name in _EDITABLE})
+
+
+@undo_step
+def restore_ring(data: dict[str, Any], now: datetime) -> None:
+    change_undo(change=data["change"], now=now)
 
 
 def _same(one: dict[str, Any], other: dict[str, Any]) -> bool:

@@ -11,14 +11,16 @@ from agent_app.action import Action
 from agent_app.models import Receipt
 from agent_app.receipts import receipt_issue, receipt_rewrite, undo_step
 from agent_app.reminder_receipts import NEXT_PRIORITY
+from agent_app.ring_text import ring_line
 from agent_app.task_warnings import warnings_about
 from amaya_site.text import clock_text, shorten, when_text
 from schedule_app.channels.base import Button
 from schedule_app.channels.markup import bold, escape
+from schedule_app.rings.selectors import next_ring_times
 from tasks_app.models import Priority, Task, TaskKind, TaskStatus
 from tasks_app.occurrences import Occurrence, shown_occurrence, upcoming_occurrences
+from tasks_app.outcomes import overdue_occurrences
 from tasks_app.recurrence import describe_rule
-from tasks_app.reminders import next_reminder_times
 from tasks_app.services import Change, change_undo
 from tasks_app.times import When, from_key
 
@@ -60,14 +62,14 @@ def headline(heading: str, title: str, *lines: str) -> str:
 def task_text(heading: str, task: Task, *more: str, now: datetime) -> str:
     """Everything about a task that the user would want to check."""
     occurrence = next(upcoming_occurrences(task, since=now), None) or shown_occurrence(task, now=now)
-    reminders = next_reminder_times(task, now=now)
+    overdue = overdue_occurrences([task], now=now).get(task.pk) if task.is_series else None
     return headline(
         heading,
         task.title,
         occurrence_text(occurrence) if occurrence and (task.start or task.due) else "",
         f"🔁 {repeat_text(task)}" if task.is_series else "",
-        f"🔔 {' · '.join(map(when_text, reminders))}" if reminders else "",
-        _("No reminder will be sent.") if task.anchor and task.is_open and not reminders else "",
+        _("Still overdue: %(when)s") % {"when": when_text(overdue[0].at)} if overdue else "",
+        ring_line(task, now),
         " · ".join(_facts(task)),
         f"📝 {shorten(task.content, 200)}" if task.content else "",
         *warning_lines(warnings_about(task, now)),
@@ -98,8 +100,13 @@ def repeat_text(task: Task) -> str:
 
 
 def next_line(task: Task, now: datetime) -> str:
-    upcoming = next(upcoming_occurrences(task, since=now), None)
-    return _("Next: %(when)s") % {"when": when_text(upcoming.at)} if upcoming else _("That was the last one.")
+    """For a series: its next occurrence, and when that rings."""
+    task = Task.objects.get(pk=task.pk)
+    upcoming, rings = next(upcoming_occurrences(task, since=now), None), ring_line(task, now)
+    if not upcoming:
+        return f"{_('That was the last one.')}\n{rings}"
+    following = _("Next: %(when)s") % {"when": when_text(upcoming.at)}
+    return f"{following} 🔔" if rings == f"🔔 {when_text(upcoming.at)}" else f"{following}\n{rings}"
 
 
 def link_facts(task: Task) -> list[str]:
@@ -153,7 +160,7 @@ def _created_text(task: Task, now: datetime) -> str:
 
 def _created_buttons(task: Task, now: datetime, alternative: datetime | None) -> list[Button]:
     buttons = []
-    if next_reminder_times(task, now=now):  # The priority decides how insistent they are.
+    if next_ring_times(task, now=now):  # The priority decides how insistent they are.
         priority = NEXT_PRIORITY.get(Priority(task.priority), Priority.HIGH)
         label = _("Priority → %(priority)s") % {"priority": priority.label}
         buttons.append(Button(label, f"task_priority:{priority}"))

@@ -68,7 +68,6 @@ def report_speed() -> None:
     from agent_app.context.registry import render_sections
     from agent_app.tools.runner import run_tool
     from amaya_site.accounts.scope import user_atomic
-    from schedule_app.task_reminders.scan import day_scan
     from tasks_app.services import task_create
 
     def tool(name: str, **arguments: Any) -> None:
@@ -89,7 +88,9 @@ def report_speed() -> None:
     measure("world context", partial(render_sections, "world", now, max_chars=settings.GLOBAL_CONTEXT_MAX_CHARS))
     measure("get_upcoming_schedule, 7 days", partial(tool, "get_upcoming_schedule"))
     measure("create_task", partial(tool, "create_task", title="One more", due_at=week["to_date"]))
-    measure("midnight scan, repeated", partial(day_scan, now=now))
+    from schedule_app.rings.cursors import reconcile_due
+
+    measure("reconciling, with nothing due", partial(reconcile_due, now))
 
 
 def report_agreement(table: Path) -> None:

@@ -5,10 +5,11 @@ from amaya_site.jobs.registry import Job, Limit, Queue, register
 from schedule_app import outbox
 from schedule_app.models import Channel, ScheduleItem
 from schedule_app.reminders import ladder, sending, transitions
-from schedule_app.task_reminders.scan import scan_if_due
+from schedule_app.rings import cursors
 from tasks_app.models import PRIORITY_RANK
 
 _MESSAGES_PER_RUN = 3  # Then the worker turns to other users.
+_CATCH_UP_SECONDS = 1
 
 
 def _next_reminder(now: datetime) -> datetime | None:
@@ -39,12 +40,23 @@ def _send(channel: Channel, send: sending.Send, awake_since: datetime | None) ->
 
 
 def _run_reminders(now: datetime) -> None:
-    scan_if_due(now)  # After downtime, a series' missed repeats can only collapse once they all have items.
+    # First, so that nothing stale goes out, and after downtime a series' missed repeats collapse into one.
+    if (behind := cursors.next_due(now)) and behind <= now:
+        cursors.reconcile_due(now, task_ids=ScheduleItem.objects.filter(next_action_at_utc__lte=now).values("task"))
+        cursors.reconcile_due(now, seconds=_CATCH_UP_SECONDS)
     awake_since = _awake_since()
     ladder.reminders_advance(now=now, awake_since=awake_since)
     _send(Channel.TELEGRAM, sending.by_telegram, awake_since)
 
 
+register(
+    Job(
+        cursors.JOB,
+        Queue.REMINDERS,
+        cursors.next_due,
+        run=lambda now: cursors.reconcile_due(now, seconds=_CATCH_UP_SECONDS),
+    )
+)
 register(Job(transitions.JOB, Queue.REMINDERS, _next_reminder, _run_reminders))
 register(
     Job(

@@ -1,34 +1,60 @@
 """Keeps schedule items in step when a task, or a setting that its times depend on, changes."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from django.dispatch import receiver
 
-from amaya_site.accounts.scope import current_user
 from amaya_site.accounts.signals import settings_changed
-from schedule_app.task_reminders import items, scan
-from tasks_app.models import Task
-from tasks_app.signals import task_changed
+from schedule_app.models import Answer, ScheduleItem
+from schedule_app.reminders.items import item_answer, item_cancel, messages_close
+from schedule_app.rings import cursors
+from schedule_app.states import AWAITING_ANSWER, OPEN
+from tasks_app.models import Task, TaskStatus
+from tasks_app.signals import task_catch_up, task_changed
+
+
+@receiver(task_catch_up)
+def catch_up(*, task_ids: list[str], now: datetime, **kwargs: Any) -> None:
+    cursors.tasks_catch_up(task_ids, now=now)
 
 
 @receiver(task_changed)
 def follow_tasks(
-    *, task_ids: list[str], now: datetime, deleting: bool, created: Task | None = None, **kwargs: Any
+    *,
+    task_ids: list[str],
+    now: datetime,
+    deleting: bool,
+    created: Task | None = None,
+    jumped: timedelta = timedelta(0),
+    **kwargs: Any,
 ) -> None:
     if created:
-        scan.scan_tasks([created], now=now)
-    elif deleting:
-        items.items_close(items.open_items(task_ids), now=now)
-    else:
-        items.items_follow(items.open_items(task_ids), now=now)
-        scan.scan_tasks(list(Task.objects.filter(pk__in=task_ids)), now=now)
+        cursors.task_reconcile_new(created, now=now)
+        return
+    items = ScheduleItem.objects.filter(task__in=task_ids, acknowledgment_status__in=OPEN)
+    if deleting:
+        for item in items:
+            item_cancel(item, now=now, reason="task deleted")
+        return
+    # A block of the plan, or a snoozed copy of one, is no ring, but it too ends with its task.
+    for item in items.exclude(task__status=TaskStatus.TODO).exclude(source_key__contains="|").select_related("task"):
+        _close_with_task(item, now)
+    cursors.tasks_reconcile(task_ids, now=now, jumped=jumped)
 
 
 @receiver(settings_changed)
 def follow_settings(*, previous: dict[str, Any], now: datetime, **kwargs: Any) -> None:
     """It runs after tasks_app's own receiver, which has by then placed the tasks in a new zone."""
     if previous.keys() & {"timezone", "default_hour", "day_end", "language"}:
-        items.items_follow(items.open_items(), now=now, retime=previous.keys() != {"language"})
-        scan.rescan(old_zone=ZoneInfo(previous.get("timezone", current_user().timezone)), now=now)
+        items = ScheduleItem.objects.filter(acknowledgment_status__in=OPEN, task__isnull=False)
+        cursors.tasks_reconcile(list(set(items.values_list("task", flat=True))), now=now)
+
+
+def _close_with_task(item: ScheduleItem, now: datetime) -> None:
+    assert item.task
+    if item.task.status == TaskStatus.DONE and item.acknowledgment_status in AWAITING_ANSWER:
+        item_answer(item, Answer.DONE, now=now)
+        messages_close(item)
+    else:
+        item_cancel(item, now=now, reason=f"task {item.task.status}")

@@ -1,4 +1,6 @@
 from datetime import datetime
+from functools import cached_property
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.db import models
@@ -29,6 +31,27 @@ class TaskStatus(models.TextChoices):
     TODO = "todo", _("To do")
     DONE = "done", _("Done")
     CANCELLED = "cancelled", _("Cancelled")
+
+
+class Outcome(models.TextChoices):
+    """What became of an occurrence."""
+
+    OPEN = "open", pgettext_lazy("outcome", "Open")
+    DONE = "done", pgettext_lazy("outcome", "Done")
+    SKIPPED = "skipped", pgettext_lazy("outcome", "Skipped")
+    PAUSED = "paused", pgettext_lazy("outcome", "Paused")
+    MISSED = "missed", pgettext_lazy("outcome", "Missed")
+
+
+# An occurrence stores its outcome in the words of a task's status, where those have one for it.
+STATUS_OF: dict[Outcome, str] = {
+    Outcome.OPEN: TaskStatus.TODO.value,
+    Outcome.DONE: TaskStatus.DONE.value,
+    Outcome.SKIPPED: TaskStatus.CANCELLED.value,
+    Outcome.PAUSED: "paused",
+    Outcome.MISSED: "missed",
+}
+OUTCOME_OF = {status: outcome for outcome, status in STATUS_OF.items()}
 
 
 def _sql(template: str, *columns: str | models.Func) -> models.Func:
@@ -116,6 +139,7 @@ class Task(UserData):
     created_at_utc = models.DateTimeField(_("created"), default=timezone.now)
     updated_at_utc = models.DateTimeField(_("updated"), default=timezone.now)
     completed_at_utc = models.DateTimeField(_("completed"), null=True, blank=True)
+    closed_by = models.CharField(_("closed by"), max_length=40, blank=True, editable=False)
     estimated_duration_minutes = models.PositiveIntegerField(_("estimate in minutes"), null=True, blank=True)
     parent_task = models.ForeignKey(
         "self", models.CASCADE, null=True, blank=True, related_name="subtasks", verbose_name=_("parent task")
@@ -142,6 +166,8 @@ class Task(UserData):
     has_default_reminder = models.BooleanField(_("default reminder"), default=True)
     # When the times were last set. A reminder that was already past by then is never sent.
     armed_at_utc = models.DateTimeField(null=True, blank=True, editable=False)
+    # From this time on, every occurrence that came due has a row.
+    recorded_since_utc = models.DateTimeField(null=True, blank=True, editable=False)
 
     recurrence_rule = models.TextField(_("repeat rule"), blank=True)
     recurrence_end_at_utc = models.DateTimeField(_("repeats until"), null=True, blank=True)
@@ -196,6 +222,27 @@ class Task(UserData):
         return TaskKind.DUE if self.due_at_utc else TaskKind.REMINDER
 
     @property
+    def is_reminder_only(self) -> bool:
+        return bool(self.reminder_time_utc) and not (self.start_at_utc or self.due_at_utc)
+
+    @property
+    def needs_outcome(self) -> bool:
+        """An event that has passed needs none."""
+        return self.is_reminder_only or self.kind == TaskKind.DUE
+
+    @property
+    def armed_at(self) -> datetime:
+        return self.armed_at_utc or self.created_at_utc
+
+    @cached_property
+    def asked_reminders(self) -> "list[TaskReminder]":
+        return list(self.reminders.all()) if self.reminder_time_utc else []  # Most have none, which saves the query.
+
+    def refresh_from_db(self, *args: Any, **kwargs: Any) -> None:
+        self.__dict__.pop("asked_reminders", None)
+        super().refresh_from_db(*args, **kwargs)
+
+    @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone)
 
@@ -227,20 +274,58 @@ class TaskReminder(UserData):
 
 
 class TaskOccurrence(UserData):
-    """What happened to one occurrence of a series: done, skipped (cancelled) or moved. The others have no row."""
+    """The record of one occurrence: that it came due, what became of it, and what the user said about it.
+
+    One that lies ahead and has not been touched has no row, or a blank one.
+    """
 
     task_occurrence_id = ulid_primary_key()
-    task = models.ForeignKey(Task, models.CASCADE, related_name="exceptions", verbose_name=_("task"))
-    key = models.CharField(_("planned for"), max_length=19, db_index=True)
-    status = models.CharField(_("status"), max_length=9, choices=TaskStatus, default=TaskStatus.TODO)
-    completed_at_utc = models.DateTimeField(_("completed"), null=True, blank=True)
+    # Years of rows cannot be deleted, or copied for Undo, in one short transaction. So they outlive their task for as
+    # long as its deletion can be undone, and housekeeping removes them.
+    task = models.ForeignKey(
+        Task, models.DO_NOTHING, db_constraint=False, related_name="exceptions", verbose_name=_("task")
+    )
+    key = models.CharField(_("planned for"), max_length=19, db_index=True, blank=True)  # Empty for a one-off task.
     title = models.CharField(_("title"), max_length=MAX_TITLE_CHARS, blank=True)
     moved_to = models.CharField(_("moved to"), max_length=19, blank=True, db_index=True)
     moved_end = models.CharField(_("ends"), max_length=19, blank=True)
     updated_at_utc = models.DateTimeField(_("updated"), default=timezone.now)
+
+    # Set once it has come due. From then on neither an edit of the series nor a change of zone moves it.
+    due_at_utc = models.DateTimeField(_("due"), null=True, blank=True, db_index=True)
+    status = models.CharField(
+        _("status"),
+        max_length=9,
+        choices=[(status, outcome.label) for outcome, status in STATUS_OF.items()],
+        default=TaskStatus.TODO,
+    )
+    completed_at_utc = models.DateTimeField(_("completed"), null=True, blank=True)
+    decided_at_utc = models.DateTimeField(_("decided"), null=True, blank=True)
+    decided_by = models.CharField(_("decided by"), max_length=40, blank=True)
+    seen_at_utc = models.DateTimeField(_("seen"), null=True, blank=True)
+    raised_at_utc = models.DateTimeField(null=True, blank=True)  # When a miss was first put to the user.
+
+    # By ring key: what the user said about that ring (see tasks_app.overrides), and when it rang, in ISO 8601.
+    ring_overrides = models.JSONField(default=dict, blank=True)
+    rung = models.JSONField(default=dict, blank=True)
+    rang_at_utc = models.DateTimeField(null=True, blank=True)  # The latest of those times.
+    # When this one alone was last moved or reopened. It does for its rings what the task's own does for all.
+    armed_at_utc = models.DateTimeField(null=True, blank=True)
+    # How late a ring can come that is out of its usual place, so that it is found however old the occurrence is.
+    rings_until_utc = models.DateTimeField(null=True, blank=True, db_index=True)
 
     class Meta:
         verbose_name = _("occurrence")
         verbose_name_plural = _("occurrences")
         ordering = ["key"]
         constraints = [models.UniqueConstraint(fields=["task", "key"], name="one_row_for_an_occurrence")]
+        indexes = [
+            models.Index(fields=["task", "updated_at_utc"]),
+            models.Index(fields=["task", "rang_at_utc"]),
+            models.Index(fields=["status", "due_at_utc"]),
+        ]
+
+    def arm(self, now: datetime) -> None:
+        """In memory. A ring that the change has left in the past then falls back, rather than being dropped."""
+        self.armed_at_utc = self.updated_at_utc = now
+        self.rings_until_utc = max(now, self.rings_until_utc or now)

@@ -1,31 +1,36 @@
 """Where tasks fall in the calendar. A one-off task has one occurrence, and a series has many."""
 
 import heapq
-from collections import defaultdict, deque
+import logging
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta, tzinfo
 from itertools import islice
 
-from django.db.models import Q, QuerySet
+from django.db import DatabaseError
+from django.db.models import Q, QuerySet, Value, prefetch_related_objects
+from django.db.models.functions import Concat
+from django.db.models.lookups import Exact
 from django.utils.translation import gettext as _
 
-from amaya_site.errors import Conflict, InvalidInput, NotFound
+from amaya_site.errors import InvalidInput, NotFound
 from amaya_site.text import when_text
-from tasks_app.models import Task, TaskKind, TaskOccurrence, TaskReminder, TaskStatus
-from tasks_app.recurrence import expand, parse_rule
+from tasks_app.models import OUTCOME_OF, Outcome, Task, TaskKind, TaskOccurrence, TaskReminder, TaskStatus
+from tasks_app.overrides import Override
+from tasks_app.series import is_planned, occurrence_keys, occurrence_times
 from tasks_app.times import DAY, When, from_key, instant, last_instant, local_day, placed, shifted, to_key, wall_clock
 
-# A window of instants is widened by this before it is read on the wall clock, which can jump.
-_CLOCK_CHANGE = timedelta(hours=2)
-_LONG_AGO = datetime(1600, 1, 1, tzinfo=UTC)
-_LOOK_BACK_STEPS = (timedelta(days=2), timedelta(days=32), timedelta(days=400))
+logger = logging.getLogger(__name__)
 
+_LONG_AGO = datetime(1600, 1, 1, tzinfo=UTC)
+
+# A task's rows, by key.
 Exceptions = dict[str, TaskOccurrence]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Occurrence:
     """Times are instants, or dates where no time was given."""
 
@@ -37,14 +42,23 @@ class Occurrence:
     start: When | None
     end: When | None
     due: When | None
+    record: TaskOccurrence | None = field(default=None, compare=False)
 
     @property
     def kind(self) -> TaskKind:
         return self.task.kind
 
     @property
+    def outcome(self) -> Outcome:
+        return OUTCOME_OF[self.status]
+
+    @property
     def is_open(self) -> bool:
         return self.status == TaskStatus.TODO
+
+    @property
+    def is_answered(self) -> bool:
+        return self.outcome in (Outcome.DONE, Outcome.SKIPPED)
 
     @property
     def is_all_day(self) -> bool:
@@ -59,6 +73,26 @@ class Occurrence:
         """When an event has ended, or anything else has passed."""
         return last_instant((self.kind == TaskKind.EVENT and self.end) or self.at, self.task.zone)
 
+    @property
+    def has_come_due(self) -> bool:
+        return bool(self.record and self.record.due_at_utc)
+
+    @property
+    def overrides(self) -> dict[str, Override]:
+        stored = self.record.ring_overrides if self.record else {}
+        return {ring_key: Override.from_json(said) for ring_key, said in stored.items()}
+
+
+@contextmanager
+def isolated(task: Task) -> Iterator[None]:
+    """Leaves out a task that cannot be expanded, so that it hides no other. The reconciler tells its owner."""
+    try:
+        yield
+    except DatabaseError:
+        raise
+    except Exception as error:
+        logger.warning("Task %s cannot be expanded: %s", task.pk, type(error).__name__)
+
 
 def occurrences_between(
     since: datetime,
@@ -68,9 +102,9 @@ def occurrences_between(
     closed_too: bool = False,
     most_per_series: int | None = None,
 ) -> list[Occurrence]:
-    """Those that touch [since, until), in order, from `tasks` or all open ones. It takes two queries at most.
+    """Those that touch [since, until), in order, from `tasks` or all open ones. It takes three queries at most.
 
-    `closed_too` adds the occurrences that were done or skipped.
+    `closed_too` adds the occurrences that have an outcome.
     """
     tasks = Task.objects.filter(status=TaskStatus.TODO) if tasks is None else tasks
     found = occurrences_among(list(tasks.filter(near(since, until))), since, until, most_per_series=most_per_series)
@@ -78,11 +112,13 @@ def occurrences_between(
 
 
 def near(since: datetime, until: datetime) -> Q:
-    """Matches, by indexes alone, every task that may occur, be due or remind in a window, and a few that do not."""
+    """Matches, by indexes alone, every task that may occur, be due or ring in a window, and a few that do not."""
     reminding = TaskReminder.objects.filter(at_utc__range=(since, until)).values("task")
+    out_of_place = TaskOccurrence.objects.filter(rings_until_utc__gte=since).values("task")
     return Q(
         Q(series_start__gt="") & ~ran_out_before(since),
         Q(start_at_utc__lt=until, end_at_utc__gt=since),
+        Q(pk__in=out_of_place),
         start_at_utc__range=(since, until),
         due_at_utc__range=(since, until + DAY),  # A deadline with no time is stored at the end of its day.
         pk__in=reminding,
@@ -94,15 +130,25 @@ def occurrences_among(
     tasks: Sequence[Task], since: datetime, until: datetime, *, most_per_series: int | None = None
 ) -> list[Occurrence]:
     """Like `occurrences_between`, for tasks that are already at hand, and whatever their status."""
-    found = [_only_occurrence(task) for task in tasks if task.anchor and not task.is_series]
-    series = [task for task in tasks if task.is_series]
-    longest = max(map(_length, series), default=timedelta(0))
-    exceptions = exceptions_of(series, since=since - longest, until=until)
-    for task in series:
-        occurrences = series_occurrences(task, exceptions[task.pk], since=since - _length(task), until=until)
-        found += islice(occurrences, most_per_series)
-    touching = (one for one in found if one.at_utc < until and (one.at_utc >= since or one.over_at_utc > since))
-    return sorted(touching, key=lambda one: (one.at_utc, one.task.pk))
+    longest = max(map(length_of, (task for task in tasks if task.is_series)), default=timedelta(0))
+    exceptions = exceptions_of(tasks, since=since - longest, until=until)
+    found: list[Occurrence] = []
+    for task in tasks:
+        with isolated(task):
+            found += islice(occurrences_touching(task, exceptions[task.pk], since=since, until=until), most_per_series)
+    return sorted(found, key=lambda one: (one.at_utc, one.task.pk))
+
+
+def occurrences_touching(
+    task: Task, exceptions: Exceptions, *, since: datetime, until: datetime | None = None
+) -> Iterator[Occurrence]:
+    """Lazily and in order, those that begin before `until` and are not over by `since`, whatever their status."""
+    if task.is_series:
+        found = series_occurrences(task, exceptions, since=since - length_of(task), until=until)
+    else:
+        only = occurrence_build(task, "", exceptions.get("")) if task.anchor else None
+        found = iter([only] if only and (until is None or only.at_utc < until) else [])
+    return (one for one in found if one.at_utc >= since or one.over_at_utc > since)
 
 
 def ran_out_before(since: datetime) -> Q:
@@ -114,167 +160,149 @@ def ran_out_before(since: datetime) -> Q:
 def exceptions_of(series: Iterable[Task], *, since: datetime, until: datetime | None = None) -> dict[str, Exceptions]:
     """By task id: the rows that can bear on a window, which leaves out the years of history before it."""
     found: dict[str, Exceptions] = defaultdict(dict)
-    if not (ids := [task.pk for task in series]):
-        return found
-    days = str((since - 2 * DAY).date()), str((until + 2 * DAY).date()) if until else "9999"
-    rows = TaskOccurrence.objects.filter(Q(key__range=days) | Q(moved_to__range=days)).order_by()
-    # A window holds few rows, so for several series it is quicker to take them all than to name each series.
-    for row in rows.filter(task=ids[0]) if len(ids) == 1 else rows:
+    tasks = list(series)
+    prefetch_related_objects([task for task in tasks if task.reminder_time_utc and len(tasks) > 1], "reminders")
+    wanted = Q()
+    if one_offs := [task.pk for task in tasks if not task.is_series]:
+        wanted |= Q(key="", task__in=one_offs)
+    if repeating := [task for task in tasks if task.is_series]:
+        wanted |= _rows_around(repeating, since, until)
+    for row in TaskOccurrence.objects.filter(wanted).order_by() if tasks else ():
         found[row.task_id][row.key] = row
     return found
+
+
+def _rows_around(series: list[Task], since: datetime, until: datetime | None) -> Q:
+    lows, highs = [], []
+    for task in {task.timezone: task for task in series}.values():
+        with isolated(task):
+            # Wide enough to take in a key that is a bare date, which sorts before that day's first time.
+            lows.append(to_key(since - _clock_change(since, task.zone) - timedelta(seconds=1), task.zone))
+            highs.append(to_key(until + _clock_change(until, task.zone), task.zone) if until else "9999")
+    keys = min(lows, default="9999"), max(highs, default="9999")
+    came_due = Q(due_at_utc__range=(since, until)) if until else Q(due_at_utc__gte=since)
+    in_window = Q(key__range=keys) | Q(moved_to__range=keys) | came_due | Q(rings_until_utc__gte=since)
+    # Matched as text, or SQLite would go by the task's index and read through its whole history.
+    return in_window & Q(Exact(Concat("task_id", Value("")), series[0].pk)) if len(series) == 1 else in_window
 
 
 def series_occurrences(
     task: Task, exceptions: Exceptions, *, since: datetime, until: datetime | None = None
 ) -> Iterator[Occurrence]:
     """Lazily and in order, those whose anchor is in [since, until), whatever their status."""
-    keys = planned_keys(task, since=since - _CLOCK_CHANGE, until=until and until + _CLOCK_CHANGE)
-    in_place = (_build(task, key, exceptions.get(key)) for key in keys if not _is_moved(exceptions.get(key)))
-    moved = sorted((_build(task, key, row) for key, row in exceptions.items() if row.moved_to), key=_start_of)
-    for occurrence in heapq.merge(in_place, moved, key=_start_of) if moved else in_place:
-        if since <= occurrence.at_utc and (until is None or occurrence.at_utc < until):
+    zone = task.zone
+    apart = {key: row for key, row in exceptions.items() if key and _stands_alone(row)}
+    stored = sorted((occurrence_build(task, key, row) for key, row in apart.items()), key=_start_of)
+    times = occurrence_times(
+        task, since=since - _clock_change(since, zone), until=until and until + _clock_change(until, zone)
+    )
+    keys = (key for when in times if (key := to_key(when, zone)) not in apart)
+    in_place = (one for key in keys if not _never_was(one := occurrence_build(task, key, exceptions.get(key))))
+    for occurrence in heapq.merge(in_place, stored, key=_start_of) if stored else in_place:
+        at = occurrence.at_utc
+        if since <= at and (until is None or at < until):
             yield occurrence
-
-
-def planned_keys(task: Task, *, since: When, until: When | None = None) -> Iterator[str]:
-    """What the rule and the extra dates call for in [since, until), before anything was moved."""
-    zone, first = task.zone, from_key(task.series_start)
-    low, high = wall_clock(since, zone), until and wall_clock(until, zone)
-    listed = [from_key(key) for key in sorted(task.extra_dates)]
-    if task.recurrence_rule:
-        ruled = expand(parse_rule(task.recurrence_rule), first, zone=zone, since=low, until=high)
-    else:
-        ruled, listed = iter(()), sorted([first, *listed], key=lambda when: wall_clock(when, zone))
-    listed = [when for when in listed if low <= wall_clock(when, zone) and (not high or wall_clock(when, zone) < high)]
-    # The hour that a clock change skips lands on the next one, which must not then occur twice.
-    recent: deque[datetime] = deque(maxlen=120)
-    for when in heapq.merge(ruled, listed, key=lambda when: wall_clock(when, zone)) if listed else ruled:
-        at = instant(when, zone)
-        if task.recurrence_end_at_utc and at > task.recurrence_end_at_utc:
-            return
-        if at not in recent:
-            recent.append(at)
-            yield to_key(when, zone)
 
 
 def upcoming_occurrences(task: Task, *, since: datetime, exceptions: Exceptions | None = None) -> Iterator[Occurrence]:
     """Lazily, a task's open occurrences that are not over by `since`. A series may go on for ever."""
     if not task.is_open:
         return iter(())  # Or the search for an open one would run to the end of time.
-    if task.is_series:
-        earliest = since - _length(task)
-        exceptions = exceptions_of([task], since=earliest)[task.pk] if exceptions is None else exceptions
-        found = series_occurrences(task, exceptions, since=earliest)
-    else:
-        found = iter([_only_occurrence(task)] if task.anchor else [])
-    return (occurrence for occurrence in found if occurrence.is_open and occurrence.over_at_utc >= since)
+    if exceptions is None:
+        exceptions = exceptions_of([task], since=since - length_of(task))[task.pk] if task.is_series else {}
+    return (one for one in occurrences_touching(task, exceptions, since=since) if one.is_open)
 
 
 def recurring_between(series: list[Task], *, since: datetime | None, until: datetime | None) -> list[str]:
     """The ids of those with an occurrence in [since, until), moved there or not, that has not been skipped."""
     since = since or _LONG_AGO
     exceptions = exceptions_of(series, since=since, until=until)
-
-    def occurs(task: Task) -> bool:
-        found = series_occurrences(task, exceptions[task.pk], since=since, until=until)
-        # Every occurrence of a cancelled series reads as skipped.
-        return any(one.status != TaskStatus.CANCELLED or not task.is_open for one in found)
-
-    return [task.pk for task in series if occurs(task)]
+    ids = []
+    for task in series:
+        with isolated(task):
+            found = series_occurrences(task, exceptions[task.pk], since=since, until=until)
+            # Every occurrence of a cancelled series reads as skipped.
+            if any(one.outcome != Outcome.SKIPPED or not task.is_open for one in found):
+                ids.append(task.pk)
+    return ids
 
 
 def next_occurrences(tasks: Iterable[Task], *, now: datetime) -> dict[str, Occurrence]:
-    """By task id, each open series' next open occurrence. A deadline missed today is still next. One query."""
+    """By task id, each open series' next open occurrence. A deadline missed today is still next."""
     series = [task for task in tasks if task.is_series and task.is_open]
-    exceptions = exceptions_of(series, since=now - DAY - max(map(_length, series), default=DAY))
+    reaches = (length_of(task) + (DAY if task.kind == TaskKind.DUE else timedelta(0)) for task in series)
+    exceptions = exceptions_of(series, since=now - max(reaches, default=DAY))
     found = {}
     for task in series:
-        since = instant(local_day(now, task.zone), task.zone) if task.kind == TaskKind.DUE else now
-        if upcoming := next(upcoming_occurrences(task, since=since, exceptions=exceptions[task.pk]), None):
-            found[task.pk] = upcoming
+        with isolated(task):
+            since = instant(local_day(now, task.zone), task.zone) if task.kind == TaskKind.DUE else now
+            if upcoming := next(upcoming_occurrences(task, since=since, exceptions=exceptions[task.pk]), None):
+                found[task.pk] = upcoming
     return found
 
 
 def shown_occurrence(task: Task, *, now: datetime) -> Occurrence | None:
     """What stands for a task: a series' next occurrence, else its own times."""
-    return next_occurrences([task], now=now).get(task.pk) or (_only_occurrence(task) if task.anchor else None)
+    own = (
+        Occurrence(task, "", task.title, task.status, task.anchor, task.start, task.end, task.due)
+        if task.anchor
+        else None
+    )
+    return next_occurrences([task], now=now).get(task.pk) or own
 
 
 def occurrence_get(task: Task, key: str) -> Occurrence | None:
     """The occurrence with this key, or None if the task no longer has it."""
-    if not task.is_series:
-        return _only_occurrence(task) if task.anchor and not key else None
-    if not key:
+    if bool(key) != task.is_series:
         return None
-    row, planned = task.exceptions.filter(key=key).first(), wall_clock(from_key(key), task.zone)
-    if row or key in planned_keys(task, since=planned, until=planned + timedelta(seconds=1)):
-        return _build(task, key, row)
-    return None
+    row = task.exceptions.filter(key=key).first()
+    if not key:
+        return occurrence_build(task, key, row) if task.anchor or (row and row.rings_until_utc) else None
+    exists = is_occurrence(task, row) if row else is_planned(task, key)
+    return occurrence_build(task, key, row) if exists else None
+
+
+def is_occurrence(task: Task, row: TaskOccurrence) -> bool:
+    """False for a series' row that an edit has left behind."""
+    return _stands_alone(row) or is_planned(task, row.key)
 
 
 def occurrence_find(task: Task, when: When) -> Occurrence:
     """The occurrence at that time or on that day, going by where it is now and then by where it was planned."""
     if not task.is_series:
         raise InvalidInput(_("“%(title)s” does not repeat.") % {"title": task.title})
-    zone = task.zone
+    zone, wanted = task.zone, placed(when, task.zone)
+    if isinstance(wanted, datetime):
+        if at_that_time := _window(task, wanted, wanted + timedelta(seconds=1)):
+            return at_that_time[0]
+        if planned_then := occurrence_get(task, to_key(wanted, zone)):
+            return planned_then
     midnight = wall_clock(local_day(when, zone), zone)
     since, until = instant(midnight, zone), instant(midnight + DAY, zone)
-    moved_away = (occurrence_get(task, key) for key in planned_keys(task, since=since, until=until))
+    moved_away = (occurrence_get(task, key) for key in islice(occurrence_keys(task, since=since, until=until), 2))
     that_day = _window(task, since, until) or list(filter(None, moved_away))
-    exact = [one for one in that_day if placed(when, zone) in (one.at, placed(from_key(one.key), zone))]
-    candidates = exact or [one for one in that_day if one.is_open] or that_day
-    details = {"title": task.title, "when": when_text(placed(when, zone))}
+    candidates = [one for one in that_day if not one.is_answered] or that_day
+    details = {"title": task.title, "when": when_text(wanted)}
     if not candidates:
         raise NotFound(_("“%(title)s” does not occur on %(when)s.") % details)
-    if len(candidates) > 1 and not exact:
+    if len(candidates) > 1:
         raise InvalidInput(_("“%(title)s” occurs several times on %(when)s. Give the exact time.") % details)
     return candidates[0]
 
 
-def current_occurrence(task: Task, *, now: datetime) -> Occurrence:
-    """The one that "done" means: today's, else a missed one that is still owed, else the next."""
-    if not task.is_open:
-        raise Conflict(_("“%(title)s” has no occurrence left.") % {"title": task.title})
-    zone = task.zone
-    today = local_day(now, zone)
-    since, until = instant(today, zone), instant(today + DAY, zone)
-    if todays := _window(task, since, until):
-        if not (waiting := [one for one in todays if one.is_open]):
-            raise Conflict(_("“%(title)s” is already done or skipped for today.") % {"title": task.title})
-        return min(waiting, key=lambda one: abs(one.at_utc - now))
-    earlier = next(filter(None, (_window(task, since - reach, since) for reach in _LOOK_BACK_STEPS)), [])
-    upcoming = next(upcoming_occurrences(task, since=until), None)
-    if earlier and (last := earlier[-1]).is_open and (not upcoming or last.over_at_utc >= task.created_at_utc):
-        is_nearer = not upcoming or now - last.at_utc <= upcoming.at_utc - now
-        if is_nearer or last.kind == TaskKind.DUE:
-            return last
-    if not upcoming:
-        raise Conflict(_("“%(title)s” has no occurrence left.") % {"title": task.title})
-    return upcoming
-
-
-def owed_occurrence(task: Task, *, now: datetime) -> Occurrence | None:
-    """What a Done button beside the task stands for."""
-    with suppress(Conflict):
-        if task.is_series:
-            return current_occurrence(task, now=now)
-    return shown_occurrence(task, now=now)
-
-
-def _window(task: Task, since: datetime, until: datetime) -> list[Occurrence]:
-    exceptions = exceptions_of([task], since=since, until=until)[task.pk]
-    return list(series_occurrences(task, exceptions, since=since, until=until))
-
-
-def _only_occurrence(task: Task) -> Occurrence:
-    assert task.anchor
-    return Occurrence(task, "", task.title, task.status, task.anchor, task.start, task.end, task.due)
-
-
-def _build(task: Task, key: str, row: TaskOccurrence | None) -> Occurrence:
+def occurrence_build(task: Task, key: str, row: TaskOccurrence | None) -> Occurrence:
+    """From the task, and the occurrence's row if it has one. It does not check that the series has that key."""
     zone, anchor = task.zone, task.anchor
+    if not key:
+        # A task that has lost its dates while a ring was snoozed still owes that ring.
+        at = anchor or (row and row.rings_until_utc)
+        assert at
+        status = row.status if row and task.is_open else task.status
+        return Occurrence(task, "", task.title, status, at, task.start, task.end, task.due, row)
     assert anchor
     at = placed(from_key(row.moved_to if row and row.moved_to else key), zone)
+    if row and row.due_at_utc and isinstance(at, datetime):
+        at = row.due_at_utc
     start, end, due = (
         at if own == anchor else own and shifted(own, old=anchor, new=at, zone=zone)
         for own in (task.start, task.end, task.due)
@@ -284,18 +312,39 @@ def _build(task: Task, key: str, row: TaskOccurrence | None) -> Occurrence:
     elif isinstance(end, datetime) != isinstance(start, datetime):
         end = None  # Moved from a time to a whole day, or the other way round.
     status = row.status if row and row.status != TaskStatus.TODO else task.status
-    return Occurrence(task, key, (row and row.title) or task.title, status, at, start, end, due)
+    return Occurrence(task, key, (row and row.title) or task.title, status, at, start, end, due, row)
 
 
-def _is_moved(row: TaskOccurrence | None) -> bool:
-    return bool(row and row.moved_to)
+def length_of(task: Task) -> timedelta:
+    """How long after its anchor an occurrence can still be going on, clock changes allowed for."""
+    if task.end_at_utc and task.start_at_utc:
+        return task.end_at_utc - task.start_at_utc + timedelta(hours=2)
+    return timedelta(0) if isinstance(task.anchor, datetime) else DAY + timedelta(hours=2)
+
+
+def _window(task: Task, since: datetime, until: datetime) -> list[Occurrence]:
+    exceptions = exceptions_of([task], since=since, until=until)[task.pk]
+    return list(series_occurrences(task, exceptions, since=since, until=until))
+
+
+def _stands_alone(row: TaskOccurrence) -> bool:
+    """Whether it is an occurrence whatever the rule now says: it was moved, has come due, or was done."""
+    return bool(row.moved_to or row.due_at_utc or row.status == TaskStatus.DONE)
+
+
+def _never_was(occurrence: Occurrence) -> bool:
+    """An edited rule also describes a past that did not happen. What did come due then has a row."""
+    task = occurrence.task
+    if occurrence.record or not task.recorded_since_utc or task.armed_at <= task.recorded_since_utc:
+        return False
+    return task.needs_outcome and task.recorded_since_utc < occurrence.over_at_utc < task.armed_at
+
+
+def _clock_change(at: datetime, zone: tzinfo) -> timedelta:
+    """How far a window's edge must be widened before it is read on the wall clock, which can jump."""
+    before, after = ((at + days).astimezone(zone).utcoffset() or timedelta(0) for days in (-DAY, DAY))
+    return abs(after - before)
 
 
 def _start_of(occurrence: Occurrence) -> datetime:
     return occurrence.at_utc
-
-
-def _length(task: Task) -> timedelta:
-    """How long after its anchor an occurrence can still be going on. A date with no time lasts all day."""
-    event = task.end_at_utc - task.start_at_utc if task.end_at_utc and task.start_at_utc else timedelta(0)
-    return max(event, timedelta(0) if isinstance(task.anchor, datetime) else DAY) + _CLOCK_CHANGE

@@ -14,6 +14,7 @@ from amaya_site.errors import InvalidInput, NotFound
 from amaya_site.text import one_line, shorten
 from tasks_app.models import DETAIL_COLUMNS, URGENCY, BuiltInList, Task, TaskGroup, TaskList, TaskOccurrence, TaskStatus
 from tasks_app.occurrences import ran_out_before, recurring_between
+from tasks_app.outcomes import overdue_records
 from tasks_app.times import instant, last_instant
 
 MAX_SEARCH_TERMS = 12
@@ -56,16 +57,31 @@ def page_of(tasks: QuerySet[Task], *, offset: int, limit: int, now: datetime) ->
 
 
 def overdue_tasks(*, now: datetime) -> QuerySet[Task]:
-    return Task.objects.filter(status=TaskStatus.TODO, series_start="", due_at_utc__lt=now).order_by("due_at_utc")
+    """One-offs past their deadline, and series with an overdue occurrence."""
+    is_overdue = Q(series_start="", due_at_utc__lt=now) | Q(pk__in=overdue_records().values("task"))
+    return Task.objects.filter(is_overdue, status=TaskStatus.TODO).order_by("due_at_utc")
 
 
-def falling_between(tasks: QuerySet[Task], *, first: date | None, last: date | None) -> QuerySet[Task]:
-    """Those that go on, are due or recur from `first` through `last`: days or instants, and either may be open."""
+def finished_between(tasks: QuerySet[Task], *, first: date | None, last: date | None) -> QuerySet[Task]:
+    """Those that were finished from `first` through `last`, and the series of which an occurrence was."""
+    since, until = _bounds(first, last)
+    bounds = {"completed_at_utc__gte": since, "completed_at_utc__lt": until}
+    done = Q(status=TaskStatus.DONE, **{lookup: bound for lookup, bound in bounds.items() if bound})
+    return tasks.filter(done | Q(pk__in=TaskOccurrence.objects.filter(done).values("task")))
+
+
+def _bounds(first: date | None, last: date | None) -> tuple[datetime | None, datetime | None]:
     zone = current_user().zone
     since = instant(first, zone) if first else None
     until = last_instant(last, zone) + timedelta(seconds=1) if last else None
     if since and until and until <= since:
         raise InvalidInput(_("The end comes before the start."))
+    return since, until
+
+
+def falling_between(tasks: QuerySet[Task], *, first: date | None, last: date | None) -> QuerySet[Task]:
+    """Those that go on, are due or recur from `first` through `last`: days or instants, and either may be open."""
+    since, until = _bounds(first, last)
     in_range = Q()
     only_reminds = Q(start_at_utc=None, due_at_utc=None)
     for field, applies in (("start_at_utc", Q()), ("due_at_utc", Q()), ("reminder_time_utc", only_reminds)):

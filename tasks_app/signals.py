@@ -5,4 +5,9 @@ from django.dispatch import Signal
 # Sent inside the transaction, with `task_ids`, `now` and `deleting`. With `deleting` it comes just before the rows
 # go, while whatever points at them can still be found; otherwise it comes after the change.
 # A new task also comes whole, as `created`, which spares a large import some queries for each.
+# After a flight east, `jumped` is how far the wall clock has leapt.
 task_changed = Signal()
+
+# Sent with `task_ids` and `now` before tasks are changed or their outcomes are read. Whatever has fallen due is put
+# on record then, under the rule that it fell due by, even if Amaya was not running at the time.
+task_catch_up = Signal()

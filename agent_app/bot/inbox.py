@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from agent_app.conversation import choices
+from agent_app.conversation.finishing import is_finished_by_done, says_done
 from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.language import language_follow
 from agent_app.conversation.said import earlier_version, reminders_replied_to
@@ -27,9 +28,7 @@ from schedule_app.reminders.selectors import bundle_deliveries, last_shown_deliv
 logger = logging.getLogger(__name__)
 
 Lane = InboxEntry.Lane
-_BARE_YES = re.compile(
-    r"(ok(ay)?|k|got it|noted|done|收到了?|好的?|好了|知道了|嗯+|👍|👌)[\s.!。！~～]*", re.IGNORECASE
-)
+_BARE_YES = re.compile(r"(ok(ay)?|k|got it|noted|收到了?|好的?|知道了|嗯+|👍|👌)[\s.!。！~～]*", re.IGNORECASE)
 
 
 @user_transaction
@@ -43,8 +42,11 @@ def inbox_accept(incoming: Incoming, *, now: datetime) -> Lane | None:
     reminders_retry_failed(now=now)
     # At once rather than in its turn: a hung model must not let an answered reminder escalate.
     answered = _reminders_answered_by(incoming)
-    deliveries_acknowledge(answered, now=now)
-    says_no_more = bool(answered and not incoming.upload and _BARE_YES.fullmatch(incoming.text.strip()))
+    is_bare = not incoming.upload and _is_bare_answer(incoming.text)
+    deliveries_acknowledge(answered, now=now, only_seen=not is_bare)
+    if is_bare and says_done(incoming.text) and len(answered) == 1 and is_finished_by_done(answered[0].item, now):
+        incoming = replace(incoming, press=f"done:{answered[0].item_id}", message_id=None)  # As if they had tapped it.
+    says_no_more = bool(answered and is_bare and not incoming.press)
     refused = not answered and _refuse_flood(incoming)
     if says_no_more and not any(delivery.message_id for delivery in answered):
         outbox.post(Outgoing(escape(_("✅ Acknowledged"))))  # There is no message to redraw.
@@ -60,7 +62,7 @@ def inbox_accept(incoming: Incoming, *, now: datetime) -> Lane | None:
         handled_at_utc=now if says_no_more or refused else None,
     )
     logger.info("Received %s from user %s", incoming.external_id, current_user().pk)
-    if lane == Lane.TURN:
+    if incoming.text and not incoming.command:
         language_follow(incoming.text, now=now)
     return None if says_no_more or refused else lane
 
@@ -87,6 +89,10 @@ def _supersede(edit: Incoming, now: datetime) -> Incoming:
     return replace(edit, is_edit=was_edit) if unread.update(handled_at_utc=now) else edit
 
 
+def _is_bare_answer(text: str) -> bool:
+    return bool(_BARE_YES.fullmatch(text.strip())) or says_done(text)
+
+
 def _reminders_answered_by(incoming: Incoming) -> list[Delivery]:
     if incoming.press or incoming.command:
         return []
@@ -94,7 +100,7 @@ def _reminders_answered_by(incoming: Incoming) -> list[Delivery]:
         return list(filter(can_be_answered, reminders_replied_to(incoming)))
     # Telegram dates a message to the second. One written before a reminder cannot be answering it.
     written_by = incoming.sent_at + timedelta(seconds=2)
-    if not _BARE_YES.fullmatch(incoming.text.strip()) or not (latest := last_shown_delivery(before=written_by)):
+    if not _is_bare_answer(incoming.text) or not (latest := last_shown_delivery(before=written_by)):
         return []
     spoke_at = outbox.last_sent_at()
     if spoke_at and spoke_at > (latest.sent_at_utc or latest.created_at_utc):

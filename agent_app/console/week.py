@@ -8,14 +8,13 @@ from django.urls import reverse
 from amaya_site.accounts.scope import current_user
 from amaya_site.console.display import Tone
 from amaya_site.text import clock_text
-from schedule_app.agenda import AgendaEntry, agenda
+from schedule_app.agenda import STATUS_LABELS, AgendaEntry, agenda
 from schedule_app.states import Status
-from tasks_app.models import TaskKind, TaskStatus
+from tasks_app.models import Outcome, TaskKind, TaskStatus
 from tasks_app.times import local_day
 
 _TONES: dict[str, Tone] = {TaskKind.EVENT: "blue", TaskKind.DUE: "amber", TaskKind.REMINDER: "violet"}
-_SETTLED = (TaskStatus.DONE, Status.ACKED)
-_STATE_NAMES = dict(TaskStatus.choices) | dict(Status.choices)
+_SETTLED = (Outcome.DONE, Outcome.SKIPPED)
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,7 @@ class Slot:
 
     @property
     def tone(self) -> Tone:
-        return "red" if self.entry.status == Status.FAILED else _TONES[self.entry.kind]
+        return "red" if self.entry.status in (Status.FAILED, Outcome.MISSED) else _TONES[self.entry.kind]
 
     @property
     def is_settled(self) -> bool:
@@ -48,7 +47,7 @@ class Slot:
     @property
     def caption(self) -> str:
         """Its state, or until it has one worth telling, its kind."""
-        state = None if self.entry.status in (TaskStatus.TODO, Status.PENDING) else _STATE_NAMES.get(self.entry.status)
+        state = None if self.entry.status in (TaskStatus.TODO, Status.PENDING) else STATUS_LABELS.get(self.entry.status)
         return str(state or TaskKind(self.entry.kind).label)
 
 

@@ -6,11 +6,13 @@ from django.utils import timezone
 from agent_app.context.registry import section
 from amaya_site.text import clock_text, shorten
 from amaya_site.times import local_instant
-from schedule_app.agenda import AgendaEntry, agenda
+from schedule_app.agenda import AgendaEntry, agenda_of_days
+from schedule_app.history import Entry, recent_misses
 from schedule_app.models import ScheduleItem
 from schedule_app.reminders.selectors import reminders_awaiting_answer, reminders_in_trouble, reminders_open
 
 MOST_LINES = 30
+MOST_MISSES = 10
 TITLE_CHARS = 80
 
 
@@ -24,9 +26,14 @@ def undelivered(now: datetime) -> list[str]:
     return _reminder_lines(reminders_in_trouble())
 
 
+@section("Missed, and not yet answered", order=12)
+def missed(now: datetime) -> list[str]:
+    return [_miss_line(entry) for entry in recent_misses(now, most=MOST_MISSES)[:MOST_MISSES]]
+
+
 @section("Today's schedule", order=20)
 def today(now: datetime) -> list[str]:
-    entries = agenda(start=timezone.localdate(now), days=1)
+    entries = agenda_of_days(start=timezone.localdate(now), days=1, answered_too=True, most_repeats=100).entries
     ahead_first = sorted(entries, key=lambda entry: isinstance(entry.at, datetime) and entry.at < now)
     return [_agenda_line(entry) for entry in ahead_first] or ["(nothing)"]
 
@@ -38,16 +45,26 @@ def later(now: datetime) -> list[str]:
 
 
 def _reminder_lines(items: QuerySet[ScheduleItem]) -> list[str]:
-    shown = items.only("title", "priority", "reminder_time_utc", "snoozed_until_utc")[:MOST_LINES]
+    shown = items.only("title", "priority", "task", "reminder_time_utc", "snoozed_until_utc")[:MOST_LINES]
     return [_reminder_line(item) for item in shown]
 
 
 def _reminder_line(item: ScheduleItem) -> str:
     when = f"{timezone.localtime(item.due_at):%Y-%m-%d %H:%M}"
-    return f"- {when} {shorten(item.title, TITLE_CHARS)} ({item.priority}, schedule_item_id={item.pk})"
+    of_task = f", task_id={item.task_id}" if item.task_id else ""
+    return f"- {when} {shorten(item.title, TITLE_CHARS)} ({item.priority}, schedule_item_id={item.pk}{of_task})"
 
 
 def _agenda_line(entry: AgendaEntry) -> str:
     when = clock_text(entry.at) if isinstance(entry.at, datetime) else "all day"
-    reference = f"schedule_item_id={entry.schedule_item_id}" if entry.schedule_item_id else f"task_id={entry.task_id}"
-    return f"- {when} {shorten(entry.title, TITLE_CHARS)} ({entry.kind}, {entry.status}, {reference})"
+    return f"- {when} {shorten(entry.title, TITLE_CHARS)} ({entry.kind}, {entry.status}, {_ids(entry)})"
+
+
+def _miss_line(entry: Entry) -> str:
+    when = f"{timezone.localtime(entry.at):%Y-%m-%d %H:%M}" if isinstance(entry.at, datetime) else entry.at
+    return f"- {when} {shorten(entry.title, TITLE_CHARS)} ({_ids(entry)})"
+
+
+def _ids(entry: AgendaEntry | Entry) -> str:
+    ids = {"schedule_item_id": entry.schedule_item_id, "task_id": entry.task_id}
+    return ", ".join(f"{name}={value}" for name, value in ids.items() if value)

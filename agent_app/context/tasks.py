@@ -8,7 +8,9 @@ from agent_app.context.schedule import MOST_LINES, TITLE_CHARS
 from amaya_site.text import shorten
 from tasks_app.models import DETAIL_COLUMNS, Task, TaskKind
 from tasks_app.occurrences import Occurrence, next_occurrences
+from tasks_app.outcomes import overdue_occurrences
 from tasks_app.selectors import open_tasks
+from tasks_app.times import When
 
 _VERBS = {TaskKind.EVENT: "at", TaskKind.DUE: "due", TaskKind.REMINDER: "reminds"}
 
@@ -20,16 +22,22 @@ def most_urgent(now: datetime) -> list[str]:
     tasks = list(open_tasks(now=now).defer(*DETAIL_COLUMNS)[: MOST_LINES + 1])
     prefetch_related_objects([task for task in tasks if task.blocked_by_task_id], "blocked_by_task")
     upcoming = next_occurrences(tasks, now=now)
-    lines = [_line(task, upcoming.get(task.pk), now) for task in tasks[:MOST_LINES]]
+    overdue = overdue_occurrences(tasks, now=now)
+    lines = [_line(task, upcoming.get(task.pk), overdue.get(task.pk, [])) for task in tasks[:MOST_LINES]]
     return [*lines, "(more in list_tasks)"] if len(tasks) > MOST_LINES else lines
 
 
-def _line(task: Task, upcoming: Occurrence | None, now: datetime) -> str:
+def _when(when: When) -> str:
+    return f"{timezone.localtime(when):%Y-%m-%d %H:%M}" if isinstance(when, datetime) else when.isoformat()
+
+
+def _line(task: Task, upcoming: Occurrence | None, overdue: list[Occurrence]) -> str:
     facts = [task.priority]
+    if task.is_series and overdue:
+        facts.append(f"overdue: {', '.join(_when(one.at) for one in overdue[:3])}")
     if when := upcoming.at if upcoming else task.anchor:
-        text = f"{timezone.localtime(when):%Y-%m-%d %H:%M}" if isinstance(when, datetime) else when.isoformat()
-        facts.append(f"{'repeats, next' if upcoming else _VERBS[task.kind]} {text}")
-    if task.is_overdue(now):
+        facts.append(f"{'repeats, next' if upcoming else _VERBS[task.kind]} {_when(when)}")
+    if overdue and not task.is_series:
         facts.append("overdue")
     if task.blocked_by_task and task.blocked_by_task.is_open:
         facts.append("blocked")

@@ -8,19 +8,22 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from agent_app.action import Action
+from agent_app.conversation.finishing import last_unanswered, says_done
 from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.putting_off import reminders_put_off
 from agent_app.llm import gateway
 from agent_app.reminder_receipts import issue_created
 from agent_app.task_receipts import issue_task_created
+from agent_app.tools.history import correct_reminder
 from agent_app.tools.schedule import snooze_reminder
+from agent_app.tools.tasks import finish
 from amaya_site.accounts.scope import user_transaction
 from amaya_site.errors import AmayaError, InvalidInput
 from amaya_site.text import clock_text
 from amaya_site.times import as_instant
 from schedule_app.models import ScheduleItem
 from schedule_app.reminders.services import reminder_create
-from tasks_app.models import TaskKind
+from tasks_app.models import Outcome, TaskKind
 from tasks_app.phrases import Reading, read_time
 from tasks_app.services import TaskFields, recording, task_create
 
@@ -29,7 +32,9 @@ def answer_without_model(action: Action, incoming: Incoming) -> str:
     """Returns the reply, which is empty when a receipt says it all."""
     reading = read_time(incoming.text, now=timezone.localtime(incoming.sent_at))
     try:
-        if items := reminders_put_off(incoming, reading):
+        if says_done(incoming.text):
+            _finish_last(action)
+        elif items := reminders_put_off(incoming, reading):
             _snooze(action, items, reading)
         elif reading.intent == "reminder" or (reading.intent == "errand" and not reading.puts_off):
             remind(action, reading, asked_at=incoming.sent_at)
@@ -70,6 +75,16 @@ def task_from_reading(action: Action, reading: Reading, *, asked_at: datetime, *
     with recording() as change:
         task = task_create(now=asked_at, **fields)
     issue_task_created(action, task, change, alternative=reading.alternative)
+
+
+@user_transaction
+def _finish_last(action: Action) -> None:
+    if (item := last_unanswered(action.now)) is None:
+        raise InvalidInput(_("No reminder is waiting for an answer, so I changed nothing. /tasks has Done buttons."))
+    if item.task:
+        finish(action, item.task, item.occurrence_key if item.is_ring else item.source_key)
+    else:
+        correct_reminder(action, item, Outcome.DONE)
 
 
 @user_transaction

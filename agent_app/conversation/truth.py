@@ -11,9 +11,9 @@ from agent_app.models import Receipt
 from amaya_site.times import local_instant
 from schedule_app.agenda import agenda
 from schedule_app.reminders.selectors import reminders_open
+from schedule_app.rings.selectors import rings_between
 from tasks_app.models import Task, TaskStatus
 from tasks_app.phrases import read_time
-from tasks_app.reminders import planned_between
 from tasks_app.selectors import open_tasks
 from tasks_app.times import When, instant
 
@@ -128,7 +128,7 @@ def _stored(start: date, now: datetime) -> Iterator[tuple[str, When | None]]:
     yield from ((task.title, task.anchor) for task in open_tasks(now=now)[:_MOST_ROWS])
     zone, until = timezone.get_current_timezone(), local_instant(start + timedelta(days=_DAYS_SEARCHED))
     since, tasks = max(now, local_instant(start)), Task.objects.filter(status=TaskStatus.TODO)
-    for reminder in planned_between(since, until, tasks=tasks, most_per_series=_MOST_ROWS):
+    for reminder in rings_between(since, until, tasks=tasks, most_per_series=_MOST_ROWS):
         yield reminder.occurrence.title, reminder.at
     yield from ((e.title, e.at) for e in agenda(start=start, days=_DAYS_SEARCHED) if instant(e.at, zone) >= since)
 

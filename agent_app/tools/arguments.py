@@ -34,6 +34,14 @@ def parse_moment(value: object) -> date | datetime:
     return parsed.astimezone(UTC) if parsed.tzinfo else local_instant(parsed.date(), parsed.time())
 
 
+def _parse_task_moment(value: object) -> date | datetime:
+    """Like `parse_moment`, but a time with no offset stays naive, since the task may be pinned to another zone."""
+    moment = parse_moment(value)
+    if isinstance(moment, datetime) and (written := datetime.fromisoformat(str(value).strip().upper())).tzinfo is None:
+        return written
+    return moment
+
+
 def _parse_day(value: object) -> date:
     moment = parse_moment(value)
     return moment.astimezone(current_user().zone).date() if isinstance(moment, datetime) else moment
@@ -47,6 +55,7 @@ def _parse_clock(value: object) -> time:
 
 
 Moment = Annotated[date | datetime, PlainValidator(parse_moment), _AS_STRING]
+TaskMoment = Annotated[date | datetime, PlainValidator(_parse_task_moment), _AS_STRING]
 # A bare date means the user's default hour on that day.
 Instant = Annotated[datetime, PlainValidator(lambda value: as_instant(parse_moment(value))), _AS_STRING]
 Day = Annotated[date, PlainValidator(_parse_day), _AS_STRING]

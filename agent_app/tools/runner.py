@@ -21,6 +21,7 @@ from amaya_site.accounts.scope import user_atomic
 from amaya_site.errors import AmayaError, InvalidInput
 from amaya_site.logs import preview, redact
 from amaya_site.text import storable
+from schedule_app.rings.cursors import reconcile_due
 
 logger = logging.getLogger(__name__)
 
@@ -44,6 +45,8 @@ def run_tool(name: str, arguments: str | Mapping[str, Any], action: Action) -> T
         given = _decode(arguments)
         values = checked_arguments(tool, given)
         action = replace(action, nulls=frozenset(key for key, value in given.items() if value is None))
+        if not action.by_model:  # The operator may call with no runbot, so that nothing has been recorded lately.
+            reconcile_due(action.now)
         outcome = ToolResult(ok=True, result=jsonable(_call(tool, action, values)))
     except (AmayaError, ToolUnavailable) as error:
         outcome = ToolResult(ok=False, error=redact(str(error)))

@@ -9,15 +9,16 @@ from django.utils.translation import gettext as _
 from pydantic import BeforeValidator, Field
 
 from agent_app.action import Action
-from agent_app.reminder_receipts import issue_changed, issue_created, snapshot
+from agent_app.reminder_receipts import issue_changed, issue_created, issue_ring_changed, reported, snapshot
 from agent_app.tools.arguments import Day, Instant, PriorityName, doc, lowercase
 from agent_app.tools.registry import tool
 from amaya_site.errors import InvalidInput
-from schedule_app.agenda import AgendaEntry, agenda
-from schedule_app.models import ScheduleItem
+from schedule_app.agenda import AgendaEntry, agenda_of_days
+from schedule_app.models import Answer, ScheduleItem
 from schedule_app.reminders import services
 from schedule_app.reminders.selectors import reminder_get
 from schedule_app.states import Status
+from tasks_app.services import recording
 
 DEFAULT_SNOOZE = timedelta(minutes=10)
 MOST_ENTRIES_FOR_MODEL = 100
@@ -43,6 +44,7 @@ class Reminder:
 class Agenda:
     items: list[AgendaEntry]
     total: int
+    truncated: bool = False  # Not everything is listed: ask for fewer days.
 
 
 @tool(writes=True)
@@ -90,19 +92,18 @@ def update_schedule_item(
         raise InvalidInput("Say what to change: title, at, in_minutes, priority, reminder_prompt or channel.")
     if due and _has_fired_and_closed(item):
         return _set_again(action, item, at=due, changes=changes)
-    before = snapshot(item)
-    services.reminder_update(item=item, now=action.now, at=due, **changes)
-    issue_changed(action, _("✏️ Reminder changed:"), item, before=before)
+    with reported(action, _("✏️ Reminder changed:"), item):
+        services.reminder_update(item=item, now=action.now, at=due, **changes)
     return Reminder.of(item)
 
 
 @tool(writes=True)
 def cancel_schedule_item(action: Action, schedule_item_id: str) -> Reminder:
-    """Cancel a reminder."""
+    """Cancel a reminder. Of a series, only that one time."""
     item = reminder_get(schedule_item_id)
-    before = snapshot(item)
-    services.reminder_cancel(item=item, now=action.now)
-    issue_changed(action, _("🚫 Reminder cancelled:"), item, before=before)
+    heading = _("🚫 Cancelled, this time only:") if item.occurrence_key else _("🚫 Reminder cancelled:")
+    with reported(action, heading, item):
+        services.reminder_cancel(item=item, now=action.now)
     return Reminder.of(item)
 
 
@@ -113,24 +114,20 @@ def snooze_reminder(
     """Have a reminder that has fired come back later (default 10 minutes). A series is not moved."""
     item = reminder_get(schedule_item_id)
     until = _when(action, at, in_minutes) or action.now + DEFAULT_SNOOZE
-    if _has_fired_and_closed(item) and item.answer:
+    if _has_fired_and_closed(item):
         return _set_again(action, item, at=until, changes={})
     if item.acknowledgment_status in (Status.PENDING, Status.SNOOZED):
         return update_schedule_item(action, schedule_item_id, at=until)
-    before = snapshot(item)
-    returning = services.reminder_snooze(item=item, until=until, now=action.now)
-    if returning is item:
-        issue_changed(action, _("💤 Reminder snoozed:"), item, before=before)
-    else:
-        issue_created(action, returning)
-    return Reminder.of(returning)
+    with reported(action, _("💤 Reminder snoozed:"), item):
+        services.reminder_snooze(item=item, until=until, now=action.now)
+    return Reminder.of(item)
 
 
 @tool(writes=True)
 def acknowledge_reminder(action: Action, schedule_item_id: str) -> Reminder:
-    """Record that the user has seen or done a reminder that fired, which stops its repeats."""
+    """Record that the user has done a plain reminder, or seen a task's. To finish a task, mark_task_done."""
     item = reminder_get(schedule_item_id)
-    if item.answer != "acknowledge":
+    if item.answer not in (Answer.ACKNOWLEDGE, Answer.DONE):
         before = snapshot(item)
         services.reminder_acknowledge(item=item, now=action.now)
         issue_changed(action, _("✅ Reminder acknowledged:"), item, before=before)
@@ -148,8 +145,9 @@ def get_upcoming_schedule(
     action: Action, days: Annotated[int, Field(ge=1, le=3660)] = 7, start: Day | None = None
 ) -> Agenda:
     """Events, deadlines and reminders for `days` days from `start` (any date; default today), repeats expanded."""
-    entries = agenda(start=start or timezone.localdate(action.now), days=days)
-    return Agenda(entries[:MOST_ENTRIES_FOR_MODEL] if action.by_model else entries, total=len(entries))
+    found = agenda_of_days(start=start or timezone.localdate(action.now), days=days)
+    entries = found.entries[:MOST_ENTRIES_FOR_MODEL] if action.by_model else found.entries
+    return Agenda(entries, len(found.entries), truncated=found.is_truncated or len(entries) < len(found.entries))
 
 
 def _when(action: Action, at: datetime | None, in_minutes: float | None) -> datetime | None:
@@ -164,6 +162,10 @@ def _has_fired_and_closed(item: ScheduleItem) -> bool:
 
 def _set_again(action: Action, item: ScheduleItem, *, at: datetime, changes: dict[str, str]) -> Reminder:
     """Replying "move it to tomorrow" acknowledges the reminder first, so what moves is a copy."""
-    again = services.reminder_copy(item=item, at=at, now=action.now, **changes)
-    issue_created(action, again)
+    with recording() as change:
+        again = services.reminder_copy(item=item, at=at, now=action.now, **changes)
+    if again.is_ring:
+        issue_ring_changed(action, _("💤 Reminder snoozed:"), again, change)
+    else:
+        issue_created(action, again)
     return Reminder.of(again)

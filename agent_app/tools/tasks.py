@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import datetime
 from typing import Annotated, Literal
 
 from django.db.models import QuerySet
@@ -9,6 +10,7 @@ from django.utils.translation import gettext as _
 from pydantic import BeforeValidator, Field
 
 from agent_app.action import Action
+from agent_app.ring_text import ring_line
 from agent_app.task_receipts import (
     headline,
     issue_change,
@@ -19,14 +21,15 @@ from agent_app.task_receipts import (
     task_text,
     titles_line,
 )
-from agent_app.tools.arguments import Moment, PriorityName, doc, lowercase
+from agent_app.tools.arguments import Instant, Moment, PriorityName, TaskMoment, doc, lowercase
 from agent_app.tools.registry import tool
 from agent_app.tools.tasks_arguments import CLEARABLE, MinutesBefore, Moments, Names, task_fields
 from agent_app.tools.tasks_results import TaskDetail, TaskPage, task_detail
 from amaya_site.errors import InvalidInput
 from tasks_app import selectors, services
 from tasks_app.models import Task, TaskStatus
-from tasks_app.occurrences import current_occurrence, occurrence_find, occurrence_get
+from tasks_app.occurrences import occurrence_find, occurrence_get
+from tasks_app.outcomes import current_occurrence
 from tasks_app.selectors import task_get
 
 StatusName = Annotated[Literal["todo", "done", "cancelled"], BeforeValidator(lowercase)]
@@ -48,19 +51,20 @@ def create_task(
     list: str | None = None,
     group: str | None = None,
     priority: PriorityName | None = None,
-    due_at: Annotated[Moment | None, doc("A deadline; a bare date if no time was said")] = None,
-    start_at: Annotated[Moment | None, doc("Makes it a fixed-time event")] = None,
-    end_at: Moment | None = None,
+    due_at: Annotated[TaskMoment | None, doc("A deadline; a bare date if no time was said")] = None,
+    start_at: Annotated[TaskMoment | None, doc("Makes it a fixed-time event")] = None,
+    end_at: TaskMoment | None = None,
     remind_at: Moments | None = None,
     remind_minutes_before: MinutesBefore | None = None,
     default_reminder: Annotated[bool | None, doc("false for no automatic one")] = None,
     reminder_prompt: str | None = None,
     estimated_minutes: int | None = None,
     recurrence_rule: Annotated[str | None, doc(_RULE_HELP)] = None,
-    recurrence_end_at: Moment | None = None,
+    recurrence_end_at: TaskMoment | None = None,
     parent_task_id: str | None = None,
     blocked_by_task_id: str | None = None,
     attachments: Names | None = None,
+    timezone: Annotated[str | None, doc("Only to pin it to a zone, which its times are then in")] = None,
 ) -> TaskDetail:
     """Add a task, event or repeating reminder. By default events remind 15 minutes before, deadlines on the day."""
     arguments = dict(locals())
@@ -80,20 +84,21 @@ def update_task(
     list: str | None = None,
     group: str | None = None,
     priority: PriorityName | None = None,
-    due_at: Moment | None = None,
-    start_at: Moment | None = None,
-    end_at: Moment | None = None,
+    due_at: TaskMoment | None = None,
+    start_at: TaskMoment | None = None,
+    end_at: TaskMoment | None = None,
     remind_at: Moments | None = None,
     remind_minutes_before: MinutesBefore | None = None,
     default_reminder: bool | None = None,
     reminder_prompt: str | None = None,
     estimated_minutes: int | None = None,
     recurrence_rule: str | None = None,
-    recurrence_end_at: Moment | None = None,
+    recurrence_end_at: TaskMoment | None = None,
     parent_task_id: str | None = None,
     blocked_by_task_id: str | None = None,
     attachments: Names | None = None,
     clear: Annotated[Names | None, doc("Arguments to unset")] = None,
+    timezone: str | None = None,
 ) -> TaskDetail:
     """Change a task or whole series (for one day, move_occurrence). Reminders follow a move, or are replaced."""
     arguments = dict(locals())
@@ -117,25 +122,29 @@ def mark_task_done(
     action: Action,
     task_id: str,
     occurrence: Annotated[Moment | None, doc("Which one of a series; default the current")] = None,
+    done_at: Annotated[Instant | None, doc("If earlier than now")] = None,
 ) -> TaskDetail:
     """Finish a task with its subtasks, or one occurrence of a series."""
     task, key = task_get(task_id), ""
     if task.is_series:
         key = (occurrence_find(task, occurrence) if occurrence else current_occurrence(task, now=action.now)).key
-    freed = finish(action, task, key)
+    freed = finish(action, task, key, done_at=done_at)
     return task_detail(action, task, freed=freed)
 
 
-def finish(action: Action, task: Task, key: str) -> list[Task]:
+def finish(action: Action, task: Task, key: str, *, done_at: datetime | None = None) -> list[Task]:
     """Finishes one occurrence or, with no key, the whole task, and issues the receipt. Returns the tasks set free."""
     subtasks = _open_subtasks(task)
     with services.recording() as change:
         if key:
-            freed = services.occurrence_complete(task=task, key=key, now=action.now)
+            freed = services.occurrence_complete(task=task, key=key, now=action.now, done_at=done_at)
         else:
-            freed = services.task_complete(task=task, now=action.now)
+            freed = services.task_complete(task=task, now=action.now, completed_at=done_at)
     occurrence = occurrence_get(task, key) if key else None
-    lines = [occurrence_text(occurrence), next_line(task, action.now)] if occurrence else []
+    if occurrence:
+        lines = [occurrence_text(occurrence), next_line(task, action.now)]
+    else:
+        lines = [ring_line(task, action.now)] if task.anchor else []
     text = headline(
         _("☑️ Done:"), task.title, *lines, "" if task.is_open else _subtasks_line(subtasks), _freed_line(freed)
     )
@@ -146,7 +155,7 @@ def finish(action: Action, task: Task, key: str) -> list[Task]:
 def finish_if_open(action: Action, task_id: str, occurrence: str) -> str | None:
     """For a button, which names its occurrence so that a second tap cannot finish the next. Returns why not, if so."""
     task, key = Task.objects.filter(pk=task_id).first(), occurrence.replace(".", ":")
-    if not task or not task.is_open or (key and not ((one := occurrence_get(task, key)) and one.is_open)):
+    if not task or not task.is_open or (key and not ((one := occurrence_get(task, key)) and not one.is_answered)):
         return _("That task has already been dealt with.")
     finish(action, task, key)
     return None
@@ -160,7 +169,12 @@ def cancel_task(action: Action, task_id: str) -> TaskDetail:
     with services.recording() as change:
         freed = services.task_cancel(task=task, now=action.now)
     text = headline(
-        _("🚫 Task cancelled:"), task.title, _series_line(task), _subtasks_line(subtasks), _freed_line(freed)
+        _("🚫 Task cancelled:"),
+        task.title,
+        _series_line(task),
+        _silent_line(task),
+        _subtasks_line(subtasks),
+        _freed_line(freed),
     )
     issue_change(action, text, change, subject_id=task.pk)
     return task_detail(action, task, freed=freed)
@@ -173,7 +187,7 @@ def delete_task(action: Action, task_id: str) -> TaskDetail:
     detail = task_detail(action, task)
     with services.recording() as change:
         subtasks = services.task_delete(task=task, now=action.now)[1:]
-    text = headline(_("🗑 Task deleted:"), task.title, _series_line(task), _subtasks_line(subtasks))
+    text = headline(_("🗑 Task deleted:"), task.title, _series_line(task), _silent_line(task), _subtasks_line(subtasks))
     issue_change(action, text, change, subject_id=task.pk)
     return replace(detail, status="deleted", next_at=None, remind_at=[], warnings=[])
 
@@ -196,8 +210,9 @@ def list_tasks(
     limit: Limit = 20,
     offset: Offset = 0,
 ) -> TaskPage:
-    """Tasks by priority, then date. The dates (inclusive) match when one is due, starts or recurs."""
-    tasks = _with_status(status)
+    """Tasks by priority, then date. The dates (inclusive) match when one is due, starts, recurs or was done."""
+    is_by_completion = status == TaskStatus.DONE and bool(from_date or to_date)
+    tasks = _with_status("all" if is_by_completion else status)
     task_list = selectors.list_get(list) if list else None
     if priority:
         tasks = tasks.filter(priority=priority)
@@ -205,7 +220,9 @@ def list_tasks(
         tasks = tasks.filter(task_list=task_list)
     if group:
         tasks = tasks.filter(task_group=selectors.group_get(group, task_list=task_list))
-    if from_date or to_date:
+    if is_by_completion:
+        tasks = selectors.finished_between(tasks, first=from_date, last=to_date)
+    elif from_date or to_date:
         tasks = selectors.falling_between(tasks, first=from_date, last=to_date)
     return TaskPage.of(action, tasks, offset=offset, limit=limit)
 
@@ -244,3 +261,7 @@ def _freed_line(freed: Sequence[Task]) -> str:
 
 def _series_line(task: Task) -> str:
     return _("The whole series: %(repeats)s") % {"repeats": repeat_text(task)} if task.is_series else ""
+
+
+def _silent_line(task: Task) -> str:
+    return _("No reminder will be sent.") if task.anchor else ""

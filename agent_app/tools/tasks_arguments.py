@@ -6,18 +6,20 @@ from typing import Annotated, Any, cast
 
 from pydantic import BeforeValidator, Field
 
-from agent_app.tools.arguments import Moment
+from agent_app.tools.arguments import TaskMoment
+from amaya_site.accounts.scope import current_user
 from amaya_site.errors import InvalidInput
 from tasks_app.models import BuiltInList, Task
 from tasks_app.selectors import group_find, list_get, task_get
 from tasks_app.services import TaskFields, group_ensure, list_ensure
+from tasks_app.times import instant
 
 
 def _as_list(value: object) -> object:
     return value if isinstance(value, list) else [value]
 
 
-Moments = Annotated[list[Moment], BeforeValidator(_as_list)]
+Moments = Annotated[list[TaskMoment], BeforeValidator(_as_list)]
 MinutesBefore = Annotated[list[Annotated[float, Field(ge=0, le=1e6)]], BeforeValidator(_as_list)]
 Names = Annotated[list[str], BeforeValidator(_as_list)]
 
@@ -34,6 +36,7 @@ _PLAIN: dict[str, tuple[str, Any]] = {
     "recurrence_end_at": ("recurrence_end", None),
     "reminder_prompt": ("reminder_prompt", ""),
     "attachments": ("attachments", []),
+    "timezone": ("pinned_zone", ""),
 }
 _LINKS = {"parent_task_id": "parent_task", "blocked_by_task_id": "blocked_by_task"}
 CLEARABLE = (_PLAIN.keys() | _LINKS.keys() | {"group", "remind_at", "remind_minutes_before"}) - {"title"}
@@ -47,6 +50,8 @@ def task_fields(
         raise InvalidInput(f"Cannot clear {', '.join(sorted(unknown))}. Choose from {', '.join(sorted(CLEARABLE))}.")
     given: dict[str, Any] = dict.fromkeys(cleared)
     given |= {name: value for name, value in arguments.items() if value is not None}
+    if task and task.is_zone_pinned and "timezone" not in given:
+        given = {name: _in_users_zone(value) for name, value in given.items()}  # Unless the call names the zone.
     fields = {
         field: empty if given[name] is None else given[name] for name, (field, empty) in _PLAIN.items() if name in given
     }
@@ -69,3 +74,9 @@ def _place(given: Mapping[str, Any], task: Task | None, now: datetime) -> dict[s
     home = task_list or (task.task_list if task else list_get(BuiltInList.TASK))
     known = group_find(name, task_list=home) or (None if task_list else group_find(name))
     return {"task_group": known or group_ensure(task_list=home, name=name, now=now)}
+
+
+def _in_users_zone(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_in_users_zone(one) for one in value]
+    return instant(value, current_user().zone) if isinstance(value, datetime) else value

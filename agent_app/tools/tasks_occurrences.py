@@ -8,6 +8,7 @@ from typing import Annotated, Self
 from django.utils.translation import gettext as _
 
 from agent_app.action import Action
+from agent_app.ring_text import ring_line
 from agent_app.task_receipts import headline, issue_change, next_line, occurrence_text, warning_lines
 from agent_app.task_warnings import warnings_about_occurrence
 from agent_app.tools.arguments import Moment, doc
@@ -15,11 +16,12 @@ from agent_app.tools.registry import Group, tool
 from amaya_site.errors import Conflict
 from amaya_site.text import when_text
 from tasks_app import services
+from tasks_app.models import Task
 from tasks_app.occurrences import Occurrence, occurrence_find, occurrence_get
 from tasks_app.selectors import task_get
 from tasks_app.times import When, instant, wall_clock
 
-OCCURRENCES = Group("occurrences", "skip, move or restore one occurrence of a repeating task")
+OCCURRENCES = Group("occurrences", "skip, move or restore one occurrence of a repeating task; correct an outcome")
 
 Which = Annotated[Moment, doc("Its date, or its time if there are several that day")]
 
@@ -42,11 +44,22 @@ class OneOccurrence:
 def skip_occurrence(action: Action, task_id: str, occurrence: Which) -> OneOccurrence:
     """Leave out one occurrence. The series goes on."""
     task = task_get(task_id)
+    return OneOccurrence.of(skip(action, task, occurrence_find(task, occurrence).key))
+
+
+def skip(action: Action, task: Task, key: str) -> Occurrence:
+    """Skips one occurrence, and issues the receipt."""
     with services.recording() as change:
-        skipped = services.occurrence_skip(task=task, key=occurrence_find(task, occurrence).key, now=action.now)
-    text = headline(_("⏭ Skipped once:"), skipped.title, occurrence_text(skipped), next_line(task, action.now))
+        skipped = services.occurrence_skip(task=task, key=key, now=action.now)
+    issue_skipped(action, skipped, change)
+    return skipped
+
+
+def issue_skipped(action: Action, skipped: Occurrence, change: services.Change) -> None:
+    task = skipped.task
+    follows = next_line(task, action.now) if task.is_series else ring_line(task, action.now)
+    text = headline(_("⏭ Skipped once:"), skipped.title, occurrence_text(skipped), follows)
     issue_change(action, text, change, subject_id=task.pk)
-    return OneOccurrence.of(skipped)
 
 
 @tool(writes=True, group=OCCURRENCES)
@@ -74,7 +87,14 @@ def move_occurrence(
         )
     was = _("Instead of %(when)s") % {"when": when_text(before.at)} if moved.at != before.at else ""
     warnings = warnings_about_occurrence(moved, action.now)
-    text = headline(_("➡️ Changed once:"), moved.title, occurrence_text(moved), was, *warning_lines(warnings))
+    text = headline(
+        _("➡️ Changed once:"),
+        moved.title,
+        occurrence_text(moved),
+        was,
+        ring_line(task, action.now),
+        *warning_lines(warnings),
+    )
     issue_change(action, text, change, subject_id=task.pk)
     return OneOccurrence.of(moved, warnings)
 
@@ -86,8 +106,11 @@ def restore_occurrence(action: Action, task_id: str, occurrence: Which) -> OneOc
     key = occurrence_find(task, occurrence).key
     with services.recording() as change:
         services.occurrence_restore(task=task, key=key, now=action.now)
-    if not (restored := occurrence_get(task, key)):
+    if not (restored := occurrence_get(task_get(task_id), key)):
         raise Conflict(_("“%(title)s” no longer has that occurrence.") % {"title": task.title})
-    text = headline(_("🔁 Back as usual:"), restored.title, occurrence_text(restored))
+    outcome = [] if restored.is_open else [str(restored.outcome.label)]
+    text = headline(
+        _("🔁 Back as usual:"), restored.title, occurrence_text(restored), *outcome, ring_line(task, action.now)
+    )
     issue_change(action, text, change, subject_id=task.pk)
     return OneOccurrence.of(restored)

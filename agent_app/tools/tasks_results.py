@@ -1,6 +1,6 @@
 """What the task tools tell the model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Self
 
@@ -10,9 +10,10 @@ from agent_app.action import Action
 from agent_app.task_receipts import repeat_text
 from agent_app.task_warnings import warnings_about
 from amaya_site.text import shorten
+from schedule_app.rings.selectors import next_ring_times
 from tasks_app.models import Task
 from tasks_app.occurrences import next_occurrences
-from tasks_app.reminders import next_reminder_times
+from tasks_app.outcomes import overdue_occurrences
 from tasks_app.selectors import completions, page_of
 from tasks_app.times import When, from_key, placed
 
@@ -29,12 +30,18 @@ class TaskSummary:
     priority: str
     due_at: When | None
     start_at: When | None
-    next_at: When | None  # Of a series.
+    next_at: When | None  # Of a series: the oldest occurrence that is overdue, else the next.
+    is_overdue: bool = field(default=False, kw_only=True)
 
     @classmethod
     def of_all(cls, tasks: list[Task], now: datetime) -> list[Self]:
         upcoming = {task_id: one.at for task_id, one in next_occurrences(tasks, now=now).items()}
-        return [cls(t.pk, t.title, t.status, t.priority, t.due, t.start, upcoming.get(t.pk)) for t in tasks]
+        overdue = overdue_occurrences(tasks, now=now)
+        upcoming |= {task_id: owed[0].at for task_id, owed in overdue.items() if owed[0].key}
+        return [
+            cls(t.pk, t.title, t.status, t.priority, t.due, t.start, upcoming.get(t.pk), is_overdue=t.pk in overdue)
+            for t in tasks
+        ]
 
 
 @dataclass(frozen=True)
@@ -66,22 +73,24 @@ class TaskDetail(TaskSummary):
     attachments: list[str]
     completed_at: datetime | None
     times_completed: int
-    recently_completed: list[When]
+    recently_completed: list[When]  # get_history has them all.
     subtasks: list[TaskSummary]
     warnings: list[str]
     unblocked: list[TaskSummary]  # What this call has set free.
     group: str | None
     list: str
+    timezone: str | None = None  # If it is pinned to one.
 
 
 def task_detail(action: Action, task: Task, *, freed: list[Task] | None = None) -> TaskDetail:
+    task = Task.objects.get(pk=task.pk)
     now, done = action.now, completions(task)
     return TaskDetail(
         **vars(TaskSummary.of_all([task], now)[0]),
         end_at=task.end,
         is_fixed_time_event=task.is_fixed_time_event,
         content=shorten(task.content, MOST_CONTENT_CHARS_FOR_MODEL) if action.by_model else task.content,
-        remind_at=next_reminder_times(task, now=now),
+        remind_at=next_ring_times(task, now=now),
         reminder_prompt=task.reminder_prompt,
         estimated_minutes=task.estimated_duration_minutes,
         recurrence_rule=task.recurrence_rule or None,
@@ -100,4 +109,5 @@ def task_detail(action: Action, task: Task, *, freed: list[Task] | None = None) 
         unblocked=TaskSummary.of_all(freed or [], now),
         group=task.task_group.name if task.task_group else None,
         list=task.task_list.name,
+        timezone=task.timezone if task.is_zone_pinned else None,
     )

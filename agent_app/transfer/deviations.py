@@ -11,7 +11,7 @@ from agent_app.transfer.entries import MOST_SPELLED_OUT, Deviation, Entry
 from agent_app.transfer.records import Record
 from agent_app.transfer.report import Report
 from tasks_app.models import Task, TaskStatus
-from tasks_app.occurrences import planned_keys
+from tasks_app.series import planned_keys
 from tasks_app.times import DAY, When, from_key, instant, local_day, shifted, to_key
 
 

@@ -1,5 +1,5 @@
-from schedule_app.models.day_scan import DayScan
+from schedule_app.models.cursor import RingCursor
 from schedule_app.models.outbox import OutboxMessage
-from schedule_app.models.reminders import Answer, Channel, Delivery, Origin, ScheduleItem
+from schedule_app.models.reminders import Answer, Channel, Delivery, Ending, Origin, ScheduleItem
 
-__all__ = ["Answer", "Channel", "DayScan", "Delivery", "Origin", "OutboxMessage", "ScheduleItem"]
+__all__ = ["Answer", "Channel", "Delivery", "Ending", "Origin", "OutboxMessage", "RingCursor", "ScheduleItem"]

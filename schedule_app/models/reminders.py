@@ -5,7 +5,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from amaya_site.accounts.base import UserData, ulid_primary_key
-from schedule_app.states import Status
+from schedule_app.states import OPEN, Status
 from tasks_app.models import MAX_TITLE_CHARS, Priority, Task
 
 
@@ -28,6 +28,16 @@ class Answer(models.TextChoices):
     ACKNOWLEDGE = "acknowledge", _("Got it")
     SNOOZE = "snooze", _("Snoozed")
     SKIP = "skip", _("Skipped")
+    SEEN = "seen", _("Seen")  # It stops the asking, but does not say that the thing is done.
+    DONE = "done", _("Done")
+
+
+class Ending(models.TextChoices):
+    """Why a task's ring no longer wants an answer."""
+
+    DONE = "done", _("Done")
+    SKIPPED = "skipped", _("Skipped")
+    MERGED = "merged", _("Left to the next one")
 
 
 class ScheduleItem(UserData):
@@ -46,8 +56,11 @@ class ScheduleItem(UserData):
     task = models.ForeignKey(
         Task, models.SET_NULL, null=True, blank=True, related_name="schedule_items", verbose_name=_("task")
     )
-    # Which of its task's occurrences and reminders this is, so that a repeated scan finds it again.
+    # The key of the ring that it stands for. A block of the plan has its occurrence's key here.
     source_key = models.CharField(max_length=100, blank=True)
+    occurrence_key = models.CharField(max_length=19, blank=True)
+    is_notice = models.BooleanField(default=False)
+    ending = models.CharField(max_length=7, choices=Ending, blank=True)
     detail = models.CharField(_("detail"), max_length=200, blank=True)  # Such as when the event starts.
     missed_repeats = models.PositiveIntegerField(_("earlier repeats missed"), default=0)
     wording = models.TextField(_("the model's line"), blank=True)
@@ -59,6 +72,8 @@ class ScheduleItem(UserData):
     last_reminded_at_utc = models.DateTimeField(_("last sent"), null=True, blank=True)
     answered_at_utc = models.DateTimeField(_("answered"), null=True, blank=True)
     answer = models.CharField(_("answer"), max_length=11, choices=Answer, blank=True)
+    answered_by = models.CharField(_("answered by"), max_length=40, blank=True)
+    raised_at_utc = models.DateTimeField(null=True, blank=True)  # When a plain reminder's miss was put to the user.
     retry_count = models.PositiveSmallIntegerField(_("repeats"), default=0)
     # Snoozing or moving starts a new round, which makes the buttons of earlier ones stale.
     round = models.PositiveIntegerField(default=0)
@@ -70,7 +85,22 @@ class ScheduleItem(UserData):
     class Meta:
         verbose_name = _("schedule item")
         verbose_name_plural = _("schedule items")
-        indexes = [models.Index(fields=["acknowledgment_status", "reminder_time_utc"])]
+        indexes = [
+            models.Index(fields=["acknowledgment_status", "reminder_time_utc"]),
+            models.Index(fields=["task", "occurrence_key"]),
+            models.Index(fields=["task", "acknowledgment_status"]),
+        ]
+
+    @property
+    def is_ring(self) -> bool:
+        """Whether it is derived from a task, rather than a plain reminder or a block of the plan."""
+        return bool(self.task_id) and "|" in self.source_key
+
+    @property
+    def wants_answer(self) -> bool:
+        """Also after Amaya has given up, and after the user has merely seen it."""
+        is_unanswered = self.acknowledgment_status == Status.IGNORED and not self.answer
+        return not self.ending and (self.acknowledgment_status in OPEN or is_unanswered or self.answer == Answer.SEEN)
 
     @property
     def due_at(self) -> datetime:

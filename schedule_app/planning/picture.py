@@ -14,11 +14,10 @@ from PIL.ImageFont import FreeTypeFont
 
 from amaya_site.accounts.scope import current_user
 from amaya_site.text import clock_text
-from schedule_app.agenda import AgendaEntry
+from schedule_app.agenda import SEEN, AgendaEntry
 from schedule_app.planning.fonts import drawable, font_for
 from schedule_app.planning.messages import entry_time, is_block, short
 from schedule_app.planning.week import Box, Column, wall_hours
-from schedule_app.states import Status
 from tasks_app.models import TaskKind, TaskStatus
 
 # In pixels.
@@ -147,6 +146,6 @@ def _legend() -> dict[str, str]:
 def _colour(entry: AgendaEntry) -> str:
     if is_block(entry):
         return BLOCK
-    if entry.status in (TaskStatus.DONE, Status.ACKED):
+    if entry.status in (TaskStatus.DONE, SEEN):
         return OVER
     return {TaskKind.EVENT.value: EVENT, TaskKind.DUE.value: DEADLINE}.get(entry.kind, REMINDER)

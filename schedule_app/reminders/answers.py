@@ -21,5 +21,5 @@ def deliveries_answer(deliveries: Sequence[Delivery], answer: Callable[[Schedule
     return answered
 
 
-def deliveries_acknowledge(deliveries: Sequence[Delivery], *, now: datetime) -> int:
-    return deliveries_answer(deliveries, lambda item: reminder_acknowledge(item=item, now=now))
+def deliveries_acknowledge(deliveries: Sequence[Delivery], *, now: datetime, only_seen: bool = False) -> int:
+    return deliveries_answer(deliveries, lambda item: reminder_acknowledge(item=item, now=now, only_seen=only_seen))

@@ -8,10 +8,11 @@ from amaya_site.jobs.wakeups import wake
 from schedule_app.channels.email import email_is_set_up
 from schedule_app.channels.routing import home_channel
 from schedule_app.channels.terminal import terminal_is_open
-from schedule_app.models import Channel, Delivery, Origin, ScheduleItem
-from schedule_app.reminders.services import reminder_cancel
+from schedule_app.models import Channel, Delivery, ScheduleItem
 from schedule_app.reminders.transitions import JOB, new_round, record, start_waiting_for_answer, transition
 from schedule_app.states import Medium, Status, Trigger, escalation_after
+from tasks_app.models import Task
+from tasks_app.signals import task_changed
 
 logger = logging.getLogger(__name__)
 
@@ -24,15 +25,11 @@ _MOST_AT_ONCE = 500  # Bounds how long the user's file stays locked.
 def reminders_advance(*, now: datetime, awake_since: datetime | None = None) -> None:
     """Takes every item whose time has come one step further, committing the deliveries that the step needs."""
     due = ScheduleItem.objects.filter(next_action_at_utc__lte=now).order_by("next_action_at_utc")
-    for position, item in enumerate(due[:_MOST_AT_ONCE]):
-        if position and item.origin == Origin.RECURRING:
-            item.refresh_from_db()  # Another of its series may just have absorbed it.
+    for item in due[:_MOST_AT_ONCE]:
         if item.acknowledgment_status == Status.SNOOZED:
             transition(item, Trigger.WAKE)
         if item.acknowledgment_status == Status.PENDING:
             _begin(item, now)
-        elif item.acknowledgment_status == Status.CANCELLED:
-            continue
         elif awake_since and (item.next_action_at_utc or now) < awake_since <= now:
             item.store(next_action_at_utc=awake_since + _TIME_TO_READ_ANSWERS)
         else:
@@ -41,24 +38,7 @@ def reminders_advance(*, now: datetime, awake_since: datetime | None = None) -> 
 
 def _begin(item: ScheduleItem, now: datetime) -> None:
     item.store(next_action_at_utc=None)
-    _absorb_missed_repeats(item, now)
     _open_deliveries(item, {Medium.EMAIL if item.channel == Channel.EMAIL else Medium.CHAT}, now)
-
-
-def _absorb_missed_repeats(item: ScheduleItem, now: datetime) -> None:
-    """Earlier reminders of the same series that never got out are cancelled, and counted on this one."""
-    if item.origin != Origin.RECURRING or not item.task_id:
-        return
-    unsent = ScheduleItem.objects.filter(
-        task_id=item.task_id,
-        origin=Origin.RECURRING,
-        acknowledgment_status__in=[Status.PENDING, Status.FAILED],
-        snoozed_until_utc=None,
-        reminder_time_utc__lt=item.reminder_time_utc,
-    )
-    for earlier in unsent:
-        reminder_cancel(item=earlier, now=now, reason="a later repeat stands for it")
-        item.store(missed_repeats=item.missed_repeats + earlier.missed_repeats + 1)
 
 
 def _escalate(item: ScheduleItem, now: datetime) -> None:
@@ -69,6 +49,8 @@ def _escalate(item: ScheduleItem, now: datetime) -> None:
     else:
         transition(item, Trigger.GIVE_UP)
         record("reminder_unanswered", item, now=now)
+        if item.task_id and item.is_ring:
+            task_changed.send(sender=Task, task_ids=[item.task_id], now=now, deleting=False)  # It may now be missed.
 
 
 def _open_deliveries(item: ScheduleItem, media: set[Medium], now: datetime) -> None:

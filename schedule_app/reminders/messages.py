@@ -8,17 +8,17 @@ from django.utils.translation import ngettext
 from amaya_site.text import render_text, shorten, when_text
 from schedule_app.channels.base import Button, Outgoing
 from schedule_app.channels.markup import bold, escape, italic
-from schedule_app.models import Answer, Channel, Delivery, Origin, ScheduleItem
+from schedule_app.models import Answer, Channel, Delivery, Ending, Origin, ScheduleItem
 from schedule_app.reminders.links import acknowledgment_url
-from schedule_app.states import OPEN, Status
+from schedule_app.states import Status
+from tasks_app.models import TaskKind
 
 LATE_AFTER_SECONDS = 10
+_MOST_DONE_BUTTONS = 8
 
 
 def can_be_answered(delivery: Delivery) -> bool:
-    item = delivery.item
-    given_up = item.acknowledgment_status == Status.IGNORED and not item.answer
-    return delivery.round == item.round and (item.acknowledgment_status in OPEN or given_up)
+    return delivery.round == delivery.item.round and delivery.item.wants_answer
 
 
 def bundle_message(deliveries: Sequence[Delivery]) -> Outgoing:
@@ -29,17 +29,34 @@ def bundle_message(deliveries: Sequence[Delivery]) -> Outgoing:
     )
     if not any(map(can_be_answered, deliveries)):
         return Outgoing("\n".join(lines))
+    return Outgoing("\n".join(lines), _buttons(deliveries))
+
+
+def _buttons(deliveries: Sequence[Delivery]) -> list[list[Button]]:
+    item = deliveries[0].item
 
     def button(label: str, answer: str) -> Button:
-        return Button(label, f"answer:{first.bundle_id}:{answer}")
+        return Button(label, f"answer:{deliveries[0].bundle_id}:{answer}")
 
-    main_row = [button(_("✅ Got it"), "ack"), button(_("Skip"), "skip")]
-    if len(deliveries) == 1 and first.item.task_id:
-        main_row.insert(1, Button(_("☑️ Done"), f"done:{first.item.pk}"))
+    got_it, skip = button(_("✅ Got it"), "ack"), button(_("Skip"), "skip")
     snoozes = [button(_("Snooze 10 min"), "10"), button(_("Snooze 1 h"), "60"), button(_("Snooze to tomorrow"), "day")]
-    is_plan_block = len(deliveries) == 1 and first.item.origin == Origin.PLAN
-    replan = [[Button(_("🏃 I'm running late"), "late")]] if is_plan_block else []
-    return Outgoing("\n".join(lines), [main_row, snoozes, *replan])
+    if len(deliveries) > 1:
+        owed = [one.item for one in deliveries if can_be_answered(one) and one.item.is_ring and not one.item.is_notice]
+        each = [[_done(one, _("☑️ Done: %(title)s") % {"title": shorten(one.title, 20)})] for one in owed]
+        return [*each[:_MOST_DONE_BUTTONS], [got_it, skip], snoozes]
+    if item.is_notice:
+        is_deadline = bool(item.task and item.task.kind == TaskKind.DUE)
+        return [[got_it, *[_done(item, _("Finished already"))] * is_deadline], snoozes]
+    if item.is_ring:
+        return [[_done(item, _("☑️ Done"))], snoozes, [skip]]
+    if not item.task_id:
+        return [[got_it, skip], snoozes]
+    replan = [[Button(_("🏃 I'm running late"), "late")]] if item.origin == Origin.PLAN else []
+    return [[_done(item, _("☑️ Done")), got_it, skip], snoozes, *replan]
+
+
+def _done(item: ScheduleItem, label: str) -> Button:
+    return Button(label, f"done:{item.pk}")
 
 
 def _single(delivery: Delivery) -> list[str]:
@@ -64,6 +81,8 @@ def _digest_heading(deliveries: Sequence[Delivery]) -> str:
 
 def _notes(delivery: Delivery) -> list[str]:
     item, notes = delivery.item, []
+    if item.answer == Answer.SEEN:
+        return [_("👀 Seen, but not yet marked as done.")]
     is_first_sight = delivery.step and delivery.channel == Channel.TERMINAL and not _was_shown_before(delivery)
     if delivery.step and not is_first_sight:
         notes.append(_("Reminding you again: no answer yet."))
@@ -88,6 +107,12 @@ def outcome_text(delivery: Delivery) -> str:
     item = delivery.item
     if can_be_answered(delivery):
         return ""
+    if item.ending == Ending.DONE or item.answer == Answer.DONE:
+        return _("☑️ Done")
+    if item.ending == Ending.SKIPPED:
+        return _("⏭ Skipped this time")
+    if item.ending == Ending.MERGED:
+        return _("🔁 The next one is due by then, so I will ring once, for that one.")
     if item.acknowledgment_status == Status.CANCELLED:
         return _("🚫 Cancelled")
     if item.answer == Answer.ACKNOWLEDGE:

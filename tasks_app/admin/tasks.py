@@ -21,7 +21,8 @@ from tasks_app.admin.display import PRIORITY_RANK, priority_badge, status_badge
 from tasks_app.admin.filters import GroupFilter, ListFilter, WhenFilter
 from tasks_app.admin.forms import ReminderInline, SubtaskInline, TaskForm, task_store
 from tasks_app.models import Priority, Task, TaskOccurrence, TaskStatus
-from tasks_app.occurrences import current_occurrence, upcoming_occurrences
+from tasks_app.occurrences import upcoming_occurrences
+from tasks_app.outcomes import current_occurrence
 from tasks_app.recurrence import describe_rule
 from tasks_app.selectors import matching, task_get
 from tasks_app.times import When, from_key, placed
@@ -132,7 +133,12 @@ class TaskAdmin(ServiceAdmin):
             "badges": [status_badge(row.status), priority_badge(row.priority)],
             "rule": _rule_in_words(row),
             "upcoming": list(islice(upcoming, OCCURRENCES_SHOWN)),
-            "history": [_outcome(one, row) for one in row.exceptions.order_by("-key")[:OCCURRENCES_SHOWN]],
+            "history": [
+                _outcome(one, row)
+                for one in row.exceptions.exclude(status=TaskStatus.TODO, moved_to="")
+                .exclude(key="")
+                .order_by("-key")[:OCCURRENCES_SHOWN]
+            ],
             "items": row.schedule_items.order_by("-reminder_time_utc")[:OCCURRENCES_SHOWN],
         }
 

@@ -12,7 +12,15 @@ from tasks_app.services.lists import (
     list_rename,
     lists_create_built_in,
 )
-from tasks_app.services.series import occurrence_complete, occurrence_move, occurrence_restore, occurrence_skip
+from tasks_app.services.series import (
+    occurrence_complete,
+    occurrence_move,
+    occurrence_restore,
+    occurrence_seen,
+    occurrence_set_outcome,
+    occurrence_skip,
+    ring_override,
+)
 from tasks_app.services.undo import Change, change_undo, recording
 from tasks_app.services.zones import tasks_follow_zone
 
@@ -30,8 +38,11 @@ __all__ = [
     "occurrence_complete",
     "occurrence_move",
     "occurrence_restore",
+    "occurrence_seen",
+    "occurrence_set_outcome",
     "occurrence_skip",
     "recording",
+    "ring_override",
     "task_cancel",
     "task_complete",
     "task_create",

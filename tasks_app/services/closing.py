@@ -5,12 +5,13 @@ from datetime import datetime
 
 from django.utils.translation import gettext as _
 
-from amaya_site.accounts.scope import user_transaction
+from amaya_site.accounts.scope import current_actor, user_transaction
 from amaya_site.errors import Conflict
 from amaya_site.events.services import event_record
 from tasks_app.models import Task, TaskStatus
 from tasks_app.selectors import task_get, with_subtasks
-from tasks_app.signals import task_changed
+from tasks_app.services.records import records_arm_recent
+from tasks_app.signals import task_catch_up, task_changed
 
 
 @user_transaction
@@ -29,7 +30,8 @@ def task_cancel(*, task: Task, now: datetime) -> list[Task]:
 def task_reopen(*, task: Task, now: datetime) -> None:
     if task_get(task.pk).is_open:
         raise Conflict(_("“%(title)s” is still open.") % {"title": task.title})
-    task.store(status=TaskStatus.TODO, completed_at_utc=None, updated_at_utc=now, armed_at_utc=now)
+    task.store(status=TaskStatus.TODO, completed_at_utc=None, closed_by="", updated_at_utc=now, armed_at_utc=now)
+    records_arm_recent(task_get(task.pk), now=now)
     event_record("task_reopened", at=now, subject_id=task.pk, title=task.title)
     task_changed.send(sender=Task, task_ids=[task.pk], now=now, deleting=False)
 
@@ -45,6 +47,7 @@ def tasks_delete(*, tasks: Iterable[Task], now: datetime) -> list[Task]:
     """Deletes them with their subtasks. Attached files stay in the user's folder, so Undo brings everything back."""
     doomed = with_subtasks(tasks)
     ids = [task.pk for task in doomed]
+    task_catch_up.send(sender=Task, task_ids=ids, now=now)
     for waiting in Task.objects.filter(blocked_by_task__in=ids):
         waiting.store(blocked_by_task=None, updated_at_utc=now)
     for task in doomed:
@@ -59,8 +62,9 @@ def _close(task: Task, status: TaskStatus, *, completed_at: datetime | None, now
         already = _("“%(title)s” is already done.") if completed_at else _("“%(title)s” is already cancelled.")
         raise Conflict(already % {"title": task.title})
     closing = [task, *(subtask for subtask in with_subtasks([task])[1:] if subtask.is_open)]
+    task_catch_up.send(sender=Task, task_ids=[one.pk for one in closing], now=now)
     for one in closing:
-        one.store(status=status, completed_at_utc=completed_at, updated_at_utc=now)
+        one.store(status=status, completed_at_utc=completed_at, closed_by=current_actor(), updated_at_utc=now)
         event_record(f"task_{status}", at=now, subject_id=one.pk, title=one.title)
     task_changed.send(sender=Task, task_ids=[one.pk for one in closing], now=now, deleting=False)
     return list(Task.objects.filter(blocked_by_task__in=closing, status=TaskStatus.TODO))

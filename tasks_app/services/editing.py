@@ -9,20 +9,20 @@ from django.utils.translation import gettext as _
 from amaya_site.accounts.scope import current_user, user_transaction
 from amaya_site.errors import Conflict
 from amaya_site.events.services import event_record
-from tasks_app.models import BuiltInList, Task, TaskList, TaskStatus
-from tasks_app.occurrences import planned_keys
+from tasks_app.models import BuiltInList, Task, TaskList
 from tasks_app.selectors import task_by_external_key, task_get, with_subtasks
 from tasks_app.services.fields import TaskFields, details_apply, links_apply
+from tasks_app.services.records import records_follow
 from tasks_app.services.reminders import reminders_save
 from tasks_app.services.timing import TIMING_COLUMNS, TIMING_FIELDS, timing_apply
-from tasks_app.signals import task_changed
-from tasks_app.times import DAY, from_key, local_day
+from tasks_app.signals import task_catch_up, task_changed
 
 
 @user_transaction
 def task_create(*, now: datetime, **fields: Unpack[TaskFields]) -> Task:
     """Only a title is needed. With no list, a series goes to Routine, anything dated to Task, and the rest to Inbox."""
-    task = Task(timezone=current_user().timezone, created_at_utc=now, updated_at_utc=now, armed_at_utc=now)
+    task = Task(timezone=current_user().timezone, created_at_utc=now, updated_at_utc=now)
+    task.armed_at_utc = task.recorded_since_utc = now
     fields.setdefault("title", "")
     details_apply(task, fields)
     links_apply(task, fields)
@@ -43,8 +43,10 @@ def task_update(*, task: Task, now: datetime, **fields: Unpack[TaskFields]) -> T
 
     Saying again what is already stored writes nothing, so an import can be repeated.
     """
+    task_catch_up.send(sender=Task, task_ids=[task.pk], now=now)
     task = task_get(task.pk)
     before, kept = copy(task), list(task.reminders.all())
+    before.asked_reminders = [copy(reminder) for reminder in kept]
     details_apply(task, fields)
     links_apply(task, fields)
     reminders = timing_apply(task, fields, kept=kept, now=now) if TIMING_FIELDS & fields.keys() else kept
@@ -55,15 +57,16 @@ def task_update(*, task: Task, now: datetime, **fields: Unpack[TaskFields]) -> T
         changed.append("reminders")
     if not changed:
         return task
-    if {*TIMING_COLUMNS, "reminders"} & set(changed):
+    is_retimed = bool({*TIMING_COLUMNS, "reminders"} & set(changed))
+    if is_retimed:
         task.armed_at_utc = now
     task.updated_at_utc = now
     task.save()
     if (task.task_list_id, task.task_group_id) != (before.task_list_id, before.task_group_id):
         for subtask in with_subtasks([task])[1:]:
             subtask.store(task_list=task.task_list, task_group=task.task_group, updated_at_utc=now)
-    if (task.series_start, task.recurrence_rule) != (before.series_start, before.recurrence_rule):
-        _rekey_exceptions(task)
+    if is_retimed:
+        records_follow(task, before=before, now=now)
     event_record("task_updated", at=now, subject_id=task.pk, title=task.title, fields=changed)
     task_changed.send(sender=Task, task_ids=[task.pk], now=now, deleting=False)
     return task
@@ -78,19 +81,3 @@ def _refuse_duplicate(task: Task) -> None:
     twin = task.external_key and task_by_external_key(source=task.external_source, key=task.external_key)
     if twin and twin != task:
         raise Conflict(_("“%(title)s” has been imported already.") % {"title": task.title})
-
-
-def _rekey_exceptions(task: Task) -> None:
-    """When a series changes its hour, a day that was done, skipped or moved stays so. Completions are never lost."""
-    rows = list(task.exceptions.all())
-    taken = {row.key for row in rows}
-    for row in rows:
-        day = local_day(from_key(row.key), task.zone)
-        keys = list(planned_keys(task, since=day, until=day + DAY)) if task.is_series else []
-        if row.key in keys:
-            continue
-        if len(keys) == 1 and keys[0] not in taken:
-            taken.add(keys[0])
-            row.store(key=keys[0])
-        elif row.status != TaskStatus.DONE:
-            row.delete()

@@ -9,7 +9,7 @@ from amaya_site.errors import InvalidInput
 from amaya_site.text import when_text
 from amaya_site.times import as_instant
 from tasks_app.models import Task, TaskKind, TaskReminder
-from tasks_app.occurrences import planned_keys
+from tasks_app.series import planned_keys
 from tasks_app.times import DAY, When, ahead_of, from_key, instant, last_instant, lead_of, local_day, placed, shifted
 
 MAX_REMINDERS = 30
@@ -27,6 +27,8 @@ def reminders_as_asked(asked: Sequence[When | timedelta]) -> list[Wanted]:
 def reminders_carried_over(kept: Sequence[TaskReminder], *, before: Task, task: Task, now: datetime) -> list[Wanted]:
     """What becomes of a task's reminders when its times change from those of `before`."""
     old, new = before.anchor, task.anchor
+    if before.is_reminder_only and before.reminder_time_utc and not (task.start or task.due):
+        return [one.lead if one.at_utc < before.reminder_time_utc else one.at_utc for one in kept]
     if not (old and new and (before.start or before.due) and (task.start or task.due)):
         return [reminder.at_utc for reminder in kept]
     is_alike = isinstance(old, datetime) == isinstance(new, datetime)

@@ -11,8 +11,8 @@ from amaya_site.accounts.scope import current_user
 from amaya_site.accounts.validators import find_zone
 from amaya_site.errors import InvalidInput
 from tasks_app.models import Task, TaskReminder
-from tasks_app.occurrences import planned_keys
 from tasks_app.recurrence import END_OF_TIME, end_of, expand, first_occurrence, parse_rule
+from tasks_app.series import planned_keys
 from tasks_app.services.fields import TaskFields
 from tasks_app.services.reminders import (
     Wanted,
@@ -117,6 +117,8 @@ def _check_years(fields: TaskFields) -> None:
 
 
 def _set_zone(task: Task, fields: TaskFields) -> None:
+    if not find_zone(task.timezone):  # Setting its times again mends a task that could not be expanded.
+        task.is_zone_pinned, task.timezone = False, current_user().timezone
     if "pinned_zone" in fields:
         name = fields["pinned_zone"]
         if name and not (name := find_zone(name) or ""):

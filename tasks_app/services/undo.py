@@ -10,11 +10,12 @@ change_undo(change=change, now=now)
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
 from django.db import IntegrityError
-from django.db.models import Field, Model
+from django.db.models import Field, Model, Q
 from django.db.models.signals import pre_delete, pre_save
 from django.utils.translation import gettext as _
 
@@ -22,11 +23,13 @@ from amaya_site.accounts.base import UserData
 from amaya_site.accounts.scope import user_atomic, user_transaction
 from amaya_site.errors import Conflict, InvalidInput
 from amaya_site.events.services import event_record
-from tasks_app.models import Task, TaskGroup, TaskList, TaskOccurrence, TaskReminder
+from tasks_app.models import Task, TaskGroup, TaskList, TaskOccurrence, TaskReminder, TaskStatus
+from tasks_app.overrides import Override
 from tasks_app.services.fields import links_check
+from tasks_app.services.records import record_reschedule, records_arm_recent
 from tasks_app.services.timing import TIMING_COLUMNS
 from tasks_app.services.zones import tasks_follow_zone
-from tasks_app.signals import task_changed
+from tasks_app.signals import task_catch_up, task_changed
 
 # A row's columns as text, or None where there was no row.
 Snapshot = dict[str, Any] | None
@@ -36,7 +39,10 @@ Change = list[dict[str, Any]]
 _MODELS: dict[str, type[UserData]] = {
     model.__name__: model for model in (TaskList, TaskGroup, Task, TaskReminder, TaskOccurrence)
 }
-_BOOKKEEPING = {"updated_at_utc", "armed_at_utc"}
+# What Amaya keeps up by itself, so a change in it is no later edit.
+_BOOKKEEPING = {"updated_at_utc", "armed_at_utc", "recorded_since_utc", "seen_at_utc", "raised_at_utc"}
+_NEVER_UNDONE = {"rung", "rang_at_utc", "rings_until_utc"}  # What has rung has rung.
+_OUTCOME_COLUMNS = {"status", "decided_at_utc", "decided_by", "due_at_utc"}
 _journals: ContextVar[tuple[dict[tuple[str, str], Snapshot], ...]] = ContextVar("task_journals", default=())
 
 
@@ -59,6 +65,8 @@ def recording() -> Iterator[Change]:
 @user_transaction
 def change_undo(*, change: Change, now: datetime) -> None:
     """All or nothing. Raises Conflict rather than overwrite a later edit; a later edit to other fields is kept."""
+    concerned = {(step["before"] or step["after"]).get("task_id") for step in change} - {None}
+    task_catch_up.send(sender=Task, task_ids=sorted(concerned), now=now)
     for step in change:
         _refuse_if_edited(step)
     made = [step for step in change if step["before"] is None]
@@ -74,7 +82,10 @@ def change_undo(*, change: Change, now: datetime) -> None:
     for row in restored:
         _refuse_if_orphaned(row)
     tasks_follow_zone(now=now)
-    task_ids = {(step["before"] or step["after"]).get("task_id") for step in change} - {None, *doomed}
+    for step in change:
+        if step["model"] == "Task" and step["before"] and "status" in _touched(step):
+            records_arm_recent(Task.objects.get(pk=step["id"]), now=now)
+    task_ids = concerned - set(doomed)
     event_record("task_change_undone", at=now, subject_id=change[0]["id"] if change else "", rows=len(change))
     task_changed.send(sender=Task, task_ids=sorted(task_ids), now=now, deleting=False)
 
@@ -111,15 +122,22 @@ def _touched(step: dict[str, Any]) -> set[str]:
     """The columns that undoing would write. A task's times are one whole, and go back together or not at all."""
     before, after = step["before"], step["after"]
     columns = {name for name in before or after if not (before and after) or before[name] != after[name]}
-    if columns & set(TIMING_COLUMNS):
-        columns |= set(TIMING_COLUMNS)
+    if step["model"] == "Task" and columns & set(TIMING_COLUMNS):
+        columns |= set(TIMING_COLUMNS) & (before or after).keys()
+    if before and after:
+        columns -= _NEVER_UNDONE
     return columns & _columns(_MODELS[step["model"]]).keys()
 
 
 def _refuse_if_edited(step: dict[str, Any]) -> None:
     current, after = _snapshot(_row(step["model"], step["id"])), step["after"]
     if current and after:
-        if any(current[name] != after.get(name) for name in _touched(step) - _BOOKKEEPING):
+        compared = _touched(step) - _BOOKKEEPING
+        if step["model"] == "TaskOccurrence" and current["status"] in ("todo", "missed") and after["status"] == "todo":
+            compared -= _OUTCOME_COLUMNS  # Only time has passed.
+        elif step["model"] == "TaskOccurrence":
+            compared -= {"due_at_utc"}
+        if any(current[name] != after.get(name) for name in compared):
             raise _conflict()
     elif current or after:
         raise _conflict()
@@ -131,7 +149,10 @@ def _refuse_if_built_on(made: Change, *, undone_too: set[str]) -> None:
         if ids := [step["id"] for step in made if step["model"] == name]:
             for other in _MODELS.values():
                 for link in (field.name for field in _columns(other).values() if field.related_model is model):
-                    if set(other.objects.filter(**{f"{link}__in": ids}).values_list("pk", flat=True)) - undone_too:
+                    rows = other.objects.filter(**{f"{link}__in": ids})
+                    if other is TaskOccurrence:  # That it came due, rang or was missed is not the user's doing.
+                        rows = rows.filter(Q(status=TaskStatus.DONE) | Q(moved_to__gt=""))
+                    if set(rows.values_list("pk", flat=True)) - undone_too:
                         raise _conflict()
 
 
@@ -144,8 +165,24 @@ def _restore(step: dict[str, Any], now: datetime) -> UserData:
         row.updated_at_utc = now
         if touched & {"status", *TIMING_COLUMNS}:
             row.armed_at_utc = now
+    elif isinstance(row, TaskOccurrence):
+        row.arm(now)
+        if "ring_overrides" in touched and step["after"]:
+            _ring_again(row, step, now)
+        if "moved_to" in touched and "due_at_utc" not in touched:  # It came due in the place that it now leaves.
+            record_reschedule(row, now=now)
     row.save()
     return row
+
+
+def _ring_again(row: TaskOccurrence, step: dict[str, Any], now: datetime) -> None:
+    """A ring that had rung before it was put off or cancelled goes back to asking, rather than falling silent."""
+    undone, restored = step["after"]["ring_overrides"], row.ring_overrides
+    for key, said in undone.items():
+        override, earlier = Override.from_json(said), Override.from_json(restored.get(key, {}))
+        was_silenced = override.is_cancelled or (override.at and override.at > now and override.at != earlier.at)
+        if was_silenced and key in row.rung and not earlier.is_cancelled and not (earlier.at and earlier.at > now):
+            row.ring_overrides = row.ring_overrides | {key: replace(earlier, at=now, snoozed_at=now).to_json()}
 
 
 def _refuse_if_orphaned(row: UserData) -> None:

@@ -103,7 +103,10 @@ def test_done_on_a_reminder_finishes_the_task_and_stops_the_reminding(phone, too
     visa = tool("create_task", title="Visa", priority="high", remind_at=["2031-03-03T10:30", "2031-03-03T12:00"])
     tool("create_task", title="Flight", blocked_by_task_id=visa["task_id"])
     [reminder] = phone.wait(minutes=30)
-    assert receipt_in(phone.press(reminder, "Done")).text == "☑️ Done: Visa\nNow free to start: Flight"
+    assert (
+        receipt_in(phone.press(reminder, "Done")).text
+        == "☑️ Done: Visa\nNo reminder will be sent.\nNow free to start: Flight"
+    )
     assert reminder.buttons == {}
     assert phone.wait(days=1) == []
 

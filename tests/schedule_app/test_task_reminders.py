@@ -10,7 +10,7 @@ from amaya_site.jobs.registry import all_jobs
 from schedule_app.agenda import agenda
 from schedule_app.models import ScheduleItem
 from schedule_app.reminders.services import reminder_cancel, reminder_create, reminder_snooze
-from schedule_app.task_reminders.scan import day_scan
+from schedule_app.rings.cursors import tasks_reconcile
 from tasks_app import services
 from tests.tasks_app.helpers import edit, local, make, text
 
@@ -104,18 +104,18 @@ def test_a_reminder_in_the_doubled_hour_is_sent_once(life):
     ]
 
 
-def test_event_reminder_says_when_it_starts_and_has_a_done_button(life):
+def test_event_reminder_says_when_it_starts_and_offers_got_it(life):
     quiet("Meeting", start="2031-03-04T15:00")
     assert not ScheduleItem.objects.exists()
     assert life.until("2031-03-05T00:00") == ["03-04 14:45 Meeting"]
     assert "Starts Tue 2031-03-04 15:00" in life.telegram.messages[0].text
-    assert "☑️ Done" in life.telegram.messages[0].buttons
+    assert next(iter(life.telegram.messages[0].buttons)) == "✅ Got it"
 
 
 def test_repeating_the_scan_makes_nothing_twice(life):
-    pills()
+    task = pills()
     for _ in range(3):
-        day_scan(now=timezone.now())
+        tasks_reconcile([task.pk], now=timezone.now())
     assert life.until("2031-03-03T23:00") == ["03-03 20:00 Pills"]
 
 

@@ -2,8 +2,8 @@ from datetime import date, datetime, timedelta
 
 from django.utils import timezone
 
+from schedule_app.rings.selectors import rings_between
 from tasks_app.occurrences import occurrences_between
-from tasks_app.reminders import planned_between
 from tasks_app.services import task_create, task_update
 from tasks_app.times import from_key
 
@@ -42,4 +42,4 @@ def calendar(first_day="2031-03-03", days=7):
 
 
 def reminders(first_day="2031-03-03", days=7):
-    return [text(reminder.at) for reminder in planned_between(*_window(first_day, days)) if reminder.is_armed]
+    return [text(reminder.at) for reminder in rings_between(*_window(first_day, days)) if reminder.is_armed]

@@ -6,7 +6,8 @@ from django.utils import timezone
 from amaya_site.accounts.services import settings_update
 from amaya_site.errors import Conflict, InvalidInput, NotFound
 from tasks_app import services
-from tasks_app.occurrences import current_occurrence, occurrence_find, occurrences_between
+from tasks_app.occurrences import occurrence_find, occurrences_between
+from tasks_app.outcomes import current_occurrence
 from tasks_app.selectors import completions, open_tasks, task_get
 from tests.tasks_app.helpers import calendar, edit, local, make, reminders, text
 

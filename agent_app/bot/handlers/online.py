@@ -10,9 +10,12 @@ from amaya_site import health
 from amaya_site.accounts.scope import current_user
 from amaya_site.jobs.status import jobs_waiting, queue_is_alive
 from amaya_site.runtime.instance import runbot_is_running
+from amaya_site.text import shorten
 from schedule_app.channels.base import Outgoing
 from schedule_app.channels.markup import bold, escape
-from schedule_app.reminders.selectors import reminders_in_trouble, reminders_open
+from schedule_app.reminders.selectors import reminders_in_trouble
+from schedule_app.rings.pending import pending_reminders
+from schedule_app.rings.selectors import faulty_tasks
 
 
 @command("online", gettext_lazy("Check that everything is working"), order=91)
@@ -25,9 +28,11 @@ def online_command(request: Request, text: str) -> Outgoing:
         _("Last poll"): _state("polling", now, is_set_up=bool(settings.TELEGRAM_BOT_TOKEN)),
         _("Model"): _state("model", now, is_set_up=gateway.model_is_configured()),
         _("Email"): _state("email", now, is_set_up=bool(settings.EMAIL_HOST and current_user().email)),
-        _("Your open reminders"): reminders_open().count(),
+        _("Your open reminders"): len(pending_reminders(now)),
         _("Your undelivered reminders"): reminders_in_trouble().count(),
     }
+    if faulty := [shorten(task.title, 60) for task in faulty_tasks()[:10]]:
+        facts[_("⚠️ Tasks that cannot ring")] = ", ".join(faulty)
     return Outgoing(
         "\n".join([bold(_("Amaya is online")), *(escape(f"{name}: {fact}") for name, fact in facts.items())])
     )

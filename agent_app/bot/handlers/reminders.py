@@ -11,7 +11,10 @@ from agent_app.bot.registry import Request, button, closable, command
 from agent_app.conversation.plain import remind
 from agent_app.receipts import receipt_get, receipt_rewrite
 from agent_app.reminder_receipts import created_buttons, created_text
+from agent_app.task_receipts import repeat_text
 from agent_app.tools.schedule import cancel_schedule_item
+from agent_app.tools.tasks import cancel_task, update_task
+from agent_app.tools.tasks_occurrences import issue_skipped
 from amaya_site.errors import NotFound
 from amaya_site.text import shorten, when_text
 from amaya_site.times import same_time_tomorrow
@@ -21,10 +24,14 @@ from schedule_app.models import ScheduleItem
 from schedule_app.reminders import services
 from schedule_app.reminders.answers import deliveries_answer
 from schedule_app.reminders.messages import bundle_message, outcome_text
-from schedule_app.reminders.selectors import bundle_deliveries, reminder_get, reminders_open
+from schedule_app.reminders.selectors import bundle_deliveries, reminder_get
+from schedule_app.rings.pending import pending_reminders, ring_item
 from schedule_app.states import OPEN, Status
 from tasks_app.models import Priority
+from tasks_app.occurrences import isolated, occurrence_get
 from tasks_app.phrases import read_time
+from tasks_app.selectors import task_get
+from tasks_app.services import recording
 
 
 @command("remind", gettext_lazy("Set a reminder: /remind in 20 minutes check the oven"), order=20)
@@ -35,31 +42,78 @@ def remind_command(request: Request, text: str) -> None:
 
 @command("reminders", gettext_lazy("List and cancel pending reminders"), order=21)
 def reminders_command(request: Request, text: str) -> Outgoing:
-    return _reminder_list("1")
+    return _reminder_list("1", request.now)
 
 
 @button("reminders")
 def turn_page(request: Request, page: str) -> None:
-    request.redraw(closable(_reminder_list(page)))
+    request.redraw(closable(_reminder_list(page, request.now)))
 
 
 @button("cancel")
 def cancel(request: Request, schedule_item_id: str, page: str) -> None:
+    item = reminder_get(schedule_item_id)
+    if item.acknowledgment_status in OPEN and item.is_ring and item.task and item.task.is_series:
+        request.redraw(closable(_one_or_all(item, page)))
+    else:
+        cancel_one(request, schedule_item_id, page)
+
+
+@button("cancel_ring")
+def cancel_ring(request: Request, task_id: str, at: str, page: str) -> None:
+    """For a ring that is too far ahead to have its item."""
+    item = ring_item(task_get(task_id), datetime.fromtimestamp(int(at), UTC), now=request.now)
+    cancel(request, item.pk, page)
+
+
+@button("cancel_one")
+def cancel_one(request: Request, schedule_item_id: str, page: str) -> None:
     if reminder_get(schedule_item_id).acknowledgment_status in OPEN:
         cancel_schedule_item(request, schedule_item_id)
     turn_page(request, page)
 
 
-def _reminder_list(page_number: str) -> Outgoing:
-    page, arrows = paginate(reminders_open(), page_number, button="reminders")
+@button("cancel_all")
+def cancel_all(request: Request, task_id: str, page: str) -> None:
+    """An event or a deadline stays in the calendar, and only stops ringing."""
+    task = task_get(task_id)
+    if task.is_open and task.is_reminder_only:
+        cancel_task(request, task_id)
+    elif task.is_open:
+        update_task(request, task_id, remind_at=[], default_reminder=False)
+    turn_page(request, page)
+
+
+def _one_or_all(item: ScheduleItem, page: str) -> Outgoing:
+    question = _("“%(title)s” repeats. Cancel only the reminder of %(when)s, or all of them?")
+    return Outgoing(
+        escape(question % {"title": shorten(item.title, 150), "when": when_text(item.due_at)}),
+        [
+            [
+                Button(_("Only this one"), f"cancel_one:{item.pk}:{page}"),
+                Button(_("All of them"), f"cancel_all:{item.task_id}:{page}"),
+            ],
+            [Button(_("◀ Back"), f"reminders:{page}")],
+        ],
+    )
+
+
+def _reminder_list(page_number: str, now: datetime) -> Outgoing:
+    page, arrows = paginate(pending_reminders(now), page_number, button="reminders")
     if not page:
         return Outgoing(escape(_("No reminders are pending.")))
     lines, rows = [bold(_("Pending reminders: %(count)s") % {"count": page.paginator.count})], []
-    for number, item in enumerate(page, page.start_index()):
-        state = "" if item.acknowledgment_status == Status.PENDING else f" · {Status(item.acknowledgment_status).label}"
-        lines.append(f"{number}. {bold(shorten(item.title, 150))}\n    {escape(when_text(item.due_at) + state)}")
-        label = _("Cancel %(number)s. %(title)s") % {"number": number, "title": shorten(item.title, 20)}
-        rows.append([Button(label, f"cancel:{item.pk}:{page.number}")])
+    for number, one in enumerate(page, page.start_index()):
+        facts = [when_text(one.at)]
+        if one.status != Status.PENDING:
+            facts.append(str(Status(one.status).label))
+        if one.task and one.task.is_series:
+            with isolated(one.task):
+                facts.append(f"🔁 {repeat_text(one.task)}")
+        lines.append(f"{number}. {bold(shorten(one.title, 150))}\n    {escape(' · '.join(facts))}")
+        label = _("Cancel %(number)s. %(title)s") % {"number": number, "title": shorten(one.title, 20)}
+        target = f"cancel:{one.item.pk}" if one.item else f"cancel_ring:{one.task.pk}:{int(one.at.timestamp())}"
+        rows.append([Button(label, f"{target}:{page.number}")])
     return Outgoing("\n".join(lines), [*rows, arrows])
 
 
@@ -73,15 +127,24 @@ def answer(request: Request, bundle_id: str, choice: str) -> str:
         if choice == "ack":
             services.reminder_acknowledge(item=item, now=now)
         elif choice == "skip":
-            services.reminder_skip(item=item, now=now)
+            _skip(request, item)
         else:
             until = same_time_tomorrow(now) if choice == "day" else now + timedelta(minutes=int(choice))
             services.reminder_snooze(item=item, until=until, now=now)
 
     answered = deliveries_answer(deliveries, apply)
+    deliveries = bundle_deliveries(bundle_id)  # The reconciler may have had more to say.
     if request.incoming.message_id:  # It may be a copy, from a send of unknown outcome, that nothing else knows of.
         request.redraw(bundle_message(deliveries))
     return outcome_text(deliveries[0]) if answered else _("This reminder has already been dealt with.")
+
+
+def _skip(request: Request, item: ScheduleItem) -> None:
+    """Skipping an occurrence is a write like any other, so it has a receipt with Undo."""
+    with recording() as change:
+        services.reminder_skip(item=item, now=request.now)
+    if change and item.task and (skipped := occurrence_get(item.task, item.occurrence_key)):
+        issue_skipped(request, skipped, change)
 
 
 @button("priority")

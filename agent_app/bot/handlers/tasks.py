@@ -14,16 +14,18 @@ from agent_app.receipts import receipt_get
 from agent_app.task_receipts import amend_task_created, issue_change, link_facts, occurrence_text, task_text
 from agent_app.tools.tasks import finish, finish_if_open
 from amaya_site.errors import InvalidInput, NotFound
-from amaya_site.text import one_line, shorten
+from amaya_site.text import one_line, shorten, when_text
 from schedule_app.channels.base import Button, Outgoing
 from schedule_app.channels.markup import bold, escape
 from schedule_app.reminders.selectors import reminder_get
-from schedule_app.task_reminders.items import item_occurrence_key, item_settle
+from schedule_app.reminders.services import reminder_acknowledge
 from tasks_app.models import MAX_TITLE_CHARS, BuiltInList, Priority, Task, TaskKind
-from tasks_app.occurrences import Occurrence, owed_occurrence
+from tasks_app.occurrences import Occurrence
+from tasks_app.outcomes import current_occurrence, overdue_occurrences, owed_occurrence
 from tasks_app.phrases import read_time
 from tasks_app.selectors import list_get, open_tasks, task_get
 from tasks_app.services import TaskFields, recording, task_create, task_update
+from tasks_app.signals import task_catch_up
 
 
 @command("tasks", gettext_lazy("Open tasks, with Done buttons"), order=30)
@@ -69,8 +71,15 @@ def done_on_reminder(request: Request, schedule_item_id: str) -> None:
     item = reminder_get(schedule_item_id)
     if item.task is None:
         raise NotFound(_("That task has already been dealt with."))
-    finish(request, item.task, item_occurrence_key(item, item.task))
-    item_settle(item=item, now=request.now)
+    task_catch_up.send(sender=Task, task_ids=[item.task.pk], now=request.now)
+    item.refresh_from_db()
+    task, key = item.task, item.occurrence_key if item.is_ring else item.source_key
+    if task.is_series:
+        key = key or current_occurrence(task, now=item.due_at).key  # It was made before its task began to repeat.
+    finish(request, task, key if task.is_series else "")
+    item.refresh_from_db()
+    if item.wants_answer and item.is_sent:  # Such as a block of the plan that Amaya had given up on.
+        reminder_acknowledge(item=item, now=request.now)
 
 
 @button("task_priority")
@@ -115,6 +124,9 @@ def _task_list(page_number: str, now: datetime) -> Outgoing:
 
 def _facts(task: Task, occurrence: Occurrence | None, now: datetime) -> list[str]:
     facts = [("🔁 " if task.is_series else "") + occurrence_text(occurrence)] if occurrence else []
-    if occurrence and task.kind == TaskKind.DUE and occurrence.over_at_utc < now:
-        facts.append(_("overdue"))
+    if overdue := overdue_occurrences([task], now=now).get(task.pk):
+        is_shown = occurrence is not None and overdue[0].key == occurrence.key
+        facts.append(_("overdue") if is_shown else _("Still overdue: %(when)s") % {"when": when_text(overdue[0].at)})
+    elif occurrence and not occurrence.is_open:
+        facts.append(str(occurrence.outcome.label))
     return [*facts, *link_facts(task)]

@@ -23,8 +23,8 @@ from amaya_site.files import write_atomically
 from amaya_site.jobs.registry import all_jobs
 from amaya_site.jobs.wakeups import wake
 from amaya_site.text import shorten
-from schedule_app.models import ScheduleItem
-from schedule_app.task_reminders.scan import day_scan
+from schedule_app.models import RingCursor, ScheduleItem
+from schedule_app.rings.cursors import reconcile_due
 from tasks_app.models import Task
 from tasks_app.services import tasks_follow_zone
 from tasks_app.signals import task_changed
@@ -42,12 +42,11 @@ def load_archive(source: Source, report: Report, progress: Progress | None) -> N
     _load_settings(archive["settings"], source, report)
     for name, content in archive["files"].items():
         _load_file(name, content, report)
-    if not report.dry_run:
-        day_scan(now=source.now)  # From here on no scan looks back, so none finds the new tasks' past reminders.
+    had = set(Task.objects.values_list("pk", flat=True))
     loader = Loader(report, source.now)
     _load_tables(archive["tables"], loader, progress)
     if not report.dry_run:
-        _put_to_work(loader)
+        _put_to_work(loader, had=had, is_first_format=archive["version"] == 1)
 
 
 def _parse(text: str) -> dict[str, Any]:
@@ -133,14 +132,18 @@ def _load_tables(tables: dict[str, list[Any]], loader: Loader, progress: Progres
     in_batches(records, lambda one: loader.load(*one), dry_run=loader.report.dry_run, progress=progress)
 
 
-def _put_to_work(loader: Loader) -> None:
+def _put_to_work(loader: Loader, *, had: set[str], is_first_format: bool) -> None:
     """Rows went in without their services, so the schedule, the index and the jobs have yet to hear of them."""
     now = loader.now
     in_batches(loader.pending_links, loader.link)
-    tasks_follow_zone(now=now)
     ids = sorted(pk for (model, _archived), pk in loader.here.items() if model is Task)
+    # They start from now, so that nothing rings, or counts as missed, for the time that they spent in the file.
+    cursors = (RingCursor(task_id=pk, reconciled_at_utc=now, needs_upgrade=is_first_format) for pk in set(ids) - had)
+    RingCursor.objects.bulk_create(cursors, ignore_conflicts=True)
+    tasks_follow_zone(now=now)
     chunks = [ids[start : start + _TASKS_AT_A_TIME] for start in range(0, len(ids), _TASKS_AT_A_TIME)]
     in_batches(chunks, lambda chunk: task_changed.send(sender=Task, task_ids=chunk, now=now, deleting=False))
+    reconcile_due(now)
     if loader.report.added:
         index_rebuild()
     for job in all_jobs().values():

@@ -10,7 +10,7 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError
-from django.db.models import CASCADE, AutoField, Field, ForeignKey, Model, Q, UniqueConstraint
+from django.db.models import CASCADE, DO_NOTHING, AutoField, Field, ForeignKey, Model, Q, UniqueConstraint
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -91,7 +91,7 @@ class Loader:
 
     def _belongs_to_outdated(self, row: Model) -> bool:
         """The old reminders of a task that has been moved since, say, must not come back."""
-        owners = (link for link in links_of(type(row)) if link.remote_field.on_delete is CASCADE)
+        owners = (link for link in links_of(type(row)) if link.remote_field.on_delete in (CASCADE, DO_NOTHING))
         is_part = type(row) not in settling.INDEPENDENT
         return is_part and any((link.related_model, getattr(row, link.attname)) in self._outdated for link in owners)
 

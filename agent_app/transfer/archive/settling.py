@@ -19,13 +19,18 @@ from amaya_site.errors import InvalidInput
 from schedule_app.models import Delivery, ScheduleItem
 from schedule_app.states import AWAITING_ANSWER, OPEN, Status
 from tasks_app.models import Task, TaskGroup, TaskOccurrence
-from tasks_app.occurrences import planned_keys
+from tasks_app.overrides import Override
+from tasks_app.series import planned_keys
 from tasks_app.services.timing import check_year
 from tasks_app.times import from_key
 
-# Columns that identify a row although no constraint says so.
+# Columns that identify a row although no constraint says so. A ring has a new item each time that it is put off late.
 UNDECLARED_KEYS: dict[type[Model], list[UniqueConstraint]] = {
-    ScheduleItem: [UniqueConstraint(fields=["task", "source_key"], condition=Q(source_key__gt=""), name="occurrence")]
+    ScheduleItem: [
+        UniqueConstraint(
+            fields=["task", "source_key", "reminder_time_utc"], condition=Q(source_key__gt=""), name="ring"
+        )
+    ]
 }
 # Deleted with their owner, yet no part of it: they are added even where the owner has changed since the export.
 INDEPENDENT: tuple[type[Model], ...] = (TaskGroup, Task)
@@ -77,5 +82,9 @@ def check(row: Model) -> None:
             if row.is_series and not (row.anchor and any(planned_keys(row, since=from_key(row.series_start)))):
                 raise InvalidInput(_("The series ends before its first occurrence."))
         case TaskOccurrence():
-            for key in (row.key, *filter(None, (row.moved_to, row.moved_end))):
+            for key in filter(None, (row.key, row.moved_to, row.moved_end)):
                 check_year(from_key(key))
+            for said in dict(row.ring_overrides).values():
+                Override.from_json(said)
+            for at in dict(row.rung).values():
+                datetime.fromisoformat(at)

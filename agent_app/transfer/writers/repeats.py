@@ -6,8 +6,8 @@ from datetime import datetime, timedelta
 from itertools import islice
 
 from tasks_app.models import Task
-from tasks_app.occurrences import planned_keys
 from tasks_app.recurrence import Rule, calendar_rule, expand, parse_rule
+from tasks_app.series import planned_keys
 from tasks_app.times import When, from_key, last_instant, local_day
 
 _SPELLED_OUT_FROM = timedelta(days=90)

@@ -48,7 +48,7 @@ def any_row(model):
 def test_every_model_of_a_user_is_archived_or_left_out_on_purpose():
     per_user = {model for model in apps.get_models() if issubclass(model, UserData)}
     left_out = {model.__name__ for model in per_user - set(layout.archived_models())}
-    assert left_out == {"InboxEntry", "OutboxMessage", "Parcel", "DayScan", "Passage", "Embedding", "Feed"}
+    assert left_out == {"InboxEntry", "OutboxMessage", "Parcel", "RingCursor", "Passage", "Embedding", "Feed"}
 
 
 def test_a_row_of_every_model_comes_back_as_it_was(as_someone_new):
@@ -183,7 +183,7 @@ def test_unfit_rows_and_files_are_skipped_by_name(tool, as_someone_new):
     ("damage", "cause"),
     [
         (lambda text: text[:-20], "cut short"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "newer version"),
+        (lambda text: text.replace('"version": 1', '"version": 3'), "newer version"),
     ],
 )
 def test_an_archive_that_cannot_be_trusted_is_refused_whole(damage, cause):

@@ -11,9 +11,9 @@ import pytest
 from django.utils import timezone
 
 from agent_app.transfer.exporting import export
+from schedule_app.rings.selectors import rings_between
 from tasks_app import services
 from tasks_app.occurrences import upcoming_occurrences
-from tasks_app.reminders import planned_between
 from tests.agent_app.transfer.helpers import local, take, task, todoist
 from tests.agent_app.transfer.test_csv_import import ticktick
 
@@ -26,7 +26,7 @@ RULES = (
 
 def rings(days=45):
     now = timezone.now()
-    found = planned_between(now, now + timedelta(days=days))
+    found = rings_between(now, now + timedelta(days=days))
     return sorted((one.at, one.occurrence.title, one.occurrence.task.priority) for one in found)
 
 

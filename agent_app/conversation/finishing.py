@@ -1,0 +1,42 @@
+"""What a bare "done" or 吃了 is about."""
+
+import re
+from datetime import datetime
+
+from schedule_app.models import ScheduleItem
+from schedule_app.states import Status
+from tasks_app.models import TaskKind
+from tasks_app.occurrences import occurrence_get
+from tasks_app.outcomes import RECENT
+
+_DONE = re.compile(
+    r"(?:(?:ok(?:ay)?|yes|yep|好的?|嗯)[\s,，]*)?"
+    r"(?:(?:all |it'?s |i'?m )?(?:done|finished|taken|completed)|(?:i )?(?:did|took) (?:it|them)|✅|✔️?|☑️?|"
+    r"我?(?:已经?)?(?:[吃喝服做办弄](?:药|过|完|好){0,2}[了啦]|完成了?|搞定了?|好了)|已[吃服做](?:药|用|完)?)"
+    r"[\s.!。！~～]*",
+    re.IGNORECASE,
+)
+
+
+def says_done(text: str) -> bool:
+    return bool(_DONE.fullmatch(text.strip().replace("’", "'")))
+
+
+def is_finished_by_done(item: ScheduleItem, now: datetime) -> bool:
+    """For a notice of something that has yet to happen, "done" only means that it has been seen to."""
+    if not item.task:
+        return False
+    if not item.is_notice or item.task.kind == TaskKind.DUE:
+        return True
+    occurrence = occurrence_get(item.task, item.occurrence_key)
+    return bool(occurrence and occurrence.at_utc <= now)
+
+
+def last_unanswered(now: datetime) -> ScheduleItem | None:
+    """The reminder that rang last and is still owed, whatever has been said since."""
+    recent = ScheduleItem.objects.filter(last_reminded_at_utc__gte=now - RECENT)
+    for item in recent.filter(ending="").order_by("-last_reminded_at_utc", "-pk")[:20]:
+        is_owed = item.wants_answer and item.acknowledgment_status != Status.PENDING
+        if is_owed and (not item.task_id or is_finished_by_done(item, now)):
+            return item
+    return None

@@ -1,0 +1,155 @@
+"""Tools that tell what was due and what became of it, and correct that."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Annotated, Any, Literal, Self
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from pydantic import BeforeValidator
+
+from agent_app.action import Action
+from agent_app.receipts import receipt_issue, undo_step
+from agent_app.ring_text import ring_line
+from agent_app.task_receipts import headline, issue_change
+from agent_app.tools.arguments import Day, Instant, Moment, doc, lowercase
+from agent_app.tools.registry import tool
+from agent_app.tools.tasks_occurrences import OCCURRENCES
+from amaya_site.errors import Conflict, InvalidInput
+from amaya_site.text import when_text
+from amaya_site.times import local_instant
+from schedule_app.history import Entry, History, entry_of, entry_of_reminder, history, streak
+from schedule_app.models import ScheduleItem
+from schedule_app.reminders.selectors import reminder_get
+from schedule_app.reminders.services import reminder_set_outcome
+from tasks_app import services
+from tasks_app.models import Outcome, Task
+from tasks_app.occurrences import occurrence_find, occurrence_get
+from tasks_app.outcomes import current_occurrence
+from tasks_app.selectors import task_get
+from tasks_app.times import DAY, When
+
+MOST_FOR_MODEL = 60
+
+OutcomeName = Annotated[Literal["open", "done", "skipped", "missed"], BeforeValidator(lowercase)]
+
+
+@dataclass(frozen=True)
+class PastOccurrence:
+    task_id: str | None
+    title: str
+    at: When
+    outcome: str
+    seen: bool
+    done_at: datetime | None
+    decided_at: datetime | None
+    decided_by: str | None
+    schedule_item_id: str | None  # Of a plain reminder.
+
+    @classmethod
+    def of(cls, entry: Entry) -> Self:
+        return cls(
+            task_id=entry.task_id,
+            title=entry.title,
+            at=entry.at,
+            outcome=entry.outcome.value,
+            seen=entry.seen,
+            done_at=entry.done_at,
+            decided_at=entry.decided_at,
+            decided_by=entry.decided_by or None,
+            schedule_item_id=entry.schedule_item_id,
+        )
+
+
+@dataclass(frozen=True)
+class HistoryPage:
+    occurrences: list[PastOccurrence]
+    totals: dict[str, int]
+    streak: int | None
+    truncated: bool  # Only the latest are listed. The totals count them all.
+
+
+@tool()
+def get_history(
+    action: Action, task_id: str | None = None, since: Day | None = None, until: Day | None = None
+) -> HistoryPage:
+    """What was done, skipped or missed, of one task or all. The dates are included."""
+    task = task_get(task_id) if task_id else None
+    found = history_of_days(first=since, last=until, now=action.now, task=task)
+    entries = found.entries[-MOST_FOR_MODEL:] if action.by_model else found.entries
+    return HistoryPage(
+        occurrences=[PastOccurrence.of(entry) for entry in entries],
+        totals=found.totals,
+        streak=streak(task) if task else None,
+        truncated=found.is_truncated or len(entries) < len(found.entries),
+    )
+
+
+def history_of_days(*, first: date | None, last: date | None, now: datetime, task: Task | None = None) -> History:
+    """With no last day, it runs through today, or through the task's own day if it is a one-off."""
+    if first and last and last < first:
+        raise InvalidInput(_("The end comes before the start."))
+    own_day = (
+        timezone.localdate(task.due_at_utc or task.start_at_utc or task.reminder_time_utc or now) if task else None
+    )
+    last = last or max(filter(None, [timezone.localdate(now), first, None if task and task.is_series else own_day]))
+    return history(since=local_instant(first) if first else None, until=local_instant(last + DAY), now=now, task=task)
+
+
+@tool(writes=True, group=OCCURRENCES)
+def set_outcome(
+    action: Action,
+    outcome: OutcomeName,
+    task_id: str | None = None,
+    occurrence: Annotated[Moment | None, doc("Which one of a series; default the current")] = None,
+    schedule_item_id: Annotated[str | None, doc("Instead of task_id, for a plain reminder")] = None,
+    done_at: Instant | None = None,
+) -> PastOccurrence:
+    """Record or correct what became of one occurrence or reminder, however long ago."""
+    if bool(task_id) == bool(schedule_item_id):
+        raise InvalidInput("Give either `task_id` or `schedule_item_id`.")
+    if task_id:
+        task, key = task_get(task_id), ""
+        if task.is_series:
+            key = (occurrence_find(task, occurrence) if occurrence else current_occurrence(task, now=action.now)).key
+    elif (item := reminder_get(schedule_item_id or "")).task and item.is_ring:
+        task, key = item.task, item.occurrence_key
+    else:
+        return PastOccurrence.of(correct_reminder(action, item, Outcome(outcome)))
+    return PastOccurrence.of(correct_occurrence(action, task, key, Outcome(outcome), done_at=done_at))
+
+
+def correct_occurrence(
+    action: Action, task: Task, key: str, outcome: Outcome, *, done_at: datetime | None = None
+) -> Entry:
+    with services.recording() as change:
+        services.occurrence_set_outcome(task=task, key=key, outcome=outcome, now=action.now, done_at=done_at)
+    task = task_get(task.pk)
+    found = occurrence_get(task, key)
+    entry = entry_of(found) if found else Entry(task.pk, task.title, action.now, outcome, done_at=task.completed_at_utc)
+    issue_change(action, _corrected_text(entry, ring_line(task, action.now)), change, subject_id=task.pk)
+    return entry
+
+
+def correct_reminder(action: Action, item: ScheduleItem, outcome: Outcome) -> Entry:
+    before = entry_of_reminder(item, action.now).outcome
+    reminder_set_outcome(item=item, outcome=outcome, now=action.now)
+    entry = entry_of_reminder(item, action.now)
+    follows = (
+        f"🔔 {when_text(max(item.due_at, action.now))}" if outcome == Outcome.OPEN else _("No reminder will be sent.")
+    )
+    data = {"id": item.pk, "before": before.value, "after": entry.outcome.value}
+    receipt_issue(action, _corrected_text(entry, follows), undo=restore_outcome, undo_data=data, subject_id=item.pk)
+    return entry
+
+
+@undo_step
+def restore_outcome(data: dict[str, Any], now: datetime) -> None:
+    item = reminder_get(data["id"])
+    if entry_of_reminder(item, now).outcome != data["after"]:
+        raise Conflict(_("“%(title)s” has changed since then, so I left it as it is.") % {"title": item.title})
+    reminder_set_outcome(item=item, outcome=data["before"], now=now)
+
+
+def _corrected_text(entry: Entry, follows: str) -> str:
+    return headline(_("📝 Recorded:"), entry.title, f"{when_text(entry.at)} · {entry.outcome.label}", follows)

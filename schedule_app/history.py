@@ -1,0 +1,225 @@
+"""What was due and what became of it, for tasks and plain reminders alike."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from django.db.models import Q, QuerySet
+from django.db.models.functions import Coalesce
+
+from amaya_site.accounts.scope import current_user, user_transaction
+from amaya_site.times import local_instant
+from schedule_app.models import Answer, Origin, ScheduleItem
+from schedule_app.states import Status
+from tasks_app.models import STATUS_OF, Outcome, Task, TaskOccurrence, TaskStatus
+from tasks_app.occurrences import Occurrence, near, occurrences_among
+from tasks_app.times import DAY, When, from_key, instant, local_day, placed
+
+MOST_ENTRIES = 5000
+# A miss stays in the briefings for a day. One that has never been put to the user stays far longer.
+MISS_IS_NEWS_FOR = DAY
+MISS_IS_RAISED_WITHIN = timedelta(days=30)
+_LONG_AGO = datetime(1600, 1, 1, tzinfo=UTC)
+_MISSED = STATUS_OF[Outcome.MISSED]
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One occurrence of a task, or one plain reminder, which has a `schedule_item_id` instead of a `task_id`."""
+
+    task_id: str | None
+    title: str
+    at: When
+    outcome: Outcome
+    seen: bool = False
+    done_at: datetime | None = None
+    decided_at: datetime | None = None
+    decided_by: str = ""
+    key: str = ""
+    schedule_item_id: str | None = None
+    was_raised: bool = False
+
+
+@dataclass(frozen=True)
+class History:
+    entries: list[Entry]  # Oldest first. Past the limit, only the latest.
+    totals: dict[str, int]  # By outcome, of the whole span.
+    is_truncated: bool
+
+
+def history(*, since: datetime | None, until: datetime, now: datetime, task: Task | None = None) -> History:
+    """What fell due in [since, until). With no task, also what was finished then, whenever it was due."""
+    since, zone = since or _LONG_AGO, current_user().zone
+    tasks = Task.objects.filter(pk=task.pk) if task else Task.objects.all()
+    totals = Counter(dict.fromkeys(Outcome.values, 0))
+    entries = [
+        *_of_rows(since, until, task),
+        *_unrecorded(tasks, max(since, _start_of_day(now)), until),
+        *_of_one_offs(tasks, since, until, by_completion=task is None),
+        *(() if task else _of_plain(since, until, now)),
+    ]
+    entries.sort(key=lambda entry: instant(entry.at, zone))
+    totals.update(entry.outcome.value for entry in entries)
+    return History(entries[-MOST_ENTRIES:], dict(totals), len(entries) > MOST_ENTRIES)
+
+
+def streak(task: Task) -> int:
+    """How many in a row have been done, up to the latest. A skip or a pause neither counts nor breaks it."""
+    rows = task.exceptions.filter(key__gt="")
+    last_missed = rows.filter(status=_MISSED).order_by("key").values_list("key", flat=True).last()
+    done = rows.filter(status=TaskStatus.DONE)
+    last_done = done.order_by("key").values_list("key", flat=True).last() or ""
+    left_open = rows.filter(status=TaskStatus.TODO, due_at_utc__isnull=False, key__lt=last_done)
+    last_left_open = left_open.order_by("key").values_list("key", flat=True).last()
+    return done.filter(key__gt=max(last_missed or "", last_left_open or "")).count()
+
+
+def recent_misses(now: datetime, *, most: int = 200) -> list[Entry]:
+    """Those that are news, or that have not yet been put to the user, the latest first."""
+    news_since, since = now - MISS_IS_NEWS_FOR, now - MISS_IS_RAISED_WITHIN
+    rows = TaskOccurrence.objects.filter(status=_MISSED, task__status=TaskStatus.TODO, decided_at_utc__gte=since)
+    rows = rows.filter(Q(raised_at_utc=None) | Q(decided_at_utc__gte=news_since))
+    found = [_of_row(row, row.task) for row in rows.select_related("task").order_by("-decided_at_utc")[:most]]
+    unanswered = Q(acknowledgment_status=Status.IGNORED, answer="") | Q(answer=Answer.SEEN)
+    items = _plain_reminders().filter(unanswered, last_reminded_at_utc__gte=since)
+    items = items.filter(Q(raised_at_utc=None) | Q(last_reminded_at_utc__gte=news_since))
+    plain = (entry_of_reminder(item, now) for item in items.order_by("-last_reminded_at_utc")[:most])
+    found += (entry for entry in plain if entry.outcome == Outcome.MISSED)
+    zone = current_user().zone
+    return sorted(found, key=lambda entry: instant(entry.at, zone), reverse=True)
+
+
+@user_transaction
+def misses_mark_raised(misses: Iterable[Entry], *, now: datetime) -> None:
+    """Marks each with the earlier misses of its task, which a message counts rather than lists."""
+    new = [entry for entry in misses if not entry.was_raised]
+    rows = TaskOccurrence.objects.filter(task__in={entry.task_id for entry in new}, status=_MISSED)
+    rows.filter(raised_at_utc=None, decided_at_utc__lte=now).update(raised_at_utc=now)
+    ScheduleItem.objects.filter(pk__in={entry.schedule_item_id for entry in new}).update(raised_at_utc=now)
+
+
+def entry_of(occurrence: Occurrence) -> Entry:
+    task, row = occurrence.task, occurrence.record
+    if row and row.status != TaskStatus.TODO and (occurrence.key or task.is_open):
+        done_at, decided_at, decided_by = row.completed_at_utc, row.decided_at_utc, row.decided_by
+    elif task.is_open:
+        done_at, decided_at, decided_by = None, None, ""
+    else:
+        done_at, decided_at, decided_by = task.completed_at_utc, task.updated_at_utc, task.closed_by
+    return Entry(
+        task_id=task.pk,
+        title=occurrence.title,
+        at=occurrence.at,
+        outcome=occurrence.outcome,
+        seen=bool(row and row.seen_at_utc) or occurrence.outcome == Outcome.DONE,
+        done_at=done_at,
+        decided_at=decided_at or done_at,
+        decided_by=decided_by,
+        key=occurrence.key,
+        was_raised=bool(row and row.raised_at_utc),
+    )
+
+
+def entry_of_reminder(item: ScheduleItem, now: datetime) -> Entry:
+    """A plain reminder is its own occurrence, so its answer is its outcome."""
+    outcome, decided_at = Outcome.OPEN, item.answered_at_utc
+    if item.answer in (Answer.ACKNOWLEDGE, Answer.DONE):
+        outcome = Outcome.DONE
+    elif item.answer == Answer.SKIP:
+        outcome = Outcome.SKIPPED
+    elif item.answer == Answer.SEEN and item.answered_at_utc:
+        day_ends = _start_of_day(item.answered_at_utc + DAY)
+        outcome, decided_at = (Outcome.MISSED, day_ends) if now >= day_ends else (Outcome.OPEN, None)
+    elif item.acknowledgment_status == Status.IGNORED:
+        outcome, decided_at = Outcome.MISSED, decided_at or item.last_reminded_at_utc
+    return Entry(
+        task_id=None,
+        title=item.title,
+        at=item.due_at,
+        outcome=outcome,
+        seen=bool(item.answer or item.snoozed_until_utc),
+        done_at=item.answered_at_utc if outcome == Outcome.DONE else None,
+        decided_at=decided_at,
+        decided_by=item.answered_by,
+        schedule_item_id=item.pk,
+        was_raised=bool(item.raised_at_utc),
+    )
+
+
+def _of_rows(since: datetime, until: datetime, task: Task | None) -> Iterator[Entry]:
+    """A series' past is read from its rows alone, so no later edit rewrites it."""
+    zone = current_user().zone
+    days = str((since - 2 * DAY).date()), str((until + 2 * DAY).date())
+    wanted = Q(key__range=days) | Q(moved_to__range=days)
+    if not task:
+        wanted |= Q(completed_at_utc__gte=since, completed_at_utc__lt=until)
+    rows = (task.exceptions if task else TaskOccurrence.objects).filter(wanted, _is_on_record(), key__gt="")
+    owners = {task.pk: task} if task else Task.objects.filter(pk__in=rows.values("task")).in_bulk()
+    for row in rows.order_by().defer("rung", "ring_overrides").iterator():
+        if row.task_id in owners:
+            entry = _of_row(row, owners[row.task_id])
+            was_finished_then = not task and entry.done_at and since <= entry.done_at < until
+            if was_finished_then or since <= instant(entry.at, zone) < until:
+                yield entry
+
+
+def _is_on_record() -> Q:
+    was_seen = Q(seen_at_utc__isnull=False, task__start_at_utc=None, task__due_at_utc=None)
+    return Q(due_at_utc__isnull=False) | ~Q(status=TaskStatus.TODO) | was_seen
+
+
+def _of_row(row: TaskOccurrence, task: Task) -> Entry:
+    """It needs nothing of the task's times, which may have changed or gone since."""
+    at: When = task.anchor or task.created_at_utc
+    if row.key:
+        at = from_key(row.moved_to or row.key)
+        if isinstance(at, datetime):
+            at = row.due_at_utc or placed(at, task.zone if task.is_zone_pinned else current_user().zone)
+    status = task.status if row.status == TaskStatus.TODO else row.status
+    return entry_of(Occurrence(task, row.key, row.title or task.title, status, at, None, None, None, row))
+
+
+def _unrecorded(tasks: QuerySet[Task], since: datetime, until: datetime) -> Iterator[Entry]:
+    """The occurrences of series that have yet to come due."""
+    if since >= until:
+        return
+    series = tasks.filter(near(since, until), status=TaskStatus.TODO, series_start__gt="", is_fixed_time_event=False)
+    wanting = [task for task in series if task.needs_outcome]
+    most = MOST_ENTRIES // max(len(wanting), 1) + 1
+    for one in occurrences_among(wanting, since, until, most_per_series=most):
+        is_listed = one.has_come_due or (one.record and one.record.seen_at_utc and one.task.is_reminder_only)
+        if one.is_open and not is_listed and since <= one.at_utc and one.over_at_utc > one.task.armed_at:
+            yield entry_of(one)
+
+
+def _of_one_offs(tasks: QuerySet[Task], since: datetime, until: datetime, *, by_completion: bool) -> Iterator[Entry]:
+    is_done = Q(status=TaskStatus.DONE)
+    finished_then = Q(completed_at_utc__gte=since, completed_at_utc__lt=until)
+    dated_then = Q(at__gte=since, at__lt=until) & (is_done | Q(start_at_utc=None) | Q(due_at_utc__isnull=False))
+    wanted = dated_then | (finished_then if by_completion else finished_then & Q(at=None))
+    one_offs = tasks.filter(series_start="").annotate(at=Coalesce("due_at_utc", "start_at_utc", "reminder_time_utc"))
+    found = one_offs.filter(wanted)
+    rows = {row.task_id: row for row in TaskOccurrence.objects.filter(key="", task__in=found.values("pk"))}
+    for task in found.defer("content", "reminder_prompt").iterator():
+        row = rows.get(task.pk)
+        at = task.due or task.anchor or task.completed_at_utc or task.updated_at_utc
+        status = row.status if row and task.is_open else task.status
+        yield entry_of(Occurrence(task, "", task.title, status, at, None, None, None, row))
+
+
+def _of_plain(since: datetime, until: datetime, now: datetime) -> Iterator[Entry]:
+    due_then = Q(at__gte=since, at__lt=until)
+    finished_then = Q(answer=Answer.ACKNOWLEDGE, answered_at_utc__gte=since, answered_at_utc__lt=until)
+    items = _plain_reminders().annotate(at=Coalesce("snoozed_until_utc", "reminder_time_utc"))
+    return (entry_of_reminder(item, now) for item in items.filter(due_then | finished_then).iterator())
+
+
+def _plain_reminders() -> QuerySet[ScheduleItem]:
+    """Not those that were cancelled, nor those that were put off and have a successor."""
+    items = ScheduleItem.objects.filter(task=None, origin=Origin.QUICK_COMMAND, source_key="")
+    return items.exclude(acknowledgment_status=Status.CANCELLED).exclude(answer=Answer.SNOOZE)
+
+
+def _start_of_day(at: datetime) -> datetime:
+    return local_instant(local_day(at, current_user().zone))

@@ -1,0 +1,194 @@
+"""The one path from tasks to schedule items, whatever the cause: an edit, Undo, an import, a setting or the time."""
+
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from itertools import islice
+
+from django.db.models import Q
+
+from amaya_site.accounts.scope import current_user
+from amaya_site.times import local_instant
+from schedule_app.models import Ending, ScheduleItem
+from schedule_app.reminders.items import item_cancel
+from schedule_app.rings import settle, sync
+from schedule_app.rings.derive import Ring
+from schedule_app.rings.selectors import ring_records, task_rings
+from schedule_app.states import Status
+from tasks_app.models import Task, TaskOccurrence, TaskStatus
+from tasks_app.occurrences import (
+    Exceptions,
+    Occurrence,
+    is_occurrence,
+    occurrence_build,
+    occurrences_touching,
+)
+from tasks_app.series import is_planned
+from tasks_app.times import local_day
+
+# Items are made up to a little past midnight, so that a ring at midnight is ready before it is due.
+OVERLAP = timedelta(minutes=15)
+# These two bound the work of one pass, and so how long it holds the user's write lock.
+MOST_ITEMS_AHEAD = 12
+MOST_CAUGHT_UP = 240
+_TICK = timedelta(microseconds=1)
+
+
+@dataclass(frozen=True)
+class Progress:
+    reconciled_at: datetime  # Short of the present, while a long backlog is worked through.
+    next_at: datetime | None
+
+
+def reconcile(task: Task, *, since: datetime, now: datetime, is_new: bool = False) -> Progress:
+    """Records what has fallen due from `since` on, and leaves the task with the items that it should have.
+
+    It is safe to repeat. Call it inside a user transaction.
+    """
+    return _Pass(task, since, now).run(is_new=is_new)
+
+
+@dataclass
+class _Pass:
+    task: Task
+    since: datetime
+    now: datetime
+    records: Exceptions = field(default_factory=dict)
+    items: list[ScheduleItem] = field(default_factory=list)
+    touched: set[str] = field(default_factory=set)  # The keys of the occurrences whose items may be out of line.
+
+    def run(self, *, is_new: bool) -> Progress:
+        if not is_new:
+            self._load_records()
+        due, upto = self._rings_due()
+        ahead, following = self._rings_ahead() if upto == self.now else ([], None)
+        if not is_new:
+            self._load_items([*due[-1:], *(ring for ring in due if ring.occurrence.record), *ahead])
+        for ring in ahead:
+            sync.item_ensure(ring, self.items, now=self.now)
+        self._items_follow()
+        self._ring(due)
+        wake_ups = [self._ready_by(following) if following else None, *(ring.at for ring in ahead[:1])]
+        if self.task.is_open and self.task.needs_outcome:
+            wake_ups += [self._note_due(upto), *self._settle(upto)]
+        return Progress(upto, upto if upto < self.now else min(filter(None, wake_ups), default=None))
+
+    def _load_records(self) -> None:
+        task = self.task
+        self.records = ring_records([task], since=self.since)[task.pk]
+        if not task.is_series:
+            self.touched = {""}
+            return
+        wanted = Q(task=task, updated_at_utc__gte=self.since)
+        if task.is_reminder_only or not task.is_open:
+            wanted |= Q(task=task, status=TaskStatus.TODO, due_at_utc__isnull=False)
+        for row in TaskOccurrence.objects.filter(wanted).order_by():
+            self.records.setdefault(row.key, row)
+            self.touched.add(row.key)
+
+    def _load_items(self, rings: list[Ring]) -> None:
+        keys = self.touched | {ring.occurrence.key for ring in rings}
+        self.items = sync.ring_items(self.task, occurrence_keys=keys)
+        unknown = {item.occurrence_key for item in self.items} - self.records.keys()
+        self.records |= {row.key: row for row in self.task.exceptions.filter(key__in=unknown)} if unknown else {}
+        # A ring that was overridden or has rung goes with its row, which an edit may have given another key.
+        owners = {ring_key: key for key, row in self.records.items() for ring_key in (*row.rung, *row.ring_overrides)}
+        for item in self.items:
+            if owners.get(item.source_key, item.occurrence_key) != item.occurrence_key:
+                item.store(occurrence_key=owners[item.source_key])
+
+    def _occurrence(self, key: str) -> Occurrence | None:
+        task, row = self.task, self.records.get(key)
+        if bool(key) != task.is_series:
+            return None
+        if key:
+            exists = is_occurrence(task, row) if row else is_planned(task, key)
+        else:
+            exists = bool(task.anchor or (row and row.rings_until_utc))
+        return occurrence_build(task, key, row) if exists else None
+
+    def _rings_due(self) -> tuple[list[Ring], datetime]:
+        """Those that have fallen due and not yet rung, and how far this pass gets."""
+        found = task_rings(self.task, self.records, since=self.since, until=self.now + _TICK)
+        due = list(islice((ring for ring in found if ring.is_armed and not ring.has_rung), MOST_CAUGHT_UP))
+        due.sort(key=lambda ring: ring.at)
+        is_cut = len(due) == MOST_CAUGHT_UP and due[-1].at > self.since
+        return due, due[-1].at if is_cut else self.now
+
+    def _rings_ahead(self) -> tuple[list[Ring], Ring | None]:
+        """Those that should have their items by now, and the first that need not."""
+        found = task_rings(self.task, self.records, since=self.now + _TICK)
+        ahead: list[Ring] = []
+        for ring in (ring for ring in found if ring.is_armed):
+            if len(ahead) == MOST_ITEMS_AHEAD or self._ready_by(ring) > self.now:
+                return ahead, None if len(ahead) == MOST_ITEMS_AHEAD else ring
+            ahead.append(ring)
+        return ahead, None
+
+    def _ready_by(self, ring: Ring) -> datetime:
+        return local_instant(local_day(ring.at, current_user().zone)) - OVERLAP
+
+    def _items_follow(self, keys: set[str] | None = None) -> None:
+        for key, items in sync.by_occurrence(self.items).items():
+            if keys is None or key in keys:
+                sync.items_follow(self._occurrence(key), items, now=self.now)
+
+    def _ring(self, due: list[Ring]) -> None:
+        """A series' rings that never got out collapse into the last of them, which counts the others."""
+        repeats = [ring for ring in due if self.task.is_series and not ring.is_moved]
+        for ring in [*(ring for ring in due if ring.is_moved or not repeats), *repeats[-1:]]:
+            item = sync.item_ensure(ring, self.items, now=self.now)
+            settle.note_rung(ring, self.records)
+            if repeats and ring is repeats[-1]:
+                self._absorb(item, ring, earlier=repeats[:-1])
+
+    def _absorb(self, item: ScheduleItem, ring: Ring, *, earlier: list[Ring]) -> None:
+        unsent = [
+            other
+            for other in self.items
+            if other.acknowledgment_status in (Status.PENDING, Status.FAILED)
+            and other.due_at < ring.at
+            and not other.snoozed_until_utc
+        ]
+        for other in unsent:
+            item_cancel(other, now=self.now, reason="a later repeat stands for it", ending=Ending.MERGED)
+        passed = {one.occurrence.key for one in earlier} | {other.occurrence_key for other in unsent}
+        if count := len(passed - {ring.occurrence.key}) + sum(other.missed_repeats for other in unsent):
+            item.store(missed_repeats=item.missed_repeats + count)
+
+    def _note_due(self, upto: datetime) -> datetime | None:
+        """Records the occurrences that have come due, and returns when the next one does."""
+        task, upcoming = self.task, None
+        come_due: dict[str, Occurrence] = {}
+        for occurrence in occurrences_touching(task, self.records, since=max(self.since, task.armed_at) - _TICK):
+            if occurrence.over_at_utc > upto or len(come_due) > MOST_CAUGHT_UP:
+                upcoming = occurrence.over_at_utc
+                break
+            if occurrence.over_at_utc > task.armed_at:
+                come_due[occurrence.key] = occurrence
+        # An edit may have left one in the past.
+        for key, row in self.records.items():
+            is_candidate = not row.due_at_utc and row.status == TaskStatus.TODO and (key in self.touched or row.rung)
+            if is_candidate and (edited := self._occurrence(key)) and self._was_owed(edited, upto):
+                come_due[key] = edited
+        if not task.is_series and not task.is_reminder_only:
+            return None  # The task's own deadline says all there is to record.
+        waiting = [one for one in come_due.values() if not one.has_come_due]
+        settle.note_due(sorted(waiting, key=lambda one: one.at_utc), self.records)
+        return upcoming
+
+    def _was_owed(self, occurrence: Occurrence, upto: datetime) -> bool:
+        row, recorded_since = occurrence.record, self.task.recorded_since_utc or self.task.created_at_utc
+        has_rung = bool(row and row.rang_at_utc and row.rang_at_utc >= min(recorded_since, self.since))
+        return occurrence.over_at_utc <= upto and (has_rung or occurrence.over_at_utc > recorded_since)
+
+    def _settle(self, upto: datetime) -> list[datetime | None]:
+        if not self.task.is_reminder_only:
+            return []
+        items, wake_ups, closed = sync.by_occurrence(self.items), [], set()
+        for key, row in self.records.items():
+            if row.due_at_utc and row.status == TaskStatus.TODO and (occurrence := self._occurrence(key)):
+                wake_ups.append(settle.settle(occurrence, items[key], now=upto))
+                if row.status != TaskStatus.TODO:
+                    closed.add(key)
+        self._items_follow(closed)
+        return wake_ups

@@ -1,0 +1,112 @@
+"""What the passing of time does to a task's occurrences: they come due, ring, and may be missed.
+
+These writes go past the ORM's signals, since they are Amaya's own and no Undo should take them back.
+"""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any
+
+from amaya_site.accounts.scope import acting_as, current_user
+from amaya_site.events.services import event_record
+from amaya_site.times import local_instant
+from schedule_app.models import Answer, ScheduleItem
+from schedule_app.rings.derive import Ring
+from schedule_app.rings.selectors import occurrence_rings
+from schedule_app.states import OPEN
+from tasks_app.models import Outcome, TaskOccurrence
+from tasks_app.occurrences import Exceptions, Occurrence
+from tasks_app.outcomes import next_due_after
+from tasks_app.services.records import outcome_columns
+from tasks_app.times import DAY, local_day
+
+_AMAYA = "scheduler"
+
+
+def note_rung(ring: Ring, records: Exceptions) -> None:
+    occurrence = ring.occurrence
+    row = records.get(occurrence.key)
+    rung = (row.rung if row else {}) | {ring.key: ring.at.isoformat()}
+    rang_at = max(ring.at, row.rang_at_utc) if row and row.rang_at_utc else ring.at
+    if row:
+        _update(row, rung=rung, rang_at_utc=rang_at)
+    else:
+        _insert([_new_row(occurrence, rung=rung, rang_at_utc=rang_at)], records)
+
+
+def note_due(occurrences: list[Occurrence], records: Exceptions) -> None:
+    """Puts them on record. Of a run of doses that nobody was asked about, all but the last are missed."""
+    new = []
+    for position, occurrence in enumerate(occurrences, start=1):
+        following = next((one for one in occurrences[position:] if one.is_open), None)
+        if row := records.get(occurrence.key):
+            _update(row, due_at_utc=occurrence.over_at_utc)
+        elif following and occurrence.task.is_reminder_only:
+            new.append(_new_row(occurrence, due_at_utc=occurrence.at_utc, **_decided(Outcome.MISSED, following.at_utc)))
+        else:
+            new.append(_new_row(occurrence, due_at_utc=occurrence.over_at_utc))
+    _insert(new, records)
+
+
+def settle(occurrence: Occurrence, items: list[ScheduleItem], *, now: datetime) -> datetime | None:
+    """Closes a reminder-only occurrence that has come due, once Amaya has stopped asking.
+
+    Returns when to look again, if nothing but time will then have changed.
+    """
+    assert occurrence.record
+    rings = occurrence_rings(occurrence)
+    if any(ring.is_armed and not ring.has_rung and ring.at > now for ring in rings):
+        return None
+    asked_at = max([occurrence.at_utc, *(ring.at for ring in rings if ring.has_rung)])
+    snoozes = (said.snoozed_at for said in occurrence.overrides.values() if said.snoozed_at)
+    following = next_due_after(occurrence, max([asked_at, *snoozes]))
+    latest = max(items, key=lambda item: (item.due_at, item.pk), default=None)
+    was_cancelled = not rings and bool(occurrence.overrides)
+    is_still_asking = any(ring.is_merged for ring in rings) or any(item.acknowledgment_status in OPEN for item in items)
+    if was_cancelled or (latest and latest.answer == Answer.SKIP):
+        _close(occurrence, Outcome.SKIPPED, now, actor=latest.answered_by if latest else "")
+    elif following and following <= now:
+        _close(occurrence, Outcome.MISSED, following)
+    elif is_still_asking:
+        return following
+    elif latest and latest.answered_at_utc and latest.answer in (Answer.SEEN, Answer.ACKNOWLEDGE):
+        day_ends = local_instant(local_day(latest.answered_at_utc, current_user().zone) + DAY)
+        if now < day_ends:
+            return day_ends
+        _close(occurrence, Outcome.MISSED, day_ends)
+    else:
+        _close(occurrence, Outcome.MISSED, now)
+    return None
+
+
+def _close(occurrence: Occurrence, outcome: Outcome, at: datetime, *, actor: str = "") -> None:
+    assert occurrence.record
+    _update(occurrence.record, **_decided(outcome, at, actor))
+    with acting_as(actor or _AMAYA):
+        event_record(
+            f"occurrence_{outcome}",
+            at=at,
+            subject_id=occurrence.task.pk,
+            title=occurrence.title,
+            occurrence=occurrence.key,
+        )
+
+
+def _decided(outcome: Outcome, at: datetime, actor: str = "") -> dict[str, Any]:
+    return outcome_columns(outcome, now=at) | {"decided_by": actor or _AMAYA}
+
+
+def _new_row(occurrence: Occurrence, **columns: Any) -> TaskOccurrence:
+    task = occurrence.task
+    # Dated from before, since the reconciler takes a recent update for something that the user has said.
+    return TaskOccurrence(task=task, key=occurrence.key, updated_at_utc=task.created_at_utc, **columns)
+
+
+def _insert(rows: Iterable[TaskOccurrence], records: Exceptions) -> None:
+    records.update({row.key: row for row in TaskOccurrence.objects.bulk_create(rows)})
+
+
+def _update(row: TaskOccurrence, **columns: Any) -> None:
+    TaskOccurrence.objects.filter(pk=row.pk).update(**columns)
+    for name, value in columns.items():
+        setattr(row, name, value)

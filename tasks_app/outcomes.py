@@ -1,0 +1,127 @@
+"""Which occurrences are still owed: the overdue ones, and the one that "done" means."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import datetime, timedelta
+from itertools import takewhile
+
+from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
+
+from amaya_site.errors import Conflict
+from tasks_app.models import Outcome, Task, TaskOccurrence, TaskStatus
+from tasks_app.occurrences import (
+    Occurrence,
+    exceptions_of,
+    isolated,
+    length_of,
+    occurrence_build,
+    occurrence_get,
+    occurrences_touching,
+    shown_occurrence,
+    upcoming_occurrences,
+)
+from tasks_app.signals import task_catch_up
+from tasks_app.times import DAY, instant, local_day
+
+# For this long, a miss is still what "done" means, and a ring that was held back is still worth sending.
+RECENT = timedelta(hours=12)
+# One that was only seen is not marked missed until midnight, which must not make it count as recent next morning.
+_LONGEST_ASKING = timedelta(hours=1)
+
+
+def overdue_records() -> QuerySet[TaskOccurrence]:
+    """The rows of repeating deadlines that have passed unanswered, oldest first."""
+    is_deadline = Q(task__due_at_utc__isnull=False, task__is_fixed_time_event=False, task__series_start__gt="")
+    rows = TaskOccurrence.objects.filter(is_deadline, status=TaskStatus.TODO, due_at_utc__isnull=False, key__gt="")
+    return rows.filter(task__status=TaskStatus.TODO).order_by("due_at_utc")
+
+
+def overdue_occurrences(tasks: Iterable[Task], *, now: datetime) -> dict[str, list[Occurrence]]:
+    """By task id, oldest first. A deadline is never missed: it stays open until it is answered."""
+    by_id = {task.pk: task for task in tasks if task.is_open and task.due_at_utc}
+    found = {
+        pk: [only] for pk, task in by_id.items() if task.is_overdue(now) and (only := shown_occurrence(task, now=now))
+    }
+    series = [pk for pk, task in by_id.items() if task.is_series]
+    for row in overdue_records().filter(task__in=series) if series else ():
+        with isolated(by_id[row.task_id]):
+            occurrence = occurrence_build(by_id[row.task_id], row.key, row)
+            found.setdefault(row.task_id, []).append(occurrence)
+    return found
+
+
+def next_due_after(occurrence: Occurrence, after: datetime) -> datetime | None:
+    """When another occurrence of the series next comes due, leaving out those that were answered beforehand."""
+    task = occurrence.task
+    if not (task.is_series and task.is_open):
+        return None
+    for until in (after + timedelta(minutes=10), after + 2 * DAY, None):  # So that a dense series reads few rows.
+        exceptions = exceptions_of([task], since=after, until=until)[task.pk]
+        for other in occurrences_touching(task, exceptions, since=after, until=until):
+            if other.key != occurrence.key and other.at_utc > after and _was_asked_for(other):
+                return other.at_utc
+    return None
+
+
+def current_occurrence(task: Task, *, now: datetime) -> Occurrence:
+    """The one that "done" means: the one that last rang if it is still owed, else an overdue one, else the next."""
+    none_left = Conflict(_("“%(title)s” has no occurrence left.") % {"title": task.title})
+    if not task.is_open:
+        raise none_left
+    task_catch_up.send(sender=Task, task_ids=[task.pk], now=now)
+    if (last := _last_rung(task)) and _is_still_owed(last, now):
+        return last
+    if row := overdue_records().filter(task=task).first():
+        return occurrence_build(task, row.key, row)
+    upcoming = next(upcoming_occurrences(task, since=now), None)
+    todays = _nearest_today(task, now, upcoming)
+    if waiting := [one for one in todays if one.is_open]:
+        return min(waiting, key=lambda one: abs(one.at_utc - now))
+    if todays and all(one.is_answered for one in todays):  # Or saying it twice would take tomorrow's dose too.
+        raise Conflict(_("“%(title)s” is already done or skipped for today.") % {"title": task.title})
+    if upcoming:
+        return upcoming
+    if last and not last.is_answered:
+        return last
+    raise none_left
+
+
+def owed_occurrence(task: Task, *, now: datetime) -> Occurrence | None:
+    """What a Done button beside the task stands for."""
+    with isolated(task):
+        with suppress(Conflict):
+            if task.is_series:
+                return current_occurrence(task, now=now)
+        return shown_occurrence(task, now=now) if task.is_series else occurrence_get(task, "")
+    return None
+
+
+def _last_rung(task: Task) -> Occurrence | None:
+    row = task.exceptions.filter(rang_at_utc__isnull=False).order_by("-rang_at_utc").first()
+    return occurrence_get(task, row.key) if row else None
+
+
+def _is_still_owed(occurrence: Occurrence, now: datetime) -> bool:
+    record = occurrence.record
+    if occurrence.outcome == Outcome.MISSED and record and record.rang_at_utc:
+        missed_at = min(record.decided_at_utc or now, record.rang_at_utc + _LONGEST_ASKING)
+        return now - missed_at <= RECENT
+    return occurrence.is_open and (occurrence.task.needs_outcome or now - occurrence.over_at_utc <= RECENT)
+
+
+def _nearest_today(task: Task, now: datetime, upcoming: Occurrence | None) -> list[Occurrence]:
+    """Today's occurrences. Where the next is very soon, only those that are as near as it is."""
+    today = local_day(now, task.zone)
+    since, until = instant(today, task.zone), instant(today + DAY, task.zone)
+    if upcoming and upcoming.at_utc < until:
+        since = max(since, now - abs(upcoming.at_utc - now))
+    exceptions = exceptions_of([task], since=since - length_of(task), until=until)[task.pk]
+    found = occurrences_touching(task, exceptions, since=since, until=until)
+    return list(takewhile(lambda one: not upcoming or one.at_utc <= upcoming.at_utc, found))
+
+
+def _was_asked_for(occurrence: Occurrence) -> bool:
+    if occurrence.outcome in (Outcome.OPEN, Outcome.MISSED):
+        return True
+    return bool(occurrence.record and occurrence.record.rang_at_utc)

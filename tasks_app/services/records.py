@@ -1,0 +1,169 @@
+"""The rows that record occurrences: making them, and keeping them with their occurrences when a task's times change."""
+
+from collections import defaultdict, deque
+from datetime import date, datetime, timedelta
+from itertools import islice
+from typing import Any
+
+from django.db.models import Q
+
+from amaya_site.accounts.scope import current_actor
+from tasks_app.models import STATUS_OF, Outcome, Task, TaskOccurrence, TaskStatus
+from tasks_app.occurrences import isolated
+from tasks_app.outcomes import RECENT
+from tasks_app.recurrence import parse_rule
+from tasks_app.series import is_planned, occurrence_keys
+from tasks_app.times import DAY, from_key, instant, last_instant, local_day, to_key, wall_clock
+
+# With more occurrences a day than this, nobody thinks of one of them as having changed its hour.
+_MOST_MATCHED_A_DAY = 48
+_SAME_DOSE_WITHIN = timedelta(hours=3)
+_NOT_YET_DUE = {"due_at_utc": None, "seen_at_utc": None, "raised_at_utc": None}
+
+
+def record_ensure(task: Task, key: str, *, now: datetime) -> TaskOccurrence:
+    """A new row is blank and goes in unseen by Undo, which then only ever has columns to put back."""
+    row = task.exceptions.filter(key=key).first()
+    return row or TaskOccurrence.objects.bulk_create([TaskOccurrence(task=task, key=key, updated_at_utc=now)])[0]
+
+
+def outcome_columns(outcome: Outcome, *, now: datetime, done_at: datetime | None = None) -> dict[str, Any]:
+    is_open = outcome == Outcome.OPEN
+    return {
+        "status": STATUS_OF[outcome],
+        "completed_at_utc": (done_at or now) if outcome == Outcome.DONE else None,
+        "decided_at_utc": None if is_open else now,
+        "decided_by": "" if is_open else current_actor(),
+    }
+
+
+def record_reschedule(row: TaskOccurrence, *, now: datetime) -> None:
+    """In memory, for an occurrence that has been given a new time: it is open again, and has yet to come due."""
+    for name, value in (outcome_columns(Outcome.OPEN, now=now) | _NOT_YET_DUE).items():
+        setattr(row, name, value)
+    row.arm(now)
+
+
+def records_arm_recent(task: Task, *, now: datetime) -> None:
+    """For a series that is open again: the occurrence that has only just passed, unrung, rings after all."""
+    if not (task.is_series and task.is_open):
+        return
+    with isolated(task):
+        passed = deque(occurrence_keys(task, since=max(now - RECENT, task.created_at_utc), until=now), maxlen=1)
+        for row in (record_ensure(task, key, now=now) for key in passed):
+            if not row.rung and row.status == TaskStatus.TODO:
+                row.arm(now)
+                row.save()
+
+
+def records_follow(task: Task, *, before: Task, now: datetime) -> None:
+    """When a series changes its hour, a day that was done, skipped, moved or snoozed stays so."""
+    if task.is_series and before.is_series:
+        _follow_series(task, before, now)
+    elif task.is_series:
+        _begin_series(task, before, now)
+    elif before.is_series:
+        _end_series(task, now)
+    elif task.anchor != before.anchor or any(one.at_utc > now for one in task.asked_reminders):
+        for row in task.exceptions.filter(key="").exclude(due_at_utc=None, status=TaskStatus.TODO):
+            record_reschedule(row, now=now)
+            row.save()
+
+
+def _follow_series(task: Task, before: Task, now: datetime) -> None:
+    today = local_day(now, task.zone)
+    said_something = Q(due_at_utc=None) & (~Q(status=TaskStatus.TODO) | Q(moved_to__gt=""))
+    todays_keys = _keys_on(before, today)
+    first_key = str(today) if len(todays_keys) <= _MOST_MATCHED_A_DAY else to_key(now, task.zone)
+    by_day: dict[date, dict[str, TaskOccurrence]] = defaultdict(dict, {today: {}})
+    for row in task.exceptions.filter(Q(key__gte=first_key) | said_something, key__gt=""):
+        by_day[local_day(from_key(row.key), task.zone)][row.key] = row
+    for day, rows in by_day.items():
+        old_keys = todays_keys if day == today else _keys_on(before, day)
+        successors = _successors(old_keys, _keys_on(task, day), task)
+        for old, new in successors.items():
+            if new not in rows and (old in rows or _is_left_behind(task, old, new, now)):
+                _carry_over(rows.pop(old) if old in rows else record_ensure(task, old, now=now), new, task, now)
+        for row in rows.values():
+            if not row.due_at_utc and row.status != TaskStatus.DONE:
+                _drop_if_gone(row, task, before, now)
+
+
+def _keys_on(task: Task, day: date) -> list[str]:
+    with isolated(task):
+        return list(islice(occurrence_keys(task, since=day, until=day + DAY), _MOST_MATCHED_A_DAY + 1))
+    return []
+
+
+def _successors(old: list[str], new: list[str], task: Task) -> dict[str, str]:
+    """For one day: which new key stands for each old one that has gone."""
+    if max(len(old), len(new)) > _MOST_MATCHED_A_DAY:
+        return {}
+    if len(old) == len(new):
+        return {was: now for was, now in zip(old, new, strict=True) if was not in new and now not in old}
+
+    def apart(one: str, other: str) -> timedelta:
+        return abs(wall_clock(from_key(one), task.zone) - wall_clock(from_key(other), task.zone))
+
+    pairs = sorted((apart(was, now), was, now) for was in set(old) - set(new) for now in set(new) - set(old))
+    found: dict[str, str] = {}
+    for distance, was, now in pairs:
+        if distance <= _SAME_DOSE_WITHIN and was not in found and now not in found.values():
+            found[was] = now
+    return found
+
+
+def _is_left_behind(task: Task, old: str, new: str, now: datetime) -> bool:
+    """Whether the edit has taken an occurrence that lay ahead into the past."""
+    return instant(from_key(new), task.zone) <= now < last_instant(from_key(old), task.zone)
+
+
+def _carry_over(row: TaskOccurrence, key: str, task: Task, now: datetime) -> None:
+    is_ahead = last_instant(from_key(key), task.zone) > now
+    is_unanswered = row.status in (TaskStatus.TODO, STATUS_OF[Outcome.MISSED])
+    if is_unanswered and not row.moved_to and (is_ahead or not row.due_at_utc):
+        record_reschedule(row, now=now)
+    row.key, row.updated_at_utc = key, now
+    row.save()
+
+
+def _drop_if_gone(row: TaskOccurrence, task: Task, before: Task, now: datetime) -> None:
+    if not _is_planned(task, row.key) and (_is_planned(before, row.key) or _is_after_the_end(task, row.key)):
+        row.delete()
+    elif row.moved_to and _is_after_the_end(task, row.moved_to) and not _is_after_the_end(before, row.moved_to):
+        row.store(updated_at_utc=now, **outcome_columns(Outcome.SKIPPED, now=now))
+
+
+def _is_planned(task: Task, key: str) -> bool:
+    with isolated(task):
+        return is_planned(task, key)
+    return False
+
+
+def _is_after_the_end(task: Task, key: str) -> bool:
+    with isolated(task):
+        until = parse_rule(task.recurrence_rule).until if task.recurrence_rule else None
+        ends = [last_instant(end, task.zone) for end in (until, task.recurrence_end_at_utc) if end and end.year < 9000]
+        return any(instant(from_key(key), task.zone) > end for end in ends)
+    return False
+
+
+def _begin_series(task: Task, before: Task, now: datetime) -> None:
+    """What a one-off was, and what was said about it, becomes that day's occurrence."""
+    if not (before.anchor and (row := task.exceptions.filter(key="").first())):
+        return
+    own = to_key(before.anchor, task.zone)
+    key = _successors([own], _keys_on(task, local_day(before.anchor, task.zone)), task).get(own, own)
+    if not task.exceptions.filter(key=key).exists():
+        _carry_over(row, key, task, now)
+
+
+def _end_series(task: Task, now: datetime) -> None:
+    """A ring that was snoozed or moved stays with the one-off that is left."""
+    row = task.exceptions.filter(rings_until_utc__gt=now, status=TaskStatus.TODO).order_by("key").first()
+    if not row and task.anchor:
+        row = task.exceptions.filter(key=to_key(task.anchor, task.zone), due_at_utc=None).first()
+    if row and not task.exceptions.filter(key="").exists():
+        record_reschedule(row, now=now)
+        row.key, row.moved_to, row.moved_end = "", "", ""
+        row.save()
