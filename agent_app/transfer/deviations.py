@@ -11,8 +11,8 @@ from agent_app.transfer.entries import MOST_SPELLED_OUT, Deviation, Entry
 from agent_app.transfer.records import Record
 from agent_app.transfer.report import Report
 from tasks_app.models import Task, TaskStatus
-from tasks_app.series import planned_keys
-from tasks_app.times import DAY, When, from_key, instant, local_day, shifted, to_key
+from tasks_app.series import dose_leads, planned_keys
+from tasks_app.times import DAY, When, from_key, instant, local_day, shifted, to_key, wall_clock
 
 
 def records_by_key(entry: Entry, task: Task, *, now: datetime, report: Report) -> dict[str, Record]:
@@ -32,6 +32,9 @@ def records_by_key(entry: Entry, task: Task, *, now: datetime, report: Report) -
             record.moved_to = to_key(one.to, task.zone)
             record.moved_end = to_key(one.end, task.zone) if one.end else ""
         record.title = one.title or record.title
+        if one.status == TaskStatus.CANCELLED:
+            for dose in doses_of_turn(task, key):
+                records.setdefault(dose, Record(key=dose)).status = one.status
     return records
 
 
@@ -48,6 +51,14 @@ def deviations_by_key(entry: Entry, task: Task, *, now: datetime, report: Report
     for one in sorted(entry.deviations, key=lambda one: not one.reaches_forward):
         by_key |= dict.fromkeys(keys_meant(task, one), one)
     return by_key
+
+
+def doses_of_turn(task: Task, key: str) -> list[str]:
+    """A calendar sees "08:00 and 20:00 daily" as one entry a day, and Amaya as two occurrences."""
+    leads = dose_leads(task)
+    if len(leads) < 2:
+        return [key]
+    return [to_key(wall_clock(from_key(key), task.zone) - lead, task.zone) for lead in leads]
 
 
 def keys_meant(task: Task, deviation: Deviation) -> list[str]:

@@ -1,58 +1,96 @@
-"""Brings a source's changes to an occurrence, and keeps what the user has said about it."""
+"""Brings a source's changes to an occurrence, and keeps what the user has said about it.
 
+A file may hold years of history, so the rows are written here, and the rings are brought into line once at the end.
+"""
+
+from dataclasses import replace
 from datetime import datetime
 
 from agent_app.transfer.records import Record
-from tasks_app import services
-from tasks_app.models import Task, TaskStatus
-from tasks_app.occurrences import occurrence_get
-from tasks_app.times import from_key
+from amaya_site.events.services import event_record
+from tasks_app.models import OUTCOME_OF, Outcome, Task, TaskOccurrence, TaskStatus
+from tasks_app.series import is_planned
+from tasks_app.services.records import outcome_columns, record_ensure, record_reschedule
+from tasks_app.signals import task_catch_up, task_changed
 
 
 def occurrence_merge(*, task: Task, old: Record, new: Record, now: datetime) -> None:
     """`old` and `new` are what the source said before and says now. An occurrence that is done stays as it is."""
-    here = _stored(task, new.key)
-    if here.status == TaskStatus.DONE:
+    stands_alone = not new.key or new.moved_to or new.due_at
+    if not (stands_alone or is_planned(task, new.key) or task.exceptions.filter(key=new.key).exists()):
+        return  # Calendars keep exclusions of days that their rule no longer picks.
+    task_catch_up.send(sender=Task, task_ids=[task.pk], now=now)
+    row = record_ensure(task, new.key, now=now)
+    if row.status == TaskStatus.DONE:
         return
-    merged = _merged(here, old=old, new=new)
-    if (merged.moved_to, merged.moved_end, merged.title) != (here.moved_to, here.moved_end, here.title):
-        _place(task, merged, now=now)
-    if merged.status != _stored(task, new.key).status and occurrence_get(task, new.key):
-        _set_outcome(task, merged, now=now)
-        task.refresh_from_db(fields=["status"])
+    before = Record.of(row)
+    _merge_place(row, old, new, is_new_task=task.created_at_utc == now, now=now)
+    _merge_outcome(row, old, new, now=now)
+    _merge_history(row, new, now=now)
+    _merge_overrides(row, old, new, now=now)
+    if Record.of(row) == before:
+        return
+    row.updated_at_utc = now
+    row.save()
+    if not new.due_at and (row.status, row.moved_to) != (before.status, before.moved_to):
+        event = "occurrence_moved" if row.status == before.status else f"occurrence_{OUTCOME_OF[row.status]}"
+        event_record(event, at=now, subject_id=task.pk, title=task.title, occurrence=row.key)
 
 
-def _merged(here: Record, *, old: Record, new: Record) -> Record:
-    merged = here.model_copy()
-    # A calendar restates an occurrence's time whenever anything about it changes. That is not a move.
-    was_moved_by_user = here.placed_at != old.placed_at
-    if new.placed_at != old.placed_at or not was_moved_by_user:
-        merged.moved_to, merged.moved_end = new.moved_to, new.moved_end
+def occurrences_merged(*, task: Task, now: datetime) -> None:
+    task_changed.send(sender=Task, task_ids=[task.pk], now=now, deleting=False)
+
+
+def _merge_place(row: TaskOccurrence, old: Record, new: Record, *, is_new_task: bool, now: datetime) -> None:
     if new.title != old.title:
-        merged.title = new.title
-    is_reopened = new.status == TaskStatus.TODO
-    if new.status != old.status and (here.status == old.status or not is_reopened):
-        merged.status, merged.completed_at = new.status, new.completed_at
-    return merged
+        row.title = new.title
+    placed_at = row.moved_to or row.key
+    # A calendar restates an occurrence's time whenever anything about it changes. That does not undo the user's move.
+    if new.placed_at == old.placed_at != placed_at:
+        return
+    row.moved_to, row.moved_end = new.moved_to, new.moved_end
+    if new.placed_at == placed_at or is_new_task:
+        return
+    if OUTCOME_OF[row.status] in (Outcome.OPEN, Outcome.MISSED):
+        record_reschedule(row, now=now)
 
 
-def _stored(task: Task, key: str) -> Record:
-    row = task.exceptions.filter(key=key).first()
-    return Record.of(row) if row else Record(key=key)
+def _merge_outcome(row: TaskOccurrence, old: Record, new: Record, *, now: datetime) -> None:
+    outcome = OUTCOME_OF[new.status]
+    if new.status in (old.status, row.status):
+        return
+    if outcome in (Outcome.OPEN, Outcome.MISSED) and row.status != old.status:
+        return  # The user has answered it here.
+    for name, value in outcome_columns(outcome, now=new.decided_at or now, done_at=new.completed_at).items():
+        setattr(row, name, value)
+    row.decided_by = new.decided_by or row.decided_by
+    if outcome == Outcome.OPEN:
+        row.arm(now)
 
 
-def _place(task: Task, record: Record, *, now: datetime) -> None:
-    services.occurrence_restore(task=task, key=record.key, now=now)
-    if record.moved_to or record.title:
-        end = from_key(record.moved_end) if record.moved_end else None
-        to = from_key(record.placed_at)
-        services.occurrence_move(task=task, key=record.key, now=now, to=to, end=end, title=record.title)
+def _merge_history(row: TaskOccurrence, new: Record, *, now: datetime) -> None:
+    """Without it an overdue bill would drop out of view, and a ring that has gone out would be made up for."""
+    if new.due_at and new.due_at <= now and (row.moved_to or row.key) == new.placed_at:
+        row.due_at_utc = row.due_at_utc or new.due_at
+    row.seen_at_utc = row.seen_at_utc or new.seen_at
+    row.raised_at_utc = row.raised_at_utc or new.raised_at
+    rung = {key: at for key, at in new.rung.items() if at <= now}
+    row.rung = {key: at.isoformat() for key, at in rung.items()} | row.rung
+    row.rang_at_utc = max(filter(None, (row.rang_at_utc, *rung.values())), default=None)
 
 
-def _set_outcome(task: Task, record: Record, *, now: datetime) -> None:
-    if record.status == TaskStatus.TODO:
-        _place(task, record, now=now)
-    elif record.status == TaskStatus.DONE:
-        services.occurrence_complete(task=task, key=record.key, now=now)
-    else:
-        services.occurrence_skip(task=task, key=record.key, now=now)
+def _merge_overrides(row: TaskOccurrence, old: Record, new: Record, *, now: datetime) -> None:
+    overrides = dict(row.ring_overrides)
+    for key in old.rings.keys() - new.rings.keys():
+        if overrides.get(key) == old.rings[key].to_json():
+            del overrides[key]
+    for key, said in new.rings.items():
+        if said == old.rings.get(key):
+            continue
+        has_rung = bool(said.at and key in new.rung and new.rung[key] >= said.at)
+        if said.at and said.at <= now and not has_rung:
+            said = replace(said, at=None, snoozed_at=None)  # An import sends no reminder whose time has passed.
+        overrides[key] = said.to_json()
+        if said.at:
+            row.rings_until_utc = max(said.at, row.rings_until_utc or now)
+    row.ring_overrides = {key: said for key, said in overrides.items() if said}

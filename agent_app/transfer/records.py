@@ -1,16 +1,23 @@
-"""What was said about one occurrence, in the form that exports carry and imports compare."""
+"""What is on record about one occurrence, in the form that exports carry and imports compare."""
 
 from collections.abc import Iterable
+from datetime import datetime
 from typing import Annotated, Self
 
 from django.utils.translation import gettext as _
-from pydantic import AfterValidator, AwareDatetime, BaseModel, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
 from agent_app.transfer.report import Report
 from amaya_site.errors import InvalidInput
-from tasks_app.models import MAX_TITLE_CHARS, Task, TaskOccurrence
+from amaya_site.text import one_line
+from schedule_app.models import Channel
+from schedule_app.reminders.services import MAX_PROMPT_CHARS
+from tasks_app.models import MAX_TITLE_CHARS, OUTCOME_OF, Priority, Task, TaskOccurrence, TaskStatus
+from tasks_app.overrides import Override
 from tasks_app.services.timing import check_year
 from tasks_app.times import from_key
+
+_KEY = r"\d{4}-\d\d-\d\d(T\d\d:\d\d:\d\d)?"
 
 
 def _checked_key(key: str) -> str:
@@ -19,18 +26,52 @@ def _checked_key(key: str) -> str:
     return key
 
 
-_Key = Annotated[str, Field(pattern=r"^(\d{4}-\d\d-\d\d(T\d\d:\d\d:\d\d)?)?$"), AfterValidator(_checked_key)]
+def _checked_ring_key(ring_key: str) -> str:
+    _checked_key(ring_key.split("|")[1])
+    return ring_key
+
+
+def _checked_instant(at: datetime) -> datetime:
+    if not at.tzinfo:
+        raise ValueError("no offset")
+    check_year(at)
+    return at
+
+
+def _checked_override(said: Override) -> Override:
+    for at in filter(None, (said.at, said.snoozed_at)):
+        _checked_instant(at)
+    if said.priority not in ("", *Priority.values) or said.channel not in ("", Channel.TELEGRAM, Channel.EMAIL):
+        raise ValueError("unknown priority or channel")
+    if said.title != one_line(said.title)[:MAX_TITLE_CHARS] or len(said.reminder_prompt) > MAX_PROMPT_CHARS:
+        raise ValueError("unfit text")
+    return said
+
+
+_Key = Annotated[str, Field(pattern=f"^({_KEY})?$"), AfterValidator(_checked_key)]
+_RingKey = Annotated[
+    str, Field(pattern=rf"^({_KEY})?\|{_KEY}\|({_KEY})?\|[\w-]{{1,40}}$"), AfterValidator(_checked_ring_key)
+]
+_Instant = Annotated[datetime, AfterValidator(_checked_instant)]
+_Line = Annotated[str, AfterValidator(one_line)]
 
 
 class Record(BaseModel):
-    """With only a key, it says that the occurrence is as its task plans it."""
+    """With only a key, it says that the occurrence is as its task plans it. See TaskOccurrence for the fields."""
 
     key: _Key = ""
-    status: Annotated[str, Field(pattern="^(todo|done|cancelled)$")] = "todo"
-    completed_at: AwareDatetime | None = None
+    status: str = Field(default=TaskStatus.TODO.value, pattern=f"^({'|'.join(OUTCOME_OF)})$")
+    completed_at: _Instant | None = None
+    decided_at: _Instant | None = None
+    decided_by: _Line = Field(default="", max_length=40)
     moved_to: _Key = ""
     moved_end: _Key = ""
-    title: str = Field(default="", max_length=MAX_TITLE_CHARS)
+    title: _Line = Field(default="", max_length=MAX_TITLE_CHARS)
+    due_at: _Instant | None = None
+    seen_at: _Instant | None = None
+    raised_at: _Instant | None = None
+    rings: dict[_RingKey, Annotated[Override, AfterValidator(_checked_override)]] = {}
+    rung: dict[_RingKey, _Instant] = {}
 
     @classmethod
     def of(cls, row: TaskOccurrence) -> Self:
@@ -38,9 +79,16 @@ class Record(BaseModel):
             key=row.key,
             status=row.status,
             completed_at=row.completed_at_utc,
+            decided_at=row.decided_at_utc,
+            decided_by=row.decided_by,
             moved_to=row.moved_to,
             moved_end=row.moved_end,
             title=row.title,
+            due_at=row.due_at_utc,
+            seen_at=row.seen_at_utc,
+            raised_at=row.raised_at_utc,
+            rings={key: Override.from_json(said) for key, said in row.ring_overrides.items()},
+            rung={key: datetime.fromisoformat(at) for key, at in row.rung.items()},
         )
 
     @property

@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property, partial
 
+from django.db.models import Q
+
 from agent_app.transfer.changes import changed_fields, changed_parts, part_digests
 from agent_app.transfer.deviations import keys_meant, records_by_key
 from agent_app.transfer.entries import OCCURRENCE_MARK, Deviation, Entry
-from agent_app.transfer.merging import occurrence_merge
+from agent_app.transfer.merging import occurrence_merge, occurrences_merged
 from agent_app.transfer.models import ImportMark
 from agent_app.transfer.readers.dates import read_date
 from agent_app.transfer.records import Record
@@ -133,6 +135,8 @@ class Store:
             old, new = (records.get(key, Record(key=key)) for records in (before, wanted))
             if old != new:
                 yield partial(occurrence_merge, task=task, old=old, new=new, now=self.now)
+        if wanted != before:
+            yield partial(occurrences_merged, task=task, now=self.now)
         if sets_status:
             yield partial(self._apply_status, entry, task)
         yield partial(self._mark, entry, wanted)
@@ -223,7 +227,8 @@ def _imported_records(task: Task, mark: ImportMark | None) -> Records:
     if mark and mark.occurrences is not None:
         return _marked_records(mark)
     imports = Event.objects.filter(event_type__in=("imported", "calendar_refreshed")).values("at_utc")
-    return {row.key: Record.of(row) for row in task.exceptions.filter(updated_at_utc__in=imports)}
+    rows = task.exceptions.filter(Q(status=TaskStatus.CANCELLED) | Q(moved_to__gt=""), updated_at_utc__in=imports)
+    return {row.key: Record.of(row) for row in rows.filter(status__in=TaskStatus.values)}
 
 
 def _rekeyed(records: Records, old_keys: dict[str, str], task: Task) -> Records:

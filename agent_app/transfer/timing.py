@@ -11,6 +11,7 @@ from agent_app.transfer.report import Report
 from amaya_site.accounts.scope import current_user
 from amaya_site.errors import InvalidInput
 from tasks_app.models import Task
+from tasks_app.series import dose_leads
 from tasks_app.services import TaskFields
 from tasks_app.services.timing import check_year
 from tasks_app.times import When, from_key, wall_clock
@@ -51,10 +52,14 @@ class Timing(BaseModel):
             timing.start, timing.end, timing.due = task.start, task.end, task.due
             timing.reminders = [reminder.at_utc for reminder in task.reminders.all()]
             return timing
-        timing.start, timing.end, timing.due = (_on_wall_clock(when, task) for when in (task.start, task.end, task.due))
+        timing.start, timing.end, timing.due = (
+            when and _on_wall_clock(when, task) for when in (task.start, task.end, task.due)
+        )
         timing.leads = [reminder.lead for reminder in task.reminders.all()]
-        if not (task.start or task.due):
-            timing.reminders, timing.leads = [from_key(task.series_start)], [lead for lead in timing.leads if lead]
+        if doses := dose_leads(task):
+            times = [reminder.at_utc for reminder in task.reminders.all() if reminder.lead in doses]
+            timing.reminders = [_on_wall_clock(at, task) for at in times]
+            timing.leads = [lead for lead in timing.leads if lead not in doses]
         timing.rule, timing.until = task.recurrence_rule, task.recurrence_end_at_utc
         timing.extra_dates = [from_key(key) for key in task.extra_dates]
         return timing
@@ -101,7 +106,7 @@ def take_timing(entry: Entry, text: str, *, checksum: str, report: Report) -> bo
     return True
 
 
-def _on_wall_clock(when: When | None, task: Task) -> When | None:
+def _on_wall_clock(when: When, task: Task) -> When:
     if when == task.anchor:
         return from_key(task.series_start)  # As it was given, even in the hour that a clock change skips.
     return wall_clock(when, task.zone) if isinstance(when, datetime) else when

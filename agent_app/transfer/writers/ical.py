@@ -11,6 +11,7 @@ from django.utils.encoding import force_str
 from icalendar import Alarm, Calendar, Component, Event, Timezone, Todo
 from icalendar.prop import vInline, vText
 
+from agent_app.transfer.deviations import doses_of_turn
 from agent_app.transfer.ical_extensions import TIME_PROPERTIES, encoded, times_checksum
 from agent_app.transfer.records import records_of
 from agent_app.transfer.timing import Timing
@@ -20,6 +21,7 @@ from schedule_app.models import Origin, ScheduleItem
 from schedule_app.states import OPEN, Status
 from tasks_app.models import Priority, Task, TaskKind, TaskStatus
 from tasks_app.occurrences import occurrence_get
+from tasks_app.series import dose_leads, planned_keys
 from tasks_app.times import DAY, When, from_key, shifted, wall_clock
 
 FEED_LOOKS_BACK = timedelta(days=90)
@@ -161,8 +163,9 @@ class _TaskWriter:
         if repeats.own_rule:
             component.add("X-AMAYA-RRULE", repeats.own_rule)
             _add(component, X_AMAYA_RDATE=",".join(key.replace("-", "").replace(":", "") for key in task.extra_dates))
-        skipped = [row.key for row in task.exceptions.all() if row.status == TaskStatus.CANCELLED]
-        self._add_dates(component, "EXDATE", map(from_key, skipped))
+        skipped = {row.key for row in task.exceptions.all() if row.status == TaskStatus.CANCELLED}
+        excluded = (key for key in sorted(skipped) if _is_turn(task, key) and skipped >= set(doses_of_turn(task, key)))
+        self._add_dates(component, "EXDATE", map(from_key, excluded))
 
     def _add_dates(self, component: Component, name: str, dates: Iterable[When]) -> None:
         for when in dates:
@@ -172,6 +175,8 @@ class _TaskWriter:
         for row in self.task.exceptions.all():
             is_done = row.status == TaskStatus.DONE
             is_shown = row.status != TaskStatus.CANCELLED and (row.moved_to or (is_done and not self.is_feed))
+            if len(dose_leads(self.task)) > 1:  # The component stands for all of a turn's doses, and the row for one.
+                is_shown = is_shown and self.is_feed and _is_turn(self.task, row.key)
             if is_shown and (occurrence := occurrence_get(self.task, row.key)):
                 component = self._component(occurrence.title, TaskStatus.DONE if is_done else TaskStatus.TODO)
                 component.add("RECURRENCE-ID", self._time(from_key(row.key)))
@@ -190,6 +195,13 @@ class _TaskWriter:
         if self.task.is_series:
             return wall_clock(when, self.task.zone).replace(tzinfo=self.task.zone, microsecond=0)
         return when.astimezone(UTC).replace(microsecond=0)
+
+
+def _is_turn(task: Task, key: str) -> bool:
+    if not key:
+        return False  # The row is from before the task began to repeat.
+    planned = wall_clock(from_key(key), task.zone)
+    return key in planned_keys(task, since=planned, until=planned + timedelta(seconds=1))
 
 
 def _reminder(item: ScheduleItem, now: datetime, *, has_alarm: bool) -> Event:

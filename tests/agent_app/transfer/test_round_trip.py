@@ -11,10 +11,13 @@ import pytest
 from django.utils import timezone
 
 from agent_app.transfer.exporting import export
-from schedule_app.rings.selectors import rings_between
+from schedule_app.models import ScheduleItem
+from schedule_app.reminders.services import reminder_snooze
+from schedule_app.rings.selectors import occurrence_rings, rings_between
 from tasks_app import services
+from tasks_app.models import TaskOccurrence
 from tasks_app.occurrences import upcoming_occurrences
-from tests.agent_app.transfer.helpers import local, take, task, todoist
+from tests.agent_app.transfer.helpers import alarm, calendar, event, local, take, task, todoist
 from tests.agent_app.transfer.test_csv_import import ticktick
 
 both_formats = pytest.mark.parametrize("format", ["ics", "csv"])
@@ -27,7 +30,7 @@ RULES = (
 def rings(days=45):
     now = timezone.now()
     found = rings_between(now, now + timedelta(days=days))
-    return sorted((one.at, one.occurrence.title, one.occurrence.task.priority) for one in found)
+    return sorted((one.at, one.title, one.priority) for one in found if one.is_armed and not one.has_rung)
 
 
 def ring_times(days=45):
@@ -73,6 +76,60 @@ def test_a_course_still_ends_and_no_reminder_is_still_none(format, arrives_the_s
     create("Quiet", due=date(2031, 3, 10), has_default_reminder=False)
     assert ring_times() == ["03-04 08:00", "03-04 20:00", "03-05 08:00", "03-05 20:00"]
     arrives_the_same(format)
+
+
+@both_formats
+def test_one_skipped_dose_leaves_the_other(format, arrives_the_same):
+    pills = create(reminders=[at("03-03T20:00"), at("03-04T08:00")], recurrence_rule="FREQ=DAILY")
+    for key in ("03-04T20", "03-05T08", "03-05T20"):
+        services.occurrence_skip(task=pills, key=f"2031-{key}:00:00", now=timezone.now())
+    assert ring_times(days=3) == ["03-03 20:00", "03-04 08:00", "03-06 08:00"]
+    assert icalendar.Calendar.from_ical(exported("ics")).todos[0].exdates == [at("03-05T20:00+08:00")]
+    arrives_the_same(format)
+
+
+@both_formats
+def test_a_snooze_rings_elsewhere_and_the_ring_before_it_does_not(format, phone, as_someone_new):
+    create(reminders=[at("03-03T10:05")], recurrence_rule="FREQ=DAILY")
+    create("Tax", due=date(2031, 3, 3), reminders=[at("03-03T10:05")])
+    phone.wait(minutes=30)
+    for item in ScheduleItem.objects.filter(is_sent=True, title="Pills"):
+        reminder_snooze(item=item, until=timezone.now() + timedelta(hours=2), now=timezone.now())
+    content = exported(format)
+    with as_someone_new():
+        take(content)
+        assert ring_times(days=1) == ["03-03 12:30", "03-04 10:05"]
+        pending = ScheduleItem.objects.filter(acknowledgment_status="pending")
+        assert [local(item.due_at) for item in pending] == ["03-03 12:30"]
+
+
+@both_formats
+def test_a_snooze_that_has_passed_by_the_import_is_not_sent(format, clock, as_someone_new):
+    made, now = create(reminders=[at("03-03T10:05")]), timezone.now()
+    [ring] = rings_between(now, now + timedelta(days=1))
+    services.ring_override(task=made, key="", ring_key=ring.key, at=now + timedelta(hours=1), now=now)
+    content = exported(format)
+    clock.shift(30 * 86400)
+    with as_someone_new():
+        take(content)
+        assert not ScheduleItem.objects.exists()
+
+
+@both_formats
+def test_what_was_done_missed_and_left_overdue_comes_along(format, phone, as_someone_new):
+    def history():
+        columns = ("task__title", "key", "status", "due_at_utc", "completed_at_utc", "decided_by")
+        return sorted(TaskOccurrence.objects.values_list(*columns))
+
+    pills = create(reminders=[at("03-03T11:00")], recurrence_rule="FREQ=DAILY", priority="low")
+    create("Bill", due=date(2031, 3, 3), recurrence_rule="FREQ=MONTHLY", priority="low")
+    phone.wait(hours=26)
+    services.occurrence_complete(task=pills, key="2031-03-04T11:00:00", now=timezone.now())
+    content, expected = exported(format), history()
+    assert [status for _title, _key, status, *_rest in expected] == ["todo", "missed", "done"]
+    with as_someone_new():
+        take(content)
+        assert history() == expected
 
 
 @both_formats
@@ -124,7 +181,17 @@ def test_a_calendar_that_another_program_saved_again_is_still_exact(as_someone_n
 @pytest.mark.parametrize("column", ["timing", "occurrences"])
 @pytest.mark.parametrize(
     "cell",
-    ["{", "[]", '{"key":"2031-13-45"}', '{"key":"0001-01-01"}', '{"status":"lost"}', '{"moved_to":5}'],
+    [
+        "{",
+        "[]",
+        '{"key":"2031-13-45"}',
+        '{"key":"0001-01-01"}',
+        '{"status":"lost"}',
+        '{"moved_to":5}',
+        '{"rings":{"x":{}}}',
+        '{"rings":{"|2031-03-04||0":{"priority":"top"}}}',
+        '{"rings":{"|2031-03-04||0":{"at":"2031-03-04T08:00"}}}',
+    ],
 )
 def test_a_damaged_cell_is_reported_and_costs_only_itself(column, cell, as_someone_new):
     create(start=at("03-04T08:00"), recurrence_rule="FREQ=DAILY;COUNT=2")
@@ -165,6 +232,14 @@ def test_another_apps_task_rings_at_the_time_it_names(content, expected):
     assert ring_times(days=2) == expected
 
 
+@pytest.mark.xfail(strict=True, reason="A creation time from the file makes the import look like an edit")
+def test_an_older_event_that_is_under_way_does_not_ring_on_arrival(phone):
+    times = "DTSTART:20310303T010000Z", "DTEND:20310303T050000Z", "CREATED:20310101T000000Z"
+    take(calendar(event("Workshop", *times, alarm("TRIGGER:-PT10M"))))
+    services.task_update(task=task("Workshop"), priority="low", now=timezone.now())
+    assert (ring_times(), phone.wait(minutes=5)) == ([], [])
+
+
 def random_time(random):
     day = date(2031, 3, 4) + timedelta(days=random.randrange(28))
     return datetime.combine(day, time(random.choice([0, 1, 2, 8, 15, 23]), random.choice([0, 30])))
@@ -176,7 +251,7 @@ def random_fields(random):
     later = anchor + timedelta(days=random.randrange(3))
     doses = [first + timedelta(hours=hours) for hours in random.sample([0, 4, 12], random.randint(1, 3))]
     shapes = [
-        {"reminders": doses},
+        {"reminders": [first, first + timedelta(hours=20)], "notice": [timedelta(minutes=10)]},
         {"reminders": doses},
         {"due": anchor},
         {"start": anchor},
@@ -209,6 +284,15 @@ def change_some_occurrences(series, random):
         change(task=series, key=one.key, now=now, **(moved if change is services.occurrence_move else {}))
 
 
+def override_some_rings(made, random):
+    now = timezone.now()
+    coming = [ring for one in islice(upcoming_occurrences(made, since=now), 3) for ring in occurrence_rings(one)]
+    for ring in random.sample(coming, min(len(coming), random.randrange(3))):
+        later = max(ring.at, now) + timedelta(minutes=random.choice([10, 600, 3000]))
+        choices = [{"at": later}, {"at": later, "snoozed_at": now}, {"is_cancelled": True}, {"priority": "high"}]
+        services.ring_override(task=made, key=ring.occurrence.key, ring_key=ring.key, now=now, **random.choice(choices))
+
+
 @pytest.mark.parametrize(("seed", "zone"), list(enumerate(["Asia/Shanghai", "Europe/London", "America/New_York"])))
 def test_generated_tasks_ring_the_same_through_both_formats(seed, zone, as_someone_new, arrives_the_same):
     random = Random(seed)
@@ -217,6 +301,7 @@ def test_generated_tasks_ring_the_same_through_both_formats(seed, zone, as_someo
             made = create(f"Task {number}", **random_fields(random))
             if made.is_series:
                 change_some_occurrences(made, random)
+            override_some_rings(made, random)
         assert len(rings()) > 25
         arrives_the_same("ics", timezone=zone)
         arrives_the_same("csv", timezone=zone)

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from agent_app.transfer.models import ImportMark
 from agent_app.transfer.subscriptions import subscription_add, subscription_refresh
+from schedule_app.rings.selectors import rings_between
 from tasks_app import services
 from tests.agent_app.transfer.helpers import CalendarHost, alarm, calendar, event, local, shown, take, task, todoist
 
@@ -110,6 +111,19 @@ def test_the_users_priority_and_notice_follow_an_event_that_moves(publish):
     assert (task("Sync").priority, local(task("Sync").reminder_time_utc)) == ("high", "03-06 12:00")
     publish(event("Sync", "DTSTART:20310306T060000Z", alarm("TRIGGER:-PT30M")))
     assert local(task("Sync").reminder_time_utc) == "03-06 13:30"
+
+
+@pytest.mark.parametrize("hour", ["09", "10"])
+def test_a_cancelled_ring_and_a_raised_priority_outlive_a_change(publish, hour):
+    def rings():
+        return rings_between(timezone.now(), timezone.now() + timedelta(days=30))
+
+    publish(weekly())
+    for ring, said in zip(rings(), ({"is_cancelled": True}, {"priority": "high"}), strict=False):
+        key = ring.occurrence.key
+        services.ring_override(task=task("Sync"), key=key, ring_key=ring.key, now=timezone.now(), **said)
+    publish(weekly("DESCRIPTION:New room", hour=hour))
+    assert [(local(ring.at)[:5], ring.priority) for ring in rings()] == [("03-11", "high"), ("03-18", "none")]
 
 
 def test_a_one_off_that_the_user_moved_and_cancelled_stays_so(publish):
