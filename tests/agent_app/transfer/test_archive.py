@@ -183,7 +183,7 @@ def test_unfit_rows_and_files_are_skipped_by_name(tool, as_someone_new):
     ("damage", "cause"),
     [
         (lambda text: text[:-20], "cut short"),
-        (lambda text: text.replace('"version": 1', '"version": 3'), "newer version"),
+        (lambda text: text.replace('"version": 2', '"version": 3'), "newer version"),
     ],
 )
 def test_an_archive_that_cannot_be_trusted_is_refused_whole(damage, cause):
