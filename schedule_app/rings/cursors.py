@@ -95,8 +95,7 @@ def _reconcile_batch(due: QuerySet[RingCursor], now: datetime) -> None:
         if not task.is_zone_pinned and task.timezone != current_user().timezone and not cursor.fault:
             # A crash cut a change of zone short.
             tasks_follow_zone(now=now)
-            if Task.objects.get(pk=task.pk).timezone != task.timezone:
-                return
+            return
         _advance(cursor, task, now)
         if time.monotonic() > deadline:
             return

@@ -178,7 +178,11 @@ def _is_owed_at_once(occurrence: Occurrence, next_due: NextDue) -> bool:
     task, record, armed_at = occurrence.task, occurrence.record, _armed_at(occurrence)
     if record and record.rung:
         return False
-    was_changed = bool(record and record.armed_at_utc == armed_at) if task.is_series else armed_at > task.created_at_utc
+    was_changed = (
+        bool(record and record.armed_at_utc == armed_at)
+        if task.is_series
+        else armed_at > (task.recorded_since_utc or task.created_at_utc)
+    )
     if not was_changed:
         return False
     if not task.is_reminder_only:

@@ -232,7 +232,6 @@ def test_another_apps_task_rings_at_the_time_it_names(content, expected):
     assert ring_times(days=2) == expected
 
 
-@pytest.mark.xfail(strict=True, reason="A creation time from the file makes the import look like an edit")
 def test_an_older_event_that_is_under_way_does_not_ring_on_arrival(phone):
     times = "DTSTART:20310303T010000Z", "DTEND:20310303T050000Z", "CREATED:20310101T000000Z"
     take(calendar(event("Workshop", *times, alarm("TRIGGER:-PT10M"))))
