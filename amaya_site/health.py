@@ -38,5 +38,29 @@ def latest(part: Part) -> Report | None:
     return Report(content["ok"], datetime.fromisoformat(content["at"]), content["detail"])
 
 
+def fault_note(task_id: str, *, until: datetime) -> None:
+    """Lets `/healthz` know of a task that cannot ring, without opening every user's file."""
+    with suppress(OSError):
+        write_atomically(_faults() / task_id, until.isoformat().encode(), durable=False)
+
+
+def fault_clear(task_id: str) -> None:
+    with suppress(OSError):
+        (_faults() / task_id).unlink()
+
+
+def has_faults(now: datetime) -> bool:
+    """A note that is not renewed lapses, since its task or its user may have been deleted."""
+    for note in _faults().glob("*"):
+        with suppress(OSError, ValueError):
+            if now < datetime.fromisoformat(note.read_text()):
+                return True
+    return False
+
+
+def _faults() -> Path:
+    return settings.DATA_DIR / "run" / "health" / "faults"
+
+
 def _file(part: Part) -> Path:
     return settings.DATA_DIR / "run" / "health" / f"{part}.json"

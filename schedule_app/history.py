@@ -3,12 +3,16 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Coalesce
+from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from amaya_site.accounts.scope import current_user, user_transaction
+from amaya_site.accounts.validators import find_zone
+from amaya_site.errors import InvalidInput
 from amaya_site.times import local_instant
 from schedule_app.models import Answer, Origin, ScheduleItem
 from schedule_app.states import Status
@@ -62,6 +66,17 @@ def history(*, since: datetime | None, until: datetime, now: datetime, task: Tas
     entries.sort(key=lambda entry: instant(entry.at, zone))
     totals.update(entry.outcome.value for entry in entries)
     return History(entries[-MOST_ENTRIES:], dict(totals), len(entries) > MOST_ENTRIES)
+
+
+def history_of_days(*, first: date | None, last: date | None, now: datetime, task: Task | None = None) -> History:
+    """With no last day, it runs through today, or through the task's own day if it is a one-off."""
+    if first and last and last < first:
+        raise InvalidInput(_("The end comes before the start."))
+    own_day = (
+        timezone.localdate(task.due_at_utc or task.start_at_utc or task.reminder_time_utc or now) if task else None
+    )
+    last = last or max(filter(None, [timezone.localdate(now), first, None if task and task.is_series else own_day]))
+    return history(since=local_instant(first) if first else None, until=local_instant(last + DAY), now=now, task=task)
 
 
 def streak(task: Task) -> int:
@@ -175,7 +190,8 @@ def _of_row(row: TaskOccurrence, task: Task) -> Entry:
     if row.key:
         at = from_key(row.moved_to or row.key)
         if isinstance(at, datetime):
-            at = row.due_at_utc or placed(at, task.zone if task.is_zone_pinned else current_user().zone)
+            has_own_zone = task.is_zone_pinned and find_zone(task.timezone)
+            at = row.due_at_utc or placed(at, task.zone if has_own_zone else current_user().zone)
     status = task.status if row.status == TaskStatus.TODO else row.status
     return entry_of(Occurrence(task, row.key, row.title or task.title, status, at, None, None, None, row))
 

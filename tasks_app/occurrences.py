@@ -94,6 +94,16 @@ def isolated(task: Task) -> Iterator[None]:
         logger.warning("Task %s cannot be expanded: %s", task.pk, type(error).__name__)
 
 
+def can_expand(task: Task) -> bool:
+    """False if its stored zone, rule or dates cannot be read."""
+    with isolated(task):
+        since = wall_clock(task.armed_at, task.zone)
+        if task.is_series:
+            next(occurrence_keys(task, since=since, until=since + DAY), None)
+        return True
+    return False
+
+
 def occurrences_between(
     since: datetime,
     until: datetime,

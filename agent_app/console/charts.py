@@ -74,7 +74,7 @@ def outcome_chart(now: datetime) -> Chart:
 def _outcome(state: str, answer: str) -> Series | None:
     """None for one that was cancelled, or has been put off."""
     if answer:
-        return {Answer.ACKNOWLEDGE.value: _ACKNOWLEDGED, Answer.SKIP.value: _SKIPPED}.get(answer)
+        return {Answer.SNOOZE.value: None, Answer.SKIP.value: _SKIPPED}.get(answer, _ACKNOWLEDGED)
     if state == Status.FAILED:
         return _FAILED
     return _UNANSWERED if state in (Status.IGNORED, *AWAITING_ANSWER) else None

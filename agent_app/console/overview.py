@@ -17,7 +17,9 @@ from amaya_site.console.menu import Menu, Section
 from amaya_site.console.pages import Page
 from amaya_site.console.site import site
 from schedule_app.reminders.selectors import reminders_awaiting_answer, reminders_in_trouble
+from schedule_app.rings.selectors import faulty_tasks
 from tasks_app.models import Task, TaskStatus
+from tasks_app.outcomes import overdue_occurrences
 from tasks_app.selectors import overdue_tasks
 from tasks_app.services.timing import YEARS
 
@@ -45,6 +47,8 @@ class OverviewPage(Page):
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         now, today, first = timezone.now(), timezone.localdate(), self._first_day()
         week, overdue = slots_by_day(start=first, days=WEEK.days), overdue_tasks(now=now)
+        shown = list(overdue[:OVERDUE_SHOWN])
+        owed = overdue_occurrences([task for task in shown if task.is_series], now=now)
         gauges = service_gauges(now) if is_owner(self.request) else []
         return super().get_context_data(
             now=now,
@@ -53,7 +57,8 @@ class OverviewPage(Page):
             week=week,
             earlier=first - WEEK,
             later=first + WEEK,
-            overdue=overdue[:OVERDUE_SHOWN],
+            overdue=[(task, owed[task.pk][0].at if task.pk in owed else task.due) for task in shown],
+            faulty=faulty_tasks()[:OVERDUE_SHOWN],
             counts={
                 "open": Task.objects.filter(status=TaskStatus.TODO).count(),
                 "overdue": overdue.count(),

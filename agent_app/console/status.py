@@ -27,6 +27,7 @@ from amaya_site.console.site import site
 from amaya_site.jobs.registry import Queue
 from amaya_site.jobs.status import jobs_waiting
 from schedule_app.reminders.selectors import reminders_in_trouble, reminders_open
+from schedule_app.rings.selectors import faulty_tasks
 
 USERS_PER_PAGE = 50
 
@@ -46,6 +47,11 @@ class Reading:
     open_reminders: int = 0
     undelivered: int = 0
     damage: str = ""
+    faulty: int = 0  # Tasks that cannot be expanded.
+
+    @property
+    def is_sound(self) -> bool:
+        return not (self.damage or self.undelivered or self.faulty)
 
 
 def service_gauges(now: datetime) -> list[Gauge]:
@@ -87,16 +93,18 @@ def reading_of(user: User) -> Reading:
 def _read(user: User, version: object) -> Reading:
     """`version` is only part of the cache's key, so that a thousand unchanged files are not opened again."""
     with user_scope(user):
-        return Reading(reminders_open().count(), reminders_in_trouble().count())
+        return Reading(reminders_open().count(), reminders_in_trouble().count(), faulty=faulty_tasks().count())
 
 
 def _delivery_gauge(readings: list[Reading]) -> Gauge:
     undelivered = sum(reading.undelivered for reading in readings)
     damaged = sum(bool(reading.damage) for reading in readings)
     detail = _("Unreadable user files: %(count)d") % {"count": damaged} if damaged else ""
+    if faulty := sum(reading.faulty for reading in readings):
+        detail = f"{_('Tasks that cannot ring')}: {faulty} {detail}".strip()
     if undelivered:
         return Gauge(_("Deliveries"), "red", _("%(count)d not delivered") % {"count": undelivered}, detail)
-    if damaged:
+    if damaged or faulty:
         return Gauge(_("Deliveries"), "red", _("Failing"), detail)
     return Gauge(_("Deliveries"), "green", _("None failed"))
 
@@ -110,7 +118,7 @@ class StatusPage(Page):
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         readings = {user: reading_of(user) for user in User.objects.all()}
-        trouble_first = sorted(readings, key=lambda user: not (readings[user].damage or readings[user].undelivered))
+        trouble_first = sorted(readings, key=lambda user: readings[user].is_sound)
         page = Paginator(trouble_first, USERS_PER_PAGE).get_page(self.request.GET.get("page"))
         return super().get_context_data(
             gauges=[*service_gauges(timezone.now()), _delivery_gauge(list(readings.values()))],

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
 from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from amaya_site.accounts.scope import current_user
 from amaya_site.console.display import Tone
@@ -11,7 +13,7 @@ from amaya_site.text import clock_text
 from schedule_app.agenda import STATUS_LABELS, AgendaEntry, agenda
 from schedule_app.states import Status
 from tasks_app.models import Outcome, TaskKind, TaskStatus
-from tasks_app.times import local_day
+from tasks_app.times import last_instant, local_day
 
 _TONES: dict[str, Tone] = {TaskKind.EVENT: "blue", TaskKind.DUE: "amber", TaskKind.REMINDER: "violet"}
 _SETTLED = (Outcome.DONE, Outcome.SKIPPED)
@@ -38,7 +40,13 @@ class Slot:
 
     @property
     def tone(self) -> Tone:
-        return "red" if self.entry.status in (Status.FAILED, Outcome.MISSED) else _TONES[self.entry.kind]
+        is_alarming = self.is_overdue or self.entry.status in (Status.FAILED, Outcome.MISSED)
+        return "red" if is_alarming else _TONES[self.entry.kind]
+
+    @property
+    def is_overdue(self) -> bool:
+        is_open_deadline = (self.entry.kind, self.entry.status) == (TaskKind.DUE, TaskStatus.TODO)
+        return is_open_deadline and last_instant(self.entry.at, current_user().zone) < timezone.now()
 
     @property
     def is_settled(self) -> bool:
@@ -47,6 +55,8 @@ class Slot:
     @property
     def caption(self) -> str:
         """Its state, or until it has one worth telling, its kind."""
+        if self.is_overdue:
+            return _("Overdue")
         state = None if self.entry.status in (TaskStatus.TODO, Status.PENDING) else STATUS_LABELS.get(self.entry.status)
         return str(state or TaskKind(self.entry.kind).label)
 

@@ -1,10 +1,9 @@
 """Tools that tell what was due and what became of it, and correct that."""
 
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import datetime
 from typing import Annotated, Any, Literal, Self
 
-from django.utils import timezone
 from django.utils.translation import gettext as _
 from pydantic import BeforeValidator
 
@@ -17,8 +16,7 @@ from agent_app.tools.registry import tool
 from agent_app.tools.tasks_occurrences import OCCURRENCES
 from amaya_site.errors import Conflict, InvalidInput
 from amaya_site.text import when_text
-from amaya_site.times import local_instant
-from schedule_app.history import Entry, History, entry_of, entry_of_reminder, history, streak
+from schedule_app.history import Entry, entry_of, entry_of_reminder, history_of_days, streak
 from schedule_app.models import ScheduleItem
 from schedule_app.reminders.selectors import reminder_get
 from schedule_app.reminders.services import reminder_set_outcome
@@ -27,7 +25,7 @@ from tasks_app.models import Outcome, Task
 from tasks_app.occurrences import occurrence_find, occurrence_get
 from tasks_app.outcomes import current_occurrence
 from tasks_app.selectors import task_get
-from tasks_app.times import DAY, When
+from tasks_app.times import When
 
 MOST_FOR_MODEL = 60
 
@@ -83,17 +81,6 @@ def get_history(
         streak=streak(task) if task else None,
         truncated=found.is_truncated or len(entries) < len(found.entries),
     )
-
-
-def history_of_days(*, first: date | None, last: date | None, now: datetime, task: Task | None = None) -> History:
-    """With no last day, it runs through today, or through the task's own day if it is a one-off."""
-    if first and last and last < first:
-        raise InvalidInput(_("The end comes before the start."))
-    own_day = (
-        timezone.localdate(task.due_at_utc or task.start_at_utc or task.reminder_time_utc or now) if task else None
-    )
-    last = last or max(filter(None, [timezone.localdate(now), first, None if task and task.is_series else own_day]))
-    return history(since=local_instant(first) if first else None, until=local_instant(last + DAY), now=now, task=task)
 
 
 @tool(writes=True, group=OCCURRENCES)

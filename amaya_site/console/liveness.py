@@ -27,4 +27,6 @@ def healthz(request: HttpRequest) -> JsonResponse:
     """Needs no login, so it names the stalled part and never the cause."""
     signs = vital_signs(timezone.now())
     parts = {part: "ok" if is_alive else "stalled" for part, is_alive in signs.items()}
+    if health.has_faults(timezone.now()):
+        parts["tasks"] = "faulty"  # Still 200: everything else rings, and a restart would not mend it.
     return JsonResponse({"ok": all(signs.values()), **parts}, status=200 if all(signs.values()) else 503)

@@ -1,3 +1,3 @@
-from schedule_app.admin import deliveries, items
+from schedule_app.admin import deliveries, history, items, tasks, upcoming
 
-__all__ = ["deliveries", "items"]
+__all__ = ["deliveries", "history", "items", "tasks", "upcoming"]

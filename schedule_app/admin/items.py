@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -6,7 +6,7 @@ from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.db.models.functions import Coalesce
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminTextareaWidget
@@ -24,9 +24,11 @@ from schedule_app.models import ScheduleItem
 from schedule_app.reminders import services
 from schedule_app.reminders.ladder import reminder_retry
 from schedule_app.reminders.selectors import reminders_in_trouble
+from schedule_app.rings.pending import rings_without_items
 from schedule_app.states import AWAITING_ANSWER, OPEN, Status, Trigger, next_status
 from tasks_app.admin.display import PRIORITY_RANK, priority_badge
 
+LATER_SHOWN = 5
 _DUE = Coalesce("snoozed_until_utc", "reminder_time_utc")
 
 
@@ -76,13 +78,21 @@ class AttentionFilter(admin.SimpleListFilter):
         return items.filter(acknowledgment_status__in=states) if states else items
 
 
+class StateFilter(admin.ChoicesFieldListFilter):
+    def choices(self, changelist: Any) -> Iterator[Any]:
+        for choice in super().choices(changelist):
+            is_ignored = choice["display"] == Status.IGNORED.label
+            yield {**choice, "display": _("Skipped or unanswered")} if is_ignored else choice
+
+
 @admin.register(ScheduleItem, site=site)
 class ScheduleItemAdmin(ServiceAdmin):
     menu = Menu(Section.PLANS, 30, "notifications")
     list_display = ["reminder", "when", "state", "priority_badge", "origin"]
-    list_filter = [AttentionFilter, "acknowledgment_status", "priority", "origin", "channel"]
+    list_filter = [AttentionFilter, ("acknowledgment_status", StateFilter), "priority", "origin", "channel"]
     search_fields = ["title", "reminder_prompt"]
     ordering = [_DUE.desc()]
+    list_before_template = "admin/schedule_app/scheduleitem/later.html"
 
     form = ItemForm
     summary_template = "admin/schedule_app/scheduleitem/summary.html"
@@ -116,6 +126,11 @@ class ScheduleItemAdmin(ServiceAdmin):
     @admin.display(description=_("priority"), ordering=PRIORITY_RANK)
     def priority_badge(self, item: ScheduleItem) -> str:
         return priority_badge(item.priority)
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        is_plain_list = self.has_view_permission(request) and request.method == "GET" and not request.GET
+        later = rings_without_items(timezone.now(), most=LATER_SHOWN) if is_plain_list else []
+        return super().changelist_view(request, {"later": later, **(extra_context or {})})
 
     def has_change_permission(self, request: HttpRequest, obj: ScheduleItem | None = None) -> bool:
         """A reminder that closed while its form was open gets the service's refusal, rather than a bare 403."""

@@ -27,6 +27,7 @@ _EVENTS: dict[str, tuple[Words, Tone]] = {
     "reminder_acknowledged": (_("Acknowledged"), "green"),
     "reminder_snoozed": (_("Snoozed until %(until)s"), "blue"),
     "reminder_skipped": (_("Skipped"), "grey"),
+    "reminder_corrected": (_("The outcome has been corrected."), "blue"),
     "reminder_cancelled": (_("Cancelled"), "grey"),
     "reminder_reopened": (_("Reopened; due %(due)s"), "blue"),
 }

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from amaya_site.errors import Conflict
 from amaya_site.events.services import event_record
 from amaya_site.jobs.wakeups import wake
-from schedule_app.models import ScheduleItem
+from schedule_app.models import Answer, ScheduleItem
 from schedule_app.states import Status, Trigger, next_status
 
 JOB = "reminders"
@@ -19,7 +19,9 @@ def transition(item: ScheduleItem, trigger: Trigger, **changes: Any) -> None:
     """Raises `Conflict` when the item's state does not allow `trigger`."""
     status = next_status(item.acknowledgment_status, trigger)
     if status is None:
-        state = Status(item.acknowledgment_status).label
+        state = str(Status(item.acknowledgment_status).label)
+        if item.acknowledgment_status == Status.IGNORED:
+            state = str(Answer(item.answer).label) if item.answer else _("Unanswered")
         raise Conflict(
             _("“%(title)s” cannot do that in its present state: %(state)s.") % {"title": item.title, "state": state}
         )

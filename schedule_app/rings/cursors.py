@@ -9,6 +9,7 @@ from django.db import DatabaseError
 from django.db.models import F, QuerySet
 from django.utils.translation import gettext as _
 
+from amaya_site import health
 from amaya_site.accounts.batches import let_other_writers_in
 from amaya_site.accounts.scope import current_user, user_atomic, user_transaction
 from amaya_site.events.services import event_record
@@ -113,6 +114,8 @@ def _advance(cursor: RingCursor, task: Task, now: datetime, *, is_new: bool = Fa
     except Exception as error:
         _isolate(cursor, task, error, now)
     else:
+        if cursor.fault:
+            health.fault_clear(task.pk)
         cursor.reconciled_at_utc = max(progress.reconciled_at, cursor.reconciled_at_utc)
         cursor.next_at_utc, cursor.fault, cursor.needs_upgrade = progress.next_at, "", False
     cursor.save(force_insert=is_new)
@@ -132,3 +135,4 @@ def _isolate(cursor: RingCursor, task: Task, error: Exception, now: datetime) ->
         )
         outbox.post(Outgoing(escape(text % {"title": task.title})))
     cursor.fault, cursor.next_at_utc = cause, now + _RETRY_AFTER
+    health.fault_note(task.pk, until=now + 1.5 * _RETRY_AFTER if task.is_open else now)

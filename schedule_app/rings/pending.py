@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from amaya_site.accounts.scope import user_transaction
@@ -40,13 +41,27 @@ def pending_reminders(now: datetime, *, most: int | None = None) -> list[Pending
             found.append(Pending(item.title, item.due_at, item.priority, item.acknowledgment_status, item.task, item))
         if item.is_ring and item.acknowledgment_status in (Status.PENDING, Status.SNOOZED):
             has_next.add(item.task_id)
-    ahead = Task.objects.filter(status=TaskStatus.TODO, cursor__next_at_utc__isnull=False).order_by(
-        "cursor__next_at_utc"
-    )
-    tasks = [task for task in ahead[: most or MOST_TASKS] if task.pk not in has_next]
-    for ring in next_rings(tasks, now=now).values():
-        found.append(Pending(ring.title, ring.at, ring.priority, Status.PENDING, ring.occurrence.task, ring=ring))
+    found += _next_of([task for task in _soonest_tasks()[: most or MOST_TASKS] if task.pk not in has_next], now)
     return sorted(found, key=lambda one: one.at)[:most]
+
+
+def rings_without_items(now: datetime, *, most: int) -> list[Pending]:
+    """Soonest first, the next ring of tasks that have no item waiting to go out."""
+    waiting = reminders_open().filter(task__isnull=False, acknowledgment_status__in=(Status.PENDING, Status.SNOOZED))
+    tasks = _soonest_tasks().exclude(pk__in=waiting.values("task"))[: most * 10]
+    return sorted(_next_of(list(tasks), now), key=lambda one: one.at)[:most]
+
+
+def _soonest_tasks() -> QuerySet[Task]:
+    ahead = Task.objects.filter(status=TaskStatus.TODO, cursor__next_at_utc__isnull=False)
+    return ahead.order_by("cursor__next_at_utc")
+
+
+def _next_of(tasks: list[Task], now: datetime) -> list[Pending]:
+    return [
+        Pending(ring.title, ring.at, ring.priority, Status.PENDING, ring.occurrence.task, ring=ring)
+        for ring in next_rings(tasks, now=now).values()
+    ]
 
 
 @user_transaction

@@ -7,10 +7,12 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminTextareaWidget, UnfoldAdminTextInputWidget
 
+from amaya_site.accounts.validators import find_zone
 from amaya_site.console.editing import Edit, ServiceInline
 from amaya_site.console.fields import WhenField
 from tasks_app import services
 from tasks_app.models import Task, TaskReminder, TaskStatus
+from tasks_app.occurrences import can_expand
 
 
 class SubtaskForm(forms.ModelForm):
@@ -29,6 +31,12 @@ class TaskForm(SubtaskForm):
     start = WhenField(label=_("Starts"), required=False, help_text=_("Leave the time empty for a whole day."))
     end = WhenField(label=_("Ends"), required=False)
     recurrence_end = WhenField(label=_("Repeats until"), required=False)
+    pinned_zone = forms.CharField(
+        label=_("Pinned time zone"),
+        required=False,
+        widget=UnfoldAdminTextInputWidget({"placeholder": "Europe/London"}),
+        help_text=_("It repeats by that zone's clock, wherever you are. The times above are still in your own zone."),
+    )
 
     class Meta(SubtaskForm.Meta):
         widgets = {
@@ -42,6 +50,7 @@ class TaskForm(SubtaskForm):
         super().__init__(*args, **kwargs)
         task = self.instance
         self.initial.update(start=task.start, end=task.end, recurrence_end=task.recurrence_end_at_utc)
+        self.initial["pinned_zone"] = _pinned_zone(task)
         self.fields["task_list"].required = not task._state.adding
 
 
@@ -69,6 +78,8 @@ class SubtaskInline(ServiceInline):
 def task_store(task: Task | None, edit: Edit) -> Task:
     """Makes or changes the task with its reminders, then its subtasks. Its status goes last, since it closes them."""
     fields = dict(edit.changes)
+    if task and not can_expand(task):  # Saying these again mends it, or has the service name what is wrong.
+        fields = {"pinned_zone": _pinned_zone(task), "recurrence_rule": task.recurrence_rule} | fields
     status = fields.pop("status", None)
     if edit.inlines["reminders"].has_changed():
         fields["reminders"] = _reminder_times(edit.inlines["reminders"])
@@ -77,6 +88,10 @@ def task_store(task: Task | None, edit: Edit) -> Task:
         _subtask_store(form, parent=task, now=edit.now)
     _status_store(task, status, edit.now)
     return task
+
+
+def _pinned_zone(task: Task) -> str:
+    return (task.is_zone_pinned and find_zone(task.timezone)) or ""
 
 
 def _reminder_times(formset: forms.BaseInlineFormSet) -> list[datetime]:

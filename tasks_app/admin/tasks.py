@@ -3,7 +3,7 @@ from itertools import islice
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import Case, OuterRef, QuerySet, Subquery, When
 from django.db.models.functions import Coalesce
 from django.http import HttpRequest
 from django.utils import timezone
@@ -15,21 +15,24 @@ from amaya_site.console.editing import Edit, ServiceAdmin
 from amaya_site.console.menu import Menu, Section
 from amaya_site.console.operations import Operation
 from amaya_site.console.site import site
-from amaya_site.text import clock_text, one_line, when_text
+from amaya_site.text import clock_text, one_line
 from tasks_app import services
 from tasks_app.admin.display import PRIORITY_RANK, priority_badge, status_badge
 from tasks_app.admin.filters import GroupFilter, ListFilter, WhenFilter
 from tasks_app.admin.forms import ReminderInline, SubtaskInline, TaskForm, task_store
-from tasks_app.models import Priority, Task, TaskOccurrence, TaskStatus
-from tasks_app.occurrences import upcoming_occurrences
-from tasks_app.outcomes import current_occurrence
+from tasks_app.models import Priority, Task, TaskStatus
+from tasks_app.occurrences import Occurrence, can_expand, isolated, upcoming_occurrences
+from tasks_app.outcomes import current_occurrence, overdue_occurrences, overdue_records
 from tasks_app.recurrence import describe_rule
 from tasks_app.selectors import matching, task_get
-from tasks_app.times import When, from_key, placed
 
 OCCURRENCES_SHOWN = 5
 DELETED_AT_ONCE = 200
 _SOONEST = Coalesce("start_at_utc", "due_at_utc", "reminder_time_utc")
+
+
+def _can_answer(task: Task) -> bool:
+    return task.is_open and can_expand(task)
 
 
 def _mark_done(task: Task, now: datetime) -> None:
@@ -57,14 +60,18 @@ def _set_priority(priority: Priority) -> Operation:
 
 
 def _rule_in_words(task: Task) -> str:
-    return describe_rule(task.recurrence_rule, start=task.anchor) if task.recurrence_rule and task.anchor else ""
+    with isolated(task):
+        return describe_rule(task.recurrence_rule, start=task.anchor) if task.recurrence_rule and task.anchor else ""
+    return task.recurrence_rule
 
 
-def _outcome(occurrence: TaskOccurrence, task: Task) -> tuple[When, str]:
-    planned = placed(from_key(occurrence.key), task.zone)
-    if occurrence.status == TaskStatus.TODO and occurrence.moved_to:
-        return planned, f"→ {when_text(placed(from_key(occurrence.moved_to), task.zone))}"
-    return planned, status_badge(occurrence.status)
+def _occurrences(task: Task, now: datetime) -> dict[str, list[Occurrence]]:
+    with isolated(task):
+        return {
+            "overdue": overdue_occurrences([task], now=now).get(task.pk, []),
+            "upcoming": list(islice(upcoming_occurrences(task, since=now), OCCURRENCES_SHOWN)),
+        }
+    return {}
 
 
 @admin.register(Task, site=site)
@@ -81,15 +88,28 @@ class TaskAdmin(ServiceAdmin):
     autocomplete_fields = ["parent_task", "blocked_by_task"]
     fieldsets = [
         (None, {"fields": ["title", "content", "priority", "status"]}),
-        (_("When"), {"fields": ["start", "end", "due", "recurrence_rule", "recurrence_end", "has_default_reminder"]}),
+        (
+            _("When"),
+            {
+                "fields": [
+                    "start",
+                    "end",
+                    "due",
+                    "recurrence_rule",
+                    "recurrence_end",
+                    "pinned_zone",
+                    "has_default_reminder",
+                ]
+            },
+        ),
         (_("Where it belongs"), {"fields": ["task_list", "task_group", "parent_task", "blocked_by_task"]}),
         (_("More"), {"fields": ["estimated_duration_minutes", "reminder_prompt"]}),
     ]
     summary_template = "admin/tasks_app/task/summary.html"
     deletion_note = _("Subtasks go too, and pending reminders are cancelled.")
     operations = [
-        Operation("done", _("Mark done"), _mark_done, lambda task: task.is_open, "check"),
-        Operation("skip", _("Skip once"), _skip_once, lambda task: task.is_open and task.is_series, "skip_next"),
+        Operation("done", _("Mark done"), _mark_done, _can_answer, "check"),
+        Operation("skip", _("Skip once"), _skip_once, lambda task: task.is_series and _can_answer(task), "skip_next"),
         Operation("cancel", _("Cancel task"), _cancel, lambda task: task.is_open, "block"),
         Operation(
             "reopen",
@@ -107,6 +127,9 @@ class TaskAdmin(ServiceAdmin):
 
     @admin.display(description=_("time"), ordering=_SOONEST.asc(nulls_last=True))
     def when(self, task: Task) -> str:
+        if overdue_since := getattr(task, "overdue_since", None):
+            day_or_time = timezone.localdate(overdue_since) if task.due_date else overdue_since
+            return with_note(moment(day_or_time, alarming=True), f"{_('Overdue')} · ↻ {_rule_in_words(task)}")
         if rule := _rule_in_words(task):
             return with_note(f"↻ {rule}", clock_text(task.anchor) if isinstance(task.anchor, datetime) else "")
         is_overdue = task.status == TaskStatus.TODO and task.due_at_utc and task.due_at_utc < timezone.now()
@@ -124,22 +147,19 @@ class TaskAdmin(ServiceAdmin):
     def status_badge(self, task: Task) -> str:
         return status_badge(task.status)
 
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Task]:
+        oldest = overdue_records().filter(task=OuterRef("pk")).values("due_at_utc")[:1]
+        of_series = Case(When(series_start__gt="", due_at_utc__isnull=False, then=Subquery(oldest)))
+        return super().get_queryset(request).annotate(overdue_since=of_series)
+
     def get_search_results(self, request: HttpRequest, tasks: QuerySet, query: str) -> tuple[QuerySet, bool]:
         return matching(tasks, query) if one_line(query) else tasks, False
 
     def summary(self, request: HttpRequest, row: Task) -> dict[str, Any]:
-        upcoming = upcoming_occurrences(row, since=timezone.now()) if row.is_series and row.is_open else ()
         return {
             "badges": [status_badge(row.status), priority_badge(row.priority)],
             "rule": _rule_in_words(row),
-            "upcoming": list(islice(upcoming, OCCURRENCES_SHOWN)),
-            "history": [
-                _outcome(one, row)
-                for one in row.exceptions.exclude(status=TaskStatus.TODO, moved_to="")
-                .exclude(key="")
-                .order_by("-key")[:OCCURRENCES_SHOWN]
-            ],
-            "items": row.schedule_items.order_by("-reminder_time_utc")[:OCCURRENCES_SHOWN],
+            **(_occurrences(row, timezone.now()) if row.is_series else {}),
         }
 
     def create(self, edit: Edit) -> Task:

@@ -13,6 +13,7 @@ from agent_app.doctor.llm import check_embeddings, check_models
 from agent_app.doctor.lookups import check_lookups
 from agent_app.doctor.mail import check_email
 from agent_app.doctor.storage import check_data_folder, check_databases
+from agent_app.doctor.tasks import check_tasks
 from agent_app.doctor.telegram import check_telegram
 from amaya_site.accounts.services import language_from_code
 from amaya_site.logs import quiet_console, redact
@@ -53,6 +54,7 @@ def _examine(*, mail_to: str) -> Iterator[Finding]:
     yield from check_settings()
     yield from check_data_folder()
     yield from check_databases()
+    yield from check_tasks()
     yield from check_telegram()
     yield from check_models()
     yield from check_embeddings()
