@@ -13,6 +13,7 @@ from amaya_site.accounts.scope import user_transaction
 from amaya_site.discovery import import_submodules
 from amaya_site.errors import Conflict, NotFound
 from amaya_site.events.services import event_record
+from amaya_site.jobs.wakeups import wake
 from schedule_app import outbox
 from schedule_app.channels.base import Button, Outgoing
 
@@ -20,6 +21,7 @@ from schedule_app.channels.base import Button, Outgoing
 UndoStep = Callable[[dict[str, Any], datetime], object]
 
 COMMAND_SHEET = "command:"
+RECEIPT_SHOWN = "receipt_shown"  # A job that follows what the user changes lists this in its `woken_by`.
 _MOST_BUTTON_ROWS = 20
 _undo_steps: dict[str, UndoStep] = {}
 
@@ -102,6 +104,7 @@ def _show(sheet: str) -> None:
     if sheet.startswith(COMMAND_SHEET):
         rows.append([close_button()])
     outbox.post(Outgoing("\n\n".join(texts), rows), key=f"receipts:{sheet}")
+    wake(RECEIPT_SHOWN)
 
 
 def _text(receipt: Receipt) -> str:

@@ -17,9 +17,10 @@ from amaya_site.times import local_instant
 from schedule_app.models import Answer, Origin, ScheduleItem
 from schedule_app.states import Status
 from tasks_app.models import STATUS_OF, Outcome, Task, TaskOccurrence, TaskStatus
-from tasks_app.occurrences import Occurrence, near, occurrences_among
+from tasks_app.occurrences import Occurrence, isolated, near, occurrences_among
 from tasks_app.times import DAY, When, from_key, instant, local_day, placed
 
+NEW_MISS = "new_miss"  # A job that raises misses lists this in its `woken_by`.
 MOST_ENTRIES = 5000
 # A miss stays in the briefings for a day. One that has never been put to the user stays far longer.
 MISS_IS_NEWS_FOR = DAY
@@ -90,15 +91,16 @@ def streak(task: Task) -> int:
     return done.filter(key__gt=max(last_missed or "", last_left_open or "")).count()
 
 
-def recent_misses(now: datetime, *, most: int = 200) -> list[Entry]:
+def recent_misses(now: datetime, *, most: int = 200, new_only: bool = False) -> list[Entry]:
     """Those that are news, or that have not yet been put to the user, the latest first."""
     news_since, since = now - MISS_IS_NEWS_FOR, now - MISS_IS_RAISED_WITHIN
+    is_new = Q(raised_at_utc=None)
     rows = TaskOccurrence.objects.filter(status=_MISSED, task__status=TaskStatus.TODO, decided_at_utc__gte=since)
-    rows = rows.filter(Q(raised_at_utc=None) | Q(decided_at_utc__gte=news_since))
-    found = [_of_row(row, row.task) for row in rows.select_related("task").order_by("-decided_at_utc")[:most]]
+    rows = rows.filter(is_new if new_only else is_new | Q(decided_at_utc__gte=news_since))
+    found = [entry_of_record(row, row.task) for row in rows.select_related("task").order_by("-decided_at_utc")[:most]]
     unanswered = Q(acknowledgment_status=Status.IGNORED, answer="") | Q(answer=Answer.SEEN)
     items = _plain_reminders().filter(unanswered, last_reminded_at_utc__gte=since)
-    items = items.filter(Q(raised_at_utc=None) | Q(last_reminded_at_utc__gte=news_since))
+    items = items.filter(is_new if new_only else is_new | Q(last_reminded_at_utc__gte=news_since))
     plain = (entry_of_reminder(item, now) for item in items.order_by("-last_reminded_at_utc")[:most])
     found += (entry for entry in plain if entry.outcome == Outcome.MISSED)
     zone = current_user().zone
@@ -173,7 +175,7 @@ def _of_rows(since: datetime, until: datetime, task: Task | None) -> Iterator[En
     owners = {task.pk: task} if task else Task.objects.filter(pk__in=rows.values("task")).in_bulk()
     for row in rows.order_by().defer("rung", "ring_overrides").iterator():
         if row.task_id in owners:
-            entry = _of_row(row, owners[row.task_id])
+            entry = entry_of_record(row, owners[row.task_id])
             was_finished_then = not task and entry.done_at and since <= entry.done_at < until
             if was_finished_then or since <= instant(entry.at, zone) < until:
                 yield entry
@@ -184,7 +186,7 @@ def _is_on_record() -> Q:
     return Q(due_at_utc__isnull=False) | ~Q(status=TaskStatus.TODO) | was_seen
 
 
-def _of_row(row: TaskOccurrence, task: Task) -> Entry:
+def entry_of_record(row: TaskOccurrence, task: Task) -> Entry:
     """It needs nothing of the task's times, which may have changed or gone since."""
     at: When = task.anchor or task.created_at_utc
     if row.key:
@@ -192,7 +194,7 @@ def _of_row(row: TaskOccurrence, task: Task) -> Entry:
         if isinstance(at, datetime):
             has_own_zone = task.is_zone_pinned and find_zone(task.timezone)
             at = row.due_at_utc or placed(at, task.zone if has_own_zone else current_user().zone)
-    status = task.status if row.status == TaskStatus.TODO else row.status
+    status = task.status if row.status == TaskStatus.TODO or not (row.key or task.is_open) else row.status
     return entry_of(Occurrence(task, row.key, row.title or task.title, status, at, None, None, None, row))
 
 
@@ -219,7 +221,9 @@ def _of_one_offs(tasks: QuerySet[Task], since: datetime, until: datetime, *, by_
     rows = {row.task_id: row for row in TaskOccurrence.objects.filter(key="", task__in=found.values("pk"))}
     for task in found.defer("content", "reminder_prompt").iterator():
         row = rows.get(task.pk)
-        at = task.due or task.anchor or task.completed_at_utc or task.updated_at_utc
+        at: When = task.at or task.completed_at_utc or task.updated_at_utc
+        with isolated(task):
+            at = task.due or task.anchor or at
         status = row.status if row and task.is_open else task.status
         yield entry_of(Occurrence(task, "", task.title, status, at, None, None, None, row))
 

@@ -28,6 +28,7 @@ class Said:
     kind: str
     at: datetime
     about: list[str]  # The ids of the tasks and reminders that it asked about.
+    was_extra: bool = False  # It went out only because of a new miss.
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Attention:
     def read(cls) -> "Attention":
         heard = InboxEntry.objects.order_by("sent_at_utc").values_list("sent_at_utc", flat=True)
         events = Event.objects.filter(event_type=SENT).order_by("-at_utc").values_list("payload", "at_utc")
-        said = [Said(payload["kind"], at, payload["about"]) for payload, at in events[:_MOST_RECALLED]]
+        said = [Said(one["kind"], at, one["about"], one.get("extra", False)) for one, at in events[:_MOST_RECALLED]]
         return cls(heard.first(), heard.last(), said)
 
     @property
@@ -70,6 +71,11 @@ class Attention:
         kept_for_the_evening = kind != Kind.EVENING and not Kind.EVENING.is_off
         is_crowded = bool(today) and now - today[0].at < LEAST_APART
         return len(today) + kept_for_the_evening < DAILY_CAP and not is_crowded and not self._is_passed_over(kind, now)
+
+    def has_room_for_a_miss(self, kind: Kind, at: datetime) -> bool:
+        """Once a day a new miss overrides the other limits, since whoever misses doses does not answer either."""
+        today = [one for one in self.said if waking_day(one.at) == waking_day(at)]
+        return kind.raises_misses and not any(one.was_extra or one.kind == kind for one in today)
 
     def asked_about(self, kind: Kind, *, since: datetime) -> set[str]:
         return {subject for one in self.said if one.kind == kind and one.at > since for subject in one.about}

@@ -1,34 +1,41 @@
 """What each conversation has to say. Code draws it from stored rows, so it is true with or without a model."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 
-from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from agent_app.history_text import finished_texts
 from agent_app.plan_cards import accept_button, late_button
 from agent_app.proactive.attention import Attention
 from agent_app.proactive.kinds import Kind
+from agent_app.proactive.misses import misses_by_subject, subject_id_of
 from agent_app.proactive.rhythm import waking_day
 from amaya_site.text import shorten, when_text
-from schedule_app.agenda import agenda
+from schedule_app.agenda import AgendaEntry, agenda_of_days
 from schedule_app.channels.base import Button
 from schedule_app.channels.markup import escape
+from schedule_app.history import Entry, history
 from schedule_app.models import Origin, ScheduleItem
 from schedule_app.planning.busy import whole_day
 from schedule_app.planning.messages import entry_line, risk_section, risk_text, section, short, timeline_lines
 from schedule_app.planning.proposals import deadlines_at_risk, plan_propose
 from schedule_app.planning.selectors import accepted_blocks, blocks_of, plan_items_on, replaceable_items
 from schedule_app.states import OPEN, Status
-from tasks_app.models import Priority, Task, TaskKind, TaskOccurrence, TaskStatus
+from tasks_app.models import Outcome, Priority, Task, TaskKind, TaskStatus
 from tasks_app.occurrences import Occurrence, occurrence_get, occurrences_between
+from tasks_app.outcomes import overdue_occurrences
 from tasks_app.selectors import by_urgency, overdue_tasks
 from tasks_app.times import DAY
 
 MOST_LISTED = 12
 MOST_ASKED = 3
+MOST_MISSES = 8
+MOST_OF_A_SERIES = 4  # In one day. A denser series gets a single line.
+_MOST_REPEATS = 3000  # Room for a series that comes every minute.
 NUDGE_AGAIN_AFTER = timedelta(days=7)
 UNTOUCHED_FOR = timedelta(days=7)
 
@@ -39,6 +46,7 @@ class Brief:
     lines: list[str]  # Telegram's HTML. With none, there is nothing to say.
     buttons: list[Button] = field(default_factory=list)
     about: dict[str, str] = field(default_factory=dict)  # By id, the titles of what it asks about.
+    misses: list[list[Entry]] = field(default_factory=list)  # By task. They are shown above the lines.
 
 
 @dataclass(frozen=True)
@@ -50,6 +58,14 @@ class _Question:
 
 
 def brief_for(kind: Kind, attention: Attention, *, now: datetime) -> Brief:
+    misses = misses_by_subject(now) if kind.raises_misses else []
+    brief = _brief_of_kind(kind, attention, now)
+    more = _("More was missed than fits here. /history lists it all.")
+    lines = [escape(more), *brief.lines] if len(misses) > MOST_MISSES else brief.lines
+    return replace(brief, lines=lines, misses=misses[:MOST_MISSES])
+
+
+def _brief_of_kind(kind: Kind, attention: Attention, now: datetime) -> Brief:
     match kind:
         case Kind.MORNING:
             return _morning(now)
@@ -67,30 +83,50 @@ def _morning(now: datetime) -> Brief:
     today = timezone.localdate(now)
     plan = plan_propose(day=today, now=now)
     suggested = [] if accepted_blocks(today, now=now) else plan.blocks
+    overdue = _overdue_series(now)
     lines = [
         *section(_("Today, %(day)s") % {"day": when_text(today)}, _still_ahead(today, now), most=MOST_LISTED),
         *section(_("A plan that fits"), timeline_lines(suggested), most=MOST_LISTED * 2),
-        *risk_section(plan.risks),
+        *section(_("Overdue"), _bullets(overdue)),
+        *risk_section([risk for risk in plan.risks if not (risk.is_overdue and risk.task.is_series)]),
     ]
-    return Brief(_("Good morning!"), lines, [accept_button(plan, handler="accept_plan")] if suggested else [])
+    buttons = _buttons(overdue[:MOST_ASKED]) + ([accept_button(plan, handler="accept_plan")] if suggested else [])
+    return Brief(_("Good morning!"), lines, buttons, _titles(overdue[:MOST_ASKED]))
 
 
 def _evening(now: datetime) -> Brief:
     today = waking_day(now)
-    tomorrow, left = today + DAY, _due_on(today)
+    tomorrow, since, until = today + DAY, whole_day(today).start, max(whole_day(today).end, now)
+    entries = history(since=since, until=until, now=now).entries
+    left, overdue = _left_on(today, entries, now), _overdue_series(now, before=since)
     plan = plan_propose(day=tomorrow, now=now)
-    # What is already overdue is for the nudge, which does not repeat itself every night.
-    risks = [risk for risk in plan.risks if not risk.is_overdue and risk.task not in {one.task for one in left}]
+    # A one-off that is already overdue is for the nudge, which does not repeat itself every night.
+    risks = [risk for risk in plan.risks if not risk.is_overdue and risk.task.pk not in _titles(left)]
+    done = [escape(text) for text in finished_texts(entries, since=since, until=until)]
     lines = [
-        *section(_("Done today"), [escape(f"☑️ {short(title)}") for title in _done_on(today)], most=MOST_LISTED),
-        *section(_("Still open from today"), [escape(f"• {short(one.title)}") for one in left]),
+        *section(_("Done today"), done, most=MOST_LISTED),
+        *section(_("Still open from today"), _bullets(left)),
+        *section(_("Overdue"), _bullets(overdue)),
         *section(_("Tomorrow, %(day)s") % {"day": when_text(tomorrow)}, _still_ahead(tomorrow, now), most=MOST_LISTED),
         *risk_section(risks),
     ]
-    buttons = [_done_button(one.task, one.title, one.key) for one in left[:MOST_ASKED]]
+    # One button a task, for its oldest occurrence: two with the same label could not be told apart.
+    asked = [one for one in left if one.subject_id not in _titles(overdue)][:MOST_ASKED] + overdue[:MOST_ASKED]
+    buttons = _buttons(asked)
     if plan.blocks:
         buttons.append(Button(_("🗓 Plan tomorrow"), f"plan:{tomorrow}"))
-    return Brief(_("Here is how today went."), lines, buttons, {one.task.pk: one.title for one in left[:MOST_ASKED]})
+    return Brief(_("Here is how today went."), lines, buttons, _titles(asked))
+
+
+def _left_on(day: date, entries: list[Entry], now: datetime) -> list[_Question]:
+    """The day's open deadlines, and what has rung but is neither done nor yet missed. One for each task."""
+    left: dict[str, _Question] = {}
+    for one in _due_on(day):
+        left.setdefault(one.task.pk, _about(one.task, one.title, "%(title)s", key=one.key))
+    for entry in entries:
+        if entry.outcome == Outcome.OPEN and isinstance(entry.at, datetime) and entry.at <= now:
+            left.setdefault(subject_id_of(entry), _Question(subject_id_of(entry), entry.title, short(entry.title)))
+    return list(left.values())
 
 
 def _asking(opening: str, questions: Sequence[_Question], *, late: bool = False) -> Brief:
@@ -98,9 +134,7 @@ def _asking(opening: str, questions: Sequence[_Question], *, late: bool = False)
     for question in questions:
         firsts.setdefault(question.subject_id, question)
     asked = list(firsts.values())[:MOST_ASKED]
-    buttons = [question.button for question in asked if question.button] + [late_button()] * late
-    lines = [escape(f"• {question.text}") for question in asked]
-    return Brief(opening, lines, buttons, {question.subject_id: question.title for question in asked})
+    return Brief(opening, _bullets(asked), _buttons(asked) + [late_button()] * late, _titles(asked))
 
 
 def _follow_ups(now: datetime) -> list[_Question]:
@@ -123,7 +157,9 @@ def _loose_ends(now: datetime) -> list[_Question]:
     """The most pressing first."""
     enough = MOST_ASKED * (NUDGE_AGAIN_AFTER.days + 1)  # However many of them have been asked about lately.
     unanswered = ScheduleItem.objects.filter(
-        Q(task=None) | Q(task__status=TaskStatus.TODO, task__is_fixed_time_event=False),
+        task__in=Task.objects.filter(status=TaskStatus.TODO, is_fixed_time_event=False, series_start="").exclude(
+            due_at_utc=None
+        ),
         origin__in=(Origin.QUICK_COMMAND, Origin.TASK),
         priority__in=(Priority.HIGH, Priority.MEDIUM),
         acknowledgment_status=Status.IGNORED,
@@ -136,16 +172,44 @@ def _loose_ends(now: datetime) -> list[_Question]:
         updated_at_utc__lt=now - UNTOUCHED_FOR,
         **dict.fromkeys(("start_at_utc", "due_at_utc", "reminder_time_utc")),
     )
-    overdue, waiting = _("“%(title)s” was due %(due)s."), _("“%(title)s” is important, but still has no date.")
+    waiting = _("“%(title)s” is important, but still has no date.")
     return [
         *(_Question(one.task.pk, one.title, risk_text(one)) for one in deadlines_at_risk(now) if not one.is_overdue),
         *map(_about_reminder, unanswered.order_by("-reminder_time_utc")[:enough]),
-        *(
-            _about(task, task.title, overdue, due=when_text(task.due or now))
-            for task in by_urgency(overdue_tasks(now=now))[:enough]
-        ),
+        *_overdue(by_urgency(overdue_tasks(now=now))[:enough], now),
         *(_about(task, task.title, waiting) for task in untouched.order_by("updated_at_utc")[:enough]),
     ]
+
+
+def _overdue(tasks: Iterable[Task], now: datetime, *, before: datetime | None = None) -> list[_Question]:
+    """About the oldest occurrence of each."""
+    questions, by_id = [], {task.pk: task for task in tasks}
+    found = overdue_occurrences(by_id.values(), now=now)
+    for pk, task in by_id.items():
+        if owed := [one for one in found.get(pk, ()) if not before or one.over_at_utc < before]:
+            oldest, text = owed[0], _("“%(title)s” was due %(due)s.")
+            if len(owed) > 1:
+                text = _("“%(title)s” is overdue %(count)s times, the first from %(due)s.")
+            due = when_text(oldest.due or oldest.at)
+            questions.append(_about(task, oldest.title, text, key=oldest.key, due=due, count=str(len(owed))))
+    return questions
+
+
+def _overdue_series(now: datetime, *, before: datetime | None = None) -> list[_Question]:
+    """They are in every greeting and review until answered, or the next occurrence would hide them."""
+    return _overdue(by_urgency(overdue_tasks(now=now).exclude(series_start=""))[:MOST_LISTED], now, before=before)
+
+
+def _bullets(questions: Sequence[_Question]) -> list[str]:
+    return [escape(f"• {question.text}") for question in questions]
+
+
+def _buttons(questions: Sequence[_Question]) -> list[Button]:
+    return [question.button for question in questions if question.button]
+
+
+def _titles(questions: Sequence[_Question]) -> dict[str, str]:
+    return {question.subject_id: question.title for question in questions}
 
 
 def _about(task: Task, title: str, text: str, *, key: str = "", **details: str) -> _Question:
@@ -169,17 +233,25 @@ def _is_open(task: Task, key: str) -> bool:
 
 
 def _still_ahead(day: date, now: datetime) -> list[str]:
-    entries = (entry for entry in agenda(start=day, days=1) if entry.status in (TaskStatus.TODO, *OPEN))
-    return [entry_line(entry) for entry in entries if not isinstance(entry.at, datetime) or entry.at >= now]
+    by_task: dict[object, list[AgendaEntry]] = defaultdict(list)
+    ahead = [
+        entry
+        for entry in agenda_of_days(start=day, days=1, most_repeats=_MOST_REPEATS).entries
+        if entry.status in (TaskStatus.TODO, *OPEN) and (not isinstance(entry.at, datetime) or entry.at >= now)
+    ]
+    for entry in ahead:
+        by_task[entry.task_id, entry.origin].append(entry)
+    lines = []
+    for entry in ahead:
+        same = by_task[entry.task_id, entry.origin]
+        if entry.origin != Origin.RECURRING or len(same) <= MOST_OF_A_SERIES:
+            lines.append(entry_line(entry))
+        elif entry is same[0]:
+            lines.append(f"{entry_line(entry)} · {escape(_('repeats through the day'))}")
+    return lines
 
 
 def _due_on(day: date) -> list[Occurrence]:
     span, flexible = whole_day(day), Task.objects.filter(status=TaskStatus.TODO, due_at_utc__isnull=False)
     found = occurrences_between(span.start, span.end, tasks=flexible, most_per_series=MOST_LISTED)
     return [one for one in found if one.kind == TaskKind.DUE]
-
-
-def _done_on(day: date) -> list[str]:
-    done = Q(status=TaskStatus.DONE, completed_at_utc__gte=whole_day(day).start)
-    tasks = Task.objects.filter(done).order_by("completed_at_utc").values_list("title", flat=True)
-    return [*tasks, *TaskOccurrence.objects.filter(done).values_list("task__title", flat=True)]

@@ -32,6 +32,10 @@ class Kind(StrEnum):
         return self in (Kind.FOLLOW_UP, Kind.NUDGE)
 
     @property
+    def raises_misses(self) -> bool:
+        return self != Kind.FOLLOW_UP
+
+    @property
     def _setting(self) -> str:
         return getattr(current_user(), self.setting_name)
 

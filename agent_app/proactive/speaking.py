@@ -1,8 +1,9 @@
 """Starts a conversation, in two steps, so that the slow queue is woken only when there is something to say."""
 
 import logging
-from dataclasses import replace
+from dataclasses import astuple, replace
 from datetime import datetime
+from typing import Any
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -14,6 +15,8 @@ from agent_app.proactive import JOB
 from agent_app.proactive.attention import MOST_IGNORED, SENT, Attention
 from agent_app.proactive.briefs import Brief, brief_for
 from agent_app.proactive.kinds import Kind
+from agent_app.proactive.misses import Misses, draw, has_new_miss, subject_id_of
+from agent_app.proactive.redrawing import outbox_key
 from agent_app.proactive.rhythm import times_learn
 from agent_app.proactive.timing import STALE_AFTER, Slot, next_slot, slot_close
 from agent_app.weather.forecast import SOURCE, day_text, forecast_for
@@ -28,6 +31,7 @@ from schedule_app.channels.base import Button, Outgoing
 from schedule_app.channels.markup import escape, italic, plain_text
 from schedule_app.channels.routing import home_channel
 from schedule_app.channels.terminal import terminal_is_open
+from schedule_app.history import misses_mark_raised
 from schedule_app.models import Channel
 
 logger = logging.getLogger(__name__)
@@ -49,7 +53,7 @@ def look(now: datetime) -> None:
     if (slot := next_slot(now)) is None or slot.at > now:
         return
     attention = Attention.read()
-    if _may_speak(slot.kind, attention, now) and _has_news(slot.kind, brief_for(slot.kind, attention, now=now)):
+    if _may_speak(slot, attention, now) and _has_news(slot.kind, brief_for(slot.kind, attention, now=now)):
         bookmark_set(_WANTED, at=slot.at)
     else:
         _close(slot, now)
@@ -68,22 +72,30 @@ def speak(now: datetime) -> None:
     _close(slot, now)  # First, so that a fault further on costs one greeting, not a model call at every retry.
     attention = Attention.read()
     brief = brief_for(slot.kind, attention, now=now)
-    if not _may_speak(slot.kind, attention, now) or not _has_news(slot.kind, brief):
+    if not _may_speak(slot, attention, now) or not _has_news(slot.kind, brief):
         return
     if slot.kind == Kind.MORNING:
         brief = replace(brief, lines=[*_weather_lines(), *brief.lines])
-    if brief.lines:
-        opening = _opening_by_model(slot.kind, brief, now) if attention.deserves_the_model(now) else ""
-        _send(slot, replace(brief, opening=opening or brief.opening), is_last=attention.ignored + 1 >= MOST_IGNORED)
+    if not (brief.lines or brief.misses):
+        return
+    # A model's cheerful opening could make light of a miss.
+    if not brief.misses and attention.deserves_the_model(now):
+        brief = replace(brief, opening=_opening_by_model(slot.kind, brief, now) or brief.opening)
+    slot = replace(slot, is_extra=slot.is_extra or not attention.has_room_for(slot.kind, now))
+    _send(slot, brief, is_last=attention.ignored + 1 == MOST_IGNORED)
 
 
-def _may_speak(kind: Kind, attention: Attention, now: datetime) -> bool:
-    return (home_channel() == Channel.TELEGRAM or terminal_is_open()) and attention.has_room_for(kind, now)
+def _may_speak(slot: Slot, attention: Attention, now: datetime) -> bool:
+    if home_channel() != Channel.TELEGRAM and not terminal_is_open():
+        return False
+    if not slot.is_extra and attention.has_room_for(slot.kind, now):
+        return True
+    return attention.has_room_for_a_miss(slot.kind, now) and has_new_miss(now)
 
 
 def _has_news(kind: Kind, brief: Brief) -> bool:
     """The weather alone is news only to someone who has asked for a greeting at a set time."""
-    return bool(brief.lines) or (kind == Kind.MORNING and bool(kind.chosen_time) and has_home())
+    return bool(brief.lines or brief.misses) or (kind == Kind.MORNING and bool(kind.chosen_time) and has_home())
 
 
 def _close(slot: Slot, now: datetime) -> None:
@@ -123,11 +135,20 @@ def _opening_by_model(kind: Kind, brief: Brief, now: datetime) -> str:
 
 @user_transaction
 def _send(slot: Slot, brief: Brief, *, is_last: bool) -> None:
-    now, lines = timezone.now(), [escape(brief.opening), *brief.lines]
+    now, raised = timezone.now(), [Misses.of(entries) for entries in brief.misses]
+    miss_lines, rows = draw(raised, now)
+    lines = [escape(brief.opening), *(["", *miss_lines] if raised else []), *brief.lines]
     if is_last:
         lines += ["", italic(_("I will stop checking in until I hear from you. Your reminders carry on."))]
     html, mute = "\n".join(lines), Button(_("🔕 No more of these"), f"mute:{slot.kind}")
-    outbox.post(Outgoing(html, [[button] for button in [*brief.buttons, mute]]), expires_at=slot.stale_at)
-    ids = "".join(f"; “{shorten(title, 30)}” has the id {subject_id}" for subject_id, title in brief.about.items())
+    rows += [[button] for button in [*brief.buttons, mute]]
+    details: dict[str, Any] = {"misses": [astuple(one) for one in raised], "extra": slot.is_extra} if raised else {}
+    sent = event_record(SENT, at=now, kind=slot.kind.value, about=list(brief.about), **details)
+    # One that raises a miss waits out an outage, since the miss now counts as raised.
+    outbox.post(
+        Outgoing(html, rows), key=outbox_key(sent) if raised else "", expires_at=None if raised else slot.stale_at
+    )
+    misses_mark_raised((entry for entries in brief.misses for entry in entries), now=now)
+    about = {subject_id_of(entries[0]): entries[0].title for entries in brief.misses} | brief.about
+    ids = "".join(f"; “{shorten(title, 30)}” has the id {subject_id}" for subject_id, title in about.items())
     notice_record(f"{plain_text(html)}\n(sent unasked; {slot.kind.setting_name} controls it{ids})", now=now)
-    event_record(SENT, at=now, kind=slot.kind.value, about=list(brief.about))

@@ -2,13 +2,14 @@
 
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 
 from django.utils import timezone
 
 from agent_app.proactive.attention import Attention
 from agent_app.proactive.kinds import Kind
+from agent_app.proactive.misses import has_new_miss
 from agent_app.proactive.rhythm import usual_times
 from amaya_site.accounts.scope import current_user
 from amaya_site.events.services import bookmark_get, bookmark_set
@@ -30,20 +31,22 @@ class Slot:
     at: datetime
     kind: Kind
     stale_at: datetime
+    is_extra: bool = False  # Amaya has backed off, and would be silent then but for a new miss.
 
 
 def next_slot(now: datetime) -> Slot | None:
     """The first that is neither dealt with nor stale. It may have come already."""
-    kinds = [kind for kind in Kind if not kind.is_off]
-    if not kinds or not (period := (attention := Attention.read()).open_period(now)):
+    if not (kinds := [kind for kind in Kind if not kind.is_off]):
         return None
-    since, until = period
-    # Choosing 08:00 at twenty past must not set it off at once.
-    since = max(since, current_user().updated_at_utc.replace(second=0, microsecond=0))
-    usual, first_day = usual_times(), timezone.localdate(max(since, now))
-    days = [first_day + DAY * offset for offset in (-1, 0, 1, 2)]
-    slots = (slot for kind in kinds for slot in _slots(kind, days, usual[kind], attention, since=since))
-    return min((slot for slot in slots if max(now, slot.at) < slot.stale_at and slot.at <= until), default=None)
+    attention, slots = Attention.read(), []
+    if period := attention.open_period(now):
+        since, until = period
+        welcome = [kind for kind in kinds if kind.chosen_time or attention.first_heard]
+        slots += [slot for slot in _slots_ahead(welcome, attention, since=since, now=now) if slot.at <= until]
+    if has_new_miss(now):
+        ahead = _slots_ahead(kinds, attention, since=current_user().created_at_utc, now=now)
+        slots += [replace(slot, is_extra=True) for slot in ahead if attention.has_room_for_a_miss(slot.kind, slot.at)]
+    return min(slots, default=None)
 
 
 def slot_close(slot: Slot) -> None:
@@ -58,6 +61,15 @@ def quiet_hours_from(moment: datetime) -> Span | None:
     days = (timezone.localdate(moment) + DAY * offset for offset in (-1, 0, 1))
     periods = (Span(local_instant(day, start), local_instant(day + DAY * (end < start), end)) for day in days)
     return next(period for period in periods if period.end > moment)
+
+
+def _slots_ahead(kinds: list[Kind], attention: Attention, *, since: datetime, now: datetime) -> list[Slot]:
+    # Choosing 08:00 at twenty past must not set it off at once.
+    since = max(since, current_user().updated_at_utc.replace(second=0, microsecond=0))
+    usual, first_day = usual_times(), timezone.localdate(max(since, now))
+    days = [first_day + DAY * offset for offset in (-1, 0, 1, 2)]
+    slots = (slot for kind in kinds for slot in _slots(kind, days, usual[kind], attention, since=since))
+    return [slot for slot in slots if max(now, slot.at) < slot.stale_at]
 
 
 def _slots(kind: Kind, days: list[date], usual: time, attention: Attention, *, since: datetime) -> Iterator[Slot]:
@@ -80,7 +92,7 @@ def _automatic(kind: Kind, day: date, usual: time, attention: Attention) -> date
         at = quiet.start - BEFORE_QUIET_HOURS  # By the end of a quiet night, a review would be of no use.
     spread = _SPREAD_SECONDS[zlib.crc32(current_user().pk.encode()) % len(_SPREAD_SECONDS)]
     held = _held_back(at + timedelta(seconds=spread))
-    return held if held and attention.first_heard and held >= attention.first_heard + SETTLING_IN else None
+    return None if held and attention.first_heard and held < attention.first_heard + SETTLING_IN else held
 
 
 def _held_back(at: datetime) -> datetime | None:

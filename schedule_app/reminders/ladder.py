@@ -8,6 +8,7 @@ from amaya_site.jobs.wakeups import wake
 from schedule_app.channels.email import email_is_set_up
 from schedule_app.channels.routing import home_channel
 from schedule_app.channels.terminal import terminal_is_open
+from schedule_app.history import NEW_MISS
 from schedule_app.models import Channel, Delivery, ScheduleItem
 from schedule_app.reminders.transitions import JOB, new_round, record, start_waiting_for_answer, transition
 from schedule_app.states import Medium, Status, Trigger, escalation_after
@@ -49,6 +50,8 @@ def _escalate(item: ScheduleItem, now: datetime) -> None:
     else:
         transition(item, Trigger.GIVE_UP)
         record("reminder_unanswered", item, now=now)
+        if not item.task_id:
+            wake(NEW_MISS)
         if item.task_id and item.is_ring:
             task_changed.send(sender=Task, task_ids=[item.task_id], now=now, deleting=False)  # It may now be missed.
 

@@ -9,7 +9,9 @@ from typing import Any
 
 from amaya_site.accounts.scope import acting_as, current_user
 from amaya_site.events.services import event_record
+from amaya_site.jobs.wakeups import wake
 from amaya_site.times import local_instant
+from schedule_app.history import NEW_MISS
 from schedule_app.models import Answer, ScheduleItem
 from schedule_app.rings.derive import Ring
 from schedule_app.rings.selectors import occurrence_rings
@@ -43,6 +45,7 @@ def note_due(occurrences: list[Occurrence], records: Exceptions) -> None:
             _update(row, due_at_utc=occurrence.over_at_utc)
         elif following and occurrence.task.is_reminder_only:
             new.append(_new_row(occurrence, due_at_utc=occurrence.at_utc, **_decided(Outcome.MISSED, following.at_utc)))
+            wake(NEW_MISS)
         else:
             new.append(_new_row(occurrence, due_at_utc=occurrence.over_at_utc))
     _insert(new, records)
@@ -82,6 +85,8 @@ def settle(occurrence: Occurrence, items: list[ScheduleItem], *, now: datetime) 
 def _close(occurrence: Occurrence, outcome: Outcome, at: datetime, *, actor: str = "") -> None:
     assert occurrence.record
     _update(occurrence.record, **_decided(outcome, at, actor))
+    if outcome == Outcome.MISSED:
+        wake(NEW_MISS)
     with acting_as(actor or _AMAYA):
         event_record(
             f"occurrence_{outcome}",

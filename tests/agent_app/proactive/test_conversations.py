@@ -209,7 +209,8 @@ def test_the_nudge_names_each_loose_end_once_a_week(phone, begin, tool):
     phone.wait(days=8)
     assert sent(phone) == ["03 17:00 nudge", "10 17:00 nudge"]
     assert unasked(phone)[0].text.splitlines()[1:] == [
-        "• My reminder “Ring the bank” of Mon 2031-03-03 10:05 went unanswered.",
+        "",
+        "⚠️ “Ring the bank” was missed on Mon 2031-03-03 10:05.",
         "• “Tax return” was due Sat 2031-03-01.",
     ]
 
