@@ -1,6 +1,6 @@
 """What was finished, in the same words for the evening review and for a question in the chat."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 
 from amaya_site.accounts.scope import current_user
 from amaya_site.text import when_text
@@ -9,8 +9,9 @@ from schedule_app.planning.messages import short
 from tasks_app.times import instant
 
 
-def finished_texts(entries: list[Entry], *, since: datetime, until: datetime) -> list[str]:
+def finished_texts(entries: list[Entry], *, since: datetime | None, until: datetime) -> list[str]:
     """One for each title, in the order they were finished."""
+    since = since or datetime.min.replace(tzinfo=UTC)
     finished = [(entry.done_at, entry) for entry in entries if entry.done_at and since <= entry.done_at < until]
     counts: dict[str, int] = {}
     for _done_at, entry in sorted(finished, key=lambda pair: pair[0]):

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from agent_app.action import Action
 from agent_app.conversation.finishing import last_unanswered, says_done
 from agent_app.conversation.incoming import Incoming
+from agent_app.conversation.looking_back import finished_answer, period_asked_about
 from agent_app.conversation.putting_off import reminders_put_off
 from agent_app.llm import gateway
 from agent_app.reminder_receipts import issue_created
@@ -32,6 +33,8 @@ def answer_without_model(action: Action, incoming: Incoming) -> str:
     """Returns the reply, which is empty when a receipt says it all."""
     reading = read_time(incoming.text, now=timezone.localtime(incoming.sent_at))
     try:
+        if period := period_asked_about(incoming.text, incoming.sent_at):
+            return finished_answer(period, action.now)
         if says_done(incoming.text):
             _finish_last(action)
         elif items := reminders_put_off(incoming, reading):
