@@ -13,6 +13,7 @@ from tasks_app.times import When
 
 MAX_TITLE_CHARS = 500
 MAX_NAME_CHARS = 100
+DENSE_RULE = "FREQ=MINUTELY"
 
 
 class Priority(models.TextChoices):
@@ -249,6 +250,11 @@ class Task(UserData):
     @property
     def is_series(self) -> bool:
         return bool(self.series_start)
+
+    @property
+    def is_dense(self) -> bool:
+        """Whether it repeats by the minute."""
+        return DENSE_RULE in self.recurrence_rule
 
     @property
     def is_open(self) -> bool:

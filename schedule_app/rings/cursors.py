@@ -29,6 +29,7 @@ logger = logging.getLogger(__name__)
 JOB = "day_scan"
 # A change to more tasks than this is reconciled by the job, so that it holds the write lock only briefly.
 MOST_AT_ONCE = 5
+MOST_DENSE_AT_ONCE = 2
 _BATCH_SECONDS = 0.08
 _RETRY_AFTER = timedelta(hours=1)
 
@@ -72,13 +73,14 @@ def tasks_reconcile(task_ids: Sequence[str], *, now: datetime, jumped: timedelta
     cursors = RingCursor.objects.filter(task__in=task_ids)
     if jumped:
         cursors.update(reconciled_at_utc=F("reconciled_at_utc") - jumped)
-    if len(task_ids) > MOST_AT_ONCE:
+    few = list(Task.objects.filter(pk__in=task_ids).select_related("cursor")) if len(task_ids) <= MOST_AT_ONCE else None
+    if few is None or sum(task.is_dense for task in few) > MOST_DENSE_AT_ONCE:
         new = Task.objects.filter(pk__in=task_ids, cursor=None).values_list("pk", flat=True)
         RingCursor.objects.bulk_create([RingCursor(task_id=pk, reconciled_at_utc=now) for pk in new])
         cursors.update(next_at_utc=now)
         wake(JOB)
         return
-    for task in Task.objects.filter(pk__in=task_ids).select_related("cursor"):
+    for task in few:
         if cursor := getattr(task, "cursor", None) or (task.anchor and RingCursor(task=task, reconciled_at_utc=now)):
             _advance(cursor, task, now)
 

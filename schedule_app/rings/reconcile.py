@@ -27,9 +27,10 @@ from tasks_app.times import local_day
 
 # Items are made up to a little past midnight, so that a ring at midnight is ready before it is due.
 OVERLAP = timedelta(minutes=15)
-# These two bound the work of one pass, and so how long it holds the user's write lock.
+# These bound the work of one pass, and so how long it holds the user's write lock.
 MOST_ITEMS_AHEAD = 12
-MOST_CAUGHT_UP = 240
+MOST_CAUGHT_UP = 120
+MOST_ITEMS_AHEAD_IF_DENSE = 2
 _TICK = timedelta(microseconds=1)
 
 
@@ -118,9 +119,10 @@ class _Pass:
         """Those that should have their items by now, and the first that need not."""
         found = task_rings(self.task, self.records, since=self.now + _TICK)
         ahead: list[Ring] = []
+        most = MOST_ITEMS_AHEAD_IF_DENSE if self.task.is_dense else MOST_ITEMS_AHEAD
         for ring in (ring for ring in found if ring.is_armed):
-            if len(ahead) == MOST_ITEMS_AHEAD or self._ready_by(ring) > self.now:
-                return ahead, None if len(ahead) == MOST_ITEMS_AHEAD else ring
+            if len(ahead) == most or self._ready_by(ring) > self.now:
+                return ahead, None if len(ahead) == most else ring
             ahead.append(ring)
         return ahead, None
 

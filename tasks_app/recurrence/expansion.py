@@ -76,7 +76,7 @@ def _moments(rule: Rule, first: datetime, is_timed: bool, low: datetime, high: d
     for period, group in groupby(picks, key=lambda pick: _period(rule, pick.day, first.date())):
         if not rule.is_within_a_day and (period - origin) % rule.interval:
             continue
-        for moment in _moments_of_period(rule, first, is_timed, [pick.falls_on for pick in group]):
+        for moment in _moments_of_period(rule, first, is_timed, [pick.falls_on for pick in group], low):
             if moment >= high:
                 return
             if moment >= low and moment != previous:
@@ -117,7 +117,9 @@ def _first_period(rule: Rule, pattern: Pattern, first_day: date) -> int:
     return _period(rule, first_day, first_day)
 
 
-def _moments_of_period(rule: Rule, first: datetime, is_timed: bool, days: list[date]) -> Iterator[datetime]:
+def _moments_of_period(
+    rule: Rule, first: datetime, is_timed: bool, days: list[date], low: datetime
+) -> Iterator[datetime]:
     if not is_timed:
         clock: Sequence[time] = [time.min]
     elif rule.is_within_a_day:
@@ -125,6 +127,8 @@ def _moments_of_period(rule: Rule, first: datetime, is_timed: bool, days: list[d
     else:
         clock = _times_of_day(rule, first.time())
     indexes: Sequence[int] = range(len(days) * len(clock))
+    if rule.is_within_a_day and days[-1] <= low.date():  # Rather than step through a day's minutes to reach `low`.
+        indexes = indexes[bisect_left(clock, low.time()) :] if days[-1] == low.date() else ()
     for index in indexes if rule.is_within_a_day else _at_positions(indexes, rule.positions):
         yield datetime.combine(days[index // len(clock)], clock[index % len(clock)])
 

@@ -9,13 +9,16 @@ from django.utils.translation import gettext as _
 from amaya_site.accounts.scope import current_user, user_transaction
 from amaya_site.errors import Conflict
 from amaya_site.events.services import event_record
-from tasks_app.models import BuiltInList, Task, TaskList
+from tasks_app.models import DENSE_RULE, BuiltInList, Task, TaskList, TaskStatus
+from tasks_app.occurrences import ran_out_before
 from tasks_app.selectors import task_by_external_key, task_get, with_subtasks
 from tasks_app.services.fields import TaskFields, details_apply, links_apply
 from tasks_app.services.records import records_follow
 from tasks_app.services.reminders import reminders_save
 from tasks_app.services.timing import TIMING_COLUMNS, TIMING_FIELDS, timing_apply
 from tasks_app.signals import task_catch_up, task_changed
+
+MAX_DENSE_SERIES = 50
 
 
 @user_transaction
@@ -30,6 +33,7 @@ def task_create(*, now: datetime, **fields: Unpack[TaskFields]) -> Task:
     if not task.task_list_id:
         task.task_list = _usual_list(task)
     _refuse_duplicate(task)
+    _refuse_too_many_dense(task, now)
     task.save(force_insert=True)
     reminders_save(reminders, kept=[])
     event_record("task_created", at=now, subject_id=task.pk, title=task.title)
@@ -51,6 +55,8 @@ def task_update(*, task: Task, now: datetime, **fields: Unpack[TaskFields]) -> T
     links_apply(task, fields)
     reminders = timing_apply(task, fields, kept=kept, now=now) if TIMING_FIELDS & fields.keys() else kept
     _refuse_duplicate(task)
+    if not before.is_dense:
+        _refuse_too_many_dense(task, now)
     columns = [field.attname for field in Task._meta.concrete_fields]
     changed = [column for column in columns if getattr(task, column) != getattr(before, column)]
     if reminders_save(reminders, kept=kept):
@@ -75,6 +81,15 @@ def task_update(*, task: Task, now: datetime, **fields: Unpack[TaskFields]) -> T
 def _usual_list(task: Task) -> TaskList:
     name = BuiltInList.ROUTINE if task.is_series else BuiltInList.TASK if task.anchor else BuiltInList.INBOX
     return TaskList.objects.get_or_create(name=name.value)[0]
+
+
+def _refuse_too_many_dense(task: Task, now: datetime) -> None:
+    if not task.is_dense:
+        return
+    dense = Task.objects.filter(series_start__gt="", status=TaskStatus.TODO, recurrence_rule__contains=DENSE_RULE)
+    if dense.exclude(ran_out_before(now)).count() >= MAX_DENSE_SERIES:
+        text = _("At most %(limit)d tasks can repeat by the minute. End one of them, or repeat this one hourly.")
+        raise Conflict(text % {"limit": MAX_DENSE_SERIES})
 
 
 def _refuse_duplicate(task: Task) -> None:

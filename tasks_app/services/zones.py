@@ -1,15 +1,32 @@
 """Takes tasks along when their owner changes time zone."""
 
 from datetime import datetime, timedelta
+from functools import cache
+from typing import Any
+from zoneinfo import ZoneInfo
 
 from django.db.models import Q
+from django.db.models.functions import Coalesce
 
-from amaya_site.accounts.scope import current_user, user_transaction
+from amaya_site.accounts.scope import current_user, user_database, user_transaction
+from amaya_site.accounts.validators import find_zone
 from tasks_app.models import Task
 from tasks_app.occurrences import isolated
 from tasks_app.services.timing import times_store
 from tasks_app.signals import task_catch_up, task_changed
-from tasks_app.times import When, instant, wall_clock
+from tasks_app.times import When, instant, last_instant, wall_clock
+
+_HAS_ONLY_DATES = (
+    Q(series_start="", reminder_time_utc=None)
+    & (Q(start_at_utc=None) | Q(start_date__isnull=False))
+    & (Q(end_at_utc=None) | Q(end_date__isnull=False))
+    & (Q(due_at_utc=None) | Q(due_date__isnull=False))
+)
+_DATED_COLUMNS = ("pk", "timezone", "start_date", "end_date", "due_date", Coalesce("armed_at_utc", "created_at_utc"))
+_PLACE_DATES = """
+    UPDATE tasks_app_task SET timezone = %s, start_at_utc = %s, end_at_utc = %s, due_at_utc = %s, armed_at_utc = %s
+    WHERE task_id = %s
+"""
 
 
 @user_transaction
@@ -21,9 +38,11 @@ def tasks_follow_zone(*, now: datetime) -> None:
     zone = current_user().timezone
     behind = Task.objects.filter(is_zone_pinned=False).exclude(timezone=zone)
     by_wall_clock = Q(series_start__gt="") | Q(start_date__isnull=False) | Q(due_date__isnull=False)
-    moving = list(behind.filter(by_wall_clock))
-    task_catch_up.send(sender=Task, task_ids=[task.pk for task in moving], now=now)
-    moved, jumped = [], timedelta(0)
+    moving = list(behind.filter(by_wall_clock).exclude(_HAS_ONLY_DATES))
+    dated = list(behind.filter(by_wall_clock, _HAS_ONLY_DATES).values_list(*_DATED_COLUMNS))
+    if moving or dated:
+        task_catch_up.send(sender=Task, task_ids=[*(task.pk for task in moving), *(row[0] for row in dated)], now=now)
+    moved, jumped = _place_dates(dated, now)
     for task in moving:
         with isolated(task):
             jumped = max(jumped, wall_clock(now, current_user().zone) - wall_clock(now, task.zone))
@@ -32,6 +51,27 @@ def tasks_follow_zone(*, now: datetime) -> None:
     behind.exclude(by_wall_clock).update(timezone=zone)
     if moved:
         task_changed.send(sender=Task, task_ids=moved, now=now, deleting=False, jumped=jumped)
+
+
+def _place_dates(rows: list[tuple[Any, ...]], now: datetime) -> tuple[list[str], timedelta]:
+    """Like `_place_in`, for tasks that have only dates. Returns their ids, and the most that a clock jumped ahead.
+
+    There can be thousands, and the ORM would hold the write lock for seconds.
+    """
+    user, database = current_user(), user_database()
+    zone, stored = user.zone, database.ops.adapt_datetimefield_value
+    first = cache(lambda day: day and stored(instant(day, zone)))
+    last = cache(lambda day: day and stored(last_instant(day, zone)))
+    old_zones = {name: ZoneInfo(name) for name in {row[1] for row in rows} if find_zone(name) == name}
+    values = []
+    for pk, name, start, end, due, armed_at in rows:
+        carried = instant(wall_clock(armed_at, old_zones.get(name, zone)), zone)
+        values.append((user.timezone, first(start), last(end), last(due), stored(min(armed_at, carried)), pk))
+    if values:
+        with database.cursor() as cursor:
+            cursor.executemany(_PLACE_DATES, values)
+    jumps = (wall_clock(now, zone) - wall_clock(now, old) for old in old_zones.values())
+    return [row[0] for row in rows], max([timedelta(0), *jumps])
 
 
 def _place_in(task: Task, zone_name: str) -> None:
