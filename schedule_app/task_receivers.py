@@ -6,10 +6,10 @@ from typing import Any
 from django.dispatch import receiver
 
 from amaya_site.accounts.signals import settings_changed
-from schedule_app.models import Answer, ScheduleItem
-from schedule_app.reminders.items import item_answer, item_cancel, messages_close
+from schedule_app.models import Answer, Ending, Origin, ScheduleItem
+from schedule_app.reminders.items import item_answer, item_cancel, item_reopen, messages_close
 from schedule_app.rings import cursors
-from schedule_app.states import AWAITING_ANSWER, OPEN
+from schedule_app.states import AWAITING_ANSWER, OPEN, Status
 from tasks_app.models import Task, TaskStatus
 from tasks_app.signals import task_catch_up, task_changed
 
@@ -40,6 +40,7 @@ def follow_tasks(
     # A block of the plan, or a snoozed copy of one, is no ring, but it too ends with its task.
     for item in items.exclude(task__status=TaskStatus.TODO).exclude(source_key__contains="|").select_related("task"):
         _close_with_task(item, now)
+    _reopen_blocks(task_ids, now)
     cursors.tasks_reconcile(task_ids, now=now, jumped=jumped)
 
 
@@ -57,4 +58,15 @@ def _close_with_task(item: ScheduleItem, now: datetime) -> None:
         item_answer(item, Answer.DONE, now=now)
         messages_close(item)
     else:
-        item_cancel(item, now=now, reason=f"task {item.task.status}")
+        ending = Ending.DONE if item.task.status == TaskStatus.DONE else ""
+        item_cancel(item, now=now, reason=f"task {item.task.status}", ending=ending)
+
+
+def _reopen_blocks(task_ids: list[str], now: datetime) -> None:
+    """Done was taken back, so the blocks that it called off return, unless their time has been planned anew."""
+    blocks = ScheduleItem.objects.filter(origin=Origin.PLAN, end_at_utc__gt=now)
+    called_off = blocks.filter(acknowledgment_status=Status.CANCELLED, ending=Ending.DONE, reminder_time_utc__gt=now)
+    for block in called_off.filter(task__in=task_ids, task__status=TaskStatus.TODO):
+        clashes = blocks.filter(reminder_time_utc__lt=block.end_at_utc, end_at_utc__gt=block.reminder_time_utc)
+        if not clashes.filter(acknowledgment_status__in=OPEN).exists():
+            item_reopen(block, now=now)

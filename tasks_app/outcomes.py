@@ -59,9 +59,16 @@ def next_due_after(occurrence: Occurrence, after: datetime) -> datetime | None:
     for until in (after + timedelta(minutes=10), after + 2 * DAY, None):  # So that a dense series reads few rows.
         exceptions = exceptions_of([task], since=after, until=until)[task.pk]
         for other in occurrences_touching(task, exceptions, since=after, until=until):
-            if other.key != occurrence.key and other.at_utc > after and _was_asked_for(other):
+            is_later = other.key != occurrence.key and other.at_utc > after
+            if is_later and _was_asked_for(other) and not _was_flown_over(occurrence, by=other):
                 return other.at_utc
     return None
+
+
+def _was_flown_over(occurrence: Occurrence, *, by: Occurrence) -> bool:
+    """After a flight east, one that came due before the flight can lie later than the one that follows it."""
+    is_moved = any(one.record and one.record.moved_to for one in (occurrence, by))
+    return by.key < occurrence.key and not is_moved
 
 
 def current_occurrence(task: Task, *, now: datetime) -> Occurrence:

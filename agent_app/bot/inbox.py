@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from agent_app.conversation import choices
-from agent_app.conversation.finishing import is_finished_by_done, says_done
+from agent_app.conversation.finishing import dose_meant_instead, is_finished_by_done, says_done
 from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.language import language_follow
 from agent_app.conversation.said import earlier_version, reminders_replied_to
@@ -19,7 +19,7 @@ from amaya_site.accounts.scope import current_user, user_transaction
 from schedule_app import outbox
 from schedule_app.channels.base import Outgoing
 from schedule_app.channels.markup import escape
-from schedule_app.models import Delivery
+from schedule_app.models import Delivery, ScheduleItem
 from schedule_app.reminders.answers import deliveries_acknowledge
 from schedule_app.reminders.ladder import reminders_retry_failed
 from schedule_app.reminders.messages import can_be_answered
@@ -43,9 +43,10 @@ def inbox_accept(incoming: Incoming, *, now: datetime) -> Lane | None:
     # At once rather than in its turn: a hung model must not let an answered reminder escalate.
     answered = _reminders_answered_by(incoming)
     is_bare = not incoming.upload and _is_bare_answer(incoming.text)
-    deliveries_acknowledge(answered, now=now, only_seen=not is_bare)
-    if is_bare and says_done(incoming.text) and len(answered) == 1 and is_finished_by_done(answered[0].item, now):
-        incoming = replace(incoming, press=f"done:{answered[0].item_id}", message_id=None)  # As if they had tapped it.
+    if is_bare and (finished := _finished_by(incoming, answered, now)):
+        incoming = replace(incoming, press=f"done:{finished.pk}", message_id=None)  # As if they had tapped it.
+    else:
+        deliveries_acknowledge(answered, now=now, only_seen=not is_bare)
     says_no_more = bool(answered and is_bare and not incoming.press)
     refused = not answered and _refuse_flood(incoming)
     if says_no_more and not any(delivery.message_id for delivery in answered):
@@ -91,6 +92,15 @@ def _supersede(edit: Incoming, now: datetime) -> Incoming:
 
 def _is_bare_answer(text: str) -> bool:
     return bool(_BARE_YES.fullmatch(text.strip())) or says_done(text)
+
+
+def _finished_by(incoming: Incoming, answered: list[Delivery], now: datetime) -> ScheduleItem | None:
+    if len(answered) != 1 or not says_done(incoming.text):
+        return None
+    item = answered[0].item
+    if not incoming.reply_to_id and (dose := dose_meant_instead(incoming.text, item, now)):
+        return dose
+    return item if is_finished_by_done(item, now) else None
 
 
 def _reminders_answered_by(incoming: Incoming) -> list[Delivery]:

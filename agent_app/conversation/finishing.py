@@ -1,7 +1,8 @@
 """What a bare "done" or 吃了 is about."""
 
 import re
-from datetime import datetime
+from collections.abc import Iterator
+from datetime import datetime, timedelta
 
 from schedule_app.models import ScheduleItem
 from schedule_app.states import Status
@@ -16,6 +17,8 @@ _DONE = re.compile(
     r"[\s.!。！~～]*",
     re.IGNORECASE,
 )
+_TAKEN = re.compile(r"took|taken|[吃喝服]", re.IGNORECASE)
+_TOGETHER = timedelta(minutes=10)
 
 
 def says_done(text: str) -> bool:
@@ -32,11 +35,26 @@ def is_finished_by_done(item: ScheduleItem, now: datetime) -> bool:
     return bool(occurrence and occurrence.at_utc <= now)
 
 
-def last_unanswered(now: datetime) -> ScheduleItem | None:
+def last_unanswered(text: str, now: datetime) -> ScheduleItem | None:
     """The reminder that rang last and is still owed, whatever has been said since."""
+    latest = next(_unanswered(now), None)
+    return latest and (dose_meant_instead(text, latest, now) or latest)
+
+
+def dose_meant_instead(text: str, latest: ScheduleItem, now: datetime) -> ScheduleItem | None:
+    """An event or a deadline that happened to ring last must not take the answer that was meant for a dose."""
+    if not latest.task or latest.task.is_reminder_only:
+        return None
+    dose = next((item for item in _unanswered(now) if item.task and item.task.is_reminder_only), None)
+    if dose is None or _TAKEN.search(text):
+        return dose
+    rang_together = abs((latest.last_reminded_at_utc or now) - (dose.last_reminded_at_utc or now)) <= _TOGETHER
+    return dose if rang_together and not is_finished_by_done(latest, now) else None
+
+
+def _unanswered(now: datetime) -> Iterator[ScheduleItem]:
     recent = ScheduleItem.objects.filter(last_reminded_at_utc__gte=now - RECENT)
     for item in recent.filter(ending="").order_by("-last_reminded_at_utc", "-pk")[:20]:
         is_owed = item.wants_answer and item.acknowledgment_status != Status.PENDING
         if is_owed and (not item.task_id or is_finished_by_done(item, now)):
-            return item
-    return None
+            yield item

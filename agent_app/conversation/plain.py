@@ -36,7 +36,7 @@ def answer_without_model(action: Action, incoming: Incoming) -> str:
         if period := period_asked_about(incoming.text, incoming.sent_at):
             return finished_answer(period, action.now)
         if says_done(incoming.text):
-            _finish_last(action)
+            _finish_last(action, incoming.text)
         elif items := reminders_put_off(incoming, reading):
             _snooze(action, items, reading)
         elif reading.intent == "reminder" or (reading.intent == "errand" and not reading.puts_off):
@@ -81,8 +81,8 @@ def task_from_reading(action: Action, reading: Reading, *, asked_at: datetime, *
 
 
 @user_transaction
-def _finish_last(action: Action) -> None:
-    if (item := last_unanswered(action.now)) is None:
+def _finish_last(action: Action, text: str) -> None:
+    if (item := last_unanswered(text, action.now)) is None:
         raise InvalidInput(_("No reminder is waiting for an answer, so I changed nothing. /tasks has Done buttons."))
     if item.task:
         finish(action, item.task, item.occurrence_key if item.is_ring else item.source_key)

@@ -11,7 +11,7 @@ from schedule_app.channels.markup import bold, escape, italic
 from schedule_app.models import Answer, Channel, Delivery, Ending, Origin, ScheduleItem
 from schedule_app.reminders.links import acknowledgment_url
 from schedule_app.states import Status
-from tasks_app.models import TaskKind
+from tasks_app.models import TaskKind, TaskStatus
 
 LATE_AFTER_SECONDS = 10
 _MOST_DONE_BUTTONS = 8
@@ -110,7 +110,8 @@ def outcome_text(delivery: Delivery) -> str:
     if item.ending == Ending.DONE or item.answer == Answer.DONE:
         return _("☑️ Done")
     if item.ending == Ending.SKIPPED:
-        return _("⏭ Skipped this time")
+        is_called_off = item.task and item.task.status == TaskStatus.CANCELLED
+        return _("🚫 Cancelled") if is_called_off else _("⏭ Skipped this time")
     if item.ending == Ending.MERGED:
         return _("🔁 The next one is due by then, so I will ring once, for that one.")
     if item.acknowledgment_status == Status.CANCELLED:

@@ -181,6 +181,8 @@ def reminder_set_outcome(*, item: ScheduleItem, outcome: str, now: datetime) -> 
         raised_at_utc=now,
     )
     messages_close(item)
+    if item.snoozed_until_utc and item.round:  # Its last message still promises that it will return.
+        messages_close(item, round=item.round - 1)
     record("reminder_corrected", item, now=now, outcome=outcome)
 
 

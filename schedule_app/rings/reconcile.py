@@ -137,11 +137,12 @@ class _Pass:
     def _ring(self, due: list[Ring]) -> None:
         """A series' rings that never got out collapse into the last of them, which counts the others."""
         repeats = [ring for ring in due if self.task.is_series and not ring.is_moved]
-        for ring in [*(ring for ring in due if ring.is_moved or not repeats), *repeats[-1:]]:
+        earlier = [ring for ring in repeats if ring.at < repeats[-1].at]
+        for ring in [*(ring for ring in due if ring.is_moved or not repeats), *repeats[len(earlier) :]]:
             item = sync.item_ensure(ring, self.items, now=self.now)
             settle.note_rung(ring, self.records)
             if repeats and ring is repeats[-1]:
-                self._absorb(item, ring, earlier=repeats[:-1])
+                self._absorb(item, ring, earlier=earlier)
 
     def _absorb(self, item: ScheduleItem, ring: Ring, *, earlier: list[Ring]) -> None:
         unsent = [

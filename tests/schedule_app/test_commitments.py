@@ -226,6 +226,67 @@ def test_typing_done_finishes_the_dose_that_rang(phone, tool, daily, word):
     assert (outcomes(tool), ring.buttons) == (["03-03 11:00 Pills done"], {})
 
 
+@pytest.mark.parametrize(
+    ("other", "words"),
+    [
+        ({"start_at": "2031-03-03T11:15"}, ["done"]),
+        ({"due_at": "2031-03-03T12:00"}, ["吃了"]),
+        ({"due_at": "2031-03-03T12:00"}, ["/today", "I took it"]),
+    ],
+)
+def test_an_answer_meant_for_a_dose_is_not_taken_by_what_rang_after_it(phone, tool, add, daily, other, words):
+    daily("11:00")
+    task = add("Rent", **other)
+    ring = ring_at(phone, "2031-03-03T11:01")
+    for word in words:
+        phone.say(word)
+    assert "03-03 11:00 Pills done" in outcomes(tool)
+    assert (Task.objects.get(pk=task).status, "Rent" in ring.text, bool(ring.buttons)) == ("todo", True, True)
+
+
+def test_a_ring_says_what_became_of_its_task(phone, tool, add, daily):
+    add("Report", due_at="2031-03-04T11:00", remind_minutes_before=[1440])
+    pills = daily("12:00")
+    notice = ring_at(phone, "2031-03-03T11:01")
+    phone.say("done")
+    dose = ring_at(phone, "2031-03-03T12:01")
+    tool("cancel_task", task_id=pills)
+    phone.wait()
+    assert (notice.text, dose.text) == ("⏰ Report\n☑️ Done", "⏰ Pills\n🚫 Cancelled")
+
+
+def test_a_flight_east_over_the_evening_dose_sends_it_though_the_morning_one_rang(phone, tool, add):
+    tool("update_settings", timezone="America/Los_Angeles")
+    add("Pills", remind_at=["2031-03-03T12:00", "2031-03-03T21:00"], recurrence_rule="FREQ=DAILY")
+    until(phone, "2031-03-03T13:00")
+    tool("update_settings", timezone="Asia/Shanghai")
+    assert heard(phone, "2031-03-04T13:00") == ["03-04 05:00 Pills", "03-04 12:00 Pills"]
+
+
+def test_a_dose_moved_onto_the_next_rings_once_for_each(phone, tool, daily):
+    tool("move_occurrence", task_id=daily("11:00"), occurrence="2031-03-03", to="2031-03-04T11:00")
+    assert heard(phone, "2031-03-04T23:00") == ["03-04 11:00 Pills"] * 2
+    assert not phone.reminders("missed")
+
+
+def test_a_snoozed_reminder_that_is_finished_no_longer_promises_to_return(phone, tool):
+    tool("add_schedule_item", title="Stove", in_minutes=5)
+    ring = ring_at(phone, "2031-03-03T10:06")
+    phone.press(ring, "1 h")
+    phone.say("done")
+    assert ring.text == "⏰ Stove\n✅ Acknowledged"
+
+
+def test_undoing_done_brings_back_the_rest_of_the_plan(phone, tool, add):
+    add("Essay", due_at="2031-03-04T18:00", estimated_minutes=300)
+    tool("plan_day")
+    tool("accept_plan")
+    [receipt] = phone.press(ring_at(phone, "2031-03-03T10:06"), "Done")
+    assert "12:10" not in phone.say("/today")[0].text
+    phone.press(receipt, "Undo")
+    assert heard(phone, "2031-03-03T23:00") == ["03-03 12:10 Essay", "03-03 14:20 Essay"]
+
+
 def test_done_still_works_after_amaya_has_spoken_again(phone, tool, daily):
     daily("11:00")
     until(phone, "2031-03-03T11:30")
