@@ -10,7 +10,7 @@ from schedule_app.models import Answer, Ending, Origin, ScheduleItem
 from schedule_app.reminders.items import item_answer, item_cancel, item_reopen, messages_close
 from schedule_app.rings import cursors
 from schedule_app.states import AWAITING_ANSWER, OPEN, Status
-from tasks_app.models import Task, TaskStatus
+from tasks_app.models import DENSE_RULE, Task, TaskStatus
 from tasks_app.signals import task_catch_up, task_changed
 
 
@@ -49,6 +49,8 @@ def follow_settings(*, previous: dict[str, Any], now: datetime, **kwargs: Any) -
     """It runs after tasks_app's own receiver, which has by then placed the tasks in a new zone."""
     if previous.keys() & {"timezone", "default_hour", "day_end", "language"}:
         items = ScheduleItem.objects.filter(acknowledgment_status__in=OPEN, task__isnull=False)
+        if "timezone" in previous:  # Those have just been reconciled, and a second pass is costly.
+            items = items.exclude(task__is_zone_pinned=False, task__recurrence_rule__contains=DENSE_RULE)
         cursors.tasks_reconcile(list(set(items.values_list("task", flat=True))), now=now)
 
 
