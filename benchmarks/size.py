@@ -1,6 +1,6 @@
 """The longest agenda, and how long each user action holds the write lock in accounts of awkward shapes.
 
-python -m benchmarks.size [agenda] [minutely] [fifteen] [notice] [dated] [lived_notice]
+python -m benchmarks.size [agenda] [minutely] [fifteen] [notice] [dated]
 """
 
 import os
@@ -54,7 +54,8 @@ def fifteen() -> Any:
 
 
 def notice() -> Any:
-    return make("Tick", start=soon(minutes=1), notice=[timedelta(days=365)], recurrence_rule=MINUTELY)
+    """The longest notice that a minutely event can have."""
+    return make("Tick", start=soon(minutes=1), notice=[timedelta(minutes=400)], recurrence_rule=MINUTELY)
 
 
 def dated() -> Any:
@@ -75,7 +76,6 @@ def note_every_notice(task: Any) -> None:
 
 # Each fills an account, and returns the series that is acted on.
 ACCOUNTS: dict[str, Callable[[], Any]] = {one.__name__: one for one in (minutely, fifteen, notice, dated)}
-ACCOUNTS["lived_notice"] = notice
 
 
 @contextmanager
@@ -135,7 +135,7 @@ def report_locks(name: str, clock: Any) -> bool:
         task = ACCOUNTS[name]()
         clock.shift(AGE)
         reconcile_due(timezone.now())
-        if name == "lived_notice":
+        if name == "notice":
             note_every_notice(task)
     longest: dict[str, list[tuple[float, float]]] = defaultdict(list)
     for label, action in actions(task):

@@ -5,7 +5,7 @@ import pytest
 import time_machine
 from django.conf import settings as django_settings
 from django.db import connections
-from django.utils import timezone
+from django.utils import timezone, translation
 
 from agent_app.action import Action
 from agent_app.tools.runner import run_tool
@@ -28,6 +28,11 @@ NO_GREETINGS = dict.fromkeys(["morning_time", "follow_up_time", "nudge_time", "e
 @pytest.fixture(autouse=True)
 def _no_network(monkeypatch):
     refuse_outside_hosts(monkeypatch)
+
+
+@pytest.fixture(autouse=True)
+def _no_language_left_over():
+    translation.deactivate()  # A request through the test client leaves its own active.
 
 
 @pytest.fixture(scope="session")

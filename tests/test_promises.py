@@ -109,7 +109,7 @@ class Life(RuleBasedStateMachine):
         answerable = [message for message in self.phone.reminders() if "Skip" in message.buttons]
         if answerable:
             message = answerable[position % len(answerable)]
-            self.phone.press(message, label)
+            self.phone.press(message, "Done" if label == "Got it" and "☑️ Done" in message.buttons else label)
             for promise in self.promises:
                 if promise.title in message.text and "Snooze" in label and "Snoozed" in message.text:
                     self.promises.append(

@@ -18,8 +18,10 @@ from amaya_site.accounts.models import User
 from amaya_site.accounts.scope import current_user
 from amaya_site.accounts.services import settings_update
 from amaya_site.errors import Conflict, InvalidInput
-from amaya_site.text import one_line
+from amaya_site.text import one_line, shorten, when_text
 from schedule_app.channels.markup import bold, escape
+from schedule_app.rings.pending import pending_reminders
+from schedule_app.states import Status
 
 _LANGUAGES = {"chinese": "zh-hans", "中文": "zh-hans", "english": "en", "英文": "en"}
 
@@ -108,10 +110,20 @@ def settings_apply(action: Action, changes: dict[str, Any]) -> None:
         after = {name: getattr(current_user(), name) for name in previous}
         shown = dict.fromkeys(_SHOWN_AS.get(name, name) for name in previous)
         lines = [setting_line(name) for name in shown]
+        if previous.keys() & {"timezone", "default_hour"}:
+            lines += _next_ring_lines(action.now)
         data = jsonable({"before": previous, "after": after})
         receipt_issue(
             action, "\n".join([escape(_("⚙️ Settings changed")), *lines]), undo=restore_settings, undo_data=data
         )
+
+
+def _next_ring_lines(now: datetime) -> list[str]:
+    coming = (one for one in pending_reminders(now, most=5) if one.status in (Status.PENDING, Status.SNOOZED))
+    if (first := next(coming, None)) is None:
+        return []
+    details = {"when": when_text(max(first.at, now)), "title": shorten(first.title, 60)}
+    return [escape(_("🔔 Next reminder: %(when)s, %(title)s") % details)]
 
 
 def setting_line(name: str) -> str:

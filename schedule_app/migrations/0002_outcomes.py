@@ -61,7 +61,12 @@ class Migration(migrations.Migration):
             name="ending",
             field=models.CharField(
                 blank=True,
-                choices=[("done", "Done"), ("skipped", "Skipped"), ("merged", "Left to the next one")],
+                choices=[
+                    ("done", "Done"),
+                    ("skipped", "Skipped"),
+                    ("merged", "Left to the next one"),
+                    ("moved", "Moved"),
+                ],
                 max_length=7,
             ),
         ),

@@ -38,6 +38,7 @@ class Ending(models.TextChoices):
     DONE = "done", _("Done")
     SKIPPED = "skipped", _("Skipped")
     MERGED = "merged", _("Left to the next one")
+    MOVED = "moved", _("Moved")
 
 
 class ScheduleItem(UserData):

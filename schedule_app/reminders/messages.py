@@ -112,6 +112,8 @@ def outcome_text(delivery: Delivery) -> str:
     if item.ending == Ending.SKIPPED:
         is_called_off = item.task and item.task.status == TaskStatus.CANCELLED
         return _("🚫 Cancelled") if is_called_off else _("⏭ Skipped this time")
+    if item.ending == Ending.MOVED:
+        return _("➡️ Its time has changed")
     if item.ending == Ending.MERGED:
         return _("🔁 The next one is due by then, so I will ring once, for that one.")
     if item.acknowledgment_status == Status.CANCELLED:

@@ -93,7 +93,7 @@ def _follow_ring(item: ScheduleItem, occurrence: Occurrence, rings: dict[str, Ri
         # The edit came too late to stop it, so it is still owed.
         stored.item_change(item, now=now, **_columns(Ring(occurrence, ring_name(item.source_key), item.due_at)))
     else:
-        item_withdraw(item, now=now, reason="task changed")
+        stored.item_cancel(item, now=now, reason="task changed", ending=Ending.MOVED if rings else "")
 
 
 def _comes_again(item: ScheduleItem, rings: dict[str, Ring], now: datetime) -> bool:

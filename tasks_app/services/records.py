@@ -1,16 +1,18 @@
 """The rows that record occurrences: making them, and keeping them with their occurrences when a task's times change."""
 
 from collections import defaultdict, deque
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 from itertools import islice
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import F, Q
 
 from amaya_site.accounts.scope import current_actor
 from tasks_app.models import STATUS_OF, Outcome, Task, TaskOccurrence, TaskStatus
 from tasks_app.occurrences import isolated
 from tasks_app.outcomes import RECENT
+from tasks_app.overrides import Override
 from tasks_app.recurrence import parse_rule
 from tasks_app.series import is_planned, occurrence_keys
 from tasks_app.times import DAY, from_key, instant, last_instant, local_day, to_key, wall_clock
@@ -18,6 +20,7 @@ from tasks_app.times import DAY, from_key, instant, last_instant, local_day, to_
 # With more occurrences a day than this, nobody thinks of one of them as having changed its hour.
 _MOST_MATCHED_A_DAY = 48
 _SAME_DOSE_WITHIN = timedelta(hours=3)
+_LONGEST_LADDER = timedelta(minutes=30)
 _NOT_YET_DUE = {"due_at_utc": None, "seen_at_utc": None, "raised_at_utc": None}
 
 
@@ -54,6 +57,18 @@ def records_arm_recent(task: Task, *, now: datetime) -> None:
             if not row.rung and row.status == TaskStatus.TODO:
                 row.arm(now)
                 row.save()
+
+
+def records_ring_again(task: Task, *, now: datetime) -> None:
+    """For a task that is back from deletion: a ring that was still asking lost its item, and so rings afresh."""
+    cut_short = task.exceptions.filter(status=TaskStatus.TODO, rang_at_utc__gte=now - _LONGEST_LADDER)
+    for row in cut_short.exclude(seen_at_utc__gte=F("rang_at_utc")):
+        key = max(row.rung, key=lambda ring_key: datetime.fromisoformat(row.rung[ring_key]))
+        said = Override.from_json(row.ring_overrides.get(key, {}))
+        if not said.is_cancelled and not (said.at and said.at > now):
+            row.ring_overrides = row.ring_overrides | {key: replace(said, at=now, snoozed_at=now).to_json()}
+            row.arm(now)
+            row.save()
 
 
 def records_follow(task: Task, *, before: Task, now: datetime) -> None:

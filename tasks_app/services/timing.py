@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from copy import copy
 from datetime import UTC, date, datetime, timedelta
+from itertools import islice
 from zoneinfo import ZoneInfo
 
 from django.utils.translation import gettext as _
@@ -35,6 +36,8 @@ from tasks_app.times import (
 )
 
 MAX_EXTRA_DATES = 2000
+# Each occurrence that has had its notice has a row until it is over, and every pass of the reconciler reads those.
+MAX_REPEATS_IN_A_NOTICE = 400
 LONGEST_LEAD = timedelta(days=366)
 YEARS = range(1601, 2200)
 
@@ -73,6 +76,8 @@ def timing_apply(task: Task, fields: TaskFields, *, kept: Sequence[TaskReminder]
     if task.start or task.due:
         task.reminder_time_utc = min((reminder.at_utc for reminder in reminders), default=None)
     task.series_over_at_utc = _series_over_at(task, reminders)
+    if is_asked or "recurrence_rule" in fields:
+        _refuse_long_notice(task, reminders)
     if is_asked:
         refuse_past_reminders(task, wanted, kept=kept, now=now)
     return reminders
@@ -182,6 +187,16 @@ def _set_series(task: Task, fields: TaskFields, *, given: list[When | timedelta 
         first_occurrence(parse_rule(task.recurrence_rule), from_key(task.series_start), zone=zone)
     if not any(planned_keys(task, since=date(YEARS.start, 1, 1))):
         raise InvalidInput(_("The series ends before its first occurrence."))
+
+
+def _refuse_long_notice(task: Task, reminders: list[TaskReminder]) -> None:
+    if not (task.is_series and task.anchor and reminders):
+        return
+    first, longest = instant(task.anchor, task.zone), max(abs(reminder.lead) for reminder in reminders)
+    within = planned_keys(task, since=first, until=first + longest)
+    if any(islice(within, MAX_REPEATS_IN_A_NOTICE, None)):
+        text = _("A reminder can come %(limit)d repeats ahead of its occurrence at most. Give it less notice.")
+        raise InvalidInput(text % {"limit": MAX_REPEATS_IN_A_NOTICE})
 
 
 def _series_over_at(task: Task, reminders: list[TaskReminder]) -> datetime | None:

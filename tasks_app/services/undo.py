@@ -26,7 +26,7 @@ from amaya_site.events.services import event_record
 from tasks_app.models import Task, TaskGroup, TaskList, TaskOccurrence, TaskReminder, TaskStatus
 from tasks_app.overrides import Override
 from tasks_app.services.fields import links_check
-from tasks_app.services.records import record_reschedule, records_arm_recent
+from tasks_app.services.records import record_reschedule, records_arm_recent, records_ring_again
 from tasks_app.services.timing import TIMING_COLUMNS
 from tasks_app.services.zones import tasks_follow_zone
 from tasks_app.signals import task_catch_up, task_changed
@@ -84,7 +84,10 @@ def change_undo(*, change: Change, now: datetime) -> None:
     tasks_follow_zone(now=now)
     for step in change:
         if step["model"] == "Task" and step["before"] and "status" in _touched(step):
-            records_arm_recent(Task.objects.get(pk=step["id"]), now=now)
+            task = Task.objects.get(pk=step["id"])
+            records_arm_recent(task, now=now)
+            if step["after"] is None:
+                records_ring_again(task, now=now)
     task_ids = concerned - set(doomed)
     event_record("task_change_undone", at=now, subject_id=change[0]["id"] if change else "", rows=len(change))
     task_changed.send(sender=Task, task_ids=sorted(task_ids), now=now, deleting=False)

@@ -400,3 +400,30 @@ def test_a_cut_agenda_says_so_and_keeps_the_sparse_series(tool, add, daily):
     assert found["truncated"]
     assert sum(one["title"] == "Pills" for one in found["items"]) == 30
     assert not tool("get_upcoming_schedule", days=2)["truncated"]
+
+
+def test_a_notice_that_spans_too_many_repeats_is_refused(tool, phone):
+    dense = {"start_at": "2031-03-03T11:00", "recurrence_rule": "FREQ=MINUTELY"}
+    assert "400 repeats" in tool.error("create_task", title="Tick", remind_minutes_before=[525600], **dense)
+
+
+def test_the_notice_of_an_event_that_moves_says_so(phone, tool, add):
+    task = add("Call", start_at="2031-03-03T11:00")
+    notice = ring_at(phone, "2031-03-03T10:46")
+    tool("update_task", task_id=task, start_at="2031-03-03T15:00")
+    assert heard(phone, "2031-03-03T16:00") == ["03-03 14:45 Call"]
+    assert "Its time has changed" in notice.text
+
+
+def test_a_change_of_zone_names_the_next_ring(phone, daily):
+    daily("20:00")
+    assert "Next reminder: Mon 2031-03-03 20:00, Pills" in phone.say("/settings timezone Europe/London")[0].text
+
+
+def test_a_task_deleted_in_mid_ladder_rings_again_on_undo(phone, tool, daily):
+    task = daily("11:00", priority="high")
+    until(phone, "2031-03-03T11:01")
+    tool("delete_task", task_id=task)
+    tool("undo")
+    assert heard(phone, "2031-03-03T11:02") == ["03-03 11:01 Pills"]
+    assert outcomes(tool) == ["03-03 11:00 Pills open"]
