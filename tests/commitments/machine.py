@@ -1,0 +1,437 @@
+"""Does the same things to Amaya and to the oracle, and compares the two after every step."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from copy import deepcopy
+from dataclasses import dataclass
+from datetime import UTC, datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+from hypothesis import HealthCheck, Phase, seed, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule, run_state_machine_as_test
+
+from tests.commitments.oracle import DAY, HOUR, MINUTE, REPEATS, Deadline, Dose, Event, Oracle
+from tests.commitments.product import Product
+
+MOST_TASKS = 3
+SECOND = timedelta(seconds=1)
+TIME_ARGUMENT = {Dose: "remind_at", Deadline: "due_at", Event: "start_at"}
+AGENDA_KIND = {Deadline: "due", Event: "event"}
+
+# Each is a day or two before the clocks change in New York or in London.
+starts = st.sampled_from([datetime(2031, *day, 9, 2, 7, tzinfo=UTC) for day in [(3, 8), (3, 28), (10, 25), (11, 1)]])
+zones = st.sampled_from(["America/New_York", "Europe/London", "Asia/Shanghai", "Asia/Kolkata"])
+kinds = st.sampled_from([Dose, Deadline, Event, Dose])
+priorities = st.sampled_from(list(REPEATS))
+mornings = st.sampled_from([time(8), time(0), time(1, 30), time(2, 30), time(7), time(11)])
+evenings = st.sampled_from([time(20), time(13), time(18, 30), time(23, 59)])
+minutes_ahead = st.sampled_from([10, 3, 40, 60, 200, 720, 1440, 2000])
+picks = st.integers(0, 11)  # Which of the things that a step could be done to.
+
+
+@dataclass
+class Undo:
+    """What Undo on a receipt promises. One that `is_brief` is modelled only until time next changes something."""
+
+    apply: Callable[[], object]
+    is_brief: bool = False
+    until: datetime | None = None
+    receipt: object = None
+
+
+def can(candidates):
+    return precondition(lambda machine: machine.oracle and candidates(machine))
+
+
+def rarely(name, *, apart):
+    """Keeps a step that is always possible from crowding out those that need a ring or an answer first."""
+    return precondition(lambda machine: name not in machine.steps[-apart:])
+
+
+def pick_from(candidates, pick):
+    return candidates[pick % len(candidates)]
+
+
+class Commitments(RuleBasedStateMachine):
+    def __init__(self, operations):
+        super().__init__()
+        self.operations, self.oracle, self.product = operations, None, None
+        self.task_ids, self.undoable, self.story, self.steps = {}, None, [], []
+
+    @initialize(now=starts, zone=zones)
+    def begin(self, now, zone):
+        self.oracle, self.product = Oracle(now, ZoneInfo(zone)), Product(now, zone)
+
+    def teardown(self):
+        if self.product:
+            self.product.close()
+
+    # What a step can be done to.
+
+    def tasks(self):
+        return self.oracle.commitments
+
+    def one_offs(self):
+        return [task for task in self.tasks() if not task.times and not task.occurrences[0].is_answered]
+
+    def series(self):
+        return [task for task in self.tasks() if task.times]
+
+    def nearby(self):
+        """Nearest first, leaving out two that share a time, since the tools name an occurrence by it."""
+        now, found = self.oracle.now, []
+        for task in self.tasks():
+            times = Counter(one.at for one in task.occurrences)
+            found += [(task, one) for one in task.occurrences if one.is_promised and times[one.at] == 1]
+        return sorted((pair for pair in found if abs(pair[1].at - now) < 2 * DAY), key=lambda p: abs(p[1].at - now))
+
+    def unanswered(self):
+        return [(task, one) for task, one in self.nearby() if not one.is_answered][:4]
+
+    def movable(self):
+        return [(task, one) for task, one in self.unanswered() if task.times]
+
+    def restorable(self):
+        return [(task, one) for task, one in self.nearby() if task.times and (one.is_answered or one.moved_to)]
+
+    def messages(self):
+        """The rings in the chat whose buttons still work."""
+        return [
+            (task, one, ring)
+            for task, one in self.unanswered()
+            for ring in one.rings
+            if ring.message and not ring.is_seen
+        ]
+
+    # Steps.
+
+    @can(lambda self: len(self.tasks()) < MOST_TASKS)
+    @rule(kind=kinds, priority=priorities, minutes=minutes_ahead)
+    @can(lambda self: all(task.times for task in self.tasks()))
+    def create_one_off(self, kind, priority, minutes):
+        task, at = kind(self._new_title(), priority, self.oracle.zone), self._in(minutes)
+        task.begin(self.oracle.now, at)
+        self._create(task, **{TIME_ARGUMENT[kind]: at.isoformat()})
+
+    @can(lambda self: len(self.tasks()) < MOST_TASKS)
+    @rule(
+        kind=kinds, priority=priorities, first=mornings | evenings, second=st.none() | evenings, pin=st.none() | zones
+    )
+    def create_series(self, kind, priority, first, second, pin):
+        times = (first, second) if kind is Dose and second and first < time(12) else (first,)
+        task = kind(self._new_title(), priority, ZoneInfo(pin) if pin else self.oracle.zone, times, bool(pin))
+        task.begin(self.oracle.now)
+        self._create(task, recurrence_rule="FREQ=DAILY", **self._times_of(task))
+
+    @can(tasks)
+    @rule(pick=picks, priority=priorities)
+    @rarely("edit", apart=5)
+    def edit(self, pick, priority):
+        task = pick_from(self.tasks(), pick)
+        before, task.priority = task.priority, priority
+        self._tell("update_task", task, priority=priority, content=f"Note {len(self.story)}")
+        self._end_step("edit", task, undo=Undo(lambda: setattr(task, "priority", before)))
+
+    @can(one_offs)
+    @rule(pick=picks, minutes=minutes_ahead)
+    def move_one_off(self, pick, minutes):
+        task, to = pick_from(self.one_offs(), pick), self._in(minutes)
+        undo = self._as_it_was(task)
+        task.move(task.occurrences[0], to, self.oracle.now)
+        self._tell("update_task", task, **{TIME_ARGUMENT[type(task)]: to.isoformat()})
+        self._end_step("move", task, undo=undo)
+
+    @can(series)
+    @rule(pick=picks, morning=mornings, evening=evenings)
+    def change_hour(self, pick, morning, evening):
+        task = pick_from(self.series(), pick)
+        undo = self._as_it_was(task)
+        task.retime((morning, evening) if len(task.times) > 1 else ((morning, evening)[pick % 2],), self.oracle.now)
+        self._tell("update_task", task, **self._times_of(task))
+        self._end_step("change hour", task, undo=undo)
+
+    @can(movable)
+    @rule(pick=picks, minutes=minutes_ahead)
+    def move_occurrence(self, pick, minutes):
+        (task, one), to = pick_from(self.movable(), pick), self._in(minutes)
+        if to.astimezone(task.zone).fold:  # A series goes by the wall clock, which shows that hour twice.
+            to += HOUR
+        self._tell("move_occurrence", task, one, to=to.isoformat())
+        undo = self._as_it_was(task)
+        task.move(one, to, self.oracle.now)
+        self._end_step("move", task, undo=undo)
+
+    @can(unanswered)
+    @rule(pick=picks, outcome=st.sampled_from(["done", "skipped"]))
+    def answer(self, pick, outcome):
+        task, one = pick_from(self.unanswered(), pick)
+        if outcome == "done":
+            self._tell("mark_task_done", task, one)
+        else:
+            self._tell("skip_occurrence" if task.times else "cancel_task", task, one)
+        before = one.outcome
+        task.answer(one, outcome)
+
+        def undo():
+            return task.reopen(one, self.oracle.now) if before == "open" else task.answer(one, before)
+
+        self._end_step(outcome, task, undo=Undo(undo))
+
+    @can(restorable)
+    @rule(pick=picks)
+    def restore(self, pick):
+        task, one = pick_from(self.restorable(), pick)
+        self._tell("restore_occurrence", task, one)
+        undo = self._as_it_was(task)
+        if one.is_answered:
+            task.reopen(one, self.oracle.now)
+        if one.moved_to:
+            task.move(one, None, self.oracle.now)
+        self._end_step("restore", task, undo=undo)
+
+    @can(messages)
+    @rule(pick=picks, minutes=minutes_ahead)
+    def snooze(self, pick, minutes):
+        task, one, ring = pick_from(self.messages(), pick)
+        self._call("snooze_reminder", schedule_item_id=ring.message, in_minutes=minutes)
+        was_asking, snoozed = ring.asks_again_at, task.snooze(one, ring, self._in(minutes))
+        undo = Undo(lambda: setattr(snoozed, "at", self.oracle.now), is_brief=True)
+        self._end_step("snooze", task, snoozed=snoozed, undo=undo if was_asking else None)
+
+    @can(lambda self: [message for message in self.messages() if message[2].asks_again_at])
+    @rule(pick=picks)
+    def see(self, pick):
+        task, one, ring = pick_from([message for message in self.messages() if message[2].asks_again_at], pick)
+        self._call("acknowledge_reminder", schedule_item_id=ring.message)
+        task.see(one, ring, self.oracle.midnight(1))
+        self.undoable = None
+        self._end_step("see")
+
+    @can(lambda self: len(self.tasks()) == MOST_TASKS)
+    @rule(pick=picks)
+    @rarely("delete", apart=8)
+    def delete(self, pick):
+        task = pick_from(self.tasks(), pick)
+        self._tell("delete_task", task)
+        self.tasks().remove(task)
+        undo = self._as_it_was(task)
+        task.occurrences, task.times = [], ()
+        self._end_step("delete", task, undo=undo)
+
+    @can(lambda self: self.undoable and not (self.undoable.until and self.undoable.until <= self.oracle.now))
+    @rule()
+    def undo(self):
+        undo, self.undoable = self.undoable, None
+        self._note("undo")
+        self.product.undo(undo.receipt)
+        undo.apply()
+        self._end_step("undo")
+
+    @can(tasks)
+    @rule()
+    @rarely("import", apart=40)
+    def export_and_import(self):
+        self._note("export and import")
+        self.product.move_house()
+        self.undoable = None
+        self._end_step("import")
+
+    @can(tasks)
+    @rule(
+        change=st.sampled_from([{"language": "zh-hans"}, {"language": "en"}, {"day_end": "21:00"}, {"default_hour": 7}])
+    )
+    @rarely("setting", apart=15)
+    def change_setting(self, change):
+        self._call("update_settings", **change)
+        self._end_step("setting")
+
+    @can(tasks)
+    @rule(zone=zones)
+    @rarely("zone", apart=8)
+    def fly(self, zone):
+        self._call("update_settings", timezone=zone)
+        self.oracle.fly(ZoneInfo(zone))
+        if self.undoable and self.undoable.is_brief:
+            self.undoable = None
+        self._end_step("zone")
+
+    @can(tasks)
+    @rule(minutes=minutes_ahead)
+    def wait(self, minutes):
+        self._note(f"wait {minutes} minutes")
+        self._end_step("wait", lasting=minutes * MINUTE)
+
+    @can(lambda self: any(task.will_ring() for task in self.tasks()))
+    @rule(minutes=st.sampled_from([0, 1, 6, 20]))
+    def wait_for_a_ring(self, minutes):
+        at = min(ring.at for task in self.tasks() for ring in task.will_ring()) + minutes * MINUTE
+        self._note(f"wait until {at}")
+        self._end_step("wait", lasting=at - self.oracle.now + SECOND)
+
+    @can(tasks)
+    @rule(minutes=minutes_ahead | st.just(4000))
+    @rarely("downtime", apart=5)
+    def stop(self, minutes):
+        self._note(f"stop for {minutes} minutes")
+        self.oracle.now += minutes * MINUTE
+        self.product.clock.move_to(self.oracle.now)
+        self._end_step("downtime")
+
+    def _as_it_was(self, task):
+        """None while a ring is still asking, since a ladder is not put back to the second."""
+        if any(one.asking for one in task.occurrences):
+            return None
+        before = deepcopy(task)
+
+        def put_back():
+            vars(task).update(vars(before))
+            if task not in self.tasks():
+                self.tasks().append(task)
+
+        return Undo(put_back, is_brief=True, until=before.next_change())
+
+    def _new_title(self):
+        return f"Task {len(self.task_ids)}"
+
+    def _in(self, minutes):
+        return self.oracle.now + minutes * MINUTE
+
+    def _times_of(self, task):
+        times = [datetime.combine(task.first_day, clock).isoformat() for clock in task.times]
+        arguments = {TIME_ARGUMENT[type(task)]: times if isinstance(task, Dose) else times[0]}
+        return arguments | ({"timezone": task.zone.key} if task.is_pinned else {})
+
+    def _create(self, task, **arguments):
+        self.task_ids[task] = self._call("create_task", title=task.title, priority=task.priority, **arguments)[
+            "task_id"
+        ]
+        self.tasks().append(task)
+        self._end_step("create", task, undo=Undo(lambda: self.tasks().remove(task)))
+
+    def _tell(self, name, task, one=None, **arguments):
+        which = {"occurrence": one.at.isoformat()} if one and task.times else {}
+        self._note(f"{name} {task.title} {which | arguments}")
+        self.product.tool(name, task_id=self.task_ids[task], **which, **arguments)
+
+    def _call(self, name, **arguments):
+        self._note(f"{name} {arguments}")
+        return self.product.tool(name, **arguments)
+
+    def _note(self, step):
+        self.story.append(f"{self.oracle.now:%m-%d %H:%M:%S} UTC, in {self.oracle.zone}: {step}")
+
+    def _end_step(self, name, task=None, *, undo=None, snoozed=None, lasting=SECOND):
+        """`task` is the one that the step's receipt is about."""
+        self.operations[name] += 1
+        self.steps.append(name)
+        end = self.oracle.now + lasting
+        if task:
+            receipt = self.product.last_receipt()
+            self.undoable = undo
+            if undo:
+                undo.receipt = receipt
+                if undo.is_brief:
+                    undo.until = min(filter(None, [undo.until, task.next_change()]), default=None)
+            self.oracle.run_until(self.oracle.now)
+            self._check_receipt(task, receipt.html, snoozed)
+        self.oracle.run_until(end)
+        self.product.run_until(end)
+        self._check_sent()
+        self._check_pending()
+        self._check_history()
+        self._check_agenda()
+        if self.tasks():
+            self._check_detail(task if task in self.tasks() else pick_from(self.tasks(), len(self.story)))
+
+    # Comparisons.
+
+    def _agree(self, view, shown, promised):
+        if (shown := Counter(shown)) != (promised := Counter(promised)):
+            extra, lacking = (
+                [" ".join(map(str, row)) for row in rows] for rows in (shown - promised, promised - shown)
+            )
+            raise AssertionError("\n".join([f"{view}: has {extra}, and lacks {lacking}, after", *self.story]))
+
+    def _check_sent(self):
+        sent, promised = self.product.sent, self.oracle.sent
+        self._agree("sent", (row[:3] for row in sent), (row[:3] for row in promised))
+        for *send, ring in promised:
+            if len(ids := [row[3] for row in sent if list(row[:3]) == send]) == 1:
+                ring.message = ids[0]
+        sent.clear()
+        promised.clear()
+
+    def _check_receipt(self, task, html, snoozed):
+        if any(title == task.title for _, title, *_ in self.oracle.sent):
+            return  # It rings at once.
+        lines = html.splitlines()[1:]
+        bells = [line for line in lines if line.startswith("🔔")]
+        rings = task.will_ring()
+        if snoozed in rings and not bells:  # The receipt for a snooze is about that ring.
+            bells, rings = lines, [snoozed]
+        named = re.findall(r"(\d{4}-\d\d-\d\d)\D+(\d\d:\d\d)", "".join(bells))
+        walls = [ring.at.astimezone(self.oracle.zone) for ring in rings[:1]]
+        self._agree(f"receipt {html!r}", named[:1], [(f"{wall:%Y-%m-%d}", f"{wall:%H:%M}") for wall in walls])
+
+    def _check_pending(self):
+        first = {}
+        for one in self.product.pending():
+            if one.at > self.oracle.now:
+                first.setdefault(one.title, one.at)
+        promised = [(task.title, ring.at) for task in self.tasks() for ring in task.will_ring()[:1]]
+        self._agree("/reminders", first.items(), promised)
+
+    def _check_detail(self, task):
+        detail = self.product.tool("get_task_detail", task_id=self.task_ids[task])
+        shown = [(task.title, _read(at)) for at in detail["remind_at"][:1]]
+        self._agree("detail", shown, [(task.title, ring.at) for ring in task.will_ring()[:1]])
+
+    def _check_history(self):
+        today, since, until = self.oracle.today, self.oracle.midnight(-3), self.oracle.midnight(1)
+        found = self.product.tool("get_history", since=str(today - 3 * DAY), until=str(today))["occurrences"]
+        events = {task.title for task in self.tasks() if isinstance(task, Event)}
+
+        def counted(rows):
+            return [row for row in rows if since <= row[1] < until and (row[0] not in events or row[2] == "done")]
+
+        shown = ((one["title"], _read(one["at"]), one["outcome"]) for one in found)
+        promised = ((task.title, one.at, one.outcome) for task, one in self._occurrences())
+        self._agree("history", counted(shown), counted(promised))
+
+    def _check_agenda(self):
+        """An event or a deadline is listed at its own time, and its default ring is not."""
+        now, until = self.oracle.now, self.oracle.midnight(2)
+        found = self.product.tool("get_upcoming_schedule", days=2)["items"]
+        shown = [(one["title"], _read(one["at"]), one["kind"]) for one in found]
+        promised = [
+            (task.title, one.at, AGENDA_KIND[type(task)])
+            for task, one in self._occurrences()
+            if type(task) in AGENDA_KIND and one.outcome != "skipped"
+        ]
+        for task in self.tasks():
+            rings = (ring for ring in task.will_ring() if isinstance(task, Dose) or ring.is_snoozed)
+            promised += [(task.title, ring.at, "reminder") for ring in rings]
+        self._agree("agenda", *([row for row in rows if now < row[1] < until] for rows in (shown, promised)))
+
+    def _occurrences(self):
+        return [(task, one) for task in self.tasks() for one in task.occurrences if one.is_promised]
+
+
+def run(operations, *, seeded_with, lives, steps):
+    """Lives through `lives` fresh accounts, counting into `operations`. Raises at the first divergence."""
+    chosen = settings(
+        max_examples=lives,
+        stateful_step_count=steps,
+        phases=[Phase.generate],  # Shrinking takes minutes, and the story that a failure tells is short enough.
+        database=None,
+        deadline=None,
+        report_multiple_bugs=False,
+        suppress_health_check=list(HealthCheck),
+    )
+    run_state_machine_as_test(seed(seeded_with)(lambda: Commitments(operations)), settings=chosen)
+
+
+def _read(text):
+    return datetime.fromisoformat(text).astimezone(UTC)

@@ -1,0 +1,313 @@
+"""What the user was promised, as a plain model. It imports nothing of Amaya's.
+
+Amaya derives rings from rules whenever it needs them. This lists every occurrence and steps through time, so the two
+are unlikely to share a mistake. A new kind of commitment is a subclass that overrides what it does differently.
+"""
+
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+MINUTE, HOUR, DAY = timedelta(minutes=1), timedelta(hours=1), timedelta(days=1)
+RECENT = 12 * HOUR
+FIRST_WAIT, LATER_WAIT = 5 * MINUTE, 3 * MINUTE
+REPEATS = {"low": 0, "medium": 1, "high": 4}  # With no email set up, they all go to the chat.
+DAYS_LISTED_AHEAD = 8
+
+
+def instant(wall, zone):
+    return wall.replace(tzinfo=zone).astimezone(UTC)
+
+
+@dataclass(eq=False)
+class Ring:
+    at: datetime
+    is_snoozed: bool = False
+    is_sent: bool = False
+    repeats: int = 0
+    asks_again_at: datetime | None = None  # Or gives up then. None once it has stopped asking.
+    sent_at: datetime | None = None
+    is_seen: bool = False
+    message: str = ""  # Whatever the caller needs in order to press its buttons.
+
+
+@dataclass(eq=False)
+class Occurrence:
+    at: datetime
+    day: date | None = None  # With `slot`, its place in a series.
+    slot: int = 0
+    moved_to: datetime | None = None  # On the wall clock.
+    outcome: str = "open"
+    is_promised: bool = True  # False if it had passed before the series was set.
+    has_come_due: bool = False
+    seen_until: datetime | None = None
+    rings: list[Ring] = field(default_factory=list)
+    rang_for: set = field(default_factory=set)  # The places in the calendar at which it has been announced.
+
+    @property
+    def is_open(self):
+        return self.is_promised and self.outcome == "open"
+
+    @property
+    def is_answered(self):
+        return self.outcome in ("done", "skipped")
+
+    @property
+    def waiting(self):
+        return [ring for ring in self.rings if not ring.is_sent]
+
+    @property
+    def asking(self):
+        return [ring for ring in self.rings if ring.asks_again_at]
+
+
+@dataclass(eq=False)
+class Commitment:
+    """A one-off if it has no `times`, else a daily series."""
+
+    title: str
+    priority: str
+    zone: ZoneInfo
+    times: tuple[time, ...] = ()
+    is_pinned: bool = False
+    first_day: date | None = None
+    occurrences: list[Occurrence] = field(default_factory=list)
+
+    lead = timedelta(0)
+
+    def begin(self, now, at=None):
+        if self.times:
+            self.first_day = now.astimezone(self.zone).date()
+            self._list_ahead(now, since=now)
+        else:
+            self.occurrences.append(Occurrence(at))
+            self._arm(self.occurrences[0], now)
+
+    # What the user does.
+
+    def answer(self, one, outcome):
+        one.outcome = outcome
+
+    def reopen(self, one, now):
+        """Done or Skip is taken back. A ladder that was cut short goes on."""
+        one.outcome = "open"
+        for ring in one.asking:
+            ring.asks_again_at = now + FIRST_WAIT if now - ring.sent_at <= RECENT else None
+        for ring in one.waiting:
+            ring.at = max(ring.at, now)
+        self._arm(one, now)
+
+    def snooze(self, one, ring, until):
+        one.outcome, one.seen_until = "open", None
+        one.rings[one.rings.index(ring)] = snoozed = Ring(until, is_snoozed=True)
+        return snoozed
+
+    def see(self, one, ring, day_ends):
+        ring.asks_again_at, ring.is_seen, one.seen_until = None, True, day_ends
+
+    def move(self, one, to, now):
+        """With no `to`, an occurrence of a series goes back to its place."""
+        if self.times:
+            one.moved_to = to and to.astimezone(self.zone).replace(tzinfo=None)
+        self._reschedule(one, self._planned(one) if self.times else to, now)
+
+    def retime(self, times, now):
+        """What was said about a day stays with it. What is unanswered and now lies ahead is asked for again."""
+        before, self.times, today = self.times, times, now.astimezone(self.zone).date()
+        for one in self.occurrences:
+            if one.moved_to or before[one.slot] == times[one.slot] or (one.day < today and one.has_come_due):
+                continue
+            at = self._planned(one)
+            if one.is_answered:
+                one.at = one.at if one.has_come_due else at
+            elif at > now or (one.is_promised and not one.has_come_due):
+                self._reschedule(one, at, now)
+            elif not one.is_promised:
+                one.at = at
+
+    def fly(self, zone, now):
+        """An unpinned series keeps its wall-clock times. What the flight jumps over is sent late."""
+        if self.is_pinned or not self.times:
+            return
+        self.zone = zone
+        for one in self.occurrences:
+            if one.has_come_due:
+                continue
+            one.at = self._planned(one)
+            one.is_promised = one.is_promised or one.at > now
+            if one.is_promised and self._place(one) not in one.rang_for:
+                one.rings = [ring for ring in one.rings if ring.is_sent or ring.is_snoozed]
+                one.rings.append(Ring(one.at - self.lead))
+
+    # What time does.
+
+    def next_change(self):
+        times = [one.at for one in self.occurrences if one.is_promised and not one.has_come_due]
+        for one in self._open():
+            times += [*(ring.at for ring in one.waiting), *(ring.asks_again_at for ring in one.asking), one.seen_until]
+        return min(filter(None, times), default=None)
+
+    def tick(self, now):
+        """Catches up with `now`. Returns each ring that is sent, with how many times it has been repeated."""
+        self._list_ahead(now)
+        for one in sorted(self.occurrences, key=lambda one: one.at):
+            if one.is_promised and not one.has_come_due and one.at <= now:
+                self._come_due(one)
+        sent = [*self._repeat(now), *self._send(now)]
+        for one in self._open():
+            if one.seen_until and one.seen_until <= now:
+                one.seen_until = None
+            self._settle(one)
+        return sent
+
+    # What the user is shown.
+
+    def will_ring(self):
+        return sorted((ring for one in self._open() for ring in one.waiting), key=lambda ring: ring.at)
+
+    def _open(self):
+        return [one for one in self.occurrences if one.is_open]
+
+    def _planned(self, one):
+        return instant(self._place(one), self.zone)
+
+    def _place(self, one):
+        return one.moved_to or (datetime.combine(one.day, self.times[one.slot]) if self.times else one.at)
+
+    def _list_ahead(self, now, since=None):
+        while self.times:
+            day = self.occurrences[-1].day + DAY if self.occurrences else self.first_day
+            if day > now.date() + DAYS_LISTED_AHEAD * DAY:
+                return
+            for slot, clock in enumerate(self.times):
+                one = Occurrence(instant(datetime.combine(day, clock), self.zone), day, slot)
+                one.is_promised = not since or one.at > since
+                self.occurrences.append(one)
+                if one.is_promised:
+                    self._arm(one, since or one.at - DAY)
+
+    def _reschedule(self, one, at, now):
+        one.at, one.outcome, one.is_promised, one.has_come_due, one.seen_until = at, "open", True, False, None
+        self._arm(one, now)
+        if any(not ring.is_snoozed for ring in one.waiting):  # The new ring takes over from the old.
+            one.rings = [ring for ring in one.rings if ring.is_snoozed or not ring.is_sent]
+
+    def _arm(self, one, now):
+        """It rings at the usual time, or failing that at its own, or failing that at once if there is still a point."""
+        one.rings = [ring for ring in one.rings if ring.is_sent or ring.is_snoozed]
+        if self._place(one) in one.rang_for:
+            return
+        if at := next((at for at in (one.at - self.lead, one.at) if at > now), None):
+            one.rings.append(Ring(at))
+        elif self._is_worth_ringing_late(one, now):
+            one.rings.append(Ring(now))
+
+    def _is_worth_ringing_late(self, one, now):
+        return False
+
+    def _come_due(self, one):
+        one.has_come_due = True
+
+    def _settle(self, one):
+        pass
+
+    def _repeat(self, now):
+        for ring in (ring for one in self._open() for ring in one.asking if ring.asks_again_at <= now):
+            ring.asks_again_at = None
+            if ring.repeats < REPEATS[self.priority]:
+                ring.repeats, ring.asks_again_at, ring.sent_at = ring.repeats + 1, now + LATER_WAIT, now
+                yield ring, ring.repeats
+
+    def _send(self, now):
+        """After downtime, a series' unsent rings collapse into the last."""
+        due = sorted(((one, ring) for one in self._open() for ring in one.waiting if ring.at <= now), key=_ring_time)
+        usual = [pair for pair in due if not pair[1].is_snoozed]
+        for one, ring in usual[:-1]:
+            one.rings.remove(ring)
+        for one, _ in usual:
+            one.rang_for.add(self._place(one))
+        for _, ring in [*(pair for pair in due if pair[1].is_snoozed), *usual[-1:]]:
+            ring.is_sent, ring.sent_at, ring.asks_again_at = True, now, now + FIRST_WAIT
+            yield ring, 0
+
+
+class Event(Commitment):
+    """Once it has passed it needs no outcome."""
+
+    lead = 15 * MINUTE
+
+
+class Deadline(Commitment):
+    """It is never missed: it stays open until it is answered."""
+
+    lead = HOUR
+
+
+class Dose(Commitment):
+    """It has only reminder times. It is missed when Amaya stops asking, or the next one comes due."""
+
+    def will_ring(self):
+        """A snooze to or past the next dose is merged with it."""
+        ahead = [one for one in self._open() if not one.has_come_due]
+        merged = [
+            ring
+            for one in self._open()
+            for ring in one.waiting
+            if ring.is_snoozed and any(one.at < other.at <= ring.at for other in ahead)
+        ]
+        return [ring for ring in super().will_ring() if ring not in merged]
+
+    def _is_worth_ringing_late(self, one, now):
+        is_recent = now - one.at <= RECENT or now.astimezone(self.zone).date() == one.at.astimezone(self.zone).date()
+        is_overtaken = any(
+            other.is_promised and one.at < other.at <= now and (other.rang_for or not other.is_answered)
+            for other in self.occurrences
+        )
+        return is_recent and not is_overtaken and not one.rang_for
+
+    def _come_due(self, one):
+        if one.is_open:
+            for earlier in self._open():
+                if earlier.has_come_due and earlier.at < one.at:
+                    self._miss(earlier)
+        one.has_come_due = True
+
+    def _settle(self, one):
+        if one.has_come_due and not (one.waiting or one.asking or one.seen_until):
+            self._miss(one)
+
+    def _miss(self, one):
+        one.outcome, one.rings = "missed", [ring for ring in one.rings if ring.is_sent]
+        for ring in one.rings:
+            ring.asks_again_at = None
+
+
+class Oracle:
+    def __init__(self, now, zone):
+        self.now, self.zone, self.commitments = now, zone, []
+        self.sent = []  # Each is when, the title, how many times it had been repeated, and the ring.
+
+    @property
+    def today(self):
+        return self.now.astimezone(self.zone).date()
+
+    def midnight(self, days_ahead=0):
+        return instant(datetime.combine(self.today + days_ahead * DAY, time()), self.zone)
+
+    def fly(self, zone):
+        self.zone = zone
+        for commitment in self.commitments:
+            commitment.fly(zone, self.now)
+
+    def run_until(self, end):
+        """From `now`, which the caller has moved on if Amaya was stopped."""
+        while True:
+            for commitment in self.commitments:
+                self.sent += [(self.now, commitment.title, step, ring) for ring, step in commitment.tick(self.now)]
+            if self.now == end:
+                return
+            self.now = min([end, *filter(None, (commitment.next_change() for commitment in self.commitments))])
+
+
+def _ring_time(pair):
+    return pair[1].at

@@ -1,0 +1,35 @@
+import ast
+from collections import Counter
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pytest
+
+from schedule_app.reminders import ladder
+from tests.commitments import oracle
+from tests.commitments.machine import Commitments, run
+
+
+def test_amaya_keeps_what_it_promised(data_dir):
+    operations = Counter()
+    run(operations, seeded_with=1, lives=5, steps=40)
+    assert operations.total() > 100
+
+
+def test_the_oracle_notices_a_lost_ring(data_dir, monkeypatch):
+    machine = Commitments(Counter())
+    machine.begin(now=datetime(2031, 3, 3, 2, tzinfo=UTC), zone="Europe/London")
+    try:
+        machine.create_one_off(kind=oracle.Dose, priority="low", minutes=10)
+        monkeypatch.setattr(ladder, "_open_deliveries", lambda *arguments: None)
+        with pytest.raises(AssertionError, match=r"sent: has \[\], and lacks \['2031-03-03 02:10:00\+00:00 Task 0"):
+            machine.wait(minutes=60)
+    finally:
+        machine.teardown()
+
+
+def test_the_oracle_shares_no_code_with_amaya():
+    nodes = list(ast.walk(ast.parse(Path(oracle.__file__).read_text())))
+    imported = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
+    imported |= {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
+    assert imported == {"dataclasses", "datetime", "zoneinfo"}
