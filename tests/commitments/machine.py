@@ -367,7 +367,7 @@ class Commitments(RuleBasedStateMachine):
         if any(title == task.title for _, title, *_ in self.oracle.sent):
             return  # It rings at once.
         lines = html.splitlines()[1:]
-        bells = [line for line in lines if line.startswith("🔔")]
+        bells = [line for line in lines if "🔔" in line]
         rings = task.will_ring()
         if snoozed in rings and not bells:  # The receipt for a snooze is about that ring.
             bells, rings = lines, [snoozed]
