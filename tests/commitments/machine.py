@@ -235,6 +235,7 @@ class Commitments(RuleBasedStateMachine):
     def export_and_import(self):
         self._note("export and import")
         self.product.move_house()
+        self.oracle.move_house()
         self.undoable = None
         self._end_step("import")
 
@@ -329,7 +330,7 @@ class Commitments(RuleBasedStateMachine):
         end = self.oracle.now + lasting
         if task:
             receipt = self.product.last_receipt()
-            self.undoable = undo
+            self.undoable = undo if receipt.undo_step else None  # An edit that changed nothing has no Undo.
             if undo:
                 undo.receipt = receipt
                 if undo.is_brief:

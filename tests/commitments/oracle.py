@@ -299,6 +299,12 @@ class Oracle:
         for commitment in self.commitments:
             commitment.fly(zone, self.now)
 
+    def move_house(self):
+        """An import does not ask again about what was sent from the old account, so an unanswered dose is missed."""
+        for commitment in self.commitments:
+            for ring in (ring for one in commitment.occurrences for ring in one.asking):
+                ring.asks_again_at = None
+
     def run_until(self, end):
         """From `now`, which the caller has moved on if Amaya was stopped."""
         while True:
