@@ -74,6 +74,7 @@ class Commitment:
     occurrences: list[Occurrence] = field(default_factory=list)
 
     lead = timedelta(0)
+    needs_outcome = True
 
     def begin(self, now, at=None):
         if self.times:
@@ -119,7 +120,7 @@ class Commitment:
                 continue
             at = self._planned(one)
             if one.is_answered:
-                one.at = one.at if one.has_come_due else at
+                one.at = one.at if one.has_come_due and self.needs_outcome else at
             elif at > now or (one.is_promised and not one.has_come_due):
                 self._reschedule(one, at, now)
             elif not one.is_promised:
@@ -235,6 +236,7 @@ class Event(Commitment):
     """Once it has passed it needs no outcome."""
 
     lead = 15 * MINUTE
+    needs_outcome = False
 
 
 class Deadline(Commitment):
