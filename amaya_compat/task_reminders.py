@@ -7,8 +7,9 @@ from datetime import UTC, datetime, tzinfo
 from django.apps.registry import Apps
 from django.db import models
 
-from amaya_site.accounts.base import UserData
 from amaya_site.accounts.scope import user_transaction
+from amaya_site.accounts.user_data import UserData
+from amaya_site.times import to_key
 from schedule_app.models import ScheduleItem
 from schedule_app.reminders.services import reminder_acknowledge
 from schedule_app.rings import cursors, sync
@@ -18,7 +19,6 @@ from tasks_app.models import Task
 from tasks_app.occurrences import Occurrence
 from tasks_app.outcomes import current_occurrence
 from tasks_app.services import tasks_follow_zone
-from tasks_app.times import to_key
 
 
 class DayScan(UserData):

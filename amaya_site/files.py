@@ -8,7 +8,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from django.conf import settings
+
 _LOCK_POLL_SECONDS = 0.01
+
+
+def lease_path(name: str, owner: str) -> Path:
+    """The file whose lock says that some process is doing `name` for this owner."""
+    return settings.DATA_DIR / "run" / "leases" / f"{name}.{owner}"
 
 
 def write_atomically(path: Path, content: bytes, *, durable: bool = True) -> None:

@@ -1,22 +1,88 @@
-"""The current user's wall clock. Results are in UTC, where adding a duration is safe across clock changes."""
+"""Dates, instants and wall-clock times, and the arithmetic between them.
 
-from datetime import UTC, date, datetime, time, timedelta
+A wall-clock time is a naive datetime: what a clock on the wall shows, whichever zone the wall is in.
+"""
+
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
 from amaya_site.accounts.scope import current_user
 
+# A date with no time stays a date. Every datetime is also a date, so test for datetime first.
+When = date | datetime
 
-def local_instant(day: date, clock: time = time()) -> datetime:
-    """A skipped time falls just after the clock change, and a doubled one on its first pass."""
-    return datetime.combine(day, clock, current_user().zone).astimezone(UTC)
+DAY = timedelta(days=1)
+_LAST_SECOND = time(23, 59, 59)
+# "Half an hour before" is elapsed time, even across a clock change; "the evening before" is wall-clock time.
+_LONGEST_ELAPSED_LEAD = timedelta(hours=3)
+
+
+def wall_clock(when: When, zone: tzinfo) -> datetime:
+    """A date reads as its midnight."""
+    if not isinstance(when, datetime):
+        return datetime.combine(when, time.min)
+    return when.astimezone(zone).replace(tzinfo=None, fold=0) if when.tzinfo else when
+
+
+def instant(when: When, zone: tzinfo | None = None) -> datetime:
+    """In UTC. `zone` defaults to the user's. A skipped time lands after the gap, and a doubled one is its first."""
+    zone = zone or current_user().zone
+    if isinstance(when, datetime) and when.tzinfo:
+        return when.astimezone(UTC)
+    return wall_clock(when, zone).replace(tzinfo=zone).astimezone(UTC)
+
+
+def last_instant(when: When, zone: tzinfo) -> datetime:
+    """Like `instant`, but a date lasts until its final second."""
+    return instant(when if isinstance(when, datetime) else datetime.combine(when, _LAST_SECOND), zone)
+
+
+def local_day(when: When, zone: tzinfo) -> date:
+    return wall_clock(when, zone).date()
+
+
+def shifted(when: When, *, old: When, new: When, zone: tzinfo) -> When:
+    """Where `when` goes if it keeps its place on the wall clock relative to something that moved."""
+    if isinstance(when, datetime) and isinstance(old, datetime) and isinstance(new, datetime):
+        return instant(wall_clock(when, zone) + (wall_clock(new, zone) - wall_clock(old, zone)), zone)
+    days = local_day(new, zone) - local_day(old, zone)
+    return instant(wall_clock(when, zone) + days, zone) if isinstance(when, datetime) else when + days
+
+
+def lead_of(reminder: datetime, *, before: When, zone: tzinfo) -> timedelta:
+    """The inverse of `ahead_of`. Negative for a reminder that comes after."""
+    elapsed = instant(before, zone) - instant(reminder, zone)
+    return elapsed if _is_elapsed(elapsed, before) else wall_clock(before, zone) - wall_clock(reminder, zone)
+
+
+def ahead_of(when: When, lead: timedelta, zone: tzinfo) -> datetime:
+    return instant(when, zone) - lead if _is_elapsed(lead, when) else instant(wall_clock(when, zone) - lead, zone)
+
+
+def _is_elapsed(lead: timedelta, when: When) -> bool:
+    return isinstance(when, datetime) and timedelta(0) <= lead <= _LONGEST_ELAPSED_LEAD
+
+
+def to_key(when: When, zone: tzinfo) -> str:
+    """Wall-clock text that names an occurrence. It sorts by time, and survives a change of zone."""
+    return wall_clock(when, zone).isoformat(timespec="seconds") if isinstance(when, datetime) else when.isoformat()
+
+
+def from_key(key: str) -> When:
+    return datetime.fromisoformat(key) if "T" in key else date.fromisoformat(key)
+
+
+def placed(when: When, zone: tzinfo) -> When:
+    """A wall-clock time becomes an instant; a date stays a date."""
+    return instant(when, zone) if isinstance(when, datetime) else when
 
 
 def as_instant(moment: date | datetime) -> datetime:
     """A date with no time means the user's default hour."""
     if isinstance(moment, datetime):
         return moment.astimezone(UTC)
-    return local_instant(moment, time(current_user().default_hour))
+    return instant(datetime.combine(moment, time(current_user().default_hour)))
 
 
 def same_time_tomorrow(now: datetime) -> datetime:
     local = now.astimezone(current_user().zone)
-    return local_instant(local.date() + timedelta(days=1), time(local.hour, local.minute))
+    return instant(datetime.combine(local.date() + timedelta(days=1), time(local.hour, local.minute)))

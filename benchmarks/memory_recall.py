@@ -70,10 +70,10 @@ def report(title: str, conversations: Iterator[Conversation]) -> None:
 def _measure(conversation: Conversation) -> Iterator[tuple[str, float]]:
     from django.utils import timezone
 
-    from agent_app.action import Action
     from agent_app.memory.chat_log import ChatEntry, chat_log_import
     from agent_app.memory.search import embedding
-    from agent_app.tools.runner import run_tool
+    from agent_app.toolkit.action import Action
+    from agent_app.toolkit.runner import run_tool
     from amaya_site.accounts.scope import user_scope
     from amaya_site.accounts.services import user_create
 

@@ -52,8 +52,8 @@ def add_vectors(model: str) -> None:
 
 def report(title: str, *, suffix: str = "", **filters: str) -> None:
     """Each search opens the user's file afresh, as a turn does."""
-    from agent_app.action import Action
-    from agent_app.tools.runner import run_tool
+    from agent_app.toolkit.action import Action
+    from agent_app.toolkit.runner import run_tool
     from amaya_site.accounts.scope import user_database
 
     wall, cpu = [], []

@@ -39,7 +39,7 @@ def main() -> None:
     from django.test import override_settings
     from django.utils import timezone
 
-    from agent_app.projects.services import project_approve, project_start
+    from agent_app.projects.actions import project_approve, project_start
     from agent_app.projects.tree import Tree
     from amaya_site.accounts.scope import user_scope
     from amaya_site.accounts.services import user_create

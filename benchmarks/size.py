@@ -25,8 +25,8 @@ MINUTELY = "FREQ=MINUTELY"
 
 
 def tool(name: str, **arguments: Any) -> Any:
-    from agent_app.action import Action
-    from agent_app.tools.runner import run_tool
+    from agent_app.toolkit.action import Action
+    from agent_app.toolkit.runner import run_tool
 
     outcome = run_tool(name, arguments, Action(timezone.now()))
     assert outcome.ok, f"{name}: {outcome.error}"

@@ -64,9 +64,9 @@ def report_speed() -> None:
     from django.conf import settings
     from django.utils import timezone
 
-    from agent_app.action import Action
     from agent_app.context.registry import render_sections
-    from agent_app.tools.runner import run_tool
+    from agent_app.toolkit.action import Action
+    from agent_app.toolkit.runner import run_tool
     from amaya_site.accounts.scope import user_atomic
     from tasks_app.services import task_create
 
@@ -95,8 +95,8 @@ def report_speed() -> None:
 
 def report_agreement(table: Path) -> None:
     from amaya_site.errors import InvalidInput
+    from amaya_site.times import from_key
     from tasks_app.recurrence import calendar_rule, expand, parse_rule
-    from tasks_app.times import from_key
 
     rows = [json.loads(line) for line in table.read_text().splitlines()]
     for label, is_imported in (("as typed", False), ("as imported", True)):

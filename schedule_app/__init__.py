@@ -1,1 +1,3 @@
+"""When and how the user hears of things: rings, ladders, channels and the plan."""
+
 import amaya_site  # noqa: F401  Its import hook serves the names that have moved.

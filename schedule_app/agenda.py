@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from amaya_site.accounts.scope import current_user
-from amaya_site.times import local_instant
+from amaya_site.times import When, instant
 from schedule_app.history import entry_of_reminder
 from schedule_app.models import Answer, Origin, ScheduleItem
 from schedule_app.reminders.selectors import reminders_between
@@ -28,7 +28,6 @@ from tasks_app.occurrences import (
     occurrence_build,
     occurrences_touching,
 )
-from tasks_app.times import When, instant
 
 # Of all series together. They take turns, so a dense one cannot crowd out a daily one, and one-offs are never cut.
 MOST_REPEATS = 6000
@@ -71,7 +70,7 @@ def agenda_of_days(*, start: date, days: int, answered_too: bool = False, most_r
     A reminder that was finished or skipped before it rang is left out, unless `answered_too`.
     """
     zone, now = current_user().zone, timezone.now()
-    since, until = local_instant(start), local_instant(start + timedelta(days=days))
+    since, until = instant(start), instant(start + timedelta(days=days))
     tasks = _tasks_shown(since, until)
     records = _records(tasks, since, until)
     entries = [_of_item(item, now) for item in reminders_between(since, until).exclude(_IS_RING)]

@@ -13,12 +13,11 @@ from django.utils.translation import gettext as _
 from amaya_site.accounts.scope import current_user, user_transaction
 from amaya_site.accounts.validators import find_zone
 from amaya_site.errors import InvalidInput
-from amaya_site.times import local_instant
+from amaya_site.times import DAY, When, from_key, instant, local_day, placed
 from schedule_app.models import Answer, Origin, ScheduleItem
 from schedule_app.states import Status
 from tasks_app.models import STATUS_OF, Outcome, Task, TaskOccurrence, TaskStatus
 from tasks_app.occurrences import Occurrence, isolated, near, occurrences_among
-from tasks_app.times import DAY, When, from_key, instant, local_day, placed
 
 NEW_MISS = "new_miss"  # A job that raises misses lists this in its `woken_by`.
 MOST_ENTRIES = 5000
@@ -77,7 +76,7 @@ def history_of_days(*, first: date | None, last: date | None, now: datetime, tas
         timezone.localdate(task.due_at_utc or task.start_at_utc or task.reminder_time_utc or now) if task else None
     )
     last = last or max(filter(None, [timezone.localdate(now), first, None if task and task.is_series else own_day]))
-    return history(since=local_instant(first) if first else None, until=local_instant(last + DAY), now=now, task=task)
+    return history(since=instant(first) if first else None, until=instant(last + DAY), now=now, task=task)
 
 
 def streak(task: Task) -> int:
@@ -242,4 +241,4 @@ def _plain_reminders() -> QuerySet[ScheduleItem]:
 
 
 def _start_of_day(at: datetime) -> datetime:
-    return local_instant(local_day(at, current_user().zone))
+    return instant(local_day(at, current_user().zone))

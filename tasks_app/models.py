@@ -8,8 +8,9 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
-from amaya_site.accounts.base import UserData, ulid_primary_key
-from tasks_app.times import When
+from amaya_site.accounts.base import ulid_primary_key
+from amaya_site.accounts.user_data import UserData
+from amaya_site.times import When
 
 MAX_TITLE_CHARS = 500
 MAX_NAME_CHARS = 100
@@ -62,8 +63,9 @@ def _sql(template: str, *columns: str | models.Func) -> models.Func:
 # By priority; within it the soonest, then the series, then the undated. The constants are written into the SQL,
 # because SQLite uses an index on an expression only for a query that has no parameters in their place.
 _LATER_IF_SERIES = _sql("CASE WHEN {} > '' THEN 'later' END", "series_start")
+BY_PRIORITY = _sql(f"INSTR('{' '.join(PRIORITY_RANK)}', {{}})", "priority")
 URGENCY = (
-    _sql("INSTR('high medium low none', {})", "priority"),
+    BY_PRIORITY,
     _sql("COALESCE({}, 'never')", _LATER_IF_SERIES, "due_at_utc", "start_at_utc", "reminder_time_utc"),
     models.F("task_id"),
 )

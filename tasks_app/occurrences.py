@@ -17,10 +17,10 @@ from django.utils.translation import gettext as _
 
 from amaya_site.errors import InvalidInput, NotFound
 from amaya_site.text import when_text
+from amaya_site.times import DAY, When, from_key, instant, last_instant, local_day, placed, shifted, to_key, wall_clock
 from tasks_app.models import OUTCOME_OF, Outcome, Task, TaskKind, TaskOccurrence, TaskReminder, TaskStatus
 from tasks_app.overrides import Override
 from tasks_app.series import is_planned, occurrence_keys, occurrence_times
-from tasks_app.times import DAY, When, from_key, instant, last_instant, local_day, placed, shifted, to_key, wall_clock
 
 logger = logging.getLogger(__name__)
 

@@ -9,6 +9,7 @@ from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from amaya_site.errors import Conflict
+from amaya_site.times import DAY, instant, local_day
 from tasks_app.models import Outcome, Task, TaskOccurrence, TaskStatus
 from tasks_app.occurrences import (
     Occurrence,
@@ -22,7 +23,6 @@ from tasks_app.occurrences import (
     upcoming_occurrences,
 )
 from tasks_app.signals import task_catch_up
-from tasks_app.times import DAY, instant, local_day
 
 # For this long, a miss is still what "done" means, and a ring that was held back is still worth sending.
 RECENT = timedelta(hours=12)

@@ -12,10 +12,10 @@ from django.utils.translation import gettext as _
 from amaya_site.accounts.scope import current_user
 from amaya_site.errors import InvalidInput, NotFound
 from amaya_site.text import one_line, shorten
+from amaya_site.times import instant, last_instant
 from tasks_app.models import DETAIL_COLUMNS, URGENCY, BuiltInList, Task, TaskGroup, TaskList, TaskOccurrence, TaskStatus
 from tasks_app.occurrences import ran_out_before, recurring_between
 from tasks_app.outcomes import overdue_records
-from tasks_app.times import instant, last_instant
 
 MAX_SEARCH_TERMS = 12
 

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from itertools import groupby
 
+from amaya_site.times import When, from_key, instant, to_key, wall_clock
 from tasks_app.models import Task
 from tasks_app.recurrence import expand, parse_rule
-from tasks_app.times import When, from_key, instant, to_key, wall_clock
 
 
 def planned_keys(task: Task, *, since: When, until: When | None = None) -> Iterator[str]:

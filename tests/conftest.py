@@ -7,8 +7,8 @@ from django.conf import settings as django_settings
 from django.db import connections
 from django.utils import timezone, translation
 
-from agent_app.action import Action
-from agent_app.tools.runner import run_tool
+from agent_app.toolkit.action import Action
+from agent_app.toolkit.runner import run_tool
 from amaya_site.accounts.scope import user_scope
 from amaya_site.accounts.services import user_create, user_delete
 from amaya_site.accounts.storage import ensure_ready

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from agent_app.bot.registry import all_commands
-from agent_app.tools import registry
+from agent_app.toolkit import registry
 from agent_app.tools.settings import SETTING_NAMES
 from tests.support.runbot import ROOT
 

@@ -11,9 +11,9 @@ from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
-from agent_app.action import Action
 from agent_app.models import Receipt
-from agent_app.tools.runner import run_tool
+from agent_app.toolkit.action import Action
+from agent_app.toolkit.runner import run_tool
 from amaya_site.accounts.scope import user_scope
 from amaya_site.accounts.services import user_create, user_delete
 from amaya_site.jobs.sweep import Sweep

@@ -10,11 +10,11 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from agent_app.bot import poller, terminal
+from agent_app.bot.admission import Reception
 from agent_app.bot.dispatcher import Dispatcher
-from agent_app.bot.reception import Reception
 from agent_app.bot.registry import all_commands
 from agent_app.llm import gateway
-from agent_app.tools.registry import offered_tools
+from agent_app.toolkit.registry import offered_tools
 from amaya_site.accounts.models import User
 from amaya_site.accounts.selectors import owner_has_telegram
 from amaya_site.accounts.services import invitation_create, user_for_operator

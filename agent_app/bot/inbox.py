@@ -9,11 +9,11 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from agent_app.conversation import choices
-from agent_app.conversation.finishing import dose_meant_instead, is_finished_by_done, says_done
+from agent_app.conversation import quick_replies
 from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.language import language_follow
-from agent_app.conversation.said import earlier_version, reminders_replied_to
+from agent_app.conversation.offline.finishing import dose_meant_instead, is_finished_by_done, says_done
+from agent_app.conversation.user_input import earlier_version, reminders_replied_to
 from agent_app.models import InboxEntry
 from amaya_site.accounts.scope import current_user, user_transaction
 from schedule_app import outbox
@@ -73,7 +73,9 @@ def inbox_waiting(channel: str, lane: Lane) -> QuerySet[InboxEntry]:
 
 
 def _lane(incoming: Incoming) -> Lane:
-    is_answer = incoming.press.startswith(f"{choices.BUTTON}:")  # It stands for typed words, and keeps their order.
+    is_answer = incoming.press.startswith(
+        f"{quick_replies.BUTTON}:"
+    )  # It stands for typed words, and keeps their order.
     return Lane.QUICK if (incoming.press or incoming.command) and not is_answer else Lane.TURN
 
 

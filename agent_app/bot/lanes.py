@@ -2,19 +2,19 @@
 
 import logging
 
-from django.conf import settings
 from django.db import DatabaseError
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from agent_app.bot.batches import next_batch
 from agent_app.bot.inbox import Lane, inbox_waiting
-from agent_app.bot.quick import handle_quick
-from agent_app.conversation.record import entries_abandon
-from agent_app.conversation.turn import TURN_FINISHED, take_turn
+from agent_app.bot.quick_lane import handle_quick
+from agent_app.conversation.turn import take_turn
+from agent_app.conversation.turn_store import entries_abandon
 from agent_app.models import InboxEntry
+from agent_app.models.conversation import TURN_FINISHED
 from amaya_site.accounts.scope import current_user, user_scope, user_transaction
-from amaya_site.files import file_lock
+from amaya_site.files import file_lock, lease_path
 from amaya_site.jobs.wakeups import wake
 from schedule_app import outbox
 from schedule_app.channels.base import Outgoing
@@ -30,7 +30,7 @@ def drain(channel: str, lane: Lane, *, sweep_follows: bool = False) -> None:
     """
     user = current_user()
     # The lock is shared by channels, so a user's turns never overlap even with a terminal open beside Telegram.
-    with file_lock(settings.DATA_DIR / "run" / "leases" / f"{lane}.{user.pk}"):
+    with file_lock(lease_path(lane, user.pk)):
         while entries := next_batch(channel) if lane == Lane.TURN else list(inbox_waiting(channel, lane)[:1]):
             user.refresh_from_db()
             with user_scope(user, actor="bot"), outbox.replying_on(channel):

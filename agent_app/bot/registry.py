@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Generic, TypeVar
 
-from agent_app.action import Action
+from agent_app.actions.receipts import close_button
 from agent_app.conversation.incoming import Incoming
-from agent_app.receipts import close_button
-from amaya_site.discovery import import_submodules
+from agent_app.toolkit.action import Action
+from amaya_site.discovery import discover
 from schedule_app import outbox
 from schedule_app.channels.base import Outgoing
 
@@ -74,12 +74,12 @@ def button(name: str, *, atomic: bool = True) -> Callable[[ButtonFunction], Butt
 
 
 def all_commands() -> dict[str, Handler[CommandFunction]]:
-    import_submodules("agent_app.bot.handlers")
+    discover("bot.handlers")
     return dict(sorted(_commands.items(), key=lambda entry: entry[1].order))
 
 
 def all_buttons() -> dict[str, Handler[ButtonFunction]]:
-    import_submodules("agent_app.bot.handlers")
+    discover("bot.handlers")
     return _buttons
 
 

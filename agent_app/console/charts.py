@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy as _
 
 from agent_app.llm.usage import usage_by_day
 from amaya_site.console.display import Tone, Words
-from amaya_site.times import local_instant
+from amaya_site.times import instant
 from schedule_app.models import Answer, Delivery, ScheduleItem
 from schedule_app.states import AWAITING_ANSWER, Status
 
@@ -63,7 +63,7 @@ _OUTCOMES = _ACKNOWLEDGED, _SKIPPED, _UNANSWERED, _FAILED = (
 
 def outcome_chart(now: datetime) -> Chart:
     days = _days(now)
-    items = ScheduleItem.objects.filter(reminder_time_utc__range=(local_instant(days[0]), now))
+    items = ScheduleItem.objects.filter(reminder_time_utc__range=(instant(days[0]), now))
     rows = items.values_list("reminder_time_utc", "acknowledgment_status", "answer")
     counts = Counter((timezone.localdate(at), _outcome(state, answer)) for at, state, answer in rows)
     values: dict[Words, Sequence[int]] = {str(day.day): [counts[day, one] for one in _OUTCOMES] for day in days}
@@ -81,7 +81,7 @@ def _outcome(state: str, answer: str) -> Series | None:
 
 
 def lateness_chart(now: datetime) -> Chart:
-    first_sends = Delivery.objects.filter(sent_at_utc__gte=local_instant(_days(now)[0]))
+    first_sends = Delivery.objects.filter(sent_at_utc__gte=instant(_days(now)[0]))
     seconds = [late for late in first_sends.values_list("late_by_seconds", flat=True) if late is not None]
     counts = Counter(bisect_right(_LATENESS_BOUNDS, late) for late in seconds)
     headline = _("Median %(seconds).1f s after the due time") % {"seconds": median(seconds)} if seconds else ""

@@ -11,12 +11,12 @@ from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminTextareaWidget
 
-from agent_app.action import Action
 from agent_app.memory import facts
-from agent_app.memory.forgetting import forget_with_receipt
+from agent_app.memory.actions.forgetting import forget_with_receipt
 from agent_app.memory.journal import row_delete, row_save
 from agent_app.memory.models import PERSONAL, Fact, Highlight, Summary, Tidying
 from agent_app.memory.tidying import tidying_undo
+from agent_app.toolkit.action import Action
 from amaya_site.console.display import badge, moment, row_name, verbatim, with_note
 from amaya_site.console.editing import Edit, ServiceAdmin
 from amaya_site.console.menu import Menu, Section

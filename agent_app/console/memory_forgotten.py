@@ -7,9 +7,9 @@ from django.http import HttpResponse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from agent_app.action import Action
-from agent_app.memory import forgetting
-from agent_app.receipts import receipt_undo
+from agent_app.actions.receipts import receipt_undo
+from agent_app.memory.actions import forgetting
+from agent_app.toolkit.action import Action
 from amaya_site.console.menu import Menu, Section
 from amaya_site.console.pages import FormPage, in_users_language
 from amaya_site.console.site import site

@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext_lazy as _
 
-from agent_app.projects import services
+from agent_app.projects import actions
 from agent_app.projects.manuscript import manuscript_name, manuscript_text
 from agent_app.projects.models import Project, Status
 from agent_app.projects.tree import Tree
@@ -61,10 +61,10 @@ class ProjectAdmin(ServiceAdmin):
     summary_template = "admin/projects/project/summary.html"
     deletion_note = _("Its text and its memory go too. Tasks that a plan became are kept.")
     operations = [
-        _steer("approve", _("Approve"), services.project_approve, "check"),
-        _steer("pause", _("Pause"), services.project_pause, "pause"),
-        _steer("resume", _("Resume"), services.project_resume, "play_arrow"),
-        _steer("cancel", _("Cancel project"), services.project_cancel, "block"),
+        _steer("approve", _("Approve"), actions.project_approve, "check"),
+        _steer("pause", _("Pause"), actions.project_pause, "pause"),
+        _steer("resume", _("Resume"), actions.project_resume, "play_arrow"),
+        _steer("cancel", _("Cancel project"), actions.project_cancel, "block"),
     ]
 
     @admin.display(description=_("status"), ordering="status")
@@ -100,7 +100,7 @@ class ProjectAdmin(ServiceAdmin):
 
     def remove(self, rows: list[Project], now: datetime) -> None:
         for project in rows:
-            services.project_delete(project=project, now=now)
+            actions.project_delete(project=project, now=now)
 
 
 @site.page

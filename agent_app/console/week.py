@@ -10,10 +10,10 @@ from django.utils.translation import gettext as _
 from amaya_site.accounts.scope import current_user
 from amaya_site.console.display import Tone
 from amaya_site.text import clock_text
+from amaya_site.times import last_instant, local_day
 from schedule_app.agenda import STATUS_LABELS, AgendaEntry, agenda
 from schedule_app.states import Status
 from tasks_app.models import Outcome, TaskKind, TaskStatus
-from tasks_app.times import last_instant, local_day
 
 _TONES: dict[str, Tone] = {TaskKind.EVENT: "blue", TaskKind.DUE: "amber", TaskKind.REMINDER: "violet"}
 _SETTLED = (Outcome.DONE, Outcome.SKIPPED)

@@ -6,7 +6,7 @@ from typing import Literal
 
 from django.db import DatabaseError
 
-from amaya_site.discovery import import_submodules
+from amaya_site.discovery import discover
 
 logger = logging.getLogger(__name__)
 
@@ -40,7 +40,7 @@ def section(heading: str, *, order: int, place: Place = "world") -> Callable[[Li
 
 def render_sections(place: Place, now: datetime, *, max_chars: int | None = None) -> str:
     """Within `max_chars`, the sections take a line each in turn, so that a long one cannot crowd out the rest."""
-    import_submodules("agent_app.context")
+    discover("context")
     chosen = sorted((s for s in _sections if s.place == place), key=lambda s: s.order)
     waiting = {f"## {s.heading}": lines for s in chosen if (lines := _lines(s, now))}
     shown = waiting if max_chars is None else _share(waiting, max_chars)

@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from agent_app.context.registry import section
 from amaya_site.text import clock_text, shorten
-from amaya_site.times import local_instant
+from amaya_site.times import instant
 from schedule_app.agenda import AgendaEntry, agenda_of_days
 from schedule_app.history import Entry, recent_misses
 from schedule_app.models import ScheduleItem
@@ -40,7 +40,7 @@ def today(now: datetime) -> list[str]:
 
 @section("Later reminders", order=30)
 def later(now: datetime) -> list[str]:
-    tomorrow = local_instant(timezone.localdate(now) + timedelta(days=1))
+    tomorrow = instant(timezone.localdate(now) + timedelta(days=1))
     return _reminder_lines(reminders_open().filter(next_action_at_utc__gte=tomorrow))
 
 

@@ -6,11 +6,11 @@ from django.utils import timezone
 from agent_app.context.registry import section
 from agent_app.context.schedule import MOST_LINES, TITLE_CHARS
 from amaya_site.text import shorten
+from amaya_site.times import When
 from tasks_app.models import DETAIL_COLUMNS, Task, TaskKind
 from tasks_app.occurrences import Occurrence, next_occurrences
 from tasks_app.outcomes import overdue_occurrences
 from tasks_app.selectors import open_tasks
-from tasks_app.times import When
 
 _VERBS = {TaskKind.EVENT: "at", TaskKind.DUE: "due", TaskKind.REMINDER: "reminds"}
 

@@ -8,15 +8,15 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from telegram import Bot
 
-from agent_app.action import Action
-from agent_app.conversation.files import file_media, file_path, file_save
+from agent_app.actions.attachments import file_media, file_path, file_save
+from agent_app.conversation.cancellation import require, stoppably
 from agent_app.conversation.incoming import Incoming, Upload
 from agent_app.conversation.language import language_follow
 from agent_app.conversation.location import location_offer
-from agent_app.conversation.waiting import require, stoppably
 from agent_app.llm import gateway
 from agent_app.llm.base import LLMError, TokenLimitError
 from agent_app.models import InboxEntry
+from agent_app.toolkit.action import Action
 from agent_app.transfer.chat import offer_import
 from amaya_site.accounts.scope import user_transaction
 from amaya_site.errors import AmayaError, InvalidInput

@@ -2,7 +2,7 @@
 
 from django.utils.translation import gettext as _
 
-from agent_app.receipts import close_button
+from agent_app.actions.receipts import close_button
 from agent_app.weather.client import WeatherUnavailable
 from agent_app.weather.places import zone_at
 from amaya_site.accounts.scope import current_user

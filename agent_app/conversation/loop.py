@@ -8,22 +8,22 @@ from django.conf import settings
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from agent_app.conversation.calls import bounded, call_answer, calls_made, is_held
-from agent_app.conversation.choices import is_question
-from agent_app.conversation.claims import reports_success
-from agent_app.conversation.groups import loaded_groups
-from agent_app.conversation.history import as_message, recent_history, size_in_bytes
-from agent_app.conversation.marking import system_note
+from agent_app.conversation.cancellation import stoppably
+from agent_app.conversation.guards.claim_check import makes_false_claim, promises_missing_reminder
+from agent_app.conversation.guards.claims import reports_success
+from agent_app.conversation.guards.duplicate_writes import ends_in_failed_write, writes_made
 from agent_app.conversation.prompt import alternating, system_prompt, with_world
-from agent_app.conversation.record import has_receipts, message_store, unanswered, unstopped
-from agent_app.conversation.repeats import ends_in_failed_write, writes_made
-from agent_app.conversation.said import media_for_model
-from agent_app.conversation.truth import makes_false_claim, promises_missing_reminder
-from agent_app.conversation.waiting import stoppably
+from agent_app.conversation.quick_replies import is_question
+from agent_app.conversation.tool_calls import bounded, call_answer, calls_made, is_held
+from agent_app.conversation.turn_store import has_receipts, message_store, unanswered, unstopped
+from agent_app.conversation.user_input import media_for_model
 from agent_app.llm import gateway
 from agent_app.llm.base import ContextOverflowError, LLMRequest, Message
+from agent_app.llm.untrusted import system_note
+from agent_app.memory.recent_turns import as_message, recent_history, size_in_bytes
 from agent_app.models import Turn
-from agent_app.tools.registry import offered_tools
+from agent_app.toolkit.groups import loaded_groups
+from agent_app.toolkit.registry import offered_tools
 from amaya_site.events.services import event_record
 from amaya_site.text import render_text
 from schedule_app import outbox

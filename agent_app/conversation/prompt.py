@@ -7,8 +7,8 @@ from django.conf import settings
 from django.utils import timezone
 
 from agent_app.context.registry import render_sections
-from agent_app.conversation.marking import defused, system_note
 from agent_app.llm.base import Message
+from agent_app.llm.untrusted import defused, system_note
 from amaya_site.accounts.scope import current_user
 from amaya_site.text import render_text
 

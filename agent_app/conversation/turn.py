@@ -8,23 +8,22 @@ from contextlib import suppress
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from agent_app.conversation import said
-from agent_app.conversation.choices import is_question, reply_post
-from agent_app.conversation.fallback import fall_back
-from agent_app.conversation.groups import groups_keep
+from agent_app.conversation import user_input
+from agent_app.conversation.cancellation import Stopped, require, typing_shown
+from agent_app.conversation.guards.unmet_requests import overlooked_offer
 from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.intake import take_in
 from agent_app.conversation.loop import converse
-from agent_app.conversation.overlooked import overlooked_offer
-from agent_app.conversation.record import has_receipts, receipts_text, turn_finish, unstopped
-from agent_app.conversation.waiting import Stopped, require, typing_shown
+from agent_app.conversation.offline.fallback import fall_back
+from agent_app.conversation.quick_replies import is_question, reply_post
+from agent_app.conversation.turn_store import has_receipts, receipts_text, turn_finish, unstopped
 from agent_app.llm.base import LLMError, Message
 from agent_app.models import ConversationMessage, InboxEntry, Turn
+from agent_app.toolkit.groups import groups_keep
 from amaya_site.accounts.scope import user_transaction
 
 logger = logging.getLogger(__name__)
 
-TURN_FINISHED = "turn_finished"  # A job that follows the conversation lists this in its `woken_by`.
 _VISIBLE = re.compile(r"[^\s`\u200b-\u200f\u2060\ufeff]")  # An empty code block or a zero-width space shows nothing.
 
 
@@ -44,12 +43,12 @@ def _contents(entries: Sequence[InboxEntry]) -> list[Incoming]:
 @user_transaction
 def _begin(entries: Sequence[InboxEntry]) -> Turn:
     now, messages = timezone.now(), _contents(entries)
-    media = list(dict.fromkeys(upload.saved_as for upload in said.uploads_in_view(messages)))
-    turn = Turn.objects.create(started_at_utc=now, smart=said.needs_smart_model(messages), media=media)
+    media = list(dict.fromkeys(upload.saved_as for upload in user_input.uploads_in_view(messages)))
+    turn = Turn.objects.create(started_at_utc=now, smart=user_input.needs_smart_model(messages), media=media)
     waiting = InboxEntry.objects.filter(pk__in=[entry.pk for entry in entries], handled_at_utc=None)
     if waiting.update(turn=turn) < len(entries):  # By /stop or an edit. Any that are left make the next batch.
         raise Stopped
-    turn.messages.create(role=ConversationMessage.Role.USER, content=said.user_input(messages, now), at_utc=now)
+    turn.messages.create(role=ConversationMessage.Role.USER, content=user_input.user_input(messages, now), at_utc=now)
     groups_keep(now=now)
     return turn
 

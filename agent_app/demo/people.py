@@ -2,9 +2,9 @@ from datetime import datetime
 
 from django.conf import settings
 
+from agent_app.demo.conversation import memories_create, talk_create, usage_create
 from agent_app.demo.project import project_create
 from agent_app.demo.reminders import reminders_create
-from agent_app.demo.talk import memories_create, talk_create, usage_create
 from agent_app.demo.tasks import tasks_create
 from amaya_site.accounts.models import Language, User
 from amaya_site.accounts.scope import user_atomic, user_scope

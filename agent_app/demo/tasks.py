@@ -5,7 +5,7 @@ from datetime import date, datetime, time, timedelta
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from amaya_site.times import local_instant
+from amaya_site.times import instant
 from tasks_app import services
 from tasks_app.models import Task
 from tasks_app.occurrences import occurrences_between
@@ -18,7 +18,7 @@ def day(offset: int, now: datetime) -> date:
 
 
 def at(offset: int, clock: str, now: datetime) -> datetime:
-    return local_instant(day(offset, now), time.fromisoformat(clock))
+    return instant(datetime.combine(day(offset, now), time.fromisoformat(clock)))
 
 
 def tasks_create(now: datetime) -> None:

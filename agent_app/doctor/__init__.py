@@ -1,0 +1,1 @@
+"""The checks behind the `doctor` command, a module for each service."""

@@ -1,5 +1,1 @@
-"""The conversation's background jobs, a module for each topic."""
-
-from amaya_site.discovery import import_submodules
-
-import_submodules(__name__)
+"""What the queue runs for the conversation, a module for each topic. A capability keeps its own `jobs.py`."""

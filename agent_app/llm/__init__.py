@@ -1,0 +1,1 @@
+"""Language models: one gateway, and a client for each provider's protocol."""

@@ -9,9 +9,9 @@ from django.conf import settings
 from django.utils.module_loading import import_string
 
 from agent_app.llm.base import LLMClient
+from agent_app.llm.circuit_breaker import CircuitBreaker
 from agent_app.llm.failures import Cause, ServiceError
 from agent_app.llm.remote import Service
-from agent_app.llm.standing import Standing
 
 # Named rather than imported: each SDK costs tens of megabytes, and most installations need only one.
 CLIENTS = {
@@ -26,7 +26,7 @@ CLIENTS = {
 class Provider:
     name: str  # Upper-cased, it begins the names of the provider's settings.
     service: Service
-    standing: Standing = field(default_factory=Standing)
+    standing: CircuitBreaker = field(default_factory=CircuitBreaker)
     _client: LLMClient | None = None
     _building: threading.Lock = field(default_factory=threading.Lock)
 

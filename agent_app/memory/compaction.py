@@ -6,12 +6,12 @@ from datetime import datetime
 
 from django.db.models import QuerySet
 
-from agent_app.conversation import history
-from agent_app.conversation.marking import as_data
 from agent_app.llm import gateway
 from agent_app.llm.base import FunctionCall, LLMError, LLMRequest, Message
-from agent_app.memory.errands import Errand, transcript
-from agent_app.memory.rolling import ENTRY_CHARS, rolling_summary_add
+from agent_app.llm.untrusted import as_data
+from agent_app.memory import recent_turns
+from agent_app.memory.background_tools import Errand, transcript
+from agent_app.memory.rolling_summary import ENTRY_CHARS, rolling_summary_add
 from agent_app.memory.search.index import index_catch_up, spoken_messages, user_spoke
 from agent_app.memory.text import shorten_bytes
 from agent_app.memory.working import CONVERSATION, WorkingMemory
@@ -53,15 +53,15 @@ def compact(now: datetime) -> None:
 
 def _beyond(*, share: float) -> QuerySet[Turn]:
     """The turns that do not fit in this share of the limits. Age counts back from when the user last spoke."""
-    spoken = history.turns_in_prompt().filter(user_spoke())
+    spoken = recent_turns.turns_in_prompt().filter(user_spoke())
     if (last := spoken.order_by("-started_at_utc").first()) is None:
         return Turn.objects.none()
-    fitting = history.recent_turns(
-        since=last.started_at_utc - history.MAX_AGE * share,
-        max_turns=int(history.MAX_TURNS * share),
-        max_bytes=int(history.MAX_BYTES * share),
+    fitting = recent_turns.recent_turns(
+        since=last.started_at_utc - recent_turns.MAX_AGE * share,
+        max_turns=int(recent_turns.MAX_TURNS * share),
+        max_bytes=int(recent_turns.MAX_BYTES * share),
     )
-    return history.turns_in_prompt().exclude(pk__in=[*fitting])
+    return recent_turns.turns_in_prompt().exclude(pk__in=[*fitting])
 
 
 def _ask_for_summary(said: list[ConversationMessage], errand: Errand) -> Sequence[FunctionCall]:

@@ -1,7 +1,8 @@
-from agent_app.conversation.turn import TURN_FINISHED
-from agent_app.memory import compaction, forgetting, tidying
+from agent_app.memory import compaction, tidying
+from agent_app.memory.actions import forgetting
 from agent_app.memory.search import embedding
 from agent_app.memory.search.index import INDEX_CHANGED
+from agent_app.models.conversation import TURN_FINISHED
 from amaya_site.jobs.registry import BULK, Job, Limit, Queue, register
 
 # Not bulk work: the user is still talking, and what has left the prompt is missed until it is summarised.

@@ -10,14 +10,14 @@ from datetime import datetime
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
-from agent_app.conversation.history import turns_in_prompt
+from agent_app.memory.fact_matching import Trace
 from agent_app.memory.journal import row_delete, row_save
 from agent_app.memory.models import FileVersion, Highlight, Summary, WithheldTurn
+from agent_app.memory.recent_turns import turns_in_prompt
 from agent_app.memory.search import lexical
 from agent_app.memory.search.terms import content_terms, holds_phrase
 from agent_app.memory.skills import Skill, all_skills
 from agent_app.memory.tidying import LOOKS_BACK
-from agent_app.memory.trace import Trace
 from agent_app.memory.working import MAX_BYTES, WorkingMemory
 from agent_app.models import ConversationMessage, Turn
 from amaya_site.accounts.scope import current_user

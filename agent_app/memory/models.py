@@ -3,7 +3,8 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from agent_app.models import ConversationMessage, Turn
-from amaya_site.accounts.base import UserData, ulid_primary_key
+from amaya_site.accounts.base import ulid_primary_key
+from amaya_site.accounts.user_data import UserData
 
 # The scope of the user's own life. A project uses its id, so that a novel's characters never pass for facts.
 PERSONAL = ""

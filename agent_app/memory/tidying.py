@@ -8,16 +8,16 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from agent_app.conversation.marking import as_data
 from agent_app.llm import gateway
 from agent_app.llm.base import FunctionCall, LLMError, LLMRequest, Message
-from agent_app.memory.errands import Errand, transcript
+from agent_app.llm.untrusted import as_data
+from agent_app.memory.actions.changes import change_revert_unchanged
+from agent_app.memory.background_tools import Errand, transcript
 from agent_app.memory.facts import facts_current, facts_in_conflict
 from agent_app.memory.layers import highlights
 from agent_app.memory.models import Fact, Tidying
 from agent_app.memory.search.index import index_catch_up, spoken_messages
 from agent_app.memory.text import lines_within
-from agent_app.memory.undo import change_revert_unchanged
 from agent_app.memory.working import CONTEXT, PLAN, WorkingMemory
 from agent_app.models import ConversationMessage
 from amaya_site.accounts.scope import current_user, user_transaction
@@ -25,7 +25,7 @@ from amaya_site.errors import Conflict
 from amaya_site.events.services import bookmark_get, bookmark_set, event_record
 from amaya_site.logs import preview
 from amaya_site.text import render_text
-from amaya_site.times import local_instant
+from amaya_site.times import instant
 
 logger = logging.getLogger(__name__)
 
@@ -58,7 +58,7 @@ def next_due(now: datetime) -> datetime | None:
     spoken = _said_since(_TRIED, now).filter(role=ConversationMessage.Role.USER)
     if (first := spoken.values_list("at_utc", flat=True).first()) is None:
         return None
-    nights = (local_instant(timezone.localdate(first) + timedelta(days), RUNS_AT) for days in (0, 1))
+    nights = (instant(datetime.combine(timezone.localdate(first) + timedelta(days), RUNS_AT)) for days in (0, 1))
     return next(night for night in nights if night > first)
 
 

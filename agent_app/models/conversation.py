@@ -1,10 +1,13 @@
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from amaya_site.accounts.base import UserData, ulid_primary_key
+from amaya_site.accounts.base import ulid_primary_key
+from amaya_site.accounts.user_data import UserData
 from schedule_app.models import Channel
 
 __all__ = ["ConversationMessage", "HeldCall", "InboxEntry", "LoadedGroup", "Turn"]
+
+TURN_FINISHED = "turn_finished"  # A job that follows the conversation lists this in its `woken_by`.
 
 
 class Turn(UserData):

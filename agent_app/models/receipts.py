@@ -1,7 +1,8 @@
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 
-from amaya_site.accounts.base import UserData, ulid_primary_key
+from amaya_site.accounts.base import ulid_primary_key
+from amaya_site.accounts.user_data import UserData
 
 __all__ = ["Receipt"]
 

@@ -5,7 +5,7 @@ from datetime import datetime
 from django.db.models import QuerySet
 
 from agent_app.models import InboxEntry
-from agent_app.proactive.attention import SENT
+from agent_app.proactive.backoff import SENT
 from agent_app.proactive.misses import BUTTON, Misses, draw
 from amaya_site.accounts.scope import user_transaction
 from amaya_site.events.models import Event

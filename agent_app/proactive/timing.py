@@ -7,15 +7,14 @@ from datetime import date, datetime, time, timedelta
 
 from django.utils import timezone
 
-from agent_app.proactive.attention import Attention
+from agent_app.proactive.active_hours import usual_times
+from agent_app.proactive.backoff import Attention
 from agent_app.proactive.kinds import Kind
 from agent_app.proactive.misses import has_new_miss
-from agent_app.proactive.rhythm import usual_times
 from amaya_site.accounts.scope import current_user
 from amaya_site.events.services import bookmark_get, bookmark_set
-from amaya_site.times import local_instant
+from amaya_site.times import DAY, instant
 from schedule_app.planning.spans import Span
-from tasks_app.times import DAY
 
 STALE_AFTER = timedelta(minutes=45)
 SETTLING_IN = timedelta(hours=6)  # After a user's first message.
@@ -59,7 +58,10 @@ def quiet_hours_from(moment: datetime) -> Span | None:
     if start is None or end is None or start == end:
         return None
     days = (timezone.localdate(moment) + DAY * offset for offset in (-1, 0, 1))
-    periods = (Span(local_instant(day, start), local_instant(day + DAY * (end < start), end)) for day in days)
+    periods = (
+        Span(instant(datetime.combine(day, start)), instant(datetime.combine(day + DAY * (end < start), end)))
+        for day in days
+    )
     return next(period for period in periods if period.end > moment)
 
 
@@ -76,7 +78,7 @@ def _slots(kind: Kind, days: list[date], usual: time, attention: Attention, *, s
     closed = bookmark_get(_bookmark(kind))
     for day in days:
         chosen = kind.chosen_time
-        at = _held_back(local_instant(day, chosen)) if chosen else _automatic(kind, day, usual, attention)
+        at = _held_back(instant(datetime.combine(day, chosen))) if chosen else _automatic(kind, day, usual, attention)
         if at is None or at < since or (closed and at <= closed):
             continue
         stale_at = min(at + STALE_AFTER, quiet.start) if (quiet := quiet_hours_from(at)) else at + STALE_AFTER
@@ -86,7 +88,7 @@ def _slots(kind: Kind, days: list[date], usual: time, attention: Attention, *, s
 
 
 def _automatic(kind: Kind, day: date, usual: time, attention: Attention) -> datetime | None:
-    at = local_instant(day, usual)
+    at = instant(datetime.combine(day, usual))
     quiet = quiet_hours_from(at)
     if kind == Kind.EVENING and quiet and at - LONGEST_HOLD < quiet.start < at + BEFORE_QUIET_HOURS:
         at = quiet.start - BEFORE_QUIET_HOURS  # By the end of a quiet night, a review would be of no use.

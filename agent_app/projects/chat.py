@@ -4,7 +4,7 @@ from datetime import datetime
 
 from django.utils.translation import gettext as _
 
-from agent_app.conversation.notices import notice_record
+from agent_app.memory.notices import notice_record
 from agent_app.projects.manuscript import manuscript_name, manuscript_save
 from agent_app.projects.models import Form, Hold, Kind, Project, Status
 from agent_app.projects.outline import outline_lines, words_text

@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from agent_app.llm.base import ContextOverflowError, LLMError, TokenLimitError
 from agent_app.llm.usage import tokens_today
 from agent_app.projects import chat
-from agent_app.projects.asking import AllowanceSpent, Assignment, Interrupted, UnusableAnswer
+from agent_app.projects.model_calls import AllowanceSpent, Assignment, Interrupted, UnusableAnswer
 from agent_app.projects.models import Hold, Node, NodeKind, Project, Status, Step
 from agent_app.projects.outcomes import outcome_store
 from agent_app.projects.selectors import projects_in_line
@@ -22,7 +22,7 @@ from agent_app.projects.transitions import project_move
 from agent_app.projects.tree import Tree
 from amaya_site.accounts.scope import acting_as, user_atomic
 from amaya_site.text import shorten
-from amaya_site.times import local_instant
+from amaya_site.times import instant
 
 logger = logging.getLogger(__name__)
 
@@ -104,7 +104,7 @@ def _meet(error: Exception, project: Project, node: Node, now: datetime) -> None
             reason = _("It has used %(calls)d model calls and %(tokens)d tokens. Shall I go on?") % spent
             _stop(project, Status.WAITING, reason, now, hold=Hold.CAP)
         case TokenLimitError():
-            tomorrow = local_instant(timezone.localdate(now) + timedelta(days=1))
+            tomorrow = instant(timezone.localdate(now) + timedelta(days=1))
             _put_off(project, tomorrow, _("It has used its share of today's tokens, and goes on tomorrow."))
         case ContextOverflowError():
             _stop(

@@ -1,6 +1,6 @@
 from datetime import datetime
 
-from agent_app.projects.selectors import next_due
+from agent_app.projects.selectors import JOB, next_due
 from amaya_site.jobs.registry import BULK, Job, Queue, register
 
 
@@ -10,4 +10,4 @@ def _take_step(now: datetime) -> None:
     take_step(now)
 
 
-PROJECTS = register(Job("projects", Queue.SLOW, next_due, _take_step, BULK))
+PROJECTS = register(Job(JOB, Queue.SLOW, next_due, _take_step, BULK))

@@ -4,14 +4,14 @@ import json
 
 from django.utils import timezone
 
-from agent_app.conversation.marking import as_data
 from agent_app.llm.base import FunctionCall
+from agent_app.llm.untrusted import as_data
 from agent_app.memory.graph import graph_walk
 from agent_app.memory.search.recall import memory_search
-from agent_app.projects.briefing import fitted
 from agent_app.projects.models import Project
-from agent_app.tools.registry import NO_RETRY, Tool
-from agent_app.tools.runner import checked_arguments
+from agent_app.projects.prompts import fitted
+from agent_app.toolkit.registry import NO_RETRY, Tool
+from agent_app.toolkit.runner import checked_arguments
 from amaya_site.errors import InvalidInput
 from amaya_site.text import one_line
 

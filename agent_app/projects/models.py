@@ -1,7 +1,8 @@
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from amaya_site.accounts.base import UserData, ulid_primary_key
+from amaya_site.accounts.base import ulid_primary_key
+from amaya_site.accounts.user_data import UserData
 
 MOST_DAYS_AHEAD = 5 * 366  # For a plan's dates. Fitting it goes through every day up to the last of them.
 
@@ -63,7 +64,7 @@ class Step(models.TextChoices):
 
 
 class Project(UserData):
-    """Write it through agent_app.projects.services, which keep the job and the chat in step."""
+    """Write it through agent_app.projects.actions, which keep the job and the chat in step."""
 
     project_id = ulid_primary_key()
     kind = models.CharField(_("kind"), max_length=5, choices=Kind)

@@ -7,9 +7,9 @@ from typing import Any
 
 from agent_app.memory.facts import fact_remember, fact_retire, facts_current
 from agent_app.memory.graph import entity_key
-from agent_app.memory.scopes import note_save
-from agent_app.projects.answers import Relation
+from agent_app.memory.project_notes import note_save
 from agent_app.projects.models import Node, Project, Source, Step
+from agent_app.projects.schemas import Relation
 from agent_app.projects.tree import Tree
 
 _NOTE_CHARS = 1000  # A note is ranked whole, so a long text is kept as several.

@@ -10,13 +10,12 @@ from django.utils.translation import gettext as _
 
 from agent_app.projects.models import Node
 from agent_app.projects.tree import Tree
-from amaya_site.times import local_instant
+from amaya_site.times import DAY, instant
 from schedule_app.planning import Fit, Span, Work, fit, free_time
 from schedule_app.planning.backlog import backlog
 from schedule_app.planning.spans import without
 from tasks_app.models import Task
 from tasks_app.services import task_create
-from tasks_app.times import DAY
 
 # Minutes a day. The gentlest that meets the deadlines is used, so three months' work is not crammed into one week.
 PACES = (90, 180, 300, 24 * 60)
@@ -35,7 +34,7 @@ class Timetable:
 def timetable(tree: Tree, *, now: datetime) -> Timetable:
     nodes = [tree.root, *tree.all_parts()]
     named_days = {day for node in nodes for day in (node.not_before, node.due) if day}
-    free = _time_left_by_other_tasks(now, local_instant(max([timezone.localdate(now), *named_days]) + _LOOK_BEYOND))
+    free = _time_left_by_other_tasks(now, instant(max([timezone.localdate(now), *named_days]) + _LOOK_BEYOND))
     work = [_work(tree, node) for node in nodes]
     whole_days = {
         node.due for node in nodes if node.due and node.due == node.not_before
@@ -86,9 +85,9 @@ def _work(tree: Tree, node: Node) -> Work:
     return Work(
         node.pk,
         minutes=0 if parts else node.minutes,
-        deadline=local_instant(node.due, time.max) if node.due else None,
+        deadline=instant(datetime.combine(node.due, time.max)) if node.due else None,
         after=tuple(other.pk for other in parts or _blockers(tree, node)),
-        not_before=local_instant(start) if start else None,
+        not_before=instant(start) if start else None,
     )
 
 

@@ -8,6 +8,8 @@ from agent_app.projects.tree import Tree
 from amaya_site.errors import NotFound
 from amaya_site.text import one_line, shorten
 
+JOB = "projects"
+
 
 def project_get(project_id: str) -> Project:
     if project := Project.objects.filter(pk=one_line(project_id).upper()).first():

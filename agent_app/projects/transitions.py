@@ -4,8 +4,8 @@ from datetime import datetime
 from typing import Any
 
 from agent_app.projects import chat
-from agent_app.projects.jobs import PROJECTS
 from agent_app.projects.models import Project, Status
+from agent_app.projects.selectors import JOB
 from agent_app.projects.tree import Tree
 from amaya_site.events.services import event_record
 from amaya_site.jobs.wakeups import wake
@@ -18,4 +18,4 @@ def project_move(project: Project, status: Status, *, event: str, now: datetime,
     project.store(status=status, next_step_at_utc=next_step_at, updated_at_utc=now, **cleared | changes)
     event_record(f"project_{event}", at=now, subject_id=project.pk)
     chat.progress_show(Tree(project))
-    wake(PROJECTS.name)
+    wake(JOB)

@@ -7,9 +7,9 @@ from typing import Annotated
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from agent_app.action import Action
-from agent_app.tools.arguments import doc
-from agent_app.tools.registry import tool
+from agent_app.toolkit.action import Action
+from agent_app.toolkit.arguments import doc
+from agent_app.toolkit.registry import tool
 from amaya_site.errors import InvalidInput
 from tasks_app.lunar import LUNAR_YEARS
 from tasks_app.phrases import read_time

@@ -7,12 +7,12 @@ from typing import Annotated, Any
 
 from django.db.models import QuerySet
 
-from agent_app.action import Action
-from agent_app.memory.records import event_actions, events_find, thinking_steps
+from agent_app.memory.event_queries import event_actions, events_find, thinking_steps
 from agent_app.models import ConversationMessage
-from agent_app.tools.arguments import Day, doc
+from agent_app.toolkit.action import Action
+from agent_app.toolkit.arguments import Day, doc
+from agent_app.toolkit.registry import Group, tool
 from agent_app.tools.memory_common import Id, Limit, Words, days_between, named
-from agent_app.tools.registry import Group, tool
 from amaya_site.events.models import Event
 from amaya_site.text import shorten
 

@@ -6,19 +6,19 @@ from typing import Annotated
 
 from django.utils.translation import gettext as _
 
-from agent_app.action import Action
 from agent_app.memory import facts
-from agent_app.memory.forgetting import forget_with_receipt
+from agent_app.memory.actions.changes import change_receipt
+from agent_app.memory.actions.forgetting import forget_with_receipt
 from agent_app.memory.graph import entity_key, graph_walk
 from agent_app.memory.journal import recording
 from agent_app.memory.models import Fact
-from agent_app.memory.undo import change_receipt
-from agent_app.tools.arguments import Day, doc
+from agent_app.toolkit.action import Action
+from agent_app.toolkit.arguments import Day, doc
+from agent_app.toolkit.registry import tool
 from agent_app.tools.memory_common import MEMORY, Id, Limit, Words
-from agent_app.tools.registry import tool
 from amaya_site.errors import InvalidInput
 from amaya_site.text import shorten
-from amaya_site.times import local_instant
+from amaya_site.times import instant
 from schedule_app.channels.markup import escape
 
 _OTHER_CHARS = 200
@@ -101,7 +101,7 @@ def remember_fact(
             relation=relation,
             value=value,
             is_standing=standing,
-            valid_from=local_instant(since) if since else None,
+            valid_from=instant(since) if since else None,
             replaces=old,
             turn=action.turn,
             now=action.now,
@@ -125,7 +125,7 @@ def correct_fact(
 ) -> Corrected:
     """Fix a fact that was stored wrongly. If it was true and has changed, use remember_fact with replaces."""
     wording = {"text": text, "subject": subject, "relation": relation, "value": value}
-    given = {**wording, "is_standing": standing, "valid_from_utc": since and local_instant(since)}
+    given = {**wording, "is_standing": standing, "valid_from_utc": since and instant(since)}
     if not (changes := {name: new for name, new in given.items() if new is not None}):
         raise InvalidInput("Give at least one thing to correct.")
     fact = facts.fact_get(fact_id)
@@ -145,7 +145,7 @@ def retire_fact(action: Action, fact_id: Id, ended: Day | None = None) -> FactVi
     """Mark a fact as no longer true. It can still be found as history."""
     fact = facts.fact_get(fact_id)
     with recording() as change:
-        facts.fact_retire(fact=fact, at=local_instant(ended) if ended else action.now, now=action.now)
+        facts.fact_retire(fact=fact, at=instant(ended) if ended else action.now, now=action.now)
     change_receipt(action, escape(_ended_line(fact)), change, subject_id=fact.pk)
     return _view(fact)
 
@@ -189,7 +189,7 @@ def query_fact_graph(
 
 
 def _end_of(day: date) -> datetime:
-    return local_instant(day + timedelta(days=1)) - timedelta(microseconds=1)
+    return instant(day + timedelta(days=1)) - timedelta(microseconds=1)
 
 
 def _names(fact: Fact) -> set[str]:

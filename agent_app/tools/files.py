@@ -7,12 +7,12 @@ from typing import Annotated
 from django.utils.translation import gettext as _
 from pydantic import Field
 
-from agent_app.action import Action
-from agent_app.conversation.files import PAGE_CHARS, file_media, file_path, readable_text
-from agent_app.task_receipts import headline, issue_change
-from agent_app.tools.arguments import doc
-from agent_app.tools.registry import Group, tool
-from agent_app.tools.tasks_arguments import Names
+from agent_app.actions.attachments import PAGE_CHARS, file_media, file_path, readable_text
+from agent_app.actions.task_receipts import headline, issue_change
+from agent_app.toolkit.action import Action
+from agent_app.toolkit.arguments import doc
+from agent_app.toolkit.registry import Group, tool
+from agent_app.tools.task_arguments import Names
 from amaya_site.accounts.scope import current_user
 from amaya_site.errors import InvalidInput
 from schedule_app import outbox

@@ -5,10 +5,10 @@ from typing import Annotated
 
 from pydantic import BeforeValidator
 
-from agent_app.action import Action
-from agent_app.conversation.groups import groups_load
-from agent_app.tools.arguments import lowercase
-from agent_app.tools.registry import all_groups, all_tools, tool
+from agent_app.toolkit.action import Action
+from agent_app.toolkit.arguments import lowercase
+from agent_app.toolkit.groups import groups_load
+from agent_app.toolkit.registry import all_groups, all_tools, tool
 
 GroupNames = Annotated[
     list[Annotated[str, BeforeValidator(lowercase)]],

@@ -2,30 +2,23 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
-from django.utils.translation import gettext as _
 from pydantic import BeforeValidator
 
-from agent_app.action import Action
-from agent_app.receipts import receipt_issue, undo_step
-from agent_app.ring_text import ring_line
-from agent_app.task_receipts import headline, issue_change
-from agent_app.tools.arguments import Day, Instant, Moment, doc, lowercase
-from agent_app.tools.registry import tool
-from agent_app.tools.tasks_occurrences import OCCURRENCES
-from amaya_site.errors import Conflict, InvalidInput
-from amaya_site.text import when_text
-from schedule_app.history import Entry, entry_of, entry_of_reminder, history_of_days, streak
-from schedule_app.models import ScheduleItem
+from agent_app.actions.outcomes import correct_occurrence, correct_reminder
+from agent_app.toolkit.action import Action
+from agent_app.toolkit.arguments import Day, Instant, Moment, doc, lowercase
+from agent_app.toolkit.registry import tool
+from agent_app.tools.occurrences import OCCURRENCES
+from amaya_site.errors import InvalidInput
+from amaya_site.times import When
+from schedule_app.history import Entry, history_of_days, streak
 from schedule_app.reminders.selectors import reminder_get
-from schedule_app.reminders.services import reminder_set_outcome
-from tasks_app import services
-from tasks_app.models import Outcome, Task
-from tasks_app.occurrences import occurrence_find, occurrence_get
+from tasks_app.models import Outcome
+from tasks_app.occurrences import occurrence_find
 from tasks_app.outcomes import current_occurrence
 from tasks_app.selectors import task_get
-from tasks_app.times import When
 
 MOST_FOR_MODEL = 60
 
@@ -104,39 +97,3 @@ def set_outcome(
     else:
         return PastOccurrence.of(correct_reminder(action, item, Outcome(outcome)))
     return PastOccurrence.of(correct_occurrence(action, task, key, Outcome(outcome), done_at=done_at))
-
-
-def correct_occurrence(
-    action: Action, task: Task, key: str, outcome: Outcome, *, done_at: datetime | None = None
-) -> Entry:
-    with services.recording() as change:
-        services.occurrence_set_outcome(task=task, key=key, outcome=outcome, now=action.now, done_at=done_at)
-    task = task_get(task.pk)
-    found = occurrence_get(task, key)
-    entry = entry_of(found) if found else Entry(task.pk, task.title, action.now, outcome, done_at=task.completed_at_utc)
-    issue_change(action, _corrected_text(entry, ring_line(task, action.now)), change, subject_id=task.pk)
-    return entry
-
-
-def correct_reminder(action: Action, item: ScheduleItem, outcome: Outcome) -> Entry:
-    before = entry_of_reminder(item, action.now).outcome
-    reminder_set_outcome(item=item, outcome=outcome, now=action.now)
-    entry = entry_of_reminder(item, action.now)
-    follows = (
-        f"🔔 {when_text(max(item.due_at, action.now))}" if outcome == Outcome.OPEN else _("No reminder will be sent.")
-    )
-    data = {"id": item.pk, "before": before.value, "after": entry.outcome.value}
-    receipt_issue(action, _corrected_text(entry, follows), undo=restore_outcome, undo_data=data, subject_id=item.pk)
-    return entry
-
-
-@undo_step
-def restore_outcome(data: dict[str, Any], now: datetime) -> None:
-    item = reminder_get(data["id"])
-    if entry_of_reminder(item, now).outcome != data["after"]:
-        raise Conflict(_("“%(title)s” has changed since then, so I left it as it is.") % {"title": item.title})
-    reminder_set_outcome(item=item, outcome=data["before"], now=now)
-
-
-def _corrected_text(entry: Entry, follows: str) -> str:
-    return headline(_("📝 Recorded:"), entry.title, f"{when_text(entry.at)} · {entry.outcome.label}", follows)

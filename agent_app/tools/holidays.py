@@ -5,9 +5,9 @@ from typing import Annotated
 from django.utils import timezone
 from pydantic import Field
 
-from agent_app.action import Action
-from agent_app.tools.arguments import Day, doc
-from agent_app.tools.registry import tool
+from agent_app.toolkit.action import Action
+from agent_app.toolkit.arguments import Day, doc
+from agent_app.toolkit.registry import tool
 from amaya_site.accounts.scope import current_user
 from amaya_site.errors import InvalidInput
 from tasks_app import workdays

@@ -7,22 +7,21 @@ from typing import Annotated
 from django.conf import settings
 from django.utils.translation import gettext as _
 
-from agent_app.action import Action
-from agent_app.conversation import history
-from agent_app.memory import layers
+from agent_app.actions.receipts import receipt_issue
+from agent_app.memory import layers, recent_turns
+from agent_app.memory.actions.changes import change_receipt
 from agent_app.memory.facts import facts_current
 from agent_app.memory.journal import recording
 from agent_app.memory.models import PERSONAL, Embedding, Fact, Highlight, Summary
 from agent_app.memory.search.index import spoken_messages
 from agent_app.memory.search.recall import Memory, excerpt, memory_search
 from agent_app.memory.tidying import tidying_latest, tidying_undo
-from agent_app.memory.undo import change_receipt
 from agent_app.memory.working import MAX_BYTES, WorkingMemory
 from agent_app.models import ConversationMessage
-from agent_app.receipts import receipt_issue
-from agent_app.tools.arguments import Day, doc
+from agent_app.toolkit.action import Action
+from agent_app.toolkit.arguments import Day, doc
+from agent_app.toolkit.registry import tool
 from agent_app.tools.memory_common import MEMORY, Id, Limit, Words, days_between
-from agent_app.tools.registry import tool
 from amaya_site.errors import InvalidInput, NotFound
 from amaya_site.text import shorten
 from amaya_site.times import as_instant
@@ -175,8 +174,10 @@ def get_memory_stats(action: Action) -> MemoryStats:
     """How full each layer and file of memory is."""
     current = facts_current(action.now).count()
     return MemoryStats(
-        l1_turns=Usage(history.turns_in_prompt().count(), history.MAX_TURNS),
-        l1_bytes=Usage(sum(map(history.size_in_bytes, history.recent_history(action.now))), history.MAX_BYTES),
+        l1_turns=Usage(recent_turns.turns_in_prompt().count(), recent_turns.MAX_TURNS),
+        l1_bytes=Usage(
+            sum(map(recent_turns.size_in_bytes, recent_turns.recent_history(action.now))), recent_turns.MAX_BYTES
+        ),
         l2_items=Usage(Highlight.objects.count(), layers.MOST_HIGHLIGHTS),
         l3_summaries=Summary.objects.count(),
         l4_messages=spoken_messages().count(),

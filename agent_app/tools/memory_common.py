@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, AliasChoices, Field
 
 from agent_app.memory.search.periods import Period
-from agent_app.tools.registry import Group
+from agent_app.toolkit.registry import Group
 from amaya_site.errors import InvalidInput
 from amaya_site.text import storable
 

@@ -8,14 +8,14 @@ from typing import Annotated, Literal
 
 from django.utils.translation import gettext as _
 
-from agent_app.action import Action
+from agent_app.memory.actions.changes import change_receipt
 from agent_app.memory.journal import recording
-from agent_app.memory.rolling import rolling_summary_add
-from agent_app.memory.undo import change_receipt
+from agent_app.memory.rolling_summary import rolling_summary_add
 from agent_app.memory.working import CONTEXT, CONVERSATION, MAX_BYTES, PLAN, WorkingMemory
-from agent_app.tools.arguments import doc
+from agent_app.toolkit.action import Action
+from agent_app.toolkit.arguments import doc
+from agent_app.toolkit.registry import tool
 from agent_app.tools.memory_common import MEMORY, Id, named
-from agent_app.tools.registry import tool
 from amaya_site.events.services import event_record
 from amaya_site.text import one_line, shorten
 from schedule_app.channels.markup import escape

@@ -7,16 +7,16 @@ from typing import Annotated
 from django.utils import timezone
 from pydantic import Field
 
-from agent_app.action import Action
-from agent_app.plan_cards import accept_with_receipt, proposal_card
-from agent_app.tools.arguments import Day
-from agent_app.tools.registry import tool
+from agent_app.actions.plan import accept_with_receipt, proposal_card
+from agent_app.toolkit.action import Action
+from agent_app.toolkit.arguments import Day
+from agent_app.toolkit.registry import tool
+from amaya_site.times import When
 from schedule_app import outbox
 from schedule_app.planning.busy import event_span
 from schedule_app.planning.messages import MOST_LINES
 from schedule_app.planning.proposals import Plan, day_to_plan, plan_propose
 from schedule_app.planning.selectors import accepted_blocks
-from tasks_app.times import When
 
 _MOST_NAMED = 10
 

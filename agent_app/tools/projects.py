@@ -1,23 +1,23 @@
 """Tools for big goals: plans and long writing, which run in the background."""
 
 from dataclasses import dataclass
-from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from django.utils.translation import gettext as _
 from pydantic import BeforeValidator
 
-from agent_app.action import Action
-from agent_app.conversation.marking import as_data
-from agent_app.projects import services
+from agent_app.actions.receipts import receipt_issue
+from agent_app.actions.task_receipts import headline
+from agent_app.llm.untrusted import as_data
+from agent_app.projects import actions
+from agent_app.projects.actions import call_off_project
 from agent_app.projects.models import Kind, Project
 from agent_app.projects.outline import outline_lines
 from agent_app.projects.selectors import part_get, project_get
 from agent_app.projects.tree import Tree
-from agent_app.receipts import receipt_issue, undo_step
-from agent_app.task_receipts import headline
-from agent_app.tools.arguments import Day, doc, lowercase
-from agent_app.tools.registry import Group, NeedsApproval, tool
+from agent_app.toolkit.action import Action
+from agent_app.toolkit.arguments import Day, doc, lowercase
+from agent_app.toolkit.registry import Group, NeedsApproval, tool
 from amaya_site.text import shorten
 
 PROJECTS = Group("projects", "Plan any big, many-step goal; write long reports or stories")
@@ -66,7 +66,7 @@ def start_project(
     """Start background work. `plan` breaks a big goal (a move, an exam) into dated subtasks. `write` researches
     and writes a report or story, sent as a file. The user is sent an outline to approve, so do not draft one yourself.
     """
-    project = services.project_start(goal=goal, kind=kind, deadline=deadline, now=action.now)
+    project = actions.project_start(goal=goal, kind=kind, deadline=deadline, now=action.now)
     html = headline(_("🧭 Project started:"), project.title, _("I will send an outline for you to approve."))
     receipt_issue(action, html, undo=call_off_project, undo_data={"project_id": project.pk}, subject_id=project.pk)
     return _status(project)
@@ -100,14 +100,14 @@ def list_projects(action: Action) -> ProjectList:
 @tool(writes=True, group=PROJECTS)
 def approve_project(action: Action, project_id: str) -> ProjectStatus:
     """Only when the user has accepted the outline. A plan becomes real tasks; writing begins."""
-    project = services.project_approve(project=project_get(project_id), now=action.now, sheet=action.sheet)
+    project = actions.project_approve(project=project_get(project_id), now=action.now, sheet=action.sheet)
     return _status(project) if project.kind == Kind.PLAN else _reported(action, _("✍️ Writing:"), project)
 
 
 @tool(writes=True, group=PROJECTS)
 def revise_project(action: Action, project_id: str, change: Wish) -> ProjectStatus:
     """Have the plan or outline changed before it is approved. A new one is sent."""
-    project = services.project_revise(project=project_get(project_id), wish=change, now=action.now)
+    project = actions.project_revise(project=project_get(project_id), wish=change, now=action.now)
     return _reported(action, _("🧭 Reworking the outline:"), project, shorten(change, 200))
 
 
@@ -116,28 +116,28 @@ def redo_section(
     action: Action, project_id: str, section: Annotated[str, doc("Its number, such as 2.1, or title")], change: Wish
 ) -> ProjectStatus:
     """Have one written section written again. The whole file is sent again."""
-    part = services.section_redo(project=project_get(project_id), section=section, wish=change, now=action.now)
+    part = actions.section_redo(project=project_get(project_id), section=section, wish=change, now=action.now)
     return _reported(action, _("✍️ Redoing a section of:"), project_get(project_id), part.title)
 
 
 @tool(writes=True, group=PROJECTS)
 def pause_project(action: Action, project_id: str) -> ProjectStatus:
     """Pause a running project."""
-    project = services.project_pause(project=project_get(project_id), now=action.now)
+    project = actions.project_pause(project=project_get(project_id), now=action.now)
     return _reported(action, _("⏸ Project paused:"), project)
 
 
 @tool(writes=True, group=PROJECTS)
 def resume_project(action: Action, project_id: str) -> ProjectStatus:
     """Go on with a project that is paused, failed, cancelled or at its limit, when the user says so."""
-    project = services.project_resume(project=project_get(project_id), now=action.now)
+    project = actions.project_resume(project=project_get(project_id), now=action.now)
     return _reported(action, _("▶️ Project resumed:"), project)
 
 
 @tool(writes=True, group=PROJECTS)
 def cancel_project(action: Action, project_id: str) -> ProjectStatus:
     """Stop a project. The user is sent what has been written."""
-    project = services.project_cancel(project=project_get(project_id), now=action.now)
+    project = actions.project_cancel(project=project_get(project_id), now=action.now)
     return _reported(action, _("✖️ Project cancelled:"), project)
 
 
@@ -147,14 +147,9 @@ def delete_project(action: Action, project_id: str) -> Deleted:
     project = project_get(project_id)
     if action.by_model:
         raise NeedsApproval(_("Delete the project “%(title)s” for good") % {"title": project.title})
-    services.project_delete(project=project, now=action.now)
+    actions.project_delete(project=project, now=action.now)
     _reported(action, _("🗑 Project deleted:"), project)
     return Deleted(project.pk)
-
-
-@undo_step
-def call_off_project(data: dict[str, Any], now: datetime) -> None:
-    services.project_cancel(project=project_get(data["project_id"]), now=now)
 
 
 def _reported(action: Action, heading: str, project: Project, *lines: str) -> ProjectStatus:

@@ -5,22 +5,17 @@ from datetime import datetime, timedelta
 from typing import Annotated, Literal
 
 from django.utils import timezone
-from django.utils.translation import gettext as _
 from pydantic import BeforeValidator, Field
 
-from agent_app.action import Action
-from agent_app.reminder_receipts import issue_changed, issue_created, issue_ring_changed, reported, snapshot
-from agent_app.tools.arguments import Day, Instant, PriorityName, doc, lowercase
-from agent_app.tools.registry import tool
+from agent_app.actions import reminders
+from agent_app.toolkit.action import Action
+from agent_app.toolkit.arguments import Day, Instant, PriorityName, doc, lowercase
+from agent_app.toolkit.registry import tool
 from amaya_site.errors import InvalidInput
 from schedule_app.agenda import AgendaEntry, agenda_of_days
-from schedule_app.models import Answer, ScheduleItem
-from schedule_app.reminders import services
+from schedule_app.models import ScheduleItem
 from schedule_app.reminders.selectors import reminder_get
-from schedule_app.states import Status
-from tasks_app.services import recording
 
-DEFAULT_SNOOZE = timedelta(minutes=10)
 MOST_ENTRIES_FOR_MODEL = 100
 
 Minutes = Annotated[float, Field(gt=0, le=1e8)]
@@ -61,15 +56,9 @@ def add_schedule_item(
     due = _when(action, at, in_minutes)
     if due is None:
         raise InvalidInput("A reminder needs a time: give `at` or `in_minutes`.")
-    item = services.reminder_create(
-        title=title,
-        at=due,
-        now=action.now,
-        priority=priority,
-        reminder_prompt=reminder_prompt,
-        channel=channel or "telegram",
+    item = reminders.create(
+        action, title=title, at=due, priority=priority, reminder_prompt=reminder_prompt, channel=channel or "telegram"
     )
-    issue_created(action, item)
     return Reminder.of(item)
 
 
@@ -90,20 +79,14 @@ def update_schedule_item(
     changes = {name: value for name, value in given.items() if value is not None}
     if not changes and due is None:
         raise InvalidInput("Say what to change: title, at, in_minutes, priority, reminder_prompt or channel.")
-    if due and _has_fired_and_closed(item):
-        return _set_again(action, item, at=due, changes=changes)
-    with reported(action, _("✏️ Reminder changed:"), item):
-        services.reminder_update(item=item, now=action.now, at=due, **changes)
-    return Reminder.of(item)
+    return Reminder.of(reminders.update(action, item, at=due, **changes))
 
 
 @tool(writes=True)
 def cancel_schedule_item(action: Action, schedule_item_id: str) -> Reminder:
     """Cancel a reminder. Of a series, only that one time."""
     item = reminder_get(schedule_item_id)
-    heading = _("🚫 Cancelled, this time only:") if item.occurrence_key else _("🚫 Reminder cancelled:")
-    with reported(action, heading, item):
-        services.reminder_cancel(item=item, now=action.now)
+    reminders.cancel(action, item)
     return Reminder.of(item)
 
 
@@ -113,24 +96,14 @@ def snooze_reminder(
 ) -> Reminder:
     """Have a reminder that has fired come back later (default 10 minutes). A series is not moved."""
     item = reminder_get(schedule_item_id)
-    until = _when(action, at, in_minutes) or action.now + DEFAULT_SNOOZE
-    if _has_fired_and_closed(item):
-        return _set_again(action, item, at=until, changes={})
-    if item.acknowledgment_status in (Status.PENDING, Status.SNOOZED):
-        return update_schedule_item(action, schedule_item_id, at=until)
-    with reported(action, _("💤 Reminder snoozed:"), item):
-        services.reminder_snooze(item=item, until=until, now=action.now)
-    return Reminder.of(item)
+    return Reminder.of(reminders.snooze(action, item, until=_when(action, at, in_minutes)))
 
 
 @tool(writes=True)
 def acknowledge_reminder(action: Action, schedule_item_id: str) -> Reminder:
     """Record that the user has done a plain reminder, or seen a task's. To finish a task, mark_task_done."""
     item = reminder_get(schedule_item_id)
-    if item.answer not in (Answer.ACKNOWLEDGE, Answer.DONE):
-        before = snapshot(item)
-        services.reminder_acknowledge(item=item, now=action.now)
-        issue_changed(action, _("✅ Reminder acknowledged:"), item, before=before)
+    reminders.acknowledge(action, item)
     return Reminder.of(item)
 
 
@@ -154,18 +127,3 @@ def _when(action: Action, at: datetime | None, in_minutes: float | None) -> date
     if at and in_minutes:
         raise InvalidInput("Give either `at` or `in_minutes`, not both.")
     return action.now + timedelta(minutes=in_minutes) if in_minutes else at
-
-
-def _has_fired_and_closed(item: ScheduleItem) -> bool:
-    return item.acknowledgment_status in (Status.ACKED, Status.IGNORED)
-
-
-def _set_again(action: Action, item: ScheduleItem, *, at: datetime, changes: dict[str, str]) -> Reminder:
-    """Replying "move it to tomorrow" acknowledges the reminder first, so what moves is a copy."""
-    with recording() as change:
-        again = services.reminder_copy(item=item, at=at, now=action.now, **changes)
-    if again.is_ring:
-        issue_ring_changed(action, _("💤 Reminder snoozed:"), again, change)
-    else:
-        issue_created(action, again)
-    return Reminder.of(again)

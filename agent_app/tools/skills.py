@@ -1,9 +1,9 @@
 from dataclasses import dataclass
 
-from agent_app.action import Action
-from agent_app.conversation.groups import groups_load
 from agent_app.memory.skills import skill_get
-from agent_app.tools.registry import all_groups, tool
+from agent_app.toolkit.action import Action
+from agent_app.toolkit.groups import groups_load
+from agent_app.toolkit.registry import all_groups, tool
 
 
 @dataclass(frozen=True)

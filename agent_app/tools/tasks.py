@@ -1,35 +1,21 @@
 """The everyday tools for tasks."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime
 from typing import Annotated, Literal
 
 from django.db.models import QuerySet
-from django.utils.translation import gettext as _
 from pydantic import BeforeValidator, Field
 
-from agent_app.action import Action
-from agent_app.ring_text import ring_line
-from agent_app.task_receipts import (
-    headline,
-    issue_change,
-    issue_task_created,
-    next_line,
-    occurrence_text,
-    repeat_text,
-    task_text,
-    titles_line,
-)
-from agent_app.tools.arguments import Instant, Moment, PriorityName, TaskMoment, doc, lowercase
-from agent_app.tools.registry import tool
-from agent_app.tools.tasks_arguments import CLEARABLE, MinutesBefore, Moments, Names, task_fields
-from agent_app.tools.tasks_results import TaskDetail, TaskPage, task_detail
+from agent_app.actions import tasks as task_actions
+from agent_app.toolkit.action import Action
+from agent_app.toolkit.arguments import Instant, Moment, PriorityName, TaskMoment, doc, lowercase
+from agent_app.toolkit.registry import tool
+from agent_app.tools.task_arguments import CLEARABLE, MinutesBefore, Moments, Names, task_fields
+from agent_app.tools.task_results import TaskDetail, TaskPage, task_detail
 from amaya_site.errors import InvalidInput
 from tasks_app import selectors, services
 from tasks_app.models import Task, TaskStatus
-from tasks_app.occurrences import occurrence_find, occurrence_get
-from tasks_app.outcomes import current_occurrence
+from tasks_app.occurrences import occurrence_find
 from tasks_app.selectors import task_get
 
 StatusName = Annotated[Literal["todo", "done", "cancelled"], BeforeValidator(lowercase)]
@@ -68,10 +54,9 @@ def create_task(
 ) -> TaskDetail:
     """Add a task, event or repeating reminder. By default events remind 15 minutes before, deadlines on the day."""
     arguments = dict(locals())
-    with services.recording() as change:
-        task = services.task_create(now=action.now, **task_fields(arguments, now=action.now))
-    issue_task_created(action, task, change)
-    return task_detail(action, task)
+    with services.recording() as places:
+        fields = task_fields(arguments, now=action.now)
+    return task_detail(action, task_actions.create(action, fields, earlier=places))
 
 
 @tool(writes=True)
@@ -108,12 +93,9 @@ def update_task(
     nulls = frozenset() if action.by_model and says_more else action.nulls & CLEARABLE
     if not (says_more or nulls):
         raise InvalidInput("Say what to change.")
-    with services.recording() as change:
+    with services.recording() as places:
         fields = task_fields(arguments, now=now, task=task, cleared={*(clear or ()), *nulls})
-        task = services.task_update(task=task, now=now, **fields)
-        freed = _set_status(task, status, action) if status and status != task.status else []
-    heading = _("✏️ Task changed:") if change else _("Nothing needed changing:")
-    issue_change(action, task_text(heading, task, _freed_line(freed), now=now), change, subject_id=task.pk)
+    task, freed = task_actions.update(action, task, fields, status=status, earlier=places)
     return task_detail(action, task, freed=freed)
 
 
@@ -125,59 +107,19 @@ def mark_task_done(
     done_at: Annotated[Instant | None, doc("If earlier than now")] = None,
 ) -> TaskDetail:
     """Finish a task with its subtasks, or one occurrence of a series."""
-    task, key = task_get(task_id), ""
-    if task.is_series:
-        key = (occurrence_find(task, occurrence) if occurrence else current_occurrence(task, now=action.now)).key
-    freed = finish(action, task, key, done_at=done_at)
-    return task_detail(action, task, freed=freed)
-
-
-def finish(action: Action, task: Task, key: str, *, done_at: datetime | None = None) -> list[Task]:
-    """Finishes one occurrence or, with no key, the whole task, and issues the receipt. Returns the tasks set free."""
-    subtasks = _open_subtasks(task)
-    with services.recording() as change:
-        if key:
-            freed = services.occurrence_complete(task=task, key=key, now=action.now, done_at=done_at)
-        else:
-            freed = services.task_complete(task=task, now=action.now, completed_at=done_at)
-    occurrence = occurrence_get(task, key) if key else None
-    if occurrence:
-        lines = [occurrence_text(occurrence), next_line(task, action.now)]
+    task = task_get(task_id)
+    if task.is_series and occurrence:
+        freed = task_actions.finish(action, task, occurrence_find(task, occurrence).key, done_at=done_at)
     else:
-        lines = [ring_line(task, action.now)] if task.anchor else []
-    text = headline(
-        _("☑️ Done:"), task.title, *lines, "" if task.is_open else _subtasks_line(subtasks), _freed_line(freed)
-    )
-    issue_change(action, text, change, subject_id=task.pk)
-    return freed
-
-
-def finish_if_open(action: Action, task_id: str, occurrence: str) -> str | None:
-    """For a button, which names its occurrence so that a second tap cannot finish the next. Returns why not, if so."""
-    task, key = Task.objects.filter(pk=task_id).first(), occurrence.replace(".", ":")
-    if not task or not task.is_open or (key and not ((one := occurrence_get(task, key)) and not one.is_answered)):
-        return _("That task has already been dealt with.")
-    finish(action, task, key)
-    return None
+        freed = task_actions.finish_current(action, task, done_at=done_at)
+    return task_detail(action, task, freed=freed)
 
 
 @tool(writes=True)
 def cancel_task(action: Action, task_id: str) -> TaskDetail:
     """Call off a task or a whole series, keeping its record. For one day of a series, skip_occurrence."""
     task = task_get(task_id)
-    subtasks = _open_subtasks(task)
-    with services.recording() as change:
-        freed = services.task_cancel(task=task, now=action.now)
-    text = headline(
-        _("🚫 Task cancelled:"),
-        task.title,
-        _series_line(task),
-        _silent_line(task),
-        _subtasks_line(subtasks),
-        _freed_line(freed),
-    )
-    issue_change(action, text, change, subject_id=task.pk)
-    return task_detail(action, task, freed=freed)
+    return task_detail(action, task, freed=task_actions.cancel(action, task))
 
 
 @tool(writes=True)
@@ -185,10 +127,7 @@ def delete_task(action: Action, task_id: str) -> TaskDetail:
     """Delete a task and its subtasks."""
     task = task_get(task_id)
     detail = task_detail(action, task)
-    with services.recording() as change:
-        subtasks = services.task_delete(task=task, now=action.now)[1:]
-    text = headline(_("🗑 Task deleted:"), task.title, _series_line(task), _silent_line(task), _subtasks_line(subtasks))
-    issue_change(action, text, change, subject_id=task.pk)
+    task_actions.delete(action, task)
     return replace(detail, status="deleted", next_at=None, remind_at=[], warnings=[])
 
 
@@ -237,31 +176,3 @@ def search_tasks(
 
 def _with_status(status: str) -> QuerySet[Task]:
     return Task.objects.all() if status == "all" else Task.objects.filter(status=status)
-
-
-def _set_status(task: Task, status: str, action: Action) -> list[Task]:
-    if status == TaskStatus.TODO:
-        services.task_reopen(task=task, now=action.now)
-        return []
-    close = services.task_complete if status == TaskStatus.DONE else services.task_cancel
-    return close(task=task, now=action.now)
-
-
-def _open_subtasks(task: Task) -> list[Task]:
-    return [subtask for subtask in selectors.with_subtasks([task])[1:] if subtask.is_open]
-
-
-def _subtasks_line(subtasks: Sequence[Task]) -> str:
-    return titles_line(_("With its subtasks:"), subtasks)
-
-
-def _freed_line(freed: Sequence[Task]) -> str:
-    return titles_line(_("Now free to start:"), freed)
-
-
-def _series_line(task: Task) -> str:
-    return _("The whole series: %(repeats)s") % {"repeats": repeat_text(task)} if task.is_series else ""
-
-
-def _silent_line(task: Task) -> str:
-    return _("No reminder will be sent.") if task.anchor else ""

@@ -3,11 +3,11 @@ from typing import Annotated
 
 from django.utils.translation import gettext as _
 
-from agent_app.action import Action
-from agent_app.receipts import receipt_issue, receipt_undo, receipts_undoable
-from agent_app.tools.arguments import doc
-from agent_app.tools.registry import tool
-from agent_app.tools.settings import restore_settings
+from agent_app.actions.receipts import receipt_issue, receipt_undo, receipts_undoable
+from agent_app.actions.settings import restore_settings
+from agent_app.toolkit.action import Action
+from agent_app.toolkit.arguments import doc
+from agent_app.toolkit.registry import tool
 from amaya_site.errors import Conflict, NotFound
 from schedule_app.channels.markup import escape, plain_text
 

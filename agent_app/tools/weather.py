@@ -4,8 +4,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from agent_app.action import Action
-from agent_app.tools.registry import Retry, ToolUnavailable, tool
+from agent_app.toolkit.action import Action
+from agent_app.toolkit.registry import Retry, ToolUnavailable, tool
 from agent_app.weather.client import WeatherUnavailable
 from agent_app.weather.forecast import MOST_DAYS, Forecast, forecast_for
 from agent_app.weather.places import home_place, place_find

@@ -11,18 +11,18 @@ from pathlib import Path
 
 from django.utils.translation import gettext as _
 
-from agent_app.action import Action
-from agent_app.conversation.notices import notice_record
+from agent_app.actions.receipts import receipt_issue
+from agent_app.memory.notices import notice_record
 from agent_app.models import Receipt
-from agent_app.receipts import receipt_issue
+from agent_app.toolkit.action import Action
 from agent_app.transfer import parcels
+from agent_app.transfer.actions import take_back_import
 from agent_app.transfer.entries import digest
 from agent_app.transfer.importing import MAX_BYTES, Format, UnknownFormat, count_writes, import_file, recognise
 from agent_app.transfer.models import Parcel
 from agent_app.transfer.readers.dates import AmbiguousDate, DateOrder
 from agent_app.transfer.readers.source import Source
 from agent_app.transfer.report import Progress, Report
-from agent_app.transfer.undo import take_back_import
 from amaya_site.accounts.scope import user_atomic, user_transaction
 from amaya_site.errors import AmayaError, Conflict
 from amaya_site.jobs.wakeups import wake

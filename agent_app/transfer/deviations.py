@@ -10,9 +10,9 @@ from django.utils.translation import gettext as _
 from agent_app.transfer.entries import MOST_SPELLED_OUT, Deviation, Entry
 from agent_app.transfer.records import Record
 from agent_app.transfer.report import Report
+from amaya_site.times import DAY, When, from_key, instant, local_day, shifted, to_key, wall_clock
 from tasks_app.models import Task, TaskStatus
 from tasks_app.series import dose_leads, planned_keys
-from tasks_app.times import DAY, When, from_key, instant, local_day, shifted, to_key, wall_clock
 
 
 def records_by_key(entry: Entry, task: Task, *, now: datetime, report: Report) -> dict[str, Record]:

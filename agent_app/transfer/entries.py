@@ -10,10 +10,10 @@ from django.utils.translation import gettext as _
 
 from agent_app.transfer.records import Record
 from amaya_site.text import one_line, shorten
+from amaya_site.times import When
 from tasks_app.models import MAX_TITLE_CHARS, Priority, TaskStatus
 from tasks_app.services import TaskFields
 from tasks_app.services.fields import MAX_CONTENT_CHARS
-from tasks_app.times import When
 
 # What a task's one rule cannot say is spelled out date by date, up to this many.
 MOST_SPELLED_OUT = 300

@@ -3,7 +3,8 @@ from urllib.parse import urlsplit
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from amaya_site.accounts.base import UserData, ulid_primary_key
+from amaya_site.accounts.base import ulid_primary_key
+from amaya_site.accounts.user_data import UserData
 from tasks_app.models import MAX_NAME_CHARS
 
 MAX_URL_CHARS = 2000

@@ -10,12 +10,12 @@ from pydantic import AfterValidator, BaseModel, Field, ValidationError
 from agent_app.transfer.report import Report
 from amaya_site.errors import InvalidInput
 from amaya_site.text import one_line
+from amaya_site.times import from_key
 from schedule_app.models import Channel
 from schedule_app.reminders.services import MAX_PROMPT_CHARS
 from tasks_app.models import MAX_TITLE_CHARS, OUTCOME_OF, Priority, Task, TaskOccurrence, TaskStatus
 from tasks_app.overrides import Override
 from tasks_app.services.timing import check_year
-from tasks_app.times import from_key
 
 _KEY = r"\d{4}-\d\d-\d\d(T\d\d:\d\d:\d\d)?"
 

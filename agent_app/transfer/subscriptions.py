@@ -5,7 +5,6 @@ from contextlib import AbstractContextManager, suppress
 from datetime import datetime, timedelta
 from urllib.parse import urlsplit
 
-from django.conf import settings
 from django.db.models import Min
 from django.utils.translation import gettext as _
 
@@ -19,7 +18,7 @@ from amaya_site.accounts.batches import in_batches
 from amaya_site.accounts.scope import current_user, user_atomic, user_transaction
 from amaya_site.errors import AmayaError, Conflict, InvalidInput, NotFound
 from amaya_site.events.services import event_record
-from amaya_site.files import file_lock
+from amaya_site.files import file_lock, lease_path
 from amaya_site.jobs.wakeups import wake
 from amaya_site.text import one_line, shorten, when_text
 from tasks_app.models import MAX_NAME_CHARS, Task
@@ -153,7 +152,7 @@ def _withdraw(task: Task, now: datetime) -> None:
 
 
 def _mirror_lock() -> AbstractContextManager[bool]:
-    return file_lock(settings.DATA_DIR / "run" / "leases" / f"mirror.{current_user().pk}")
+    return file_lock(lease_path("mirror", current_user().pk))
 
 
 def _checked_url(url: str) -> str:

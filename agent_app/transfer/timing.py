@@ -10,11 +10,11 @@ from agent_app.transfer.entries import Entry
 from agent_app.transfer.report import Report
 from amaya_site.accounts.scope import current_user
 from amaya_site.errors import InvalidInput
+from amaya_site.times import When, from_key, wall_clock
 from tasks_app.models import Task
 from tasks_app.series import dose_leads
 from tasks_app.services import TaskFields
 from tasks_app.services.timing import check_year
-from tasks_app.times import When, from_key, wall_clock
 
 
 def _read_time(value: object) -> When:

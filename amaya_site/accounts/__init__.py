@@ -1,0 +1,1 @@
+"""Users, their settings, and the routing that gives each their own database file."""

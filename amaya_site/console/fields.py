@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import INPUT_CLASSES
 
-from amaya_site.times import local_instant
+from amaya_site.times import instant
 
 _STYLE = {"class": " ".join(INPUT_CLASSES)}
 
@@ -60,6 +60,6 @@ class WhenField(forms.MultiValueField):
         if day is None or (clock is None and self.needs_time):
             raise ValidationError(_("Give a date as well as a time.") if day is None else _("Give a time too."))
         try:
-            return day if clock is None else local_instant(day, clock)
+            return day if clock is None else instant(datetime.combine(day, clock))
         except OverflowError:
             raise ValidationError(_("Check the year.")) from None

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import groupby
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from django.contrib.admin import AdminSite
 from django.contrib.admin.views.autocomplete import AutocompleteJsonView
@@ -11,18 +11,16 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
 from django.utils.text import capfirst
+from django.views import View
 from django.views.i18n import set_language
 from unfold.sites import UnfoldAdminSite
 
 from amaya_site.console.access import may_open, page_url, viewed_user
 from amaya_site.console.display import row_name
-from amaya_site.console.door import ThrottledLoginForm, enter
 from amaya_site.console.menu import Menu
+from amaya_site.console.sign_in import ThrottledLoginForm, enter
 
-if TYPE_CHECKING:
-    from amaya_site.console.pages import Page
-
-P = TypeVar("P", bound="type[Page]")
+P = TypeVar("P", bound=type[View])
 
 
 class _Link(NamedTuple):
@@ -42,7 +40,7 @@ class ConsoleSite(UnfoldAdminSite):
 
     def __init__(self) -> None:
         super().__init__(name="admin")
-        self._pages: list[type[Page]] = []
+        self._pages: list[Any] = []  # Subclasses of pages.Page, which itself needs this site.
 
     def page(self, page: P) -> P:
         self._pages.append(page)

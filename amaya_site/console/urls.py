@@ -1,6 +1,6 @@
-from django.contrib import admin
-
 from amaya_site.console.site import site
+from amaya_site.discovery import discover
 
-admin.autodiscover()
+discover("admin")
+discover("console")
 urlpatterns = site.get_urls()

@@ -2,7 +2,8 @@ from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from amaya_site.accounts.base import UserData, ulid_primary_key
+from amaya_site.accounts.base import ulid_primary_key
+from amaya_site.accounts.user_data import UserData
 
 
 class Event(UserData):

@@ -6,7 +6,7 @@ from datetime import datetime
 from enum import StrEnum
 from functools import cache
 
-from django.utils.module_loading import autodiscover_modules
+from amaya_site.discovery import discover
 
 
 class Queue(StrEnum):
@@ -53,5 +53,5 @@ def register(job: Job) -> Job:
 
 @cache
 def all_jobs() -> dict[str, Job]:
-    autodiscover_modules("jobs")
+    discover("jobs")
     return _jobs

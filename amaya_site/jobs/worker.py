@@ -13,7 +13,7 @@ from django_q.models import Schedule
 
 from amaya_site.accounts.scope import current_user, user_scope
 from amaya_site.accounts.selectors import active_users
-from amaya_site.files import file_lock
+from amaya_site.files import file_lock, lease_path
 from amaya_site.jobs.registry import Job, Limit, Queue, all_jobs
 from amaya_site.jobs.wakeups import INSTALLATION, arm, running_job, wake_at
 
@@ -69,7 +69,7 @@ def run_due_jobs(queue: Queue) -> None:
 def _job_lock(job: Job) -> AbstractContextManager[bool]:
     """The lease on a user's job. The kernel voids it when its holder dies, so nothing waits for it to expire."""
     owner = INSTALLATION if job.shared else current_user().pk
-    return file_lock(settings.DATA_DIR / "run" / "leases" / f"{job.name}.{owner}", wait_seconds=0)
+    return file_lock(lease_path(job.name, owner), wait_seconds=0)
 
 
 def _slot(limit: Limit | None) -> AbstractContextManager[bool]:

@@ -5,10 +5,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
-from django.conf import settings
-
 from amaya_site.accounts.scope import current_user
-from amaya_site.files import file_lock
+from amaya_site.files import file_lock, lease_path
 from schedule_app.channels import markup
 from schedule_app.channels.base import Button, ChannelError, Outgoing
 
@@ -60,4 +58,4 @@ def terminal_is_open() -> bool:
 
 
 def _presence_file() -> Path:
-    return settings.DATA_DIR / "run" / "leases" / f"terminal.{current_user().pk}"
+    return lease_path("terminal", current_user().pk)

@@ -1,6 +1,6 @@
 from django.db import models
 
-from amaya_site.accounts.base import UserData
+from amaya_site.accounts.user_data import UserData
 from tasks_app.models import Task
 
 

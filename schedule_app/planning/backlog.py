@@ -8,13 +8,12 @@ from datetime import datetime, timedelta
 from django.db.models import Q, QuerySet
 
 from amaya_site.accounts.scope import current_user
-from amaya_site.times import local_instant
+from amaya_site.times import DAY, When, instant, last_instant, local_day
 from schedule_app.planning.busy import event_span
 from schedule_app.planning.fitting import Work
 from tasks_app.models import PRIORITY_RANK, BuiltInList, Task, TaskKind, TaskStatus
 from tasks_app.occurrences import Occurrence, occurrences_between, upcoming_occurrences
 from tasks_app.selectors import by_urgency
-from tasks_app.times import DAY, When, instant, last_instant, local_day
 
 ASSUMED_MINUTES = 30
 # The fitting is quadratic, and nobody gets through more than this before they plan again.
@@ -156,4 +155,4 @@ def _occurrence_chore(occurrence: Occurrence, previous: Occurrence | None) -> Ch
 
 
 def _midnight_before(when: When) -> datetime:
-    return local_instant(local_day(when, current_user().zone))
+    return instant(local_day(when, current_user().zone))

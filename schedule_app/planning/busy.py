@@ -6,11 +6,10 @@ from itertools import islice, takewhile
 from django.db.models import QuerySet
 
 from amaya_site.accounts.scope import current_user
-from amaya_site.times import local_instant
+from amaya_site.times import DAY, instant, local_day
 from schedule_app.planning.spans import Span, on_grid, without
 from tasks_app.models import Task, TaskKind, TaskStatus
 from tasks_app.occurrences import Occurrence, occurrences_between, upcoming_occurrences
-from tasks_app.times import DAY, local_day
 
 ASSUMED_EVENT_MINUTES = 60
 CLASH_LOOK_AHEAD = timedelta(days=60)  # From a series' next occurrence.
@@ -19,11 +18,11 @@ _MOST_PER_SERIES = 500
 
 def planning_hours(day: date) -> Span:
     user = current_user()
-    return Span(local_instant(day, user.day_start), local_instant(day, user.day_end))
+    return Span(instant(datetime.combine(day, user.day_start)), instant(datetime.combine(day, user.day_end)))
 
 
 def whole_day(day: date) -> Span:
-    return Span(local_instant(day), local_instant(day + DAY))
+    return Span(instant(day), instant(day + DAY))
 
 
 def event_span(event: Occurrence) -> Span:

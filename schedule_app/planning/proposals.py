@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from amaya_site.errors import InvalidInput
 from amaya_site.text import when_text
+from amaya_site.times import DAY, When
 from schedule_app.models import Answer
 from schedule_app.planning.backlog import ASSUMED_MINUTES, Chore, backlog, chore_key
 from schedule_app.planning.busy import free_time, planning_hours, timed_events, whole_day
@@ -20,7 +21,6 @@ from schedule_app.planning.spans import Span, on_grid, without
 from schedule_app.states import OPEN
 from tasks_app.models import Task
 from tasks_app.occurrences import Occurrence
-from tasks_app.times import DAY, When
 
 HORIZON = timedelta(days=60)
 FURTHEST_DAY = timedelta(days=30)

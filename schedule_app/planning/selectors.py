@@ -6,12 +6,12 @@ from datetime import date, datetime
 
 from django.db.models import Q, QuerySet
 
+from amaya_site.times import DAY
 from schedule_app.models import Answer, Origin, ScheduleItem
 from schedule_app.planning.busy import whole_day
 from schedule_app.planning.spans import Span
 from schedule_app.states import OPEN, Status
 from tasks_app.models import Task, TaskStatus
-from tasks_app.times import DAY
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,12 @@ from datetime import date, datetime, timedelta
 from django.utils import timezone
 
 from amaya_site.accounts.scope import current_user
+from amaya_site.times import DAY, instant, last_instant
 from schedule_app.agenda import AgendaEntry, agenda
 from schedule_app.planning.busy import ASSUMED_EVENT_MINUTES, whole_day
 from schedule_app.planning.messages import is_block
 from schedule_app.planning.spans import Span
 from tasks_app.models import TaskKind
-from tasks_app.times import DAY, instant, last_instant
 
 DAYS = 7
 MOST_LANES = 2  # Any narrower, and a title could not be read.

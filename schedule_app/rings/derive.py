@@ -5,13 +5,23 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 
 from amaya_site.accounts.scope import current_user
-from amaya_site.times import as_instant, local_instant
+from amaya_site.times import (
+    When,
+    ahead_of,
+    as_instant,
+    from_key,
+    instant,
+    last_instant,
+    local_day,
+    placed,
+    shifted,
+    to_key,
+)
 from tasks_app.models import Task, TaskKind
 from tasks_app.occurrences import Occurrence
 from tasks_app.outcomes import RECENT
 from tasks_app.overrides import Override
 from tasks_app.series import dose_leads
-from tasks_app.times import When, ahead_of, from_key, last_instant, local_day, placed, shifted, to_key
 
 EVENT_LEAD = timedelta(minutes=15)
 DEADLINE_LEAD = timedelta(hours=1)
@@ -158,7 +168,7 @@ def _usual_then_late(when: When, lead: timedelta) -> list[datetime]:
     """The later time is for a task made or moved at such short notice that the usual one has passed."""
     if isinstance(when, datetime):
         return [when - lead, when]
-    return [as_instant(when), local_instant(when, current_user().day_end)]
+    return [as_instant(when), instant(datetime.combine(when, current_user().day_end))]
 
 
 def _with_fallback(passed: list[Ring], next_due: NextDue) -> list[Ring]:

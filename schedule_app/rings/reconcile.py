@@ -7,7 +7,7 @@ from itertools import islice
 from django.db.models import Q
 
 from amaya_site.accounts.scope import current_user
-from amaya_site.times import local_instant
+from amaya_site.times import instant, local_day
 from schedule_app.models import Ending, ScheduleItem
 from schedule_app.reminders.items import item_cancel
 from schedule_app.rings import settle, sync
@@ -23,7 +23,6 @@ from tasks_app.occurrences import (
     occurrences_touching,
 )
 from tasks_app.series import is_planned
-from tasks_app.times import local_day
 
 # Items are made up to a little past midnight, so that a ring at midnight is ready before it is due.
 OVERLAP = timedelta(minutes=15)
@@ -127,7 +126,7 @@ class _Pass:
         return ahead, None
 
     def _ready_by(self, ring: Ring) -> datetime:
-        return local_instant(local_day(ring.at, current_user().zone)) - OVERLAP
+        return instant(local_day(ring.at, current_user().zone)) - OVERLAP
 
     def _items_follow(self, keys: set[str] | None = None) -> None:
         for key, items in sync.by_occurrence(self.items).items():

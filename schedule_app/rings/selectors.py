@@ -7,6 +7,7 @@ from itertools import islice
 
 from django.db.models import QuerySet, prefetch_related_objects
 
+from amaya_site.times import DAY, instant
 from schedule_app.models import RingCursor
 from schedule_app.rings.derive import DEADLINE_LEAD, DEFAULT_NAMES, Ring, ring_leads, rings_of
 from tasks_app.models import Task, TaskStatus
@@ -21,7 +22,6 @@ from tasks_app.occurrences import (
     series_occurrences,
 )
 from tasks_app.outcomes import next_due_after
-from tasks_app.times import DAY, instant
 
 _CLOCK_CHANGE = timedelta(hours=2)
 # Once so many occurrences in a row lack a ring of some name, the rest of the series does too.

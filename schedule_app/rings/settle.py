@@ -10,7 +10,7 @@ from typing import Any
 from amaya_site.accounts.scope import acting_as, current_user
 from amaya_site.events.services import event_record
 from amaya_site.jobs.wakeups import wake
-from amaya_site.times import local_instant
+from amaya_site.times import DAY, instant, local_day
 from schedule_app.history import NEW_MISS
 from schedule_app.models import Answer, ScheduleItem
 from schedule_app.rings.derive import Ring
@@ -20,7 +20,6 @@ from tasks_app.models import Outcome, TaskOccurrence
 from tasks_app.occurrences import Exceptions, Occurrence
 from tasks_app.outcomes import next_due_after
 from tasks_app.services.records import outcome_columns
-from tasks_app.times import DAY, local_day
 
 _AMAYA = "scheduler"
 
@@ -73,7 +72,7 @@ def settle(occurrence: Occurrence, items: list[ScheduleItem], *, now: datetime) 
     elif is_still_asking:
         return following
     elif latest and latest.answered_at_utc and latest.answer in (Answer.SEEN, Answer.ACKNOWLEDGE):
-        day_ends = local_instant(local_day(latest.answered_at_utc, current_user().zone) + DAY)
+        day_ends = instant(local_day(latest.answered_at_utc, current_user().zone) + DAY)
         if now < day_ends:
             return day_ends
         _close(occurrence, Outcome.MISSED, day_ends)

@@ -7,6 +7,7 @@ all take the same path. Where the old rows cannot tell a miss from something els
 from datetime import datetime, timedelta
 from typing import Any
 
+from amaya_site.times import DAY, from_key, placed, to_key, wall_clock
 from schedule_app.models import Answer, Origin, ScheduleItem
 from schedule_app.rings.derive import ring_name, rings_of
 from schedule_app.states import OPEN, Status
@@ -14,7 +15,6 @@ from tasks_app.models import STATUS_OF, Outcome, Task, TaskKind, TaskOccurrence,
 from tasks_app.occurrences import Exceptions, is_occurrence, occurrence_build, series_occurrences
 from tasks_app.overrides import Override
 from tasks_app.series import dose_leads
-from tasks_app.times import DAY, from_key, placed, to_key, wall_clock
 
 _SAME_TAP = timedelta(seconds=2)
 _LOOK_BACK = (2 * DAY, 32 * DAY, 400 * DAY)

@@ -7,10 +7,10 @@ from itertools import islice
 
 from dateutil.relativedelta import relativedelta
 
+from amaya_site.times import DAY
 from tasks_app.lunar import lunar_months, solar_to_lunar
-from tasks_app.phrases.doubts import Impossible, NeedsDay, WrongWeekday
+from tasks_app.phrases.ambiguity import Impossible, NeedsDay, WrongWeekday
 from tasks_app.phrases.parts import LAST, Length, Parts
-from tasks_app.times import DAY
 
 YEARS_SEARCHED = 9  # Reaches the next 29 February from any day.
 

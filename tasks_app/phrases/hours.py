@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from tasks_app.phrases.doubts import Impossible, NeedsHour
+from tasks_app.phrases.ambiguity import Impossible, NeedsHour
 from tasks_app.phrases.parts import Clock, Parts, Period
 
 FIRST_WAKING_HOUR = 7

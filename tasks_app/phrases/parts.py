@@ -6,7 +6,7 @@ from datetime import date, tzinfo
 from enum import Enum
 from typing import Any, Literal
 
-from tasks_app.phrases.doubts import SeveralTimes
+from tasks_app.phrases.ambiguity import SeveralTimes
 
 Unit = Literal["second", "minute", "hour", "day", "week", "month", "year"]
 

@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime
 
 from amaya_site.errors import InvalidInput
-from tasks_app.phrases.choosing import find_time
-from tasks_app.phrases.doubts import Impossible, NotUnderstood, Passed, UnknownZone
-from tasks_app.phrases.folding import Sentence, Span
+from tasks_app.phrases.ambiguity import Impossible, NotUnderstood, Passed, UnknownZone
+from tasks_app.phrases.intent import Intent, find_intent, find_requests, find_title, is_due, is_putting_off
+from tasks_app.phrases.normalization import Sentence, Span
 from tasks_app.phrases.parts import Clock, Parts
-from tasks_app.phrases.purpose import Intent, find_intent, find_requests, find_title, is_due, is_putting_off
 from tasks_app.phrases.repeats import resolve_repeat
 from tasks_app.phrases.resolver import Moment, resolve
+from tasks_app.phrases.selection import find_time
 
 
 @dataclass(frozen=True)

@@ -4,15 +4,15 @@ from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 from math import ceil
 
+from amaya_site.times import DAY, last_instant, local_day
+from tasks_app.phrases.ambiguity import Impossible, UnknownRepeat, UnknownZone
 from tasks_app.phrases.days import YEARS_SEARCHED, moved, stretch
-from tasks_app.phrases.doubts import Impossible, UnknownRepeat, UnknownZone
 from tasks_app.phrases.hours import times_of_day
 from tasks_app.phrases.parts import Clock, Length, Parts
 from tasks_app.phrases.resolver import Moment, later, named_day, on_first_day, resolve, resolve_end
 from tasks_app.phrases.rrules import HOUR, Fields, day_fields, hour_fields, rule_text
 from tasks_app.phrases.zones import keeps_same_time
 from tasks_app.recurrence import expand, parse_rule
-from tasks_app.times import DAY, last_instant, local_day
 
 _FIRST_OCCURRENCE_WITHIN = timedelta(days=YEARS_SEARCHED * 366)
 

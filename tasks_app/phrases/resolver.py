@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
 
+from amaya_site.times import DAY
+from tasks_app.phrases.ambiguity import Impossible, NeedsDay, NeedsHour, Passed, SeveralTimes, UnknownRepeat
 from tasks_app.phrases.days import matching_days, moved, require_one_day, stretch
-from tasks_app.phrases.doubts import Impossible, NeedsDay, NeedsHour, Passed, SeveralTimes, UnknownRepeat
 from tasks_app.phrases.hours import FIRST_WAKING_HOUR, suggested_hour, times_of_day
 from tasks_app.phrases.parts import Length, Parts
-from tasks_app.times import DAY
 
 BEDTIME_HOUR = 23
 EVENING_HOUR = 18  # Someone who writes after this may well be up until midnight.

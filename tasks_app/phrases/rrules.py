@@ -2,8 +2,8 @@
 
 from datetime import date, timedelta
 
+from tasks_app.phrases.ambiguity import Impossible, UnknownRepeat
 from tasks_app.phrases.days import matching_days
-from tasks_app.phrases.doubts import Impossible, UnknownRepeat
 from tasks_app.phrases.parts import Parts
 from tasks_app.recurrence import parse_rule
 from tasks_app.recurrence.rules import WEEKDAY_CODES

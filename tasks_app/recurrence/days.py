@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from dateutil import rrule
 
+from amaya_site.times import DAY
 from tasks_app.lunar import LunarMonth, lunar_months, solar_to_lunar
 from tasks_app.recurrence.rules import Frequency, Month, Rule, Weekday
-from tasks_app.times import DAY
 from tasks_app.workdays import is_workday
 
 _ONE_PERIOD_ONLY = 10_000  # An interval whose second period lies beyond the last year that Python knows.

@@ -11,10 +11,10 @@ from typing import TypeVar
 from django.utils.translation import gettext as _
 
 from amaya_site.errors import InvalidInput
+from amaya_site.times import When, wall_clock
 from tasks_app.lunar import solar_to_lunar
 from tasks_app.recurrence.days import Pattern, Pick, pattern_of, picks_in_year, week_of
 from tasks_app.recurrence.rules import Frequency, Rule
-from tasks_app.times import When, wall_clock
 
 T = TypeVar("T")
 

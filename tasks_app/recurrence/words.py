@@ -7,9 +7,9 @@ from django.utils import timezone, translation
 from django.utils.dates import MONTHS, WEEKDAYS_ABBR
 from django.utils.translation import gettext as _
 
+from amaya_site.times import When, local_day
 from tasks_app.recurrence.days import Pattern, pattern_of
 from tasks_app.recurrence.rules import Frequency, Month, Rule, Weekday, parse_rule
-from tasks_app.times import When, local_day
 
 _LUNAR_MONTHS = "正二三四五六七八九十冬腊"
 _DIGITS = "一二三四五六七八九十"

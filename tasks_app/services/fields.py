@@ -10,9 +10,9 @@ from django.utils.translation import gettext as _
 from amaya_site.accounts.scope import current_user
 from amaya_site.errors import InvalidInput, NotFound
 from amaya_site.text import one_line, storable
+from amaya_site.times import When
 from tasks_app.models import MAX_TITLE_CHARS, Priority, Task, TaskGroup, TaskList
 from tasks_app.selectors import leads_to, levels_above, levels_below
-from tasks_app.times import When
 
 MAX_CONTENT_CHARS = 100_000
 MAX_NESTING = 20

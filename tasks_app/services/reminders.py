@@ -7,10 +7,21 @@ from django.utils.translation import gettext as _
 
 from amaya_site.errors import InvalidInput
 from amaya_site.text import when_text
-from amaya_site.times import as_instant
+from amaya_site.times import (
+    DAY,
+    When,
+    ahead_of,
+    as_instant,
+    from_key,
+    instant,
+    last_instant,
+    lead_of,
+    local_day,
+    placed,
+    shifted,
+)
 from tasks_app.models import Task, TaskKind, TaskReminder
 from tasks_app.series import planned_keys
-from tasks_app.times import DAY, When, ahead_of, from_key, instant, last_instant, lead_of, local_day, placed, shifted
 
 MAX_REMINDERS = 30
 

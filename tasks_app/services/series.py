@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from amaya_site.accounts.scope import user_transaction
 from amaya_site.errors import Conflict, InvalidInput, NotFound
 from amaya_site.events.services import event_record
+from amaya_site.times import When, to_key
 from tasks_app.models import STATUS_OF, Outcome, Task, TaskOccurrence, TaskStatus
 from tasks_app.occurrences import Occurrence, occurrence_build, occurrence_get, upcoming_occurrences
 from tasks_app.overrides import Override
@@ -21,7 +22,6 @@ from tasks_app.services.fields import checked_title
 from tasks_app.services.records import outcome_columns, record_ensure, record_reschedule
 from tasks_app.services.timing import check_year, checked_span
 from tasks_app.signals import task_catch_up, task_changed
-from tasks_app.times import When, to_key
 
 
 @user_transaction

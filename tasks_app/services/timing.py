@@ -11,18 +11,7 @@ from django.utils.translation import gettext as _
 from amaya_site.accounts.scope import current_user
 from amaya_site.accounts.validators import find_zone
 from amaya_site.errors import InvalidInput
-from tasks_app.models import Task, TaskReminder
-from tasks_app.recurrence import END_OF_TIME, end_of, expand, first_occurrence, parse_rule
-from tasks_app.series import planned_keys
-from tasks_app.services.fields import TaskFields
-from tasks_app.services.reminders import (
-    Wanted,
-    refuse_past_reminders,
-    reminder_rows,
-    reminders_as_asked,
-    reminders_carried_over,
-)
-from tasks_app.times import (
+from amaya_site.times import (
     DAY,
     When,
     from_key,
@@ -33,6 +22,17 @@ from tasks_app.times import (
     shifted,
     to_key,
     wall_clock,
+)
+from tasks_app.models import Task, TaskReminder
+from tasks_app.recurrence import END_OF_TIME, end_of, expand, first_occurrence, parse_rule
+from tasks_app.series import planned_keys
+from tasks_app.services.fields import TaskFields
+from tasks_app.services.reminders import (
+    Wanted,
+    refuse_past_reminders,
+    reminder_rows,
+    reminders_as_asked,
+    reminders_carried_over,
 )
 
 MAX_EXTRA_DATES = 2000

@@ -19,8 +19,8 @@ from django.db.models import Field, Model, Q
 from django.db.models.signals import pre_delete, pre_save
 from django.utils.translation import gettext as _
 
-from amaya_site.accounts.base import UserData
 from amaya_site.accounts.scope import user_atomic, user_transaction
+from amaya_site.accounts.user_data import UserData
 from amaya_site.errors import Conflict, InvalidInput
 from amaya_site.events.services import event_record
 from tasks_app.models import Task, TaskGroup, TaskList, TaskOccurrence, TaskReminder, TaskStatus

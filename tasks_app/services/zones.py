@@ -10,11 +10,11 @@ from django.db.models.functions import Coalesce
 
 from amaya_site.accounts.scope import current_user, user_database, user_transaction
 from amaya_site.accounts.validators import find_zone
+from amaya_site.times import When, instant, last_instant, wall_clock
 from tasks_app.models import Task
 from tasks_app.occurrences import isolated
 from tasks_app.services.timing import times_store
 from tasks_app.signals import task_catch_up, task_changed
-from tasks_app.times import When, instant, last_instant, wall_clock
 
 _HAS_ONLY_DATES = (
     Q(series_start="", reminder_time_utc=None)

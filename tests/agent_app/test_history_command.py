@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from agent_app.periods import read_period
+from agent_app.conversation.offline.periods import read_period
 from tasks_app.models import Task, TaskOccurrence
 from tests.tasks_app.helpers import make
 

@@ -3,7 +3,7 @@ from dataclasses import asdict
 
 import pytest
 
-from agent_app.tools.registry import all_tools
+from agent_app.toolkit.registry import all_tools
 from tasks_app.models import Task, TaskList
 
 pytestmark = pytest.mark.usefixtures("clock")

@@ -1,4 +1,4 @@
-from agent_app.tools.registry import all_tools
+from agent_app.toolkit.registry import all_tools
 
 
 def test_every_tool_describes_itself_its_arguments_and_its_result():

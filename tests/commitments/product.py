@@ -9,10 +9,10 @@ from django.test import override_settings
 from django.utils import timezone
 from django_q.models import Schedule
 
-from agent_app.action import Action
+from agent_app.actions.receipts import receipt_undo
 from agent_app.models import Receipt
-from agent_app.receipts import receipt_undo
-from agent_app.tools.runner import run_tool
+from agent_app.toolkit.action import Action
+from agent_app.toolkit.runner import run_tool
 from agent_app.transfer.exporting import export
 from agent_app.transfer.importing import import_file
 from amaya_site.accounts.scope import user_connection, user_scope

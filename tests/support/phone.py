@@ -6,9 +6,9 @@ from datetime import timedelta
 from django.utils import timezone
 from django_q.models import Schedule
 
+from agent_app.bot.admission import Reception
 from agent_app.bot.lanes import drain
 from agent_app.bot.poller import Poller
-from agent_app.bot.reception import Reception
 from amaya_site.accounts.scope import scoped_user, user_scope
 from amaya_site.jobs.worker import run_job
 from schedule_app.models import Channel

@@ -2,10 +2,10 @@ from datetime import date, datetime, timedelta
 
 from django.utils import timezone
 
+from amaya_site.times import from_key
 from schedule_app.rings.selectors import rings_between
 from tasks_app.occurrences import occurrences_between
 from tasks_app.services import task_create, task_update
-from tasks_app.times import from_key
 
 
 def local(text):

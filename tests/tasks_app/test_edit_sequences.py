@@ -5,8 +5,8 @@ import random
 import pytest
 from django.utils import timezone
 
-from agent_app.action import Action
-from agent_app.tools.runner import run_tool
+from agent_app.toolkit.action import Action
+from agent_app.toolkit.runner import run_tool
 from schedule_app.models import ScheduleItem
 from tests.tasks_app.helpers import reminders, text
 

@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from amaya_site.errors import InvalidInput
+from amaya_site.times import from_key
 from tasks_app.lunar import solar_term, solar_to_lunar
 from tasks_app.recurrence import calendar_rule, describe_rule, expand, first_occurrence, parse_rule
-from tasks_app.times import from_key
 from tasks_app.workdays import missing_table_note
 
 

@@ -2,8 +2,8 @@ from datetime import date
 
 from django.utils import timezone
 
+from amaya_site.times import instant, last_instant
 from tasks_app.services import editing, task_create
-from tasks_app.times import instant, last_instant
 
 
 def test_dense_series_are_capped_and_never_stop_other_reminders(tool, clock, monkeypatch):

@@ -4,12 +4,13 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from agent_app.actions.settings import settings_apply
 from agent_app.bot.registry import Request, button, command
-from agent_app.conversation import approvals, choices, overlooked
-from agent_app.conversation.record import conversation_restart, entries_abandon
+from agent_app.conversation import quick_replies
+from agent_app.conversation.guards import approvals, unmet_requests
+from agent_app.conversation.turn_store import conversation_restart, entries_abandon
 from agent_app.llm.usage import Usage, usage_by_day, usage_by_purpose
 from agent_app.models import InboxEntry
-from agent_app.tools.settings import settings_apply
 from amaya_site.text import when_text
 from schedule_app import outbox
 from schedule_app.channels.base import Outgoing
@@ -59,14 +60,14 @@ def _usage_line(label: object, usage: Usage) -> str:
     return _("%(label)s: %(tokens)s tokens, calls: %(calls)d") % values
 
 
-@button(choices.BUTTON)
+@button(quick_replies.BUTTON)
 def choose_answer(request: Request, turn_id: str, number: str) -> None:
-    choices.choice_make(turn_id, number, channel=request.incoming.channel, now=request.now)
+    quick_replies.choice_make(turn_id, number, channel=request.incoming.channel, now=request.now)
 
 
-@button(overlooked.BUTTON)
+@button(unmet_requests.BUTTON)
 def set_overlooked(request: Request, entry_id: str) -> None:
-    overlooked.overlooked_set(entry_id, now=request.now)
+    unmet_requests.overlooked_set(entry_id, now=request.now)
     _dismiss(request)
 
 

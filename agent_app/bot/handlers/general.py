@@ -3,8 +3,8 @@
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from agent_app.actions.receipts import receipt_get, receipt_undo, receipts_undoable
 from agent_app.bot.registry import Request, all_commands, button, command
-from agent_app.receipts import receipt_get, receipt_undo, receipts_undoable
 from schedule_app import outbox
 from schedule_app.channels.base import Outgoing
 from schedule_app.channels.markup import escape

@@ -9,8 +9,8 @@ from django.utils.translation import gettext_lazy
 
 from agent_app.bot.paging import PAGE_SIZE, paginate
 from agent_app.bot.registry import Request, button, closable, command
+from agent_app.memory.actions.forgetting import forget_mentions, forget_with_receipt, forgetting_get, traces_left
 from agent_app.memory.facts import fact_get
-from agent_app.memory.forgetting import forget_mentions, forget_with_receipt, forgetting_get, traces_left
 from agent_app.memory.layers import highlights
 from agent_app.memory.mentions import mentions_key
 from agent_app.memory.models import PERSONAL, Fact, Summary, Tidying

@@ -6,17 +6,17 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from agent_app.actions.plan import accept_with_receipt, accepted_card, proposal_card
 from agent_app.bot.handlers.general import close
 from agent_app.bot.registry import Request, button, closable, command
-from agent_app.plan_cards import accept_with_receipt, accepted_card, proposal_card
 from amaya_site.errors import InvalidInput, NotFound
+from amaya_site.times import local_day
 from schedule_app import outbox
 from schedule_app.channels.base import Button, Outgoing
 from schedule_app.channels.markup import escape
 from schedule_app.planning.proposals import Plan, day_to_plan, plan_propose
 from schedule_app.planning.selectors import accepted_blocks
 from tasks_app.phrases import read_time
-from tasks_app.times import local_day
 
 # A plan whose first block began longer ago than this is offered afresh.
 READING_TIME = timedelta(minutes=10)

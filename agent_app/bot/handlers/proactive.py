@@ -2,13 +2,13 @@
 
 from django.utils.translation import gettext as _
 
+from agent_app.actions.outcomes import correct_occurrence, correct_reminder
+from agent_app.actions.settings import settings_apply
+from agent_app.actions.tasks import finish_if_open
 from agent_app.bot.registry import Request, button
 from agent_app.proactive.kinds import Kind
 from agent_app.proactive.misses import BUTTON, Misses
 from agent_app.proactive.redrawing import redraw_message
-from agent_app.tools.history import correct_occurrence, correct_reminder
-from agent_app.tools.settings import settings_apply
-from agent_app.tools.tasks import finish_if_open
 from amaya_site.errors import NotFound
 from schedule_app.reminders.selectors import reminder_get
 from tasks_app.models import Outcome

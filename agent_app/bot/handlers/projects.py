@@ -5,7 +5,7 @@ from django.utils.translation import gettext_lazy
 
 from agent_app.bot.paging import paginate
 from agent_app.bot.registry import Request, button, closable, command
-from agent_app.projects import chat, services
+from agent_app.projects import actions, chat
 from agent_app.projects.models import Project
 from agent_app.projects.selectors import project_get
 from agent_app.projects.tree import Tree
@@ -14,7 +14,7 @@ from schedule_app import outbox
 from schedule_app.channels.base import Button, Outgoing
 from schedule_app.channels.markup import bold, escape
 
-_ACTIONS = {"pause": services.project_pause, "resume": services.project_resume, "cancel": services.project_cancel}
+_ACTIONS = {"pause": actions.project_pause, "resume": actions.project_resume, "cancel": actions.project_cancel}
 
 
 @command("projects", gettext_lazy("Plans and long writing that I am working on"), order=50)
@@ -34,7 +34,7 @@ def open_project(request: Request, project_id: str) -> None:
 
 @button("project_approve")
 def approve(request: Request, project_id: str, revision: str) -> None:
-    services.project_approve(project=project_get(project_id), revision=int(revision), now=request.now)
+    actions.project_approve(project=project_get(project_id), revision=int(revision), now=request.now)
 
 
 @button("project_do")
@@ -69,7 +69,7 @@ def ask_before_deleting(request: Request, project_id: str) -> None:
 
 @button("project_deleted")
 def delete(request: Request, project_id: str) -> str:
-    services.project_delete(project=project_get(project_id), now=request.now)
+    actions.project_delete(project=project_get(project_id), now=request.now)
     turn_page(request, "1")
     return _("Project deleted")
 

@@ -1,37 +1,32 @@
 """/remind, /reminders, and the buttons on reminders and their receipts."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from agent_app.actions import reminders, tasks
+from agent_app.actions.receipts import receipt_get, receipt_rewrite
+from agent_app.actions.reminder_receipts import created_buttons, created_text
+from agent_app.actions.task_receipts import repeat_text
 from agent_app.bot.paging import paginate
 from agent_app.bot.registry import Request, button, closable, command
-from agent_app.conversation.plain import remind
-from agent_app.receipts import receipt_get, receipt_rewrite
-from agent_app.reminder_receipts import created_buttons, created_text
-from agent_app.task_receipts import repeat_text
-from agent_app.tools.schedule import cancel_schedule_item
-from agent_app.tools.tasks import cancel_task, update_task
-from agent_app.tools.tasks_occurrences import issue_skipped
+from agent_app.conversation.offline.requests import remind
 from amaya_site.errors import NotFound
 from amaya_site.text import shorten, when_text
-from amaya_site.times import same_time_tomorrow
 from schedule_app.channels.base import Button, Outgoing
 from schedule_app.channels.markup import bold, escape
 from schedule_app.models import ScheduleItem
 from schedule_app.reminders import services
-from schedule_app.reminders.answers import deliveries_answer
 from schedule_app.reminders.messages import bundle_message, outcome_text
 from schedule_app.reminders.selectors import bundle_deliveries, reminder_get
 from schedule_app.rings.pending import pending_reminders, ring_item
 from schedule_app.states import OPEN, Status
 from tasks_app.models import Priority
-from tasks_app.occurrences import isolated, occurrence_get
+from tasks_app.occurrences import isolated
 from tasks_app.phrases import read_time
 from tasks_app.selectors import task_get
-from tasks_app.services import recording
 
 
 @command("remind", gettext_lazy("Set a reminder: /remind in 20 minutes check the oven"), order=20)
@@ -68,8 +63,9 @@ def cancel_ring(request: Request, task_id: str, at: str, page: str) -> None:
 
 @button("cancel_one")
 def cancel_one(request: Request, schedule_item_id: str, page: str) -> None:
-    if reminder_get(schedule_item_id).acknowledgment_status in OPEN:
-        cancel_schedule_item(request, schedule_item_id)
+    item = reminder_get(schedule_item_id)
+    if item.acknowledgment_status in OPEN:
+        reminders.cancel(request, item)
     turn_page(request, page)
 
 
@@ -78,9 +74,9 @@ def cancel_all(request: Request, task_id: str, page: str) -> None:
     """An event or a deadline stays in the calendar, and only stops ringing."""
     task = task_get(task_id)
     if task.is_open and task.is_reminder_only:
-        cancel_task(request, task_id)
+        tasks.cancel(request, task)
     elif task.is_open:
-        update_task(request, task_id, remind_at=[], default_reminder=False)
+        tasks.update(request, task, {"reminders": [], "has_default_reminder": False})
     turn_page(request, page)
 
 
@@ -119,32 +115,14 @@ def _reminder_list(page_number: str, now: datetime) -> Outgoing:
 
 @button("answer")
 def answer(request: Request, bundle_id: str, choice: str) -> str:
-    now, deliveries = request.now, bundle_deliveries(bundle_id)
-    if not deliveries or choice not in ("ack", "skip", "10", "60", "day"):
+    deliveries = bundle_deliveries(bundle_id)
+    if not deliveries or choice not in reminders.BUTTON_ANSWERS:
         raise NotFound(_("That button no longer works."))
-
-    def apply(item: ScheduleItem) -> None:
-        if choice == "ack":
-            services.reminder_acknowledge(item=item, now=now)
-        elif choice == "skip":
-            _skip(request, item)
-        else:
-            until = same_time_tomorrow(now) if choice == "day" else now + timedelta(minutes=int(choice))
-            services.reminder_snooze(item=item, until=until, now=now)
-
-    answered = deliveries_answer(deliveries, apply)
+    answered = reminders.answer_message(request, deliveries, choice)
     deliveries = bundle_deliveries(bundle_id)  # The reconciler may have had more to say.
     if request.incoming.message_id:  # It may be a copy, from a send of unknown outcome, that nothing else knows of.
         request.redraw(bundle_message(deliveries))
     return outcome_text(deliveries[0]) if answered else _("This reminder has already been dealt with.")
-
-
-def _skip(request: Request, item: ScheduleItem) -> None:
-    """Skipping an occurrence is a write like any other, so it has a receipt with Undo."""
-    with recording() as change:
-        services.reminder_skip(item=item, now=request.now)
-    if change and item.task and (skipped := occurrence_get(item.task, item.occurrence_key)):
-        issue_skipped(request, skipped, change)
 
 
 @button("priority")

@@ -7,9 +7,10 @@ from zoneinfo import ZoneInfo
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from agent_app.actions.settings import setting_line
 from agent_app.bot.registry import Request, button, closable, command
-from agent_app.tools.runner import run_tool
-from agent_app.tools.settings import SETTING_NAMES, setting_line
+from agent_app.toolkit.runner import run_tool
+from agent_app.tools.settings import SETTING_NAMES
 from amaya_site.accounts.models import Language, LanguageStyle
 from amaya_site.accounts.scope import current_user
 from amaya_site.errors import InvalidInput

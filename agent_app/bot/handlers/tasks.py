@@ -7,12 +7,12 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from agent_app.actions.receipts import receipt_get
+from agent_app.actions.task_receipts import amend_task_created, issue_change, link_facts, occurrence_text, task_text
+from agent_app.actions.tasks import finish, finish_if_open
 from agent_app.bot.paging import paginate
 from agent_app.bot.registry import Request, button, closable, command
-from agent_app.conversation.plain import task_from_reading
-from agent_app.receipts import receipt_get
-from agent_app.task_receipts import amend_task_created, issue_change, link_facts, occurrence_text, task_text
-from agent_app.tools.tasks import finish, finish_if_open
+from agent_app.conversation.offline.requests import task_from_reading
 from amaya_site.errors import InvalidInput, NotFound
 from amaya_site.text import one_line, shorten, when_text
 from schedule_app.channels.base import Button, Outgoing

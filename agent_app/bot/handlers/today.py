@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy
 
 from agent_app.bot.registry import Request, command
 from amaya_site.text import clock_text, when_text
-from amaya_site.times import local_instant
+from amaya_site.times import instant
 from schedule_app.agenda import STATUS_LABELS, AgendaEntry, agenda_of_days
 from schedule_app.channels.base import Outgoing
 from schedule_app.channels.markup import bold, escape
@@ -50,7 +50,7 @@ def _line(entry: AgendaEntry) -> str:
 def _overdue_lines(now: datetime) -> list[str]:
     """What is left from earlier days. Today's own deadlines are listed above."""
     tasks = list(by_urgency(overdue_tasks(now=now))[:_MOST_OVERDUE])
-    today = local_instant(timezone.localdate(now))
+    today = instant(timezone.localdate(now))
     lines = []
     for owed in overdue_occurrences(tasks, now=now).values():
         if earlier := [one for one in owed if one.over_at_utc < today]:

@@ -7,8 +7,8 @@ from django.core.management.base import CommandParser
 from django.db import DatabaseError
 from django.utils import timezone
 
-from agent_app.action import Action
-from agent_app.tools.runner import ToolResult, run_tool
+from agent_app.toolkit.action import Action
+from agent_app.toolkit.runner import ToolResult, run_tool
 from amaya_site import logs
 from amaya_site.accounts.commands import UserCommand
 from amaya_site.accounts.scope import current_user

@@ -8,7 +8,7 @@ from datetime import date, datetime, timedelta
 
 from dateutil.relativedelta import relativedelta
 
-from amaya_site.times import local_instant
+from amaya_site.times import instant
 
 YEARS_BACK = 10  # A date with no year may mean any of these.
 
@@ -44,7 +44,7 @@ class Period:
     @classmethod
     def of_days(cls, first: date | None, last: date | None) -> "Period":
         """Both of the user's days are included. A missing one leaves that side open."""
-        return cls(local_instant(first or date(1900, 1, 1)), local_instant((last or date(2999, 1, 1)) + timedelta(1)))
+        return cls(instant(first or date(1900, 1, 1)), instant((last or date(2999, 1, 1)) + timedelta(1)))
 
 
 def read_periods(question: str, today: date) -> tuple[list[Period], str]:
@@ -70,7 +70,7 @@ def _on_the_calendar(parts: dict[str, str | None], today: date) -> Iterator[Peri
         with suppress(ValueError):  # There is no such day in this year.
             first = date(each_year, first_month, int(day or 1))
             if named_year or first <= today:
-                yield Period(local_instant(first), local_instant(first + length))
+                yield Period(instant(first), instant(first + length))
 
 
 def _near(today: date) -> dict[str, tuple[date, date]]:

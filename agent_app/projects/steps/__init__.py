@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from agent_app.projects.asking import Assignment
+from agent_app.projects.model_calls import Assignment
 from agent_app.projects.models import Step
 from agent_app.projects.outcomes import Outcome
 from agent_app.projects.steps import design, groundwork, opening, planning, search, summaries, writing

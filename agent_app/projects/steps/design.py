@@ -1,10 +1,10 @@
 """A design node goes to a specialist, or is divided."""
 
-from agent_app.projects.answers import Routing, Specialist
-from agent_app.projects.asking import Assignment, Effort
-from agent_app.projects.briefing import DESIGN_CHARS
+from agent_app.projects.model_calls import Assignment, Effort
 from agent_app.projects.models import Step
 from agent_app.projects.outcomes import Outcome
+from agent_app.projects.prompts import DESIGN_CHARS
+from agent_app.projects.schemas import Routing, Specialist
 from agent_app.projects.steps.groundwork import may_divide
 
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from agent_app.projects.answers import MOST_GROUNDWORK, Division, Groundwork, Question
-from agent_app.projects.asking import Assignment, Effort
-from agent_app.projects.briefing import GATHERED_CHARS
+from agent_app.projects.model_calls import Assignment, Effort
 from agent_app.projects.models import Node, NodeKind, Step
 from agent_app.projects.outcomes import Outcome
+from agent_app.projects.prompts import GATHERED_CHARS
+from agent_app.projects.schemas import MOST_GROUNDWORK, Division, Groundwork, Question
 
 _HIGH_LEVELS = ("volume", "act")
 _AFTER_GROUNDWORK: dict[str, Step] = {NodeKind.WRITE: Step.JUDGE, NodeKind.TASK: Step.BREAK_DOWN}

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from agent_app.projects.answers import Brief, PlanBrief, WritingBrief
-from agent_app.projects.asking import Assignment, Effort
 from agent_app.projects.levels import starting_level
+from agent_app.projects.model_calls import Assignment, Effort
 from agent_app.projects.models import Kind, Step
 from agent_app.projects.outcomes import Outcome
+from agent_app.projects.schemas import Brief, PlanBrief, WritingBrief
 from amaya_site.text import render_text
 
 

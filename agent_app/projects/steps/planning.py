@@ -1,10 +1,10 @@
 """A task node is broken down until each piece can be sat down to."""
 
-from agent_app.projects.answers import Subtask, Subtasks
-from agent_app.projects.asking import Assignment, Effort
 from agent_app.projects.levels import MOST_PARTS
+from agent_app.projects.model_calls import Assignment, Effort
 from agent_app.projects.models import Node, NodeKind, Step
 from agent_app.projects.outcomes import Outcome
+from agent_app.projects.schemas import Subtask, Subtasks
 
 MOST_DEPTH = 3
 MOST_TASKS = 72

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from itertools import chain, zip_longest
 
 from agent_app.projects import citations, retrieval
-from agent_app.projects.answers import MOST_QUERIES, Enquiry
-from agent_app.projects.asking import Assignment, UnusableAnswer
-from agent_app.projects.briefing import GATHERED_CHARS
+from agent_app.projects.model_calls import Assignment, UnusableAnswer
 from agent_app.projects.models import Project, Source, Step
 from agent_app.projects.outcomes import Outcome
+from agent_app.projects.prompts import GATHERED_CHARS
+from agent_app.projects.schemas import MOST_QUERIES, Enquiry
 from agent_app.projects.steps.groundwork import may_divide
 
 logger = logging.getLogger(__name__)

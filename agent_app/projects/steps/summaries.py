@@ -1,10 +1,10 @@
 """Keeps a long work knowable in a fixed space: summaries, the graph and the global state."""
 
-from agent_app.projects.answers import MOST_FACTS, Digest
-from agent_app.projects.asking import Assignment
-from agent_app.projects.briefing import STATE_CHARS
+from agent_app.projects.model_calls import Assignment
 from agent_app.projects.models import Step
 from agent_app.projects.outcomes import Outcome
+from agent_app.projects.prompts import STATE_CHARS
+from agent_app.projects.schemas import MOST_FACTS, Digest
 from agent_app.projects.steps.groundwork import step_after_answering
 from amaya_site.text import shorten
 

@@ -4,10 +4,10 @@ from functools import partial
 from math import ceil
 
 from agent_app.projects import citations, levels, prose
-from agent_app.projects.answers import Parts, Verdict
-from agent_app.projects.asking import Assignment, Effort, UnusableAnswer
+from agent_app.projects.model_calls import Assignment, Effort, UnusableAnswer
 from agent_app.projects.models import Form, Node, NodeKind, Step
 from agent_app.projects.outcomes import Outcome
+from agent_app.projects.schemas import Parts, Verdict
 from amaya_site.text import storable
 
 # A draft's length as a share of what was asked for. Outside the first it is sent back, and outside the second refused.

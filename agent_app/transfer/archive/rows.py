@@ -14,7 +14,7 @@ from django.db.models import CASCADE, DO_NOTHING, AutoField, Field, ForeignKey, 
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from agent_app.transfer.archive import settling
+from agent_app.transfer.archive import model_rules
 from agent_app.transfer.archive.layout import columns_of, links_of, to_json
 from agent_app.transfer.entries import digest
 from agent_app.transfer.report import Report
@@ -65,7 +65,7 @@ class Loader:
             self.report.unchanged += 1
             return
         later = self._point_links_here(row)
-        changes = settling.settled(row, self.now)
+        changes = model_rules.settled(row, self.now)
         if twin := self._twin(row):
             self.here[reference] = twin.pk
             ignored = {*changes, *(link.attname for link, _target in later)}
@@ -73,13 +73,13 @@ class Loader:
                 self._outdated.add(reference)
             self.report.unchanged += 1
             return
-        settling.check(row)
+        model_rules.check(row)
         self._insert(row, changes)
         self.here[reference] = row.pk
         self.pending_links += [((model, row.pk), link, target) for link, target in later]
 
     def _insert(self, row: Model, changes: dict[str, Any]) -> None:
-        warning = settling.warning(row, changes)
+        warning = model_rules.warning(row, changes)
         for name, value in changes.items():
             setattr(row, name, value)
         if _is_numbered(type(row)):
@@ -92,7 +92,7 @@ class Loader:
     def _belongs_to_outdated(self, row: Model) -> bool:
         """The old reminders of a task that has been moved since, say, must not come back."""
         owners = (link for link in links_of(type(row)) if link.remote_field.on_delete in (CASCADE, DO_NOTHING))
-        is_part = type(row) not in settling.INDEPENDENT
+        is_part = type(row) not in model_rules.INDEPENDENT
         return is_part and any((link.related_model, getattr(row, link.attname)) in self._outdated for link in owners)
 
     def _point_links_here(self, row: Model) -> list[tuple[ForeignKey, Any]]:
@@ -156,7 +156,7 @@ def _lookups(row: Model) -> Iterator[Q]:
 def _keys(model: type[Model]) -> list[tuple[Sequence[str], Q]]:
     meta = model._meta
     single = [(column.name,) for column in meta.concrete_fields if column.unique and not isinstance(column, AutoField)]
-    constraints = [*meta.constraints, *settling.UNDECLARED_KEYS.get(model, ())]
+    constraints = [*meta.constraints, *model_rules.UNDECLARED_KEYS.get(model, ())]
     unique = [one for one in constraints if isinstance(one, UniqueConstraint) and one.fields]
     return [
         *((names, Q()) for names in (*single, *meta.unique_together)),

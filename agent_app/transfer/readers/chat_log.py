@@ -12,7 +12,7 @@ from agent_app.transfer.report import Report, place
 from amaya_site.accounts.scope import current_user
 from amaya_site.errors import InvalidInput
 from amaya_site.text import one_line, storable
-from tasks_app.times import instant
+from amaya_site.times import instant
 
 _LINES_TO_RECOGNISE = 20
 

@@ -12,9 +12,9 @@ from agent_app.transfer.timing import take_timing
 from agent_app.transfer.writers.spreadsheet import times_checksum, unguarded
 from amaya_site.accounts.scope import current_user
 from amaya_site.errors import InvalidInput
+from amaya_site.times import When, instant
 from schedule_app.states import Status
 from tasks_app.models import Priority, TaskKind, TaskStatus
-from tasks_app.times import When, instant
 
 COLUMNS = frozenset({"title", "kind", "dueat", "remindat"})
 

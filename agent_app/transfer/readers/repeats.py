@@ -8,9 +8,9 @@ from django.utils.translation import gettext as _
 from agent_app.transfer.entries import Entry
 from agent_app.transfer.report import Report
 from amaya_site.errors import InvalidInput
+from amaya_site.times import When, wall_clock
 from tasks_app.recurrence import calendar_rule, expand, first_occurrence, parse_rule
 from tasks_app.recurrence.rules import MAX_COUNT
-from tasks_app.times import When, wall_clock
 
 _COUNT = re.compile(r"COUNT=(-?\d+)", re.IGNORECASE)
 

@@ -16,8 +16,8 @@ from agent_app.transfer.report import Report, place
 from amaya_site.accounts.scope import current_user
 from amaya_site.accounts.validators import find_zone
 from amaya_site.errors import InvalidInput
+from amaya_site.times import When, ahead_of, instant, wall_clock
 from tasks_app.models import Priority, TaskStatus
-from tasks_app.times import When, ahead_of, instant, wall_clock
 
 COLUMNS = frozenset({"listname", "title", "duedate", "status"})
 

@@ -16,9 +16,9 @@ from agent_app.transfer.report import Report, place
 from amaya_site.accounts.scope import current_user
 from amaya_site.accounts.validators import find_zone
 from amaya_site.errors import InvalidInput
+from amaya_site.times import When, placed, wall_clock
 from tasks_app.models import Priority
 from tasks_app.phrases import read_time
-from tasks_app.times import When, placed, wall_clock
 
 COLUMNS = frozenset({"type", "content"})
 _OTHER_COLUMNS = ("priority", "indent", "date")

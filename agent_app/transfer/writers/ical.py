@@ -17,12 +17,12 @@ from agent_app.transfer.records import records_of
 from agent_app.transfer.timing import Timing
 from agent_app.transfer.writers.repeats import repeats_of
 from amaya_site.accounts.scope import current_user
+from amaya_site.times import DAY, When, from_key, shifted, wall_clock
 from schedule_app.models import Origin, ScheduleItem
 from schedule_app.states import OPEN, Status
 from tasks_app.models import Priority, Task, TaskKind, TaskStatus
 from tasks_app.occurrences import occurrence_get
 from tasks_app.series import dose_leads, planned_keys
-from tasks_app.times import DAY, When, from_key, shifted, wall_clock
 
 FEED_LOOKS_BACK = timedelta(days=90)
 

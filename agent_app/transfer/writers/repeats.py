@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import islice
 
+from amaya_site.times import When, from_key, last_instant, local_day
 from tasks_app.models import Task
 from tasks_app.recurrence import Rule, calendar_rule, expand, parse_rule
 from tasks_app.series import planned_keys
-from tasks_app.times import When, from_key, last_instant, local_day
 
 _SPELLED_OUT_FROM = timedelta(days=90)
 _SPELLED_OUT_FOR = timedelta(days=10 * 366)

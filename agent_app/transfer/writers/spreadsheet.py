@@ -11,10 +11,10 @@ from agent_app.transfer.entries import digest
 from agent_app.transfer.records import records_of
 from agent_app.transfer.timing import Timing
 from amaya_site.accounts.scope import current_user
+from amaya_site.times import When, from_key, instant, placed
 from schedule_app.models import ScheduleItem
 from tasks_app.models import Task
 from tasks_app.services import TaskFields
-from tasks_app.times import When, from_key, instant, placed
 
 COLUMNS = (
     *("id", "title", "kind", "status", "priority", "list", "group", "start_at", "end_at", "due_at", "remind_at"),

@@ -1,3 +1,5 @@
-from amaya_site.accounts.admin import preferences, queues, users
+"""The owner's pages for users and queues."""
 
-__all__ = ["preferences", "queues", "users"]
+from amaya_site.accounts.admin import queues, users
+
+__all__ = ["queues", "users"]

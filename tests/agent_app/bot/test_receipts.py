@@ -116,7 +116,7 @@ class TestTheModelsLine:
 
     @pytest.mark.parametrize("answer", ["", HANG])
     def test_without_it_the_template_goes_out_on_time(self, phone, model, tool, settings, monkeypatch, answer):
-        monkeypatch.setattr("agent_app.wording.TIMEOUT_SECONDS", 0.2)
+        monkeypatch.setattr("agent_app.jobs.wording.TIMEOUT_SECONDS", 0.2)
         model.queue(answer)
         tool("add_schedule_item", title="pills", in_minutes=5)
         assert phone.wait(minutes=5)[0].text == "⏰ pills\nMon 2031-03-03 10:05"

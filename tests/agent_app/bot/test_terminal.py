@@ -7,9 +7,9 @@ import pytest
 from django.db import connections
 from django.utils import timezone
 
-from agent_app.action import Action
 from agent_app.bot import terminal
-from agent_app.tools.runner import run_tool
+from agent_app.toolkit.action import Action
+from agent_app.toolkit.runner import run_tool
 from amaya_site.accounts.scope import user_scope
 from amaya_site.accounts.services import user_for_operator
 from amaya_site.jobs.registry import Queue

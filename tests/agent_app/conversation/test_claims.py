@@ -2,7 +2,7 @@ from pathlib import Path
 
 from django.utils import timezone
 
-from agent_app.conversation.truth import makes_false_claim
+from agent_app.conversation.guards.claim_check import makes_false_claim
 
 LINES = Path(__file__).with_name("claims.txt").read_text(encoding="utf-8").splitlines()
 CASES = [line.split(" | ") for line in LINES if not line.startswith("#")]

@@ -2,7 +2,7 @@ import base64
 
 import pytest
 
-from agent_app.conversation.files import PAGE_CHARS
+from agent_app.actions.attachments import PAGE_CHARS
 from tasks_app.models import Task
 from tests.agent_app.conversation.helpers import FORWARDED, JPEG, photo, results, store_only, texts, titles, user_input
 from tests.support import telegram as fake_telegram

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from agent_app.conversation.marking import defused
+from agent_app.llm.untrusted import defused
 from tasks_app.models import Task
 from tests.agent_app.conversation.helpers import FORWARDED, results, texts, titles, user_input
 from tests.support.model import call

@@ -6,8 +6,8 @@ import pytest
 from agent_app.bot import batches
 from agent_app.bot.inbox import Lane
 from agent_app.bot.lanes import drain
-from agent_app.conversation import calls, turn
-from agent_app.conversation.notices import notice_record
+from agent_app.conversation import tool_calls, turn
+from agent_app.memory.notices import notice_record
 from agent_app.models import Turn
 from schedule_app.models import Channel
 from tasks_app.models import Task
@@ -275,7 +275,7 @@ def test_huge_result_is_cut_but_stays_json_with_its_total(phone, model, tool):
     model.queue(call("list_tasks", limit=40))
     phone.say("hello")
     [result] = results(model.requests[1])
-    assert len(json.dumps(result, ensure_ascii=False).encode()) <= calls.MAX_RESULT_BYTES
+    assert len(json.dumps(result, ensure_ascii=False).encode()) <= tool_calls.MAX_RESULT_BYTES
     assert result["result"]["total"] == 40 > len(result["result"]["tasks"]) > 5
     assert "Shortened" in result["note"]
 
@@ -351,7 +351,7 @@ def test_model_that_dies_after_a_write_does_not_hand_it_to_the_no_model_path(pho
 
 def test_fault_in_a_turn_is_admitted_and_closes_it(phone, model, monkeypatch):
     model.queue(STOVE)
-    monkeypatch.setattr(calls, "bounded", None)
+    monkeypatch.setattr(tool_calls, "bounded", None)
     assert "went wrong" in texts(phone.say("stove in five minutes"))
     assert titles() == []
     assert Turn.objects.get().finished_at_utc

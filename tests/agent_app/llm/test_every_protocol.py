@@ -11,7 +11,7 @@ import pytest
 from agent_app.llm.base import ContextOverflowError, FunctionCall, LLMRequest, LLMUnavailableError, Message
 from agent_app.llm.factory import providers
 from agent_app.llm.gateway import ask
-from agent_app.tools.registry import all_tools
+from agent_app.toolkit.registry import all_tools
 from tests.agent_app.llm.conftest import SERVERS
 from tests.agent_app.llm.talk import PHOTO, REMIND, answer_to, said, with_results
 from tests.support.http import HANG, Reply

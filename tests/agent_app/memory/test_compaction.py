@@ -5,9 +5,9 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 from django_q.models import Schedule
 
-from agent_app.conversation.history import MAX_TURNS, SUPERSEDED, recent_history
-from agent_app.conversation.notices import notice_record
 from agent_app.memory import compaction
+from agent_app.memory.notices import notice_record
+from agent_app.memory.recent_turns import MAX_TURNS, SUPERSEDED, recent_history
 from agent_app.memory.working import WorkingMemory
 from amaya_site.accounts.scope import user_database
 from tests.agent_app.memory.helpers import as_text, talked, tool_names

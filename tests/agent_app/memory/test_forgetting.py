@@ -1,12 +1,12 @@
 import pytest
 from django.utils import timezone
 
-from agent_app.action import Action
-from agent_app.conversation.notices import notice_record
-from agent_app.memory.forgetting import forget_mentions, forgettings_undoable, traces_left
+from agent_app.memory.actions.forgetting import forget_mentions, forgettings_undoable, traces_left
+from agent_app.memory.notices import notice_record
 from agent_app.memory.search.index import index_rebuild
 from agent_app.memory.working import WorkingMemory
 from agent_app.models import Receipt
+from agent_app.toolkit.action import Action
 from amaya_site.accounts.scope import current_user, user_database
 from tests.agent_app.memory.helpers import as_text, said_long_ago
 from tests.support.model import call

@@ -2,7 +2,7 @@ from django.utils import timezone
 
 from agent_app.memory.facts import fact_remember
 from agent_app.memory.graph import graph_walk
-from agent_app.memory.scopes import note_save, scope_delete
+from agent_app.memory.project_notes import note_save, scope_delete
 from agent_app.memory.search.index import index_rebuild
 from agent_app.memory.search.recall import memory_search
 

@@ -3,8 +3,8 @@ from datetime import date, datetime
 import pytest
 from django.utils import timezone
 
-from agent_app.conversation.history import recent_history
 from agent_app.memory.chat_log import ChatEntry, chat_log_count_new, chat_log_import
+from agent_app.memory.recent_turns import recent_history
 from agent_app.memory.search import lexical
 from agent_app.memory.search.periods import read_periods
 from tests.agent_app.memory.helpers import said_long_ago

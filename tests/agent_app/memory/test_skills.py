@@ -3,7 +3,7 @@ import re
 import pytest
 
 from agent_app.memory.skills import all_skills
-from agent_app.tools.registry import all_groups, all_tools
+from agent_app.toolkit.registry import all_groups, all_tools
 from tests.agent_app.memory.helpers import as_text, tool_names
 from tests.support.model import call
 

@@ -4,7 +4,7 @@ from datetime import date
 import pytest
 from pydantic import ValidationError
 
-from agent_app.projects.answers import Subtasks
+from agent_app.projects.schemas import Subtasks
 from tasks_app.models import Task
 from tests.support.model import call
 

@@ -9,12 +9,13 @@ from agent_app.memory.search.recall import memory_search
 from agent_app.memory.working import WorkingMemory
 from agent_app.models import ConversationMessage
 from agent_app.transfer.archive import layout
-from agent_app.transfer.archive.settling import settled
+from agent_app.transfer.archive.model_rules import settled
 from agent_app.transfer.exporting import export
 from agent_app.transfer.models import Subscription
 from agent_app.transfer.subscriptions import subscription_add
-from amaya_site.accounts.base import UserData, new_id
+from amaya_site.accounts.base import new_id
 from amaya_site.accounts.scope import current_user
+from amaya_site.accounts.user_data import UserData
 from amaya_site.errors import InvalidInput
 from schedule_app import outbox
 from schedule_app.channels.base import Outgoing

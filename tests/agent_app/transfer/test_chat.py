@@ -3,7 +3,7 @@ import json
 import pytest
 from django.utils import timezone
 
-from agent_app.action import Action
+from agent_app.toolkit.action import Action
 from agent_app.transfer.chat import MOST_AT_ONCE, offer_import
 from agent_app.transfer.feed import feed_url
 from amaya_site.accounts.scope import current_user

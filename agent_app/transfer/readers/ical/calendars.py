@@ -20,7 +20,7 @@ from agent_app.transfer.report import Report, place
 from amaya_site.accounts.scope import current_user
 from amaya_site.errors import InvalidInput
 from amaya_site.text import one_line
-from tasks_app.times import When, instant, wall_clock
+from amaya_site.times import When, instant, wall_clock
 
 _OWN_UID = re.compile(r"([0-9A-Z]{26})@amaya")
 _SHORTEST_GLOBAL_UID = 8

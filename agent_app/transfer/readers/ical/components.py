@@ -17,7 +17,7 @@ from icalendar.parser import Contentline, Parameters
 from agent_app.transfer.readers.dates import require_date
 from agent_app.transfer.readers.decoding import decode
 from amaya_site.errors import InvalidInput
-from tasks_app.times import DAY, When
+from amaya_site.times import DAY, When
 
 _MOMENT = re.compile(r"(\d{4})(\d\d)(\d\d)(?:T(\d\d)(\d\d)(\d\d)?)?(Z)?", re.IGNORECASE)
 # Outlook leaves the quotes off a zone's name, though it holds a colon.

@@ -14,11 +14,11 @@ from agent_app.transfer.readers.ical.zones import Zones
 from agent_app.transfer.report import Report, place
 from amaya_site.accounts.scope import current_user
 from amaya_site.errors import InvalidInput
+from amaya_site.times import DAY, When, instant, wall_clock
 from tasks_app.models import Priority, TaskStatus
 from tasks_app.services import TaskFields
 from tasks_app.services.reminders import MAX_REMINDERS
 from tasks_app.services.timing import LONGEST_LEAD, YEARS, check_year
-from tasks_app.times import DAY, When, instant, wall_clock
 
 _PRIORITIES = dict.fromkeys("1234", Priority.HIGH) | {"5": Priority.MEDIUM} | dict.fromkeys("6789", Priority.LOW)
 _LONGEST_REPEAT = timedelta(days=31)

@@ -17,10 +17,10 @@ from agent_app.transfer.readers.repeats import repeat_from
 from amaya_site.accounts.scope import current_user
 from amaya_site.errors import InvalidInput
 from amaya_site.text import shorten
+from amaya_site.times import When, local_day, shifted, wall_clock
 from tasks_app.models import MAX_TITLE_CHARS, TaskStatus
 from tasks_app.recurrence import calendar_rule, expand, parse_rule
 from tasks_app.services.fields import MAX_CONTENT_CHARS
-from tasks_app.times import When, local_day, shifted, wall_clock
 
 _WEEKDAY_NUMBER = re.compile(r"[+-]?\d(?=MO|TU|WE|TH|FR|SA|SU)")
 _UNTIL = re.compile(r"(?<=UNTIL=)[12]\d{7}(T\d{6}Z?)?")

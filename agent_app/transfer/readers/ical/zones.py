@@ -14,8 +14,8 @@ from agent_app.transfer.report import Report
 from amaya_site.accounts.scope import current_user
 from amaya_site.accounts.validators import find_zone
 from amaya_site.errors import InvalidInput
+from amaya_site.times import wall_clock
 from tasks_app.recurrence import Frequency, Rule, expand, parse_rule
-from tasks_app.times import wall_clock
 
 _OFFSET = re.compile(r"([+-])(\d\d?)[:.]?(\d\d)?")
 _OFFSET_IN_A_NAME = re.compile(rf"(?:UTC|GMT|^) ?{_OFFSET.pattern}", re.IGNORECASE)

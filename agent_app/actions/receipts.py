@@ -1,0 +1,118 @@
+"""Every write gets a receipt with Undo. Code writes it from the stored row, so it cannot claim what did not happen."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from typing import Any
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from agent_app.models import Receipt
+from agent_app.toolkit.action import Action
+from amaya_site.accounts.scope import user_transaction
+from amaya_site.discovery import discover
+from amaya_site.errors import Conflict, NotFound
+from amaya_site.events.services import event_record
+from amaya_site.jobs.wakeups import wake
+from schedule_app import outbox
+from schedule_app.channels.base import Button, Outgoing
+
+# Takes the receipt's `undo_data` and the time. Raises `Conflict` rather than overwrite a later change.
+UndoStep = Callable[[dict[str, Any], datetime], object]
+
+COMMAND_SHEET = "command:"
+RECEIPT_SHOWN = "receipt_shown"  # A job that follows what the user changes lists this in its `woken_by`.
+_MOST_BUTTON_ROWS = 20
+_undo_steps: dict[str, UndoStep] = {}
+
+
+def undo_step(function: UndoStep) -> UndoStep:
+    """Receipts store the function's name, so it must keep that name."""
+    _undo_steps[function.__name__] = function
+    return function
+
+
+@user_transaction
+def receipt_issue(
+    action: Action,
+    html: str,
+    *,
+    undo: UndoStep | None,
+    undo_data: dict[str, Any] | None = None,
+    subject_id: str = "",
+    buttons: Sequence[Button] = (),
+) -> Receipt:
+    """Call it in the write's own transaction. Each button's handler gets the receipt's id as its last argument."""
+    receipt = Receipt.objects.create(
+        sheet=action.sheet,
+        subject_id=subject_id,
+        html=html,
+        buttons=[[button.label, button.data] for button in buttons],
+        undo_step=undo.__name__ if undo else "",
+        undo_data=undo_data or {},
+        created_at_utc=action.now,
+    )
+    _show(receipt.sheet)
+    return receipt
+
+
+@user_transaction
+def receipt_rewrite(receipt: Receipt, html: str, *, buttons: Sequence[Button] = ()) -> None:
+    receipt.store(html=html, buttons=[[button.label, button.data] for button in buttons])
+    _show(receipt.sheet)
+
+
+@user_transaction
+def receipt_undo(*, receipt: Receipt, now: datetime) -> None:
+    receipt.refresh_from_db()
+    if receipt.undone_at_utc:
+        raise Conflict(_("That has already been undone."))
+    if not receipt.undo_step:
+        raise Conflict(_("That cannot be undone."))
+    discover("actions")
+    _undo_steps[receipt.undo_step](receipt.undo_data, now)
+    receipt.store(undone_at_utc=now)
+    event_record("undone", at=now, subject_id=receipt.subject_id, step=receipt.undo_step)
+    _show(receipt.sheet)
+
+
+def receipt_get(receipt_id: str) -> Receipt:
+    if receipt := Receipt.objects.filter(pk=receipt_id).first():
+        return receipt
+    raise NotFound(_("That receipt is no longer kept."))
+
+
+def receipts_undoable() -> QuerySet[Receipt]:
+    """The newest first."""
+    return Receipt.objects.filter(undone_at_utc=None).exclude(undo_step="").order_by("-created_at_utc", "-pk")
+
+
+def close_button() -> Button:
+    return Button(_("Close"), "close")
+
+
+def _show(sheet: str) -> None:
+    if not sheet:
+        return
+    receipts = list(Receipt.objects.filter(sheet=sheet).order_by("created_at_utc", "pk"))
+    numbers = [f"{n}. " if len(receipts) > 1 else "" for n in range(1, len(receipts) + 1)]
+    texts = [number + _text(receipt) for number, receipt in zip(numbers, receipts, strict=True)]
+    rows = [row for number, receipt in zip(numbers, receipts, strict=True) if (row := _buttons(receipt, number))]
+    rows = rows[:_MOST_BUTTON_ROWS]
+    if sum(bool(receipt.undo_step and not receipt.undone_at_utc) for receipt in receipts) > 2:
+        rows.append([Button(_("↩️ Undo all"), f"undo_all:{receipts[0].pk}")])
+    if sheet.startswith(COMMAND_SHEET):
+        rows.append([close_button()])
+    outbox.post(Outgoing("\n\n".join(texts), rows), key=f"receipts:{sheet}")
+    wake(RECEIPT_SHOWN)
+
+
+def _text(receipt: Receipt) -> str:
+    return f"{_('↩️ Taken back')}\n<s>{receipt.html}</s>" if receipt.undone_at_utc else receipt.html
+
+
+def _buttons(receipt: Receipt, number: str) -> list[Button]:
+    if receipt.undone_at_utc:
+        return []
+    choices = [[_("↩️ Undo"), "undo"], *receipt.buttons] if receipt.undo_step else receipt.buttons
+    return [Button(number + label, f"{data}:{receipt.pk}") for label, data in choices]

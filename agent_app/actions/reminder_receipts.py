@@ -1,0 +1,131 @@
+"""The receipts of reminders, and their Undo."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from agent_app.actions.next_ring import ring_line
+from agent_app.actions.receipts import receipt_issue, undo_step
+from agent_app.toolkit.action import Action
+from amaya_site.errors import Conflict
+from amaya_site.text import clock_text, when_text
+from schedule_app.channels.base import Button
+from schedule_app.channels.email import email_is_set_up
+from schedule_app.channels.markup import bold, escape
+from schedule_app.models import Channel, Ending, ScheduleItem
+from schedule_app.reminders import services
+from schedule_app.reminders.selectors import reminder_get
+from schedule_app.states import OPEN, Status
+from tasks_app.models import Priority
+from tasks_app.services import Change, change_undo, recording
+
+_EDITABLE = ("title", "priority", "reminder_prompt", "channel")
+NEXT_PRIORITY = {Priority.HIGH: Priority.MEDIUM, Priority.MEDIUM: Priority.LOW}
+
+
+def reminder_text(heading: str, item: ScheduleItem) -> str:
+    facts = [when_text(item.due_at), _("Priority: %(priority)s") % {"priority": Priority(item.priority).label}]
+    if item.channel == Channel.EMAIL:
+        facts.append(_("by email") if email_is_set_up() else _("in this chat, until email is set up"))
+    return f"{escape(heading)} {bold(item.title)}\n{escape(' · '.join(facts))}"
+
+
+def created_text(item: ScheduleItem) -> str:
+    return reminder_text(_("🔔 Reminder set:"), item)
+
+
+def created_buttons(item: ScheduleItem, alternative: datetime | None = None) -> list[Button]:
+    priority = NEXT_PRIORITY.get(Priority(item.priority), Priority.HIGH)
+    buttons = [Button(_("Priority → %(priority)s") % {"priority": priority.label}, f"priority:{priority}")]
+    if alternative:
+        label = _("I meant %(time)s") % {"time": clock_text(alternative)}
+        buttons.append(Button(label, f"meant:{alternative.timestamp():.0f}"))
+    return buttons
+
+
+def issue_created(action: Action, item: ScheduleItem, *, alternative: datetime | None = None) -> None:
+    buttons = created_buttons(item, alternative)
+    receipt_issue(
+        action, created_text(item), undo=cancel_reminder, undo_data={"id": item.pk}, subject_id=item.pk, buttons=buttons
+    )
+
+
+def issue_changed(action: Action, heading: str, item: ScheduleItem, *, before: dict[str, Any]) -> None:
+    data = {"id": item.pk, "before": before, "after": snapshot(item)}
+    text = _changed_text(heading, item, action.now)
+    receipt_issue(action, text, undo=restore_reminder, undo_data=data, subject_id=item.pk)
+
+
+def issue_ring_changed(action: Action, heading: str, item: ScheduleItem, change: Change) -> None:
+    """What was said about a task's ring is on its occurrence, so that is what Undo puts back."""
+    data = {"id": item.pk, "change": change}
+    text = _changed_text(heading, item, action.now)
+    receipt_issue(action, text, undo=restore_ring if change else None, undo_data=data, subject_id=item.pk)
+
+
+@contextmanager
+def reported(action: Action, heading: str, item: ScheduleItem) -> Iterator[None]:
+    """Issues the receipt for what the block does to `item`."""
+    before = snapshot(item)
+    with recording() as change:
+        yield
+    if item.is_ring:
+        issue_ring_changed(action, heading, item, change)
+    else:
+        issue_changed(action, heading, item, before=before)
+
+
+def _changed_text(heading: str, item: ScheduleItem, now: datetime) -> str:
+    merged = (
+        _("🔁 The next one is due by then, so I will ring once, for that one.") if item.ending == Ending.MERGED else ""
+    )
+    return "\n".join([reminder_text(heading, item), *map(escape, filter(None, [merged, _what_follows(item, now)]))])
+
+
+def _what_follows(item: ScheduleItem, now: datetime) -> str:
+    """When it will next ring, unless the item's own time says so."""
+    if item.acknowledgment_status in (Status.PENDING, Status.SNOOZED):
+        return ""
+    if item.task and item.is_ring:
+        return ring_line(item.task, now)
+    return "" if item.acknowledgment_status in OPEN else _("No reminder will be sent.")
+
+
+def snapshot(item: ScheduleItem) -> dict[str, Any]:
+    """What a person can change about a reminder, leaving out what the scheduler changes."""
+    fields = {name: getattr(item, name) for name in _EDITABLE}
+    is_closed = item.acknowledgment_status == Status.CANCELLED or bool(item.answer)
+    return fields | {"at": item.due_at.isoformat(), "is_closed": is_closed}
+
+
+@undo_step
+def cancel_reminder(data: dict[str, Any], now: datetime) -> None:
+    item = reminder_get(data["id"])
+    if item.acknowledgment_status not in OPEN:
+        raise Conflict(_("“%(title)s” is already over, so there is nothing to take back.") % {"title": item.title})
+    services.reminder_cancel(item=item, now=now, reason="undone")
+
+
+@undo_step
+def restore_reminder(data: dict[str, Any], now: datetime) -> None:
+    item, before = reminder_get(data["id"]), data["before"]
+    if not _same(snapshot(item), data["after"]):
+        raise Conflict(_("“%(title)s” has changed since then, so I left it as it is.") % {"title": item.title})
+    if data["after"]["is_closed"]:
+        services.reminder_reopen(item=item, now=now)
+    at = datetime.fromisoformat(before["at"])
+    at = at if at == item.due_at else max(at, now)
+    services.reminder_update(item=item, now=now, at=at, **{name: before[name] for name in _EDITABLE})
+
+
+@undo_step
+def restore_ring(data: dict[str, Any], now: datetime) -> None:
+    change_undo(change=data["change"], now=now)
+
+
+def _same(one: dict[str, Any], other: dict[str, Any]) -> bool:
+    """Equal instants may be written with different offsets."""
+    return one | {"at": datetime.fromisoformat(one["at"])} == other | {"at": datetime.fromisoformat(other["at"])}

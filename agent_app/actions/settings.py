@@ -1,0 +1,60 @@
+"""Changing settings, with its receipt and Undo."""
+
+from datetime import datetime
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from agent_app.actions.receipts import receipt_issue, undo_step
+from agent_app.toolkit.action import Action
+from agent_app.toolkit.runner import jsonable
+from amaya_site.accounts.models import User
+from amaya_site.accounts.scope import current_user
+from amaya_site.accounts.services import settings_update
+from amaya_site.errors import Conflict
+from amaya_site.text import shorten, when_text
+from schedule_app.channels.markup import bold, escape
+from schedule_app.rings.pending import pending_reminders
+from schedule_app.states import Status
+
+_SHOWN_AS = {"language_is_fixed": "language", "latitude": "city", "longitude": "city"}
+
+
+def settings_apply(action: Action, changes: dict[str, Any]) -> None:
+    """Changes settings and issues the receipt."""
+    if previous := settings_update(changes=changes, now=action.now):
+        after = {name: getattr(current_user(), name) for name in previous}
+        shown = dict.fromkeys(_SHOWN_AS.get(name, name) for name in previous)
+        lines = [setting_line(name) for name in shown]
+        if previous.keys() & {"timezone", "default_hour"}:
+            lines += _next_ring_lines(action.now)
+        data = jsonable({"before": previous, "after": after})
+        receipt_issue(
+            action, "\n".join([escape(_("⚙️ Settings changed")), *lines]), undo=restore_settings, undo_data=data
+        )
+
+
+def _next_ring_lines(now: datetime) -> list[str]:
+    coming = (one for one in pending_reminders(now, most=5) if one.status in (Status.PENDING, Status.SNOOZED))
+    if (first := next(coming, None)) is None:
+        return []
+    details = {"when": when_text(max(first.at, now)), "title": shorten(first.title, 60)}
+    return [escape(_("🔔 Next reminder: %(when)s, %(title)s") % details)]
+
+
+def setting_line(name: str) -> str:
+    user = current_user()
+    value = getattr(user, f"get_{name}_display", lambda: jsonable(getattr(user, name)))()
+    if name == "city" and not value and user.latitude is not None:
+        value = f"📍 {user.latitude}, {user.longitude}"
+    shown = {None: _("off"), "off": _("off"), "auto": _("automatic"), "": _("not set")}.get(value, value)
+    label = str(User._meta.get_field(name).verbose_name)  # type: ignore[union-attr]
+    return f"{escape(label[0].upper() + label[1:])}: {bold(shown)}"
+
+
+@undo_step
+def restore_settings(data: dict[str, Any], now: datetime) -> None:
+    current_user().refresh_from_db()
+    if any(jsonable(getattr(current_user(), name)) != value for name, value in data["after"].items()):
+        raise Conflict(_("Those settings have changed since then, so I left them as they are."))
+    settings_update(changes=data["before"], now=now)

@@ -1,0 +1,66 @@
+"""What the user and the model are warned of when a task is made or changed."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from amaya_site.text import shorten, when_text
+from amaya_site.times import DAY, When, local_day
+from schedule_app.planning.busy import clashes, event_span, spans_ahead
+from schedule_app.planning.selectors import blocks_overlapping
+from schedule_app.planning.spans import Span
+from tasks_app.models import Task, TaskKind
+from tasks_app.occurrences import Occurrence, shown_occurrence, upcoming_occurrences
+from tasks_app.recurrence import parse_rule
+from tasks_app.workdays import missing_table_note
+
+_MOST_NAMED = 3
+
+
+def warnings_about(task: Task, now: datetime) -> list[str]:
+    if not task.is_open:
+        return []
+    found = [_already_past(task, now), _no_official_workdays(task, now)]
+    return [*filter(None, found), *_clashes(task, spans_ahead(task, now=now))]
+
+
+def warnings_about_occurrence(occurrence: Occurrence, now: datetime) -> list[str]:
+    if occurrence.over_at_utc < now:
+        return [_("That time has already passed.")]
+    takes_time = occurrence.kind == TaskKind.EVENT and not occurrence.is_all_day
+    return _clashes(occurrence.task, [event_span(occurrence)] if takes_time else [])
+
+
+def _already_past(task: Task, now: datetime) -> str:
+    if task.is_series:
+        is_past = task.series_over_at_utc is not None and not any(upcoming_occurrences(task, since=now))
+    else:
+        only = shown_occurrence(task, now=now)
+        is_past = only is not None and task.kind != TaskKind.REMINDER and only.over_at_utc < now
+    return _("That time has already passed.") if is_past else ""
+
+
+def _no_official_workdays(task: Task, now: datetime) -> str:
+    country = task.recurrence_rule and parse_rule(task.recurrence_rule).workdays
+    if not (country and task.anchor):
+        return ""
+    first_day = max(local_day(task.anchor, task.zone), timezone.localdate(now))
+    return missing_table_note(country, range(first_day.year, (first_day + 60 * DAY).year + 1))
+
+
+def _clashes(task: Task, spans: list[Span]) -> list[str]:
+    lines = []
+    if events := [(one.title, one.at) for one in clashes(task, spans)]:
+        lines.append(_("It clashes with %(others)s.") % {"others": _named(events)})
+    if blocks := [(one.title, one.span.start) for one in blocks_overlapping(spans) if one.task != task]:
+        lines.append(
+            _("It overlaps %(others)s in your plan. /plan can fit the day again.") % {"others": _named(blocks)}
+        )
+    return lines
+
+
+def _named(others: Sequence[tuple[str, When]]) -> str:
+    named = [f"“{shorten(title, 60)}” ({when_text(at)})" for title, at in others[:_MOST_NAMED]]
+    return ", ".join(named) + (f" +{len(others) - _MOST_NAMED}" if len(others) > _MOST_NAMED else "")

@@ -1,0 +1,139 @@
+"""Making, changing, finishing and removing tasks, each with its receipt and Undo."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from django.utils.translation import gettext as _
+
+from agent_app.actions.next_ring import ring_line
+from agent_app.actions.task_receipts import (
+    headline,
+    issue_change,
+    issue_task_created,
+    next_line,
+    occurrence_text,
+    repeat_text,
+    task_text,
+    titles_line,
+)
+from agent_app.toolkit.action import Action
+from schedule_app.channels.markup import escape
+from tasks_app import selectors, services
+from tasks_app.models import Task, TaskStatus
+from tasks_app.occurrences import occurrence_get
+from tasks_app.outcomes import current_occurrence
+from tasks_app.services import Change, TaskFields
+
+
+def create(
+    action: Action,
+    fields: TaskFields,
+    *,
+    earlier: Change | None = None,
+    asked_at: datetime | None = None,
+    alternative: datetime | None = None,
+) -> Task:
+    """`earlier` is what was made for the task beforehand, such as its list, which Undo then takes back too."""
+    with services.recording() as change:
+        task = services.task_create(now=asked_at or action.now, **fields)
+    issue_task_created(action, task, [*(earlier or ()), *change], alternative=alternative)
+    return task
+
+
+def update(
+    action: Action, task: Task, fields: TaskFields, *, status: str | None = None, earlier: Change | None = None
+) -> tuple[Task, list[Task]]:
+    """Returns the task as stored, and the tasks that closing it has set free."""
+    with services.recording() as change:
+        task = services.task_update(task=task, now=action.now, **fields)
+        freed = _set_status(task, status, action) if status and status != task.status else []
+    heading = _("✏️ Task changed:") if change else _("Nothing needed changing:")
+    text = task_text(heading, task, _freed_line(freed), now=action.now)
+    issue_change(action, text, [*(earlier or ()), *change], subject_id=task.pk)
+    return task, freed
+
+
+def cancel(action: Action, task: Task) -> list[Task]:
+    """Returns the tasks set free."""
+    subtasks = _open_subtasks(task)
+    with services.recording() as change:
+        freed = services.task_cancel(task=task, now=action.now)
+    lines = _series_line(task), _silent_line(task), _subtasks_line(subtasks), _freed_line(freed)
+    issue_change(action, headline(_("🚫 Task cancelled:"), task.title, *lines), change, subject_id=task.pk)
+    return freed
+
+
+def delete(action: Action, task: Task) -> None:
+    with services.recording() as change:
+        subtasks = services.task_delete(task=task, now=action.now)[1:]
+    lines = _series_line(task), _silent_line(task), _subtasks_line(subtasks)
+    issue_change(action, headline(_("🗑 Task deleted:"), task.title, *lines), change, subject_id=task.pk)
+
+
+def delete_many(action: Action, tasks: Sequence[Task]) -> None:
+    with services.recording() as change:
+        gone = services.tasks_delete(tasks=tasks, now=action.now)
+    issue_change(action, escape(titles_line(_("🗑 Task deleted:"), gone)), change)
+
+
+def finish_current(action: Action, task: Task, *, done_at: datetime | None = None) -> list[Task]:
+    """What "done" means when no occurrence is named."""
+    key = current_occurrence(task, now=action.now).key if task.is_series else ""
+    return finish(action, task, key, done_at=done_at)
+
+
+def finish(action: Action, task: Task, key: str, *, done_at: datetime | None = None) -> list[Task]:
+    """Finishes one occurrence or, with no key, the whole task, and issues the receipt. Returns the tasks set free."""
+    subtasks = _open_subtasks(task)
+    with services.recording() as change:
+        if key:
+            freed = services.occurrence_complete(task=task, key=key, now=action.now, done_at=done_at)
+        else:
+            freed = services.task_complete(task=task, now=action.now, completed_at=done_at)
+    occurrence = occurrence_get(task, key) if key else None
+    if occurrence:
+        lines = [occurrence_text(occurrence), next_line(task, action.now)]
+    else:
+        lines = [ring_line(task, action.now)] if task.anchor else []
+    text = headline(
+        _("☑️ Done:"), task.title, *lines, "" if task.is_open else _subtasks_line(subtasks), _freed_line(freed)
+    )
+    issue_change(action, text, change, subject_id=task.pk)
+    return freed
+
+
+def finish_if_open(action: Action, task_id: str, occurrence: str) -> str | None:
+    """For a button, which names its occurrence so that a second tap cannot finish the next. Returns why not, if so."""
+    task, key = Task.objects.filter(pk=task_id).first(), occurrence.replace(".", ":")
+    if not task or not task.is_open or (key and not ((one := occurrence_get(task, key)) and not one.is_answered)):
+        return _("That task has already been dealt with.")
+    finish(action, task, key)
+    return None
+
+
+def _set_status(task: Task, status: str, action: Action) -> list[Task]:
+    if status == TaskStatus.TODO:
+        services.task_reopen(task=task, now=action.now)
+        return []
+    close = services.task_complete if status == TaskStatus.DONE else services.task_cancel
+    return close(task=task, now=action.now)
+
+
+def _open_subtasks(task: Task) -> list[Task]:
+    return [subtask for subtask in selectors.with_subtasks([task])[1:] if subtask.is_open]
+
+
+def _subtasks_line(subtasks: Sequence[Task]) -> str:
+    return titles_line(_("With its subtasks:"), subtasks)
+
+
+def _freed_line(freed: Sequence[Task]) -> str:
+    return titles_line(_("Now free to start:"), freed)
+
+
+def _series_line(task: Task) -> str:
+    return _("The whole series: %(repeats)s") % {"repeats": repeat_text(task)} if task.is_series else ""
+
+
+def _silent_line(task: Task) -> str:
+    return _("No reminder will be sent.") if task.anchor else ""

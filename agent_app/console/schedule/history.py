@@ -1,0 +1,130 @@
+"""What was due and what became of it, over any span, with a way to correct each outcome."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date, datetime
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
+from django.shortcuts import get_object_or_404, redirect
+from django.utils import timezone
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.translation import gettext_lazy as _
+from unfold.widgets import INPUT_CLASSES
+
+from agent_app.actions.outcomes import correct_occurrence, correct_reminder
+from agent_app.toolkit.action import Action
+from amaya_site.accounts.scope import current_user
+from amaya_site.console.display import Tone, badge
+from amaya_site.console.menu import Menu, Section
+from amaya_site.console.pages import Page, in_users_language
+from amaya_site.console.rows import ROWS_PER_PAGE
+from amaya_site.console.site import site
+from amaya_site.errors import AmayaError, Conflict
+from amaya_site.times import from_key, last_instant
+from schedule_app.history import Entry, History, history_of_days
+from schedule_app.reminders.selectors import reminder_get
+from tasks_app.models import Outcome, Task, TaskKind
+from tasks_app.occurrences import can_expand
+from tasks_app.selectors import task_get
+from tasks_app.services.timing import YEARS
+
+CORRECTIONS = (Outcome.DONE, Outcome.SKIPPED, Outcome.MISSED, Outcome.OPEN)
+_TONES: dict[str, Tone] = {Outcome.OPEN: "blue", Outcome.DONE: "green", Outcome.MISSED: "red"}
+
+
+class DayField(forms.DateField):
+    widget = forms.DateInput({"type": "date", "class": " ".join(INPUT_CLASSES)}, format="%Y-%m-%d")
+
+    def validate(self, value: date | None) -> None:
+        super().validate(value)
+        if value and value.year not in YEARS:
+            raise forms.ValidationError(_("Check the year."))
+
+
+class SpanForm(forms.Form):
+    task = forms.CharField(required=False, widget=forms.HiddenInput)
+    first = DayField(label=_("First day"), required=False)
+    last = DayField(label=_("Last day"), required=False)
+
+
+class CorrectionForm(forms.Form):
+    task = forms.CharField(required=False)
+    key = forms.CharField(required=False)
+    item = forms.CharField(required=False)
+    outcome = forms.ChoiceField(choices=[(outcome.value, outcome.label) for outcome in CORRECTIONS])
+
+    def clean_key(self) -> str:
+        key = self.cleaned_data["key"]
+        with suppress(ValueError):
+            if not key or from_key(key).year in YEARS:
+                return key
+        raise forms.ValidationError(_("Check the year."))
+
+
+def history_context(found: History, shown: Sequence[Entry], *, now: datetime) -> dict[str, Any]:
+    """What the template `history_rows.html` needs."""
+    tasks = Task.objects.in_bulk({entry.task_id for entry in shown if entry.task_id})
+
+    def line(entry: Entry) -> tuple[Entry, str, list[Outcome]]:
+        task = tasks.get(entry.task_id)
+        is_deadline, has_passed = task and task.kind == TaskKind.DUE, last_instant(entry.at, current_user().zone) < now
+        is_overdue = is_deadline and has_passed and entry.outcome == Outcome.OPEN
+        state = badge(_("Overdue"), "red") if is_overdue else _badge(entry.outcome, entry.outcome.label)
+        can_be_missed = has_passed and (not task or task.is_series or task.is_reminder_only)
+        others = [one for one in CORRECTIONS if one != entry.outcome and (one != Outcome.MISSED or can_be_missed)]
+        return entry, state, others
+
+    totals = [_badge(one, f"{one.label} {found.totals[one]}") for one in Outcome if found.totals[one]]
+    return {"lines": list(map(line, shown)), "totals": totals}
+
+
+def _badge(outcome: Outcome, text: object) -> str:
+    return badge(text, _TONES.get(outcome, "grey"))
+
+
+@site.page
+class HistoryPage(Page):
+    route, name, title = "history/", "history", _("Outcomes")
+    menu = Menu(Section.PLANS, 33, "history")
+    template_name = "admin/schedule_app/history.html"
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        span, now = SpanForm(self.request.GET), timezone.now()
+        if span.is_valid():
+            asked = span.cleaned_data
+            task = context["task"] = get_object_or_404(Task, pk=asked["task"]) if asked["task"] else None
+            try:
+                found = history_of_days(first=asked["first"], last=asked["last"], now=now, task=task)
+            except AmayaError as refusal:
+                span.add_error("last", str(refusal))
+            else:
+                page = Paginator(found.entries[::-1], ROWS_PER_PAGE).get_page(self.request.GET.get("page"))
+                context |= {"page": page, "found": found, **history_context(found, list(page), now=now)}
+        return super().get_context_data(span=span, **context)
+
+    def post(self, request: HttpRequest) -> HttpResponse:
+        form = CorrectionForm(request.POST)
+        if not form.is_valid():
+            return HttpResponseBadRequest()
+        try:
+            with in_users_language(request):
+                _correct(**form.cleaned_data)
+        except AmayaError as refusal:
+            messages.warning(request, str(refusal))
+        else:
+            messages.success(request, _("The outcome has been corrected."))
+        back = request.POST.get("back", "")
+        return redirect(back if back.startswith("/") and url_has_allowed_host_and_scheme(back, None) else request.path)
+
+
+def _correct(*, task: str, key: str, item: str, outcome: str) -> None:
+    if item and not (reminder := reminder_get(item)).is_ring:
+        correct_reminder(Action(timezone.now()), reminder, Outcome(outcome))
+    elif can_expand(owner := task_get(task)):
+        correct_occurrence(Action(timezone.now()), owner, key, Outcome(outcome))
+    else:
+        raise Conflict(_("Amaya cannot work out when this task comes round. Check its times and rule, and save it."))

@@ -1,0 +1,83 @@
+from datetime import datetime
+
+from django.contrib import admin
+from django.db.models import Count, Q, QuerySet
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from agent_app.actions import lists as list_actions
+from agent_app.toolkit.action import Action
+from amaya_site.console.display import link
+from amaya_site.console.editing import Edit, ServiceAdmin
+from amaya_site.console.menu import Menu, Section
+from amaya_site.console.site import site
+from tasks_app.models import TaskGroup, TaskList, TaskStatus
+
+
+class _TaskHolderAdmin(ServiceAdmin):
+    search_fields = ["name"]
+    filter_name: str
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        rows = super().get_queryset(request).order_by("pk")
+        return rows.annotate(open_count=Count("tasks", filter=Q(tasks__status=TaskStatus.TODO)))
+
+    @admin.display(description=_("open tasks"), ordering="open_count")
+    def open_tasks(self, row: TaskList | TaskGroup) -> str:
+        query = f"{self.filter_name}={row.pk}&status__exact={TaskStatus.TODO}"
+        return link(f"{reverse('admin:tasks_app_task_changelist')}?{query}", row.open_count)  # type: ignore[union-attr]
+
+
+@admin.register(TaskList, site=site)
+class TaskListAdmin(_TaskHolderAdmin):
+    menu = Menu(Section.PLANS, 40, "folder")
+    list_display = ["list_name", "open_tasks"]
+    fields = ["name"]
+    filter_name = "list"
+    deletion_note = _("Its tasks move to the Inbox.")
+
+    @admin.display(description=_("name"), ordering="name")
+    def list_name(self, task_list: TaskList) -> str:
+        return task_list.label
+
+    def has_delete_permission(self, request: HttpRequest, obj: TaskList | None = None) -> bool:
+        return super().has_delete_permission(request) and not (obj and obj.is_built_in)
+
+    def create(self, edit: Edit) -> TaskList:
+        return list_actions.create(Action(edit.now), edit.changes["name"])
+
+    def update(self, edit: Edit) -> None:
+        if edit.changes:
+            list_actions.rename(Action(edit.now), edit.row, edit.changes["name"])
+
+    def remove(self, rows: list[TaskList], now: datetime) -> None:
+        for task_list in rows:
+            list_actions.delete(Action(now), task_list)
+
+
+@admin.register(TaskGroup, site=site)
+class TaskGroupAdmin(_TaskHolderAdmin):
+    menu = Menu(Section.PLANS, 50, "label")
+    list_display = ["name", "list_name", "open_tasks"]
+    list_select_related = ["task_list"]
+    filter_name = "group"
+    deletion_note = _("Its tasks stay in their list.")
+
+    @admin.display(description=_("list"), ordering="task_list")
+    def list_name(self, group: TaskGroup) -> str:
+        return group.task_list.label
+
+    def get_fields(self, request: HttpRequest, obj: TaskGroup | None = None) -> list[str]:
+        return ["name"] if obj else ["name", "task_list"]
+
+    def create(self, edit: Edit) -> TaskGroup:
+        return list_actions.create_group(Action(edit.now), **edit.changes)
+
+    def update(self, edit: Edit) -> None:
+        if edit.changes:
+            list_actions.rename_group(Action(edit.now), edit.row, edit.changes["name"])
+
+    def remove(self, rows: list[TaskGroup], now: datetime) -> None:
+        for group in rows:
+            list_actions.delete_group(Action(now), group)

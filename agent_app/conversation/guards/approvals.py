@@ -1,0 +1,127 @@
+"""What the model may not do by itself waits for the user's tap, so that no text it has read can make it happen."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from agent_app.llm.base import FunctionCall
+from agent_app.llm.history import json_object
+from agent_app.memory.models import Fact
+from agent_app.memory.notices import notice_record
+from agent_app.models import HeldCall, Turn
+from agent_app.toolkit.action import Action
+from agent_app.toolkit.registry import NeedsApproval
+from agent_app.toolkit.runner import run_tool
+from amaya_site.accounts.scope import user_atomic, user_transaction
+from amaya_site.errors import Conflict
+from amaya_site.text import one_line, shorten
+from schedule_app import outbox
+from schedule_app.channels.base import Button, Outgoing
+from schedule_app.channels.markup import escape
+from schedule_app.models import ScheduleItem
+from schedule_app.states import Status
+from tasks_app.models import Task, TaskStatus
+
+BULK = 3
+VALID_FOR = timedelta(days=1)
+_MOST_LINES = 20
+_FORGET = "forget_fact"
+
+
+@contextmanager
+def bulk_guard(turn: Turn, call: FunctionCall, *, is_one_of_many: bool) -> Iterator[None]:
+    """Takes the block back and raises `NeedsApproval` if it brings the turn's removals to `BULK`.
+
+    It counts rows rather than trust a tool's name, so that it holds for every tool, present and future.
+    """
+    is_last_straw = is_one_of_many or turn.removed_count + 1 >= BULK
+    if is_last_straw and (fact := _fact_to_forget(call)):  # Forgetting rewrites files, which no rollback restores.
+        raise NeedsApproval(_removal_line(fact.text))
+    before = [rows.count() for rows in _removable()]
+    try:
+        with user_atomic():
+            yield
+            removed = sum(max(0, count - rows.count()) for count, rows in zip(before, _removable(), strict=True))
+            if removed and (is_last_straw or turn.removed_count + removed >= BULK):
+                raise _TooMany([set(rows.values_list("pk", flat=True)) for rows in _removable()])
+    except _TooMany as refusal:
+        raise NeedsApproval(*_lines_for_removal(*refusal.args)) from None
+    if removed := removed + (call.name == _FORGET):
+        turn.store(removed_count=turn.removed_count + removed)
+
+
+@user_transaction
+def call_hold(turn: Turn, call: FunctionCall, *, lines: tuple[str, ...]) -> None:
+    turn.held_calls.get_or_create(name=call.name, arguments=call.arguments, defaults={"lines": lines})
+    held = list(turn.held_calls.all())
+    buttons = [Button(_("✅ Confirm"), f"approve:{turn.pk}:{len(held)}"), Button(_("✖️ Leave it"), f"decline:{turn.pk}")]
+    _show(turn.pk, _("⚠️ This is not done yet. It needs your tap:"), held, buttons)
+
+
+@user_transaction
+def held_calls_approve(action: Action, turn_id: str, *, shown: str) -> None:
+    """`shown` is how many calls the tapped message listed: a turn that is still running may have added more."""
+    held = _take(turn_id)
+    if shown != str(len(held)):
+        raise Conflict(_("The list has grown since then. Please look at it again."))
+    if action.now - held[0].turn.started_at_utc > VALID_FOR:
+        raise Conflict(_("That request is more than a day old. Please ask me again."))
+    _show(turn_id, _("You confirmed:"), held)
+    results = [run_tool(call.name, call.arguments, action) for call in held]
+    if errors := [result.error for result in results if not result.ok]:
+        outbox.post(Outgoing(escape("\n".join([_("⚠️ Not all of it could be done:"), *errors]))))
+    outcome = f"Some failed: {' '.join(errors)}" if errors else "It is done."
+    notice_record(f"(The user tapped Confirm. {outcome})", now=action.now)
+
+
+@user_transaction
+def held_calls_decline(action: Action, turn_id: str) -> None:
+    _show(turn_id, _("Left as it was:"), _take(turn_id))
+    notice_record("(The user declined, so it was not done.)", now=action.now)
+
+
+class _TooMany(Exception):
+    """Carries the ids that would be left, out of the savepoint that it rolls back."""
+
+
+def _removable() -> list[QuerySet]:
+    """A task's own reminders follow the task, so they are not counted beside it."""
+    reminders = ScheduleItem.objects.filter(task=None).exclude(acknowledgment_status=Status.CANCELLED)
+    return [Task.objects.exclude(status=TaskStatus.CANCELLED), reminders]
+
+
+def _lines_for_removal(left: list[set[str]]) -> list[str]:
+    return [
+        _removal_line(title)
+        for rows, kept in zip(_removable(), left, strict=True)
+        for pk, title in rows.values_list("pk", "title")
+        if pk not in kept
+    ]
+
+
+def _removal_line(title: str) -> str:
+    return _("Remove “%(title)s”") % {"title": shorten(title, 80)}
+
+
+def _fact_to_forget(call: FunctionCall) -> Fact | None:
+    arguments = json_object(call.arguments) if call.name == _FORGET else None
+    return Fact.objects.filter(pk=one_line(str(arguments.get("fact_id"))).upper()).first() if arguments else None
+
+
+def _take(turn_id: str) -> list[HeldCall]:
+    waiting = HeldCall.objects.filter(turn_id=turn_id)
+    if not (held := list(waiting)):
+        raise Conflict(_("You have already answered that."))
+    waiting.delete()
+    return held
+
+
+def _show(turn_id: str, heading: str, held: list[HeldCall], buttons: list[Button] | None = None) -> None:
+    lines = [f"• {line}" for call in held for line in call.lines]
+    if len(lines) > _MOST_LINES:
+        lines[_MOST_LINES:] = [_("… and %(count)d more") % {"count": len(lines) - _MOST_LINES}]
+    message = Outgoing(escape("\n".join([heading, *lines])), [buttons] if buttons else [])
+    outbox.post(message, key=f"held:{turn_id}:{held[0].pk}")

@@ -1,0 +1,78 @@
+"""Recognises a write that this turn has already made, as when a second model takes over and starts again."""
+
+import json
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
+from typing import Any
+
+from agent_app.llm.base import FunctionCall, Message
+from agent_app.llm.history import json_object
+from agent_app.toolkit.registry import all_tools
+from agent_app.toolkit.runner import checked_arguments
+from amaya_site.errors import InvalidInput
+
+REMOVALS = ("cancel_", "delete_", "forget_")  # How such tools' names begin.
+_CREATIONS = ("add_schedule_item", "create_task")
+# Two models fill these in differently for one and the same new thing.
+_TRIMMINGS = {"priority", "reminder_prompt", "content", "channel", "estimated_minutes", "list", "group"}
+_REVERSALS = ("undo", *REMOVALS)
+_SAME_MOMENT = timedelta(minutes=2)
+
+
+def earlier_result(call: FunctionCall, steps: Sequence[Message], *, started_at: datetime) -> str | None:
+    """The result of the same write, unless something may have taken that write back since."""
+    if not _is_write(call) or (wanted := _essence(call)) is None:
+        return None
+    batch = latest_calls(steps)
+    for made, result in reversed(list(writes_made(steps))):
+        # Calls that come together are meant to differ, if only in their list: "milk, on both", "undo the last two".
+        is_meant = made in batch and (call.name == "undo" or json_object(made.arguments) != json_object(call.arguments))
+        if made.name == call.name and not is_meant and _are_same(_essence(made) or {}, wanted, started_at):
+            return result
+        if made.name.startswith(_REVERSALS) and not call.name.startswith(_REVERSALS):
+            break
+    return None
+
+
+def writes_made(steps: Sequence[Message]) -> Iterator[tuple[FunctionCall, str]]:
+    """Each call to a writing tool that succeeded, with its result."""
+    calls: dict[str, FunctionCall] = {}
+    for step in steps:
+        calls |= {call.id: call for call in step.calls}
+        call = calls.get(step.call_id)
+        if call and _is_write(call) and json.loads(step.content)["ok"]:
+            yield call, step.content
+
+
+def latest_calls(steps: Sequence[Message]) -> Sequence[FunctionCall]:
+    return next((step.calls for step in reversed(steps) if step.calls), ())
+
+
+def ends_in_failed_write(steps: Sequence[Message]) -> bool:
+    """Whether one of the model's latest calls was a write that failed, and so was never put right."""
+    writes = {call.id for call in latest_calls(steps) if _is_write(call)}
+    return any(step.call_id in writes and not json.loads(step.content)["ok"] for step in steps)
+
+
+def _is_write(call: FunctionCall) -> bool:
+    return bool((tool := all_tools().get(call.name)) and tool.writes)
+
+
+def _essence(call: FunctionCall) -> dict[str, Any] | None:
+    try:
+        values = checked_arguments(all_tools()[call.name], call.arguments)
+    except InvalidInput:
+        return None
+    if call.name not in _CREATIONS:
+        return values
+    title = "".join(values["title"].casefold().split()).rstrip(".!。！")
+    return {name: value for name, value in values.items() if name not in _TRIMMINGS} | {"title": title}
+
+
+def _are_same(first: dict[str, Any], second: dict[str, Any], started_at: datetime) -> bool:
+    for relative, absolute in ((first, second), (second, first)):
+        if relative.get("in_minutes") and isinstance(absolute.get("at"), datetime):
+            untimed = {"at": None, "in_minutes": None}
+            gap = started_at + timedelta(minutes=relative["in_minutes"]) - absolute["at"]
+            return abs(gap) < _SAME_MOMENT and relative | untimed == absolute | untimed
+    return first == second

@@ -1,0 +1,46 @@
+"""A weak model may chat past a plain request for a reminder. One tap then sets it without the model."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from agent_app.conversation.guards.claim_check import is_unmet_request
+from agent_app.conversation.incoming import Incoming
+from agent_app.conversation.offline.requests import answer_without_model
+from agent_app.conversation.turn_store import receipts_text
+from agent_app.memory.notices import notice_record
+from agent_app.models import InboxEntry, Receipt
+from agent_app.toolkit.action import Action
+from amaya_site.accounts.scope import user_transaction
+from amaya_site.errors import Conflict, InvalidInput, NotFound
+from amaya_site.text import shorten, when_text
+from schedule_app import outbox
+from schedule_app.channels.base import Button, Outgoing
+from schedule_app.channels.markup import escape
+from tasks_app.phrases import read_time
+
+BUTTON = "overlooked"
+
+
+def overlooked_offer(entries: Sequence[InboxEntry], *, now: datetime) -> None:
+    for entry in entries:
+        incoming = Incoming.from_json(entry.content)
+        reading = read_time(incoming.text, now=timezone.localtime(incoming.sent_at))
+        if reading.intent == "reminder" and reading.at and is_unmet_request(incoming.text, now=now):
+            text = _("No reminder is set for “%(words)s”.") % {"words": shorten(incoming.text, 200)}
+            button = Button(_("⏰ Set it for %(when)s") % {"when": when_text(reading.at)}, f"{BUTTON}:{entry.pk}")
+            outbox.post(Outgoing(escape(text), [[button]]))
+
+
+@user_transaction
+def overlooked_set(entry_id: str, *, now: datetime) -> None:
+    if not (entry := InboxEntry.objects.filter(pk=entry_id).first() if entry_id.isdecimal() else None):
+        raise NotFound(_("That button no longer works."))
+    action = Action(now, sheet=f"{BUTTON}:{entry.pk}")
+    if Receipt.objects.filter(sheet=action.sheet).exists():
+        raise Conflict(_("You have already answered that."))
+    if refusal := answer_without_model(action, Incoming.from_json(entry.content)):
+        raise InvalidInput(refusal)
+    notice_record(receipts_text(action.sheet), now=now)

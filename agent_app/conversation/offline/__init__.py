@@ -1,0 +1,1 @@
+"""What the conversation can do with no model."""

@@ -1,0 +1,47 @@
+"""Answers "what did I finish today?" from the records, with no model."""
+
+import re
+from datetime import datetime
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from agent_app.conversation.offline.history_text import finished_texts
+from agent_app.conversation.offline.periods import Period, read_period
+from amaya_site.errors import InvalidInput
+from amaya_site.text import when_text
+from amaya_site.times import DAY, instant
+from schedule_app.history import history
+from tasks_app.models import Outcome
+
+MOST_LISTED = 30
+_QUESTION = re.compile(
+    r"(?:what(?: tasks| things| all)? (?:did|have) i (?:finish(?:ed)?|completed?|do(?:ne)?|(?:get|got|gotten) done|"
+    r"accomplish(?:ed)?)(?: so far)?|"
+    r"我?\s*[都已经]*(?:完成|做完|做|干)了?些?(?:什么|哪些|啥)(?:事情?|任务)?[了呢]?)[\s?？.。]*",
+    re.IGNORECASE,
+)
+
+
+def period_asked_about(text: str, now: datetime) -> Period | None:
+    """None unless the text asks what was finished."""
+    today = timezone.localdate(now)
+    try:
+        period, rest = read_period(text, today=today)
+    except InvalidInput:  # Such as a reminder's own dates.
+        return None
+    return (period or Period(today, today)) if _QUESTION.fullmatch(rest.strip()) else None
+
+
+def finished_answer(period: Period, now: datetime) -> str:
+    since, until = instant(period.first) if period.first else None, instant(period.last + DAY)
+    found = history(since=since, until=until, now=now)
+    texts = finished_texts(found.entries, since=since, until=until)
+    days = " – ".join(dict.fromkeys(when_text(day) for day in (period.first, period.last) if day))
+    heading = _("Finished, %(days)s:") if texts else _("Nothing is recorded as finished for %(days)s.")
+    lines = [heading % {"days": days}, *texts[:MOST_LISTED]]
+    if len(texts) > MOST_LISTED or found.is_truncated:
+        lines.append(_("There is more in /history."))
+    if missed := found.totals[Outcome.MISSED]:
+        lines.append(_("⚠️ Missed: %(count)s. /history lists them.") % {"count": missed})
+    return "\n".join(lines)

@@ -1,0 +1,88 @@
+"""Stores a turn step by step, so that it can go on after a crash and be stopped at any point."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from datetime import datetime
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from agent_app.conversation.cancellation import require
+from agent_app.llm.base import FunctionCall, Message
+from agent_app.llm.untrusted import defused
+from agent_app.memory.recent_turns import as_message
+from agent_app.models import InboxEntry, Receipt, Turn
+from agent_app.toolkit.groups import groups_unload
+from agent_app.toolkit.runner import ToolResult
+from amaya_site.accounts.scope import user_transaction
+from amaya_site.events.services import event_record
+from amaya_site.text import storable
+from schedule_app.channels.markup import plain_text
+
+
+def unstopped(turn: Turn) -> QuerySet[Turn]:
+    return Turn.objects.filter(pk=turn.pk, finished_at_utc=None)
+
+
+def has_receipts(turn: Turn) -> bool:
+    return Receipt.objects.filter(sheet=turn.pk).exists()
+
+
+def receipts_text(sheet: str) -> str:
+    """What the user was shown, for the history of a write that the model put no words to."""
+    shown = Receipt.objects.filter(sheet=sheet).order_by("pk").values_list("html", flat=True)
+    return defused("\n".join(map(plain_text, shown)))
+
+
+def unanswered(steps: Sequence[Message]) -> list[FunctionCall]:
+    """The calls of the model's latest message that have no result yet."""
+    answered: set[str] = set()
+    for step in reversed(steps):
+        if step.role != "tool":
+            return [call for call in step.calls if call.id not in answered]
+        answered.add(step.call_id)
+    return []
+
+
+@user_transaction
+def message_store(turn: Turn, message: Message) -> Message:
+    """Raises `Stopped` if the turn is over."""
+    require(unstopped(turn))
+    turn.messages.create(
+        role=message.role,
+        content=storable(message.content),
+        calls=[asdict(call) for call in message.calls],
+        call_id=message.call_id,
+        reasoning=storable(message.reasoning),
+        replay=message.replay,
+        at_utc=timezone.now(),
+    )
+    return message
+
+
+@user_transaction
+def turn_finish(turn: Turn, answer: Message, *, now: datetime) -> None:
+    message_store(turn, answer)
+    turn.store(finished_at_utc=now)
+    turn.inbox_entries.update(handled_at_utc=now)
+
+
+@user_transaction
+def entries_abandon(entries: QuerySet[InboxEntry], *, reason: str, now: datetime) -> int:
+    """Ends the work on those that still wait, leaving a history that is whole. Returns how many there were."""
+    waiting = entries.filter(handled_at_utc=None)
+    count = waiting.count()
+    for turn in Turn.objects.filter(pk__in=waiting.values("turn"), finished_at_utc=None):
+        for call in unanswered([as_message(row) for row in turn.messages.all()]):
+            message_store(turn, Message("tool", ToolResult(ok=False, error=reason).to_json(), call_id=call.id))
+        turn_finish(turn, Message("assistant", f"({reason})"), now=now)
+    waiting.update(handled_at_utc=now)
+    return count
+
+
+@user_transaction
+def conversation_restart(*, now: datetime) -> None:
+    """The messages are kept, and can be searched. They only leave the prompt."""
+    Turn.objects.filter(in_prompt=True).update(in_prompt=False)
+    groups_unload()
+    event_record("conversation_restarted", at=now)

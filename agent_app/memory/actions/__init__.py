@@ -1,0 +1,1 @@
+"""Changes to memory that have a receipt and Undo."""

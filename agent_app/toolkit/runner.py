@@ -1,0 +1,123 @@
+"""Runs a tool for the model or the operator. Whatever goes wrong comes back as an error that names the fix."""
+
+import difflib
+import json
+import logging
+import time as timer
+from collections.abc import Mapping
+from contextlib import nullcontext
+from dataclasses import dataclass, fields, is_dataclass, replace
+from datetime import date, datetime, time
+from typing import Any
+
+from django.db import DatabaseError
+from django.utils import timezone
+from django.utils.functional import Promise
+from pydantic import BaseModel, ValidationError
+
+from agent_app.toolkit.action import Action
+from agent_app.toolkit.registry import NeedsApproval, Tool, ToolUnavailable, all_tools
+from amaya_site.accounts.scope import user_atomic
+from amaya_site.errors import AmayaError, InvalidInput
+from amaya_site.logs import preview, redact
+from amaya_site.text import storable
+from schedule_app.rings.cursors import reconcile_due
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class ToolResult:
+    ok: bool
+    result: Any = None
+    error: str = ""
+
+    def to_json(self) -> str:
+        content = {"ok": True, "result": self.result} if self.ok else {"ok": False, "error": self.error}
+        return storable(json.dumps(content, ensure_ascii=False))
+
+
+def run_tool(name: str, arguments: str | Mapping[str, Any], action: Action) -> ToolResult:
+    """Only `DatabaseError` and, for the model, `NeedsApproval` escape, since no change to the call mends those."""
+    started = timer.monotonic()
+    try:
+        tool = _find(name)
+        given = _decode(arguments)
+        values = checked_arguments(tool, given)
+        action = replace(action, nulls=frozenset(key for key, value in given.items() if value is None))
+        if not action.by_model:  # The operator may call with no runbot, so that nothing has been recorded lately.
+            reconcile_due(action.now)
+        outcome = ToolResult(ok=True, result=jsonable(_call(tool, action, values)))
+    except (AmayaError, ToolUnavailable) as error:
+        outcome = ToolResult(ok=False, error=redact(str(error)))
+    except (DatabaseError, NeedsApproval):
+        raise
+    except Exception:
+        logger.exception("Tool %s raised", name)
+        outcome = ToolResult(ok=False, error=f"{name} failed inside Amaya, and changed nothing.")
+    milliseconds = (timer.monotonic() - started) * 1000
+    logger.debug("Tool %s %s in %.0f ms", preview(name), "ran" if outcome.ok else "failed", milliseconds)
+    return outcome
+
+
+def _find(name: str) -> Tool:
+    if tool := all_tools().get(name):
+        return tool
+    similar = difflib.get_close_matches(name[:100], all_tools())
+    raise InvalidInput(f"There is no tool {name[:100]!r}." + (f" Try {', '.join(similar)}." if similar else ""))
+
+
+def _decode(arguments: str | Mapping[str, Any]) -> Mapping[str, Any]:
+    try:
+        decoded = json.loads(arguments or "{}") if isinstance(arguments, str) else arguments
+    except (ValueError, RecursionError) as error:
+        raise InvalidInput(f"The arguments are not valid JSON ({error}). Send one JSON object.") from None
+    if not isinstance(decoded, Mapping):
+        raise InvalidInput("The arguments must be one JSON object.")
+    return decoded
+
+
+def checked_arguments(tool: Tool, arguments: str | Mapping[str, Any]) -> dict[str, Any]:
+    """What the tool's function would be given, defaults included. Raises `InvalidInput`."""
+    given = {key: value for key, value in _decode(arguments).items() if value is not None}
+    try:
+        return dict(tool.arguments.model_validate(given))
+    except ValidationError as error:
+        problems = (f"{'.'.join(map(str, problem['loc']))[:100]}: {problem['msg']}" for problem in error.errors()[:5])
+        known = ", ".join(tool.arguments.model_fields) or "no arguments"
+        raise InvalidInput(f"{'; '.join(problems).replace('Value error, ', '')}. {tool.name} takes {known}.") from None
+
+
+def _call(tool: Tool, action: Action, values: dict[str, Any]) -> Any:
+    attempts_left = tool.retry_strategy.attempts
+    while True:
+        attempts_left -= 1
+        try:
+            with user_atomic() if tool.writes else nullcontext():
+                return tool.function(action, **values)
+        except ToolUnavailable as error:
+            logger.warning("Tool %s is unavailable: %s", tool.name, error)
+            if attempts_left:
+                timer.sleep(tool.retry_strategy.pause_seconds)
+            elif tool.fallback_value is None:
+                raise
+            else:
+                return tool.fallback_value
+
+
+def jsonable(value: Any) -> Any:
+    """Plain JSON, with every instant in the user's zone."""
+    match value:
+        case datetime():
+            return timezone.localtime(value).isoformat(timespec="seconds")
+        case date():
+            return value.isoformat()
+        case time():
+            return value.isoformat(timespec="minutes")
+        case Promise():
+            return str(value)
+        case Mapping() | BaseModel():
+            return {key: jsonable(item) for key, item in dict(value).items()}
+        case list() | tuple():
+            return [jsonable(item) for item in value]
+    return {f.name: jsonable(getattr(value, f.name)) for f in fields(value)} if is_dataclass(value) else value

@@ -1,0 +1,113 @@
+"""What the task tools tell the model."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Self
+
+from django.db.models import QuerySet
+
+from agent_app.actions.task_receipts import repeat_text
+from agent_app.actions.task_warnings import warnings_about
+from agent_app.toolkit.action import Action
+from amaya_site.text import shorten
+from amaya_site.times import When, from_key, placed
+from schedule_app.rings.selectors import next_ring_times
+from tasks_app.models import Task
+from tasks_app.occurrences import next_occurrences
+from tasks_app.outcomes import overdue_occurrences
+from tasks_app.selectors import completions, page_of
+
+MOST_FOR_MODEL = 50
+MOST_CONTENT_CHARS_FOR_MODEL = 4000
+RECENT_COMPLETIONS = 10
+
+
+@dataclass(frozen=True)
+class TaskSummary:
+    task_id: str
+    title: str
+    status: str
+    priority: str
+    due_at: When | None
+    start_at: When | None
+    next_at: When | None  # Of a series: the oldest occurrence that is overdue, else the next.
+    is_overdue: bool = field(default=False, kw_only=True)
+
+    @classmethod
+    def of_all(cls, tasks: list[Task], now: datetime) -> list[Self]:
+        upcoming = {task_id: one.at for task_id, one in next_occurrences(tasks, now=now).items()}
+        overdue = overdue_occurrences(tasks, now=now)
+        upcoming |= {task_id: owed[0].at for task_id, owed in overdue.items() if owed[0].key}
+        return [
+            cls(t.pk, t.title, t.status, t.priority, t.due, t.start, upcoming.get(t.pk), is_overdue=t.pk in overdue)
+            for t in tasks
+        ]
+
+
+@dataclass(frozen=True)
+class TaskPage:
+    tasks: list[TaskSummary]
+    total: int
+    next_offset: int | None
+
+    @classmethod
+    def of(cls, action: Action, tasks: QuerySet[Task], *, offset: int, limit: int) -> Self:
+        limit, total = min(limit, MOST_FOR_MODEL) if action.by_model else limit, tasks.count()
+        page = page_of(tasks, offset=offset, limit=limit, now=action.now) if offset < total else []
+        return cls(TaskSummary.of_all(page, action.now), total, offset + limit if offset + limit < total else None)
+
+
+@dataclass(frozen=True)
+class TaskDetail(TaskSummary):
+    end_at: When | None
+    is_fixed_time_event: bool
+    content: str
+    remind_at: list[datetime]  # Those still to come; of a series, for its next occurrence.
+    reminder_prompt: str
+    estimated_minutes: int | None
+    recurrence_rule: str | None
+    recurrence_end_at: datetime | None
+    repeats: str | None
+    parent_task_id: str | None
+    blocked_by_task_id: str | None
+    attachments: list[str]
+    completed_at: datetime | None
+    times_completed: int
+    recently_completed: list[When]  # get_history has them all.
+    subtasks: list[TaskSummary]
+    warnings: list[str]
+    unblocked: list[TaskSummary]  # What this call has set free.
+    group: str | None
+    list: str
+    timezone: str | None = None  # If it is pinned to one.
+
+
+def task_detail(action: Action, task: Task, *, freed: list[Task] | None = None) -> TaskDetail:
+    task = Task.objects.get(pk=task.pk)
+    now, done = action.now, completions(task)
+    return TaskDetail(
+        **vars(TaskSummary.of_all([task], now)[0]),
+        end_at=task.end,
+        is_fixed_time_event=task.is_fixed_time_event,
+        content=shorten(task.content, MOST_CONTENT_CHARS_FOR_MODEL) if action.by_model else task.content,
+        remind_at=next_ring_times(task, now=now),
+        reminder_prompt=task.reminder_prompt,
+        estimated_minutes=task.estimated_duration_minutes,
+        recurrence_rule=task.recurrence_rule or None,
+        recurrence_end_at=task.recurrence_end_at_utc,
+        repeats=repeat_text(task) if task.is_series else None,
+        parent_task_id=task.parent_task_id,
+        blocked_by_task_id=task.blocked_by_task_id,
+        attachments=task.attachments,
+        completed_at=task.completed_at_utc,
+        times_completed=done.count(),
+        recently_completed=[placed(from_key(row.key), task.zone) for row in done[:RECENT_COMPLETIONS]],
+        subtasks=TaskSummary.of_all(
+            list(task.subtasks.order_by("pk")[: MOST_FOR_MODEL if action.by_model else None]), now
+        ),
+        warnings=warnings_about(task, now),
+        unblocked=TaskSummary.of_all(freed or [], now),
+        group=task.task_group.name if task.task_group else None,
+        list=task.task_list.name,
+        timezone=task.timezone if task.is_zone_pinned else None,
+    )

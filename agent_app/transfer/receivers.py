@@ -1,0 +1,4 @@
+from agent_app.transfer.snapshots import snapshot_before_migration
+from amaya_site.accounts.signals import about_to_migrate
+
+about_to_migrate.connect(snapshot_before_migration)

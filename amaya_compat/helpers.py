@@ -1,0 +1,16 @@
+"""Small helpers that were merged into others."""
+
+import pkgutil
+from datetime import date, datetime, time
+from importlib import import_module
+
+from amaya_site.times import instant
+
+
+def local_instant(day: date, clock: time = time()) -> datetime:
+    return instant(datetime.combine(day, clock))
+
+
+def import_submodules(package: str) -> None:
+    for module in pkgutil.iter_modules(import_module(package).__path__):
+        import_module(f"{package}.{module.name}")
