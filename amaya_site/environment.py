@@ -4,7 +4,7 @@ import io
 import math
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -14,10 +14,9 @@ import environ
 import tzlocal
 from django.core.exceptions import ImproperlyConfigured
 
-from amaya_site.decoding import decode_text
+from amaya_site.decoding import detect_encoding
 
-_ASSIGNMENT = re.compile(r"(?:export\s+)?([A-Za-z_]\w*)\s*=\s*(.*)", re.ASCII)
-_QUOTED = re.compile(r"""(["'])(.*?)\1\s*(?:#.*)?""")
+_COMMENT_LINES = re.compile(rb"^#[^\r\n]*", re.MULTILINE)
 
 
 class SettingError(ImproperlyConfigured):
@@ -26,28 +25,37 @@ class SettingError(ImproperlyConfigured):
 
 
 def load_dotenv(file: Path) -> None:
-    """Fills in unset variables from `file`, however an editor saved it.
-
-    django-environ reads only exact `KEY=value` lines and logs any other verbatim, secret and all.
-    """
+    """Fills in unset variables from `file`, however an editor saved it."""
     try:
         raw = file.read_bytes()
     except FileNotFoundError:
         return
     except OSError as error:
         raise SettingError(str(file), f"cannot be read: {error.strerror}.") from None
-    content = decode_text(raw, errors="replace")
-    values = {}
-    for number, line in enumerate(map(str.strip, content.splitlines()), start=1):
-        if not line or line.startswith("#"):
-            continue
-        if "\0" in line or not (assignment := _ASSIGNMENT.fullmatch(line)):
-            raise SettingError(f"{file.name}, line {number},", "is not of the form NAME=value.")
-        name, value = assignment.groups()
-        quoted = _QUOTED.fullmatch(value)
-        values[name] = quoted[2] if quoted else re.sub(r"(^|\s+)#.*", "", value)
+    # Comments are left out: one Chinese word in them would make the detector load 25 MB of tables.
+    encoding = detect_encoding(_COMMENT_LINES.sub(b"", raw))
+    values: dict[str, str] = {}
+    for number, line in enumerate(raw.decode(encoding, errors="replace").splitlines(), start=1):
+        try:
+            values.update(_assignments(line))
+        except ValueError:
+            raise SettingError(f"{file.name}, line {number},", "is not of the form NAME=value.") from None
     # By way of bytes, since under an ASCII locale the environment would refuse anything else.
     environ.Env.read_env(io.StringIO(), **{name: os.fsdecode(value.encode()) for name, value in values.items()})
+
+
+def _assignments(line: str) -> Iterator[tuple[str, str]]:
+    """Uses python-dotenv's parser: its loader skips a bad line, and django-environ's logs it, secret and all."""
+    from dotenv.parser import parse_stream
+
+    if "\0" in line:
+        raise ValueError
+    # Backslashes are hidden from the parser, which would take those of "C:\new" for escapes.
+    for name, value, _original, is_bad in parse_stream(io.StringIO(line.replace("\\", "\0"))):
+        if name and name.isascii() and name.isidentifier() and value is not None:
+            yield name, value.replace("\0", "\\")
+        elif name or is_bad:
+            raise ValueError
 
 
 def text(name: str, default: str = "") -> str:

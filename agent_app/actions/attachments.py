@@ -76,7 +76,7 @@ def file_media(name: str) -> Media:
 
 
 def readable_text(media: Media) -> str | None:
-    """None unless it is plain text, in UTF-8, UTF-16 or the Chinese national encoding."""
+    """None unless it is plain text."""
     if media.mime_type != "application/octet-stream":
         return None
     try:

@@ -22,11 +22,20 @@ def test_a_dotenv_file_reads_the_same_however_it_was_saved(tmp_path, encoding, n
     assert values == ["plain", "two # words", "$ecret#1", "default", "environment"]
 
 
-def test_a_broken_line_is_named_but_not_shown(tmp_path):
-    (tmp_path / ".env").write_text("A=1\nOPENAI_API_KEY sk-secret\n")
-    with pytest.raises(env.SettingError, match="line 2") as refusal:
+@pytest.mark.parametrize("quote", ["", "'", '"'])
+@pytest.mark.parametrize("value", ["${A_SET}$A_SET", "C:\\new\\table\\", "\\\\server\\amaya"])
+def test_dollars_and_backslashes_mean_only_themselves(tmp_path, quote, value):
+    (tmp_path / ".env").write_text(f"A={quote}{value}{quote}\n")
+    env.load_dotenv(tmp_path / ".env")
+    assert env.text("A") == value
+
+
+@pytest.mark.parametrize("line", ["KEY sk-secret", "sk-secret", 'KEY="sk-secret', "sk-secret=1", "KEY=sk-secret\0"])
+def test_a_broken_line_is_named_but_not_shown(tmp_path, caplog, line):
+    (tmp_path / ".env").write_text(f'A=1\n\n{line}\nB="2"\n')
+    with pytest.raises(env.SettingError, match="line 3") as refusal:
         env.load_dotenv(tmp_path / ".env")
-    assert "sk-secret" not in str(refusal.value)
+    assert "sk-secret" not in str(refusal.value) + caplog.text
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,7 @@ class Command(UserCommand):
         parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
         parser.add_argument("--dry-run", action="store_true", help="report what would happen, and save nothing")
         parser.add_argument("--date-order", choices=DateOrder.values, default="", help="how to read 03/04/2031")
-        parser.add_argument("--encoding", default="", help="needed only if the guess is wrong, as with big5")
+        parser.add_argument("--encoding", default="", help="such as shift_jis; needed only if the guess is wrong")
         parser.add_argument("--any-size", action="store_true", help=f"lift the limit of {MAX_MEGABYTES} MB")
 
     def handle_user(self, **options: Any) -> None:
