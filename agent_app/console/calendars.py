@@ -40,8 +40,8 @@ class CalendarsPage(FormPage):
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         with url_prefix(None):
             feed_url = feed.feed_url()
-        standings = [(one, subscriptions.subscription_standing(one)) for one in Subscription.objects.all()]
-        return super().get_context_data(feed_url=feed_url, standings=standings, **context)
+        statuses = [(one, subscriptions.subscription_status(one)) for one in Subscription.objects.all()]
+        return super().get_context_data(feed_url=feed_url, statuses=statuses, **context)
 
     def submit(self, form: forms.BaseForm) -> HttpResponse:
         require_owner(self.request)  # It makes the server fetch an address.

@@ -26,10 +26,6 @@ _PURPOSES: dict[str, Words] = {
 }
 
 
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()
-
-
 class MemoryFileForm(forms.Form):
     text = forms.CharField(required=False, widget=UnfoldAdminTextareaWidget({"rows": 16, "class": "am-editor"}))
     based_on = forms.CharField(widget=forms.HiddenInput)
@@ -51,7 +47,7 @@ class MemoryFilesPage(FormPage):
 
     def get_initial(self) -> dict[str, Any]:
         text = self.memory.load(self.file_name)
-        return {"text": text, "based_on": _digest(text)}
+        return {"text": text, "based_on": hashlib.sha256(text.encode()).hexdigest()}
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         name = self.file_name

@@ -56,8 +56,8 @@ def check_embeddings() -> Iterator[Finding]:
 
 def _check_model(provider: Provider, *, smart: bool) -> Iterator[Finding]:
     service, started = provider.service, time.monotonic()
-    tier = "" if provider.name == "backup" else "SMART_" if smart else "FAST_"
-    setting = f"{provider.name.upper()}_{tier}MODEL"
+    tier = "SMART" if smart else "FAST"
+    setting = "BACKUP_MODEL" if provider.name == "backup" else f"{provider.name.upper()}_{tier}_MODEL"
     subject = f"{setting}={service.smart_model if smart else service.fast_model}"
     try:
         called = _round_trip(provider, replace(_QUESTION, smart=smart))

@@ -37,7 +37,7 @@ def _times_forgotten() -> int:
 
 
 @dataclass
-class Errand:
+class BackgroundToolRunner:
     """Runs a few named tools with nobody watching. Their receipts are gathered here instead of being issued."""
 
     tool_names: Collection[str]

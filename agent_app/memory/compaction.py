@@ -10,7 +10,7 @@ from agent_app.llm import gateway
 from agent_app.llm.base import FunctionCall, LLMError, LLMRequest, Message
 from agent_app.llm.untrusted import as_data
 from agent_app.memory import recent_turns
-from agent_app.memory.background_tools import Errand, transcript
+from agent_app.memory.background_tools import BackgroundToolRunner, transcript
 from agent_app.memory.rolling_summary import ENTRY_CHARS, rolling_summary_add
 from agent_app.memory.search.index import index_catch_up, spoken_messages, user_spoke
 from agent_app.memory.text import shorten_bytes
@@ -35,15 +35,15 @@ def next_due(now: datetime) -> datetime | None:
 def compact(now: datetime) -> None:
     if next_due(now) is None:
         return
-    errand = Errand(["update_conversation_summary"])
+    runner = BackgroundToolRunner(["update_conversation_summary"])
     turn_ids = [*_beyond(share=KEPT_SHARE).order_by("started_at_utc").values_list("pk", flat=True)[:MOST_TURNS_A_RUN]]
     said = list(spoken_messages().filter(turn__in=turn_ids).order_by("at_utc", "pk"))
     by_user = [message for message in said if message.role == ConversationMessage.Role.USER]
-    calls = _ask_for_summary(said, errand) if by_user else []
+    calls = _ask_for_summary(said, runner) if by_user else []
     with user_atomic():
-        if errand.is_stale:
+        if runner.is_stale:
             return
-        by_model = any(errand.run(call, said[-1].at_utc).ok for call in calls)
+        by_model = any(runner.run(call, said[-1].at_utc).ok for call in calls)
         if by_user and not by_model:
             rolling_summary_add(_digest(by_user), now=said[-1].at_utc)
         Turn.objects.filter(pk__in=turn_ids).update(in_prompt=False)
@@ -64,13 +64,13 @@ def _beyond(*, share: float) -> QuerySet[Turn]:
     return recent_turns.turns_in_prompt().exclude(pk__in=[*fitting])
 
 
-def _ask_for_summary(said: list[ConversationMessage], errand: Errand) -> Sequence[FunctionCall]:
+def _ask_for_summary(said: list[ConversationMessage], runner: BackgroundToolRunner) -> Sequence[FunctionCall]:
     material = [
         as_data(WorkingMemory().excerpt(CONVERSATION) or "(empty)", source="the summary so far"),
         as_data(transcript(said, max_bytes=TRANSCRIPT_BYTES), source="the turns that are leaving"),
     ]
     system = render_text("prompts/memory_compaction.txt", user=current_user(), most_chars=ENTRY_CHARS // 2)
-    request = LLMRequest(system, [Message("user", "\n\n".join(material))], errand.tools, purpose="memory")
+    request = LLMRequest(system, [Message("user", "\n\n".join(material))], runner.tools, purpose="memory")
     try:
         return gateway.ask(request).message.calls
     except LLMError as error:

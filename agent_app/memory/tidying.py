@@ -12,7 +12,7 @@ from agent_app.llm import gateway
 from agent_app.llm.base import FunctionCall, LLMError, LLMRequest, Message
 from agent_app.llm.untrusted import as_data
 from agent_app.memory.actions.changes import change_revert_unchanged
-from agent_app.memory.background_tools import Errand, transcript
+from agent_app.memory.background_tools import BackgroundToolRunner, transcript
 from agent_app.memory.facts import facts_current, facts_in_conflict
 from agent_app.memory.layers import highlights
 from agent_app.memory.models import Fact, Tidying
@@ -69,7 +69,7 @@ def tidy(now: datetime) -> None:
     bookmark_set(_TRIED, at=now)
     try:
         if settings.TIDYING_DRY_RUN:
-            proposal = gateway.ask(_request([_material(now)], Errand([]))).message.content
+            proposal = gateway.ask(_request([_material(now)], BackgroundToolRunner([]))).message.content
             logger.info("Tidying (dry run) for user %s would: %s", current_user().pk, preview(proposal, 2000))
         else:
             _converse(now)
@@ -98,37 +98,37 @@ def tidying_undo(*, tidying: Tidying, now: datetime) -> str:
 
 def _converse(now: datetime) -> None:
     most_facts = max(int(facts_current(now).count() * SHARE_OF_FACTS), A_FEW_FACTS)
-    errand, tidying = Errand(TOOLS, most_facts), Tidying(at_utc=now)
+    runner, tidying = BackgroundToolRunner(TOOLS, most_facts), Tidying(at_utc=now)
     messages, calls_left = [_material(now)], MOST_CALLS
     for _round in range(MOST_ROUNDS):
-        answer = gateway.ask(_request(messages, errand)).message
+        answer = gateway.ask(_request(messages, runner)).message
         calls = answer.calls[:calls_left]
-        results = [_run(call, errand, tidying) for call in calls]
+        results = [_run(call, runner, tidying) for call in calls]
         calls_left -= len(calls)
-        if not calls or not calls_left or errand.is_stale:
+        if not calls or not calls_left or runner.is_stale:
             break
         messages += [answer, *results]
     bookmark_set(_FINISHED, at=now)
-    event_record("memory_tidied", at=now, subject_id=tidying.pk, changes=len(errand.lines))
+    event_record("memory_tidied", at=now, subject_id=tidying.pk, changes=len(runner.lines))
     Tidying.objects.filter(at_utc__lt=now - KEPT_FOR).delete()
     index_catch_up()
 
 
 @user_transaction
-def _run(call: FunctionCall, errand: Errand, tidying: Tidying) -> Message:
+def _run(call: FunctionCall, runner: BackgroundToolRunner, tidying: Tidying) -> Message:
     """Each change is stored with the means to undo it, however the night ends."""
-    if errand.is_stale:
+    if runner.is_stale:
         return Message("tool", "Not run.", call_id=call.id)
-    result = errand.run(call, tidying.at_utc)
-    if errand.change:
-        tidying.html, tidying.change = "\n".join(errand.lines), errand.change
+    result = runner.run(call, tidying.at_utc)
+    if runner.change:
+        tidying.html, tidying.change = "\n".join(runner.lines), runner.change
         tidying.save()
     return Message("tool", result.to_json(), call_id=call.id)
 
 
-def _request(messages: list[Message], errand: Errand) -> LLMRequest:
+def _request(messages: list[Message], runner: BackgroundToolRunner) -> LLMRequest:
     system = render_text("prompts/memory_tidying.txt", user=current_user(), dry_run=settings.TIDYING_DRY_RUN)
-    return LLMRequest(system, messages, errand.tools, smart=True, purpose="tidying")
+    return LLMRequest(system, messages, runner.tools, smart=True, purpose="tidying")
 
 
 def _said_since(bookmark: str, now: datetime) -> QuerySet[ConversationMessage]:

@@ -123,7 +123,7 @@ class Project(UserData):
 
 
 class Node(UserData):
-    """One piece of a project's tree. Parts (`write`, `task`) make up the result; the others are its groundwork."""
+    """One piece of a project's tree. Parts (`write`, `task`) make up the result; the others are its research."""
 
     node_id = ulid_primary_key()
     project = models.ForeignKey(Project, models.CASCADE, related_name="nodes", verbose_name=_("project"))

@@ -55,15 +55,15 @@ def _passages(text: str) -> Iterator[str]:
 
 def _facts_replace(project: Project, node: Node, relations: Sequence[Relation], now: datetime) -> None:
     changed = {_topic(relation.subject, relation.relation) for relation in relations if relation.changed}
-    standing = set()
+    kept = set()
     for fact in facts_current(now, scope=project.pk):
         if fact.pk in node.fact_ids or _topic(fact.subject, fact.relation) in changed:
             fact_retire(fact=fact, at=now, now=now)
         else:
-            standing.add(fact.pk)
+            kept.add(fact.pk)
     edges = [relation.model_dump(exclude={"changed"}) for relation in relations]
     stated = {fact_remember(text=" ".join(edge.values()), scope=project.pk, now=now, **edge).pk for edge in edges}
-    node.store(fact_ids=sorted(stated - standing))
+    node.store(fact_ids=sorted(stated - kept))
 
 
 def _topic(subject: str, relation: str) -> tuple[str, str]:

@@ -84,15 +84,15 @@ class Briefing:
 
     @property
     def results(self) -> str:
-        """The groundwork that this node and its ancestors rest on, the nearest first."""
-        texts = [text for node in [self.node, *self.tree.ancestors(self.node)] for text in self._groundwork(node)]
+        """The designs and findings that this node and its ancestors rest on, the nearest first."""
+        texts = [text for node in [self.node, *self.tree.ancestors(self.node)] for text in self._research(node)]
         return self._fenced(texts, _RESULTS_CHARS, source="designs and findings of this project")
 
     @property
     def material(self) -> str:
         return self._fenced(self.material_texts, _MATERIAL_CHARS, source="material for this step")
 
-    def _groundwork(self, node: Node) -> list[str]:
+    def _research(self, node: Node) -> list[str]:
         if node.is_part:
             return [node.designs, node.findings]
         return [f"{other.title}:\n{other.output}" for other in self.tree.siblings(node) if other.is_done]

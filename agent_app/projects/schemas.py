@@ -12,7 +12,7 @@ from agent_app.projects.models import MOST_DAYS_AHEAD, Form
 from agent_app.toolkit.arguments import lowercase
 from amaya_site.text import one_line, shorten, storable
 
-MOST_GROUNDWORK = 5  # Design and search nodes under any one node.
+MAX_QUESTIONS = 5  # Design and search nodes under any one node.
 MOST_QUERIES = 3  # For each place to look.
 MOST_FACTS = 12
 
@@ -91,11 +91,11 @@ class Question(Answer):
 
 
 class Groundwork(Answer):
-    groundwork: list[Question] = Field(max_length=MOST_GROUNDWORK)
+    groundwork: list[Question] = Field(max_length=MAX_QUESTIONS)
 
 
 class Division(Answer):
-    groundwork: list[Question] = Field(min_length=1, max_length=MOST_GROUNDWORK)
+    groundwork: list[Question] = Field(min_length=1, max_length=MAX_QUESTIONS)
 
 
 class Verdict(Answer):

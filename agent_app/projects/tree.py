@@ -32,7 +32,7 @@ class Tree:
         return [parent, *self.ancestors(parent)] if parent else []
 
     def siblings(self, node: Node) -> list[Node]:
-        """The parts beside a part, or the groundwork beside groundwork, itself included."""
+        """Itself included: the other parts for a part, the other designs and searches for one of those."""
         return [other for other in self._children[node.parent_id] if other.is_part == node.is_part]
 
     def dependencies(self, node: Node) -> list[Node]:

@@ -15,7 +15,7 @@ from agent_app.actions.receipts import receipt_issue
 from agent_app.memory.notices import notice_record
 from agent_app.models import Receipt
 from agent_app.toolkit.action import Action
-from agent_app.transfer import parcels
+from agent_app.transfer import chat_files
 from agent_app.transfer.actions import take_back_import
 from agent_app.transfer.entries import digest
 from agent_app.transfer.importing import MAX_BYTES, Format, UnknownFormat, count_writes, import_file, recognise
@@ -61,7 +61,7 @@ def offer_import(action: Action, *, path: Path, name: str) -> bool:
     except AmayaError as error:
         _tell(parcel_id, _refusal(name, error), now=action.now)
         return True
-    parcels.parcel_create(
+    chat_files.parcel_create(
         content=content, name=name, state=Parcel.State.TO_PREVIEW, now=action.now, parcel_id=parcel_id
     )
     _post(parcel_id, _about(name, _("Checking what it holds…")))
@@ -73,7 +73,7 @@ def import_accept(*, parcel_id: str, date_order: str) -> None:
     parcel = _offered(parcel_id)
     parcel.store(state=Parcel.State.TO_IMPORT, date_order=date_order, attempts=0)
     _post(parcel.pk, _about(parcel.name, _("Importing…")))
-    wake(parcels.JOB)
+    wake(chat_files.JOB)
 
 
 @user_transaction
@@ -83,8 +83,8 @@ def import_decline(*, parcel_id: str, now: datetime) -> None:
 
 
 def work_on_parcels(now: datetime) -> None:
-    parcels.parcels_expire(now=now)
-    if (parcel := parcels.waiting_parcel()) is None:
+    chat_files.parcels_expire(now=now)
+    if (parcel := chat_files.waiting_parcel()) is None:
         return
     # Counted beforehand, since a file that kills its worker leaves no chance to count afterwards.
     parcel.store(attempts=parcel.attempts + 1)
@@ -120,7 +120,7 @@ def _import_at_once(action: Action, content: bytes, name: str, *, subject_id: st
 
 def _preview_or_import(parcel: Parcel, now: datetime) -> None:
     report = import_file(
-        content=parcels.parcel_path(parcel).read_bytes(),
+        content=chat_files.parcel_path(parcel).read_bytes(),
         name=parcel.name,
         now=now,
         dry_run=parcel.state == Parcel.State.TO_PREVIEW,
@@ -163,7 +163,7 @@ def _offer(parcel: Parcel, html: str, choices: list[Button], *, now: datetime) -
 @user_transaction
 def _finish(parcel: Parcel, html: str, *, now: datetime) -> None:
     _tell(parcel.pk, html, now=now)
-    parcels.parcel_discard(parcel)
+    chat_files.parcel_discard(parcel)
 
 
 @user_transaction
@@ -179,7 +179,7 @@ def _post(parcel_id: str, html: str, buttons: Sequence[Button] = ()) -> None:
 def _send_all_remarks(report: Report, *, now: datetime) -> None:
     if len(lines := report.lines()) > 1 + _MOST_REMARKS:
         content = "\n".join(lines).encode("utf-8-sig")
-        parcel = parcels.parcel_create(content=content, name="import.txt", state=Parcel.State.OUTGOING, now=now)
+        parcel = chat_files.parcel_create(content=content, name="import.txt", state=Parcel.State.OUTGOING, now=now)
         outbox.post(Outgoing(escape(_("The full report")), file=parcel.file, file_name=parcel.name))
 
 

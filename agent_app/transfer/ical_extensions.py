@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from urllib.parse import unquote
 
 from agent_app.transfer.entries import digest
 
@@ -16,9 +15,5 @@ def times_checksum(values: Iterable[str]) -> str:
 
 
 def encoded(text: str) -> str:
-    """Programs disagree on what a backslash in an unknown property means, so none is written."""
+    """Programs disagree on what a backslash in an unknown property means, so none is written. `unquote` undoes it."""
     return text.replace("%", "%25").replace("\\", "%5C")
-
-
-def decoded(text: str) -> str:
-    return unquote(text)

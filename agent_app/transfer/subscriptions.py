@@ -85,7 +85,7 @@ def subscription_get(subscription_id: str) -> Subscription:
     raise NotFound(_("There is no such subscription."))
 
 
-def subscription_standing(subscription: Subscription) -> str:
+def subscription_status(subscription: Subscription) -> str:
     """One line on how it is doing."""
     if subscription.next_refresh_at_utc is None:
         state = _("paused until the owner refreshes it")

@@ -1,4 +1,4 @@
-"""django-q2's ORM broker, woken by a doorbell instead of by polling."""
+"""django-q2's ORM broker, woken by a named pipe instead of by polling."""
 
 import logging
 from datetime import UTC, datetime
@@ -10,7 +10,7 @@ from django_q.brokers.orm import ORM
 from django_q.models import OrmQ
 
 from amaya_site.accounts.scope import on_control_commit, without_waiting_for_disk
-from amaya_site.jobs import doorbell
+from amaya_site.jobs import wakeup_pipe
 
 logger = logging.getLogger(__name__)
 
@@ -20,10 +20,10 @@ TAKEN = datetime(9000, 1, 1, tzinfo=UTC)
 IDLE_CHECK_SECONDS = 0.5
 
 
-class DoorbellBroker(ORM):
+class NotifyingBroker(ORM):
     def enqueue(self, task: str) -> int:
         job = OrmQ.objects.create(key=self.list_key, payload=task, lock=WAITING)
-        on_control_commit(lambda: doorbell.ring(self.list_key))
+        on_control_commit(lambda: wakeup_pipe.notify(self.list_key))
         return job.pk
 
     def dequeue(self) -> list[tuple[int, str]]:
@@ -32,7 +32,7 @@ class DoorbellBroker(ORM):
                 return jobs
         except DatabaseError as error:  # Raising would make django-q2 pause the whole queue for ten seconds.
             logger.error("Cannot read the %s queue: %s", self.list_key, error)
-        doorbell.wait(self.list_key, IDLE_CHECK_SECONDS)
+        wakeup_pipe.wait(self.list_key, IDLE_CHECK_SECONDS)
         return []
 
     def delete(self, task_id: int) -> None:

@@ -19,12 +19,12 @@ from amaya_site.accounts.scope import (
     user_database,
     without_waiting_for_disk,
 )
-from amaya_site.jobs import doorbell
+from amaya_site.jobs import wakeup_pipe
 from amaya_site.jobs.registry import Job, all_jobs
 
 logger = logging.getLogger(__name__)
 
-TIMER_BELL = "timer"
+TIMER_PIPE = "timer"
 INSTALLATION = ""  # Stands for the user id of a shared job.
 
 # A running job need not wake itself, since it is scheduled again when it ends.
@@ -73,7 +73,7 @@ def wake_at(job: Job, user_id: str, due: datetime) -> None:
             Schedule.objects.filter(name=name).update(next_run=due)
         else:
             return
-    doorbell.ring(TIMER_BELL)
+    wakeup_pipe.notify(TIMER_PIPE)
 
 
 def wake_up_name(job: Job, user_id: str) -> str:

@@ -27,7 +27,8 @@ def run_job(name: str, user_id: str) -> None:
     if (job := all_jobs().get(name)) is None:
         return
     try:
-        with _slot(job.limit) as free:
+        slot = _any_free_slot(job.limit) if job.limit else nullcontext(True)
+        with slot as free:
             if not free:
                 wake_at(job, user_id, timezone.now() + _pause_for_a_slot(job))
             elif job.shared:
@@ -70,10 +71,6 @@ def _job_lock(job: Job) -> AbstractContextManager[bool]:
     """The lease on a user's job. The kernel voids it when its holder dies, so nothing waits for it to expire."""
     owner = INSTALLATION if job.shared else current_user().pk
     return file_lock(lease_path(job.name, owner), wait_seconds=0)
-
-
-def _slot(limit: Limit | None) -> AbstractContextManager[bool]:
-    return _any_free_slot(limit) if limit else nullcontext(True)
 
 
 @contextmanager

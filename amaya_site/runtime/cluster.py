@@ -15,8 +15,8 @@ from django_q.cluster import Sentinel
 from django_q.conf import Conf
 from django_q.signals import pre_execute
 
-from amaya_site.jobs import doorbell
-from amaya_site.jobs.broker import DoorbellBroker
+from amaya_site.jobs import wakeup_pipe
+from amaya_site.jobs.broker import NotifyingBroker
 from amaya_site.jobs.registry import Queue
 from amaya_site.runtime.children import die_with_supervisor
 
@@ -31,7 +31,7 @@ def run_cluster(queue: Queue, *, idle_seconds: float | None = None) -> None:
     """Runs until SIGTERM, or until it has had no job for `idle_seconds`. Jobs in hand are finished first."""
     Conf.CLUSTER_NAME, Conf.WORKERS = queue.value, FEWEST_WORKERS
     cluster = _Cluster(queue, idle_seconds)
-    if isinstance(cluster.broker, DoorbellBroker):
+    if isinstance(cluster.broker, NotifyingBroker):
         cluster.broker.release_taken()
     pre_execute.connect(cluster.on_job_start)
     signal.signal(signal.SIGTERM, lambda *_: cluster.stop_event.set())
@@ -67,7 +67,7 @@ class _StopFlag:
 
 class _Cluster(Sentinel):
     def __init__(self, queue: Queue, idle_seconds: float | None) -> None:
-        self._bell = f"{queue}-pool"
+        self._pipe_name = f"{queue}-pool"
         self._most_workers = settings.QUEUE_WORKERS[queue]
         self._idle_seconds = idle_seconds
         self._crowded_at = time.monotonic()
@@ -78,11 +78,11 @@ class _Cluster(Sentinel):
     def on_job_start(self, **_: Any) -> None:
         """Runs in the worker."""
         self._last_job_at.value = time.monotonic()
-        doorbell.ring(self._bell)
+        wakeup_pipe.notify(self._pipe_name)
 
     def tend_pool(self, *, until: float) -> None:
         while (seconds := until - time.monotonic()) > 0:
-            doorbell.wait(self._bell, seconds)
+            wakeup_pipe.wait(self._pipe_name, seconds)
             time.sleep(_MARKING_SECONDS)
             self._resize()
         if self._idle_seconds and time.monotonic() - self._last_job_at.value > self._idle_seconds:
@@ -116,5 +116,5 @@ class _Cluster(Sentinel):
 
     def stop(self) -> None:
         self.event_out.set()
-        doorbell.ring(self.queue_name())
+        wakeup_pipe.notify(self.queue_name())
         super().stop()

@@ -14,10 +14,10 @@ from django.db import connections
 from django_q.brokers import get_broker
 
 from amaya_site import health
-from amaya_site.jobs import doorbell
+from amaya_site.jobs import wakeup_pipe
 from amaya_site.jobs.registry import Queue
 from amaya_site.jobs.timer import fire_due_wake_ups
-from amaya_site.jobs.wakeups import TIMER_BELL
+from amaya_site.jobs.wakeups import TIMER_PIPE
 from amaya_site.runtime.children import REFUSED, Child
 from amaya_site.runtime.cluster import run_cluster
 
@@ -50,7 +50,7 @@ class Supervisor:
         gc.freeze()  # The collector would otherwise touch, and so copy, every page that the children share.
         try:
             while self._exit_code is None:
-                doorbell.wait(TIMER_BELL, self._step())
+                wakeup_pipe.wait(TIMER_PIPE, self._step())
         finally:
             if self._stop_signal:
                 logger.info("Stopping on %s", self._stop_signal.name)
@@ -101,7 +101,7 @@ class Supervisor:
 
     def _on_stop_signal(self, number: int, frame: object) -> None:
         self._exit_code, self._stop_signal = 0, signal.Signals(number)
-        doorbell.ring(TIMER_BELL)
+        wakeup_pipe.notify(TIMER_PIPE)
 
     def _stop_children(self) -> None:
         self._slow.kill()  # Its jobs save after each step, and a model call is not worth waiting for.

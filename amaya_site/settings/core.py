@@ -55,7 +55,7 @@ QUEUE_TIMEOUT_SECONDS = {"reminders": 120, "slow": 1800}
 REDIS_URL = env.url("REDIS_URL", schemes=("redis", "rediss"))
 if REDIS_URL and not find_spec("redis"):
     raise env.SettingError("REDIS_URL", "needs the redis package. Run: pip install redis")
-_sqlite_broker = {"orm": "default", "broker_class": "amaya_site.jobs.broker.DoorbellBroker"}
+_sqlite_broker = {"orm": "default", "broker_class": "amaya_site.jobs.broker.NotifyingBroker"}
 Q_CLUSTER = {
     **({"redis": REDIS_URL} if REDIS_URL else _sqlite_broker),
     "name": "reminders",

@@ -57,7 +57,7 @@ def _overview() -> Outgoing:
         buttons.append([Button(_("Make an address"), "feed_renew")])
     lines += ["", bold(_("Your calendars in Amaya"))]
     for subscription in Subscription.objects.all():
-        lines.append(escape(subscriptions.subscription_standing(subscription)))
+        lines.append(escape(subscriptions.subscription_status(subscription)))
         label = _("Unsubscribe from %(name)s") % {"name": shorten(subscription.name or subscription.host, 30)}
         buttons.append([Button(label, f"unsubscribe:{subscription.pk}")])
     if current_user().is_owner:

@@ -5,9 +5,9 @@ from django.utils.translation import gettext_lazy
 
 from agent_app.bot.registry import Request, button, closable, command
 from agent_app.transfer import chat
+from agent_app.transfer.chat_files import parcel_create
 from agent_app.transfer.exporting import ExportFormat, export
 from agent_app.transfer.models import Parcel
-from agent_app.transfer.parcels import parcel_create
 from amaya_site.errors import InvalidInput
 from schedule_app import outbox
 from schedule_app.channels.base import Button, Outgoing

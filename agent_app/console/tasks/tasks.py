@@ -117,7 +117,7 @@ class TaskAdmin(ServiceAdmin):
         (_("Where it belongs"), {"fields": ["task_list", "task_group", "parent_task", "blocked_by_task"]}),
         (_("More"), {"fields": ["estimated_duration_minutes", "reminder_prompt"]}),
     ]
-    summary_template = "admin/schedule_app/task_summary.html"
+    summary_template = "admin/tasks_app/task/summary.html"
     deletion_note = _("Subtasks go too, and pending reminders are cancelled.")
     operations = [
         Operation("done", _("Mark done"), _mark_done, _can_answer, "check"),

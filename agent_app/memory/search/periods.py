@@ -63,9 +63,15 @@ def read_periods(question: str, today: date) -> tuple[list[Period], str]:
 
 def _on_the_calendar(parts: dict[str, str | None], today: date) -> Iterator[Period]:
     year, ago, month, day, season = map(parts.get, ("year", "ago", "month", "day", "season"))
-    named_year = int(year) if year else today.year - _YEARS_AGO[ago] if ago else None
-    first_month = _SEASONS[season] if season else int(_MONTH_NUMBERS.get(month, month)) if month else 1
-    length = relativedelta(days=1) if day else relativedelta(months=1 if month else 3 if season else 12)
+    named_year = today.year - _YEARS_AGO[ago] if ago else None
+    if year:
+        named_year = int(year)
+    first_month, months = 1, 12
+    if season:
+        first_month, months = _SEASONS[season], 3
+    elif month:
+        first_month, months = int(_MONTH_NUMBERS.get(month, month)), 1
+    length = relativedelta(days=1) if day else relativedelta(months=months)
     for each_year in [named_year] if named_year else range(today.year, today.year - YEARS_BACK, -1):
         with suppress(ValueError):  # There is no such day in this year.
             first = date(each_year, first_month, int(day or 1))

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from agent_app.projects.model_calls import Assignment
 from agent_app.projects.models import Step
 from agent_app.projects.outcomes import Outcome
-from agent_app.projects.steps import design, groundwork, opening, planning, search, summaries, writing
+from agent_app.projects.steps import design, opening, planning, preparation, search, summaries, writing
 
 STEPS: dict[str, Callable[[Assignment], Outcome]] = {
     Step.BRIEF: opening.brief,
-    Step.PREPARE: groundwork.prepare,
-    Step.DIVIDE: groundwork.divide,
-    Step.GATHER: groundwork.gather,
+    Step.PREPARE: preparation.prepare,
+    Step.DIVIDE: preparation.divide,
+    Step.GATHER: preparation.gather,
     Step.ROUTE: design.route,
     Step.DESIGN: design.design,
     Step.ADOPT: design.adopt,

@@ -5,7 +5,7 @@ from agent_app.projects.models import Step
 from agent_app.projects.outcomes import Outcome
 from agent_app.projects.prompts import DESIGN_CHARS
 from agent_app.projects.schemas import Routing, Specialist
-from agent_app.projects.steps.groundwork import may_divide
+from agent_app.projects.steps.preparation import may_divide
 
 
 def route(work: Assignment) -> Outcome:

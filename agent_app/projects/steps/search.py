@@ -10,7 +10,7 @@ from agent_app.projects.models import Project, Source, Step
 from agent_app.projects.outcomes import Outcome
 from agent_app.projects.prompts import GATHERED_CHARS
 from agent_app.projects.schemas import MOST_QUERIES, Enquiry
-from agent_app.projects.steps.groundwork import may_divide
+from agent_app.projects.steps.preparation import may_divide
 
 logger = logging.getLogger(__name__)
 

@@ -5,7 +5,7 @@ from agent_app.projects.models import Step
 from agent_app.projects.outcomes import Outcome
 from agent_app.projects.prompts import STATE_CHARS
 from agent_app.projects.schemas import MOST_FACTS, Digest
-from agent_app.projects.steps.groundwork import step_after_answering
+from agent_app.projects.steps.preparation import step_after_answering
 from amaya_site.text import shorten
 
 _SUMMARY_CHARS = 800

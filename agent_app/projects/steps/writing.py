@@ -61,7 +61,7 @@ def draft(work: Assignment) -> Outcome:
 
 
 def _part(title: str, goal: str, level: str, words: int) -> Node:
-    """A paragraph or two rests on the groundwork above it, and needs none of its own."""
+    """A paragraph or two uses the research above it, and needs none of its own."""
     step = Step.PREPARE if words >= levels.FEWEST_WORDS_TO_SPLIT else Step.JUDGE
     return Node(kind=NodeKind.WRITE, step=step, title=title, goal=goal, level=level, words_wanted=words)
 

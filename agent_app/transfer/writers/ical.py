@@ -142,14 +142,17 @@ class _TaskWriter:
             return
         if self._is_event:
             last = (self.task.kind == TaskKind.EVENT and end) or anchor
-            after = last + DAY if not isinstance(last, datetime) else last if last != anchor else None
-            _add(component, DTSTART=self._time(anchor), DTEND=after and self._time(after))
+            after = last if isinstance(last, datetime) else last + DAY
+            has_length = not isinstance(last, datetime) or last != anchor
+            _add(component, DTSTART=self._time(anchor), DTEND=self._time(after) if has_length else None)
         elif not self.task.due:
             component.add("DTSTART", self._time(anchor))
         else:
             # A rule needs a DTSTART, and speaks of it. One of another type than DUE, or after it, is not allowed.
-            is_allowed = start and type(start) is type(anchor) and start <= anchor
-            start = anchor if self.task.is_series else start if is_allowed else None
+            if self.task.is_series:
+                start = anchor
+            elif start and (type(start) is not type(anchor) or start > anchor):
+                start = None
             _add(component, DTSTART=start and self._time(start), DUE=self._time(anchor))
 
     def _add_repeats(self, component: Component) -> None:

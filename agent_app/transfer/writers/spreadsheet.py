@@ -46,7 +46,7 @@ def write_csv() -> bytes:
     return text.getvalue().encode("utf-8-sig")  # Without the mark, Excel garbles Chinese.
 
 
-def times_checksum(fields: TaskFields) -> str:
+def row_checksum(fields: TaskFields) -> str:
     """Of what a row's cells mean, since a spreadsheet may spell them another way, or drop the seconds."""
     zone = current_user().zone
     times = [fields["start"], fields["end"], fields["due"], fields.get("recurrence_end")]
@@ -59,7 +59,7 @@ def _task_row(task: Task) -> dict[str, str]:
     reminders = [reminder.at_utc for reminder in task.reminders.all()]
     extra_dates = [placed(from_key(key), task.zone) for key in task.extra_dates]
     pinned_zone = task.timezone if task.is_zone_pinned else ""
-    checksum = times_checksum(
+    checksum = row_checksum(
         {
             "start": task.start,
             "end": task.end,

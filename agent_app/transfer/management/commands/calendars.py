@@ -39,7 +39,7 @@ class Command(UserCommand):
         elif options["revoke_feed"]:
             feed.feed_revoke(now=now)
         for subscription in Subscription.objects.all():
-            self.stdout.write(f"{subscription.pk} {subscriptions.subscription_standing(subscription)}")
+            self.stdout.write(f"{subscription.pk} {subscriptions.subscription_status(subscription)}")
         self.stdout.write(f"Feed: {feed.feed_url() or 'none'}")
 
     def _refresh(self, chosen: list[Subscription]) -> None:

@@ -150,7 +150,8 @@ def moment(text: str) -> When:
 
 def day_meant(when: datetime) -> date:
     """Some programs name a whole day by its midnight, and write that in UTC."""
-    return when.date() + DAY if when.tzinfo == UTC and when.hour > 12 and not when.second else when.date()
+    is_next_midnight = when.tzinfo == UTC and when.hour > 12 and not when.second
+    return when.date() + DAY if is_next_midnight else when.date()
 
 
 def duration(text: str) -> timedelta:

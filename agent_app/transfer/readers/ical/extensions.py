@@ -1,7 +1,9 @@
 """The X-AMAYA- properties, in which an export says what iCalendar cannot."""
 
+from urllib.parse import unquote
+
 from agent_app.transfer.entries import Entry
-from agent_app.transfer.ical_extensions import TIME_PROPERTIES, decoded, times_checksum
+from agent_app.transfer.ical_extensions import TIME_PROPERTIES, times_checksum
 from agent_app.transfer.readers.ical.items import Item
 from agent_app.transfer.records import read_records
 from agent_app.transfer.timing import take_timing
@@ -11,11 +13,11 @@ def take_extensions(entry: Entry, item: Item) -> None:
     component, report = item.component, item.report
     if flag := component.text("X-AMAYA-DEFAULT-REMINDER"):
         entry.fields["has_default_reminder"] = flag.upper() != "FALSE"
-        entry.fields["reminder_prompt"] = decoded(component.text("X-AMAYA-CONTEXT"))
+        entry.fields["reminder_prompt"] = unquote(component.text("X-AMAYA-CONTEXT"))
         minutes = component.text("X-AMAYA-ESTIMATE")[:9]
         entry.fields["estimated_duration_minutes"] = int(minutes) if minutes.isdecimal() else None
     times = [one.value for name in TIME_PROPERTIES for one in component.all(name)]
     times += [alarm.text("TRIGGER") for alarm in component.named("VALARM")]
-    take_timing(entry, decoded(component.text("X-AMAYA-TIMING")), checksum=times_checksum(times), report=report)
-    lines = (decoded(one.value) for one in component.all("X-AMAYA-OCCURRENCE"))
+    take_timing(entry, unquote(component.text("X-AMAYA-TIMING")), checksum=times_checksum(times), report=report)
+    lines = (unquote(one.value) for one in component.all("X-AMAYA-OCCURRENCE"))
     entry.records = read_records(lines, where=entry.where, report=report)

@@ -141,7 +141,9 @@ class Series:
                 start, _slash, end = text.partition("/")
                 try:
                     when = self.master.placed(start, listing)
-                    until = when + duration(end) if "P" in end else self.master.placed(end, listing) if end else None
+                    until = None
+                    if end:
+                        until = when + duration(end) if "P" in end else self.master.placed(end, listing)
                 except InvalidInput as error:
                     self.master.report.note(self.entry.where, f"{name}: {error}")
                 else:

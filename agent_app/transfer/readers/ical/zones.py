@@ -146,4 +146,6 @@ def _offset_at(observances: list[_Observance], wall: datetime) -> timedelta:
 
 def _offset(found: re.Match[str]) -> timedelta | None:
     offset = timedelta(hours=int(found[2]), minutes=int(found[3] or 0))
-    return None if offset >= timedelta(days=1) else -offset if found[1] == "-" else offset
+    if offset >= timedelta(days=1):
+        return None
+    return -offset if found[1] == "-" else offset

@@ -6,20 +6,20 @@ from agent_app.projects.model_calls import Assignment, Effort
 from agent_app.projects.models import Node, NodeKind, Step
 from agent_app.projects.outcomes import Outcome
 from agent_app.projects.prompts import GATHERED_CHARS
-from agent_app.projects.schemas import MOST_GROUNDWORK, Division, Groundwork, Question
+from agent_app.projects.schemas import MAX_QUESTIONS, Division, Groundwork, Question
 
 _HIGH_LEVELS = ("volume", "act")
-_AFTER_GROUNDWORK: dict[str, Step] = {NodeKind.WRITE: Step.JUDGE, NodeKind.TASK: Step.BREAK_DOWN}
+_AFTER_PREPARATION: dict[str, Step] = {NodeKind.WRITE: Step.JUDGE, NodeKind.TASK: Step.BREAK_DOWN}
 
 
 def prepare(work: Assignment) -> Outcome:
     done = [child.title for child in work.tree.children(work.node)]  # From before the user asked for changes.
-    needed = work.ask_for(Groundwork, "prepare", Effort.PLANNING, most=MOST_GROUNDWORK, done=done).groundwork
-    return Outcome(Step.GATHER if needed or done else _AFTER_GROUNDWORK[work.node.kind], children=_nodes(needed))
+    needed = work.ask_for(Groundwork, "prepare", Effort.PLANNING, most=MAX_QUESTIONS, done=done).groundwork
+    return Outcome(Step.GATHER if needed or done else _AFTER_PREPARATION[work.node.kind], children=_nodes(needed))
 
 
 def divide(work: Assignment) -> Outcome:
-    questions = work.ask_for(Division, "divide", Effort.PLANNING, most=MOST_GROUNDWORK).groundwork
+    questions = work.ask_for(Division, "divide", Effort.PLANNING, most=MAX_QUESTIONS).groundwork
     if work.node.kind == NodeKind.SEARCH:  # Or a design and a search could divide into each other without end.
         questions = [question.model_copy(update={"kind": "search"}) for question in questions]
     return Outcome(Step.GATHER, children=_nodes(questions))
@@ -34,7 +34,7 @@ def gather(work: Assignment) -> Outcome:
     if node is work.tree.root:
         designs = []  # They have gone into the overall design, which every step is shown.
     gathered = {"designs": _merged(work, designs), "findings": _merged(work, searches)}
-    return Outcome(_AFTER_GROUNDWORK[node.kind], node=gathered)
+    return Outcome(_AFTER_PREPARATION[node.kind], node=gathered)
 
 
 def may_divide(work: Assignment) -> bool:

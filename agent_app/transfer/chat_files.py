@@ -1,4 +1,4 @@
-"""Keeps the files that pass through the chat, and throws them away afterwards."""
+"""Keeps the files that pass through the chat (a `Parcel` row each), and throws them away afterwards."""
 
 from datetime import datetime, timedelta
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Lets one process wake another at once, so that neither has to poll quickly."""
+"""A named pipe lets one process wake another at once, so that neither has to poll quickly."""
 
 import os
 import select
@@ -10,8 +10,8 @@ from pathlib import Path
 from django.conf import settings
 
 
-def ring(name: str) -> None:
-    with suppress(OSError):  # Nobody is listening, or they have been rung already.
+def notify(name: str) -> None:
+    with suppress(OSError):  # Nobody is listening, or they have been notified already.
         descriptor = os.open(_pipe(name), os.O_WRONLY | os.O_NONBLOCK)
         try:
             os.write(descriptor, b"!")
@@ -20,7 +20,7 @@ def ring(name: str) -> None:
 
 
 def wait(name: str, seconds: float) -> None:
-    """Returns when rung, or after `seconds`."""
+    """Returns when notified, or after `seconds`."""
     try:
         descriptor = _listen(_pipe(name))
     except OSError:  # Some mounted folders cannot hold a named pipe.
