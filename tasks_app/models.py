@@ -167,6 +167,9 @@ class Task(UserData):
     reminder_time_utc = models.DateTimeField(_("first reminder"), null=True, blank=True, db_index=True)
     reminder_prompt = models.TextField(_("context for the reminder"), blank=True)
     has_default_reminder = models.BooleanField(_("default reminder"), default=True)
+    tell_contacts_after_minutes = models.PositiveIntegerField(_("tell contacts after (minutes)"), null=True, blank=True)
+    # Contacts hear nothing about a reminder that arrived before this.
+    tell_contacts_from_utc = models.DateTimeField(null=True, blank=True, editable=False)
     # When the times were last set. A reminder that was already past by then is never sent.
     armed_at_utc = models.DateTimeField(null=True, blank=True, editable=False)
     # From this time on, every occurrence that came due has a row.
