@@ -103,6 +103,10 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="scheduleitem",
+            index=models.Index(fields=["task", "source_key"], name="items_by_ring"),
+        ),
+        migrations.AddIndex(
+            model_name="scheduleitem",
             index=models.Index(fields=["task", "occurrence_key"], name="schedule_ap_task_id_90de29_idx"),
         ),
         migrations.AddIndex(

@@ -90,6 +90,7 @@ class ScheduleItem(UserData):
         indexes = [
             models.Index(fields=["acknowledgment_status", "reminder_time_utc"]),
             models.Index(fields=["task", "occurrence_key"]),
+            models.Index(fields=["task", "source_key"], name="items_by_ring"),
             models.Index(fields=["task", "acknowledgment_status"]),
         ]
 

@@ -112,6 +112,13 @@ def _rang_at(occurrence: Occurrence, ring_key: str) -> datetime | None:
     return datetime.fromisoformat(stored) if stored else None
 
 
+def _as_first_known(occurrence: Occurrence, ring_key: str) -> str:
+    """A moved occurrence gets a new key when its series changes hour, but its rings are the same ones."""
+    record = occurrence.record
+    known = [*record.rung, *record.ring_overrides] if record and record.moved_to else []
+    return next((key for key in known if key.partition("|")[2] == ring_key.partition("|")[2]), ring_key)
+
+
 def _ring(occurrence: Occurrence, name: str, *choices: datetime) -> Ring:
     """At the first of `choices` that had not yet passed. One that has rung stays at the time when it did."""
     task, armed_at, due = occurrence.task, _armed_at(occurrence), ""
@@ -119,7 +126,7 @@ def _ring(occurrence: Occurrence, name: str, *choices: datetime) -> Ring:
     if name == "due" and occurrence.due:  # An event's deadline can move while its start stays put.
         is_anchor = occurrence.due == occurrence.at
         due = placement.partition("|")[2] if is_anchor else to_key(occurrence.due, task.zone if task.is_series else UTC)
-    key = f"{placement}|{due}|{name}"
+    key = _as_first_known(occurrence, f"{placement}|{due}|{name}")
     if rang_at := _rang_at(occurrence, key):
         return Ring(occurrence, name, rang_at, key, has_rung=True)
     at = next((at for at in choices if at > armed_at), choices[0])

@@ -66,7 +66,7 @@ class _Pass:
         for ring in ahead:
             sync.item_ensure(ring, self.items, now=self.now)
         self._items_follow()
-        self._ring(due)
+        self._ring(due, upto)
         wake_ups = [self._ready_by(following) if following else None, *(ring.at for ring in ahead[:1])]
         if self.task.is_open and self.task.needs_outcome:
             wake_ups += [self._note_due(upto), *self._settle(upto)]
@@ -87,7 +87,8 @@ class _Pass:
 
     def _load_items(self, rings: list[Ring]) -> None:
         keys = self.touched | {ring.occurrence.key for ring in rings}
-        self.items = sync.ring_items(self.task, occurrence_keys=keys)
+        rung = [ring_key for key in self.touched & self.records.keys() for ring_key in self.records[key].rung]
+        self.items = sync.ring_items(self.task, occurrence_keys=keys, ring_keys=rung)
         unknown = {item.occurrence_key for item in self.items} - self.records.keys()
         self.records |= {row.key: row for row in self.task.exceptions.filter(key__in=unknown)} if unknown else {}
         # A ring that was overridden or has rung goes with its row, which an edit may have given another key.
@@ -133,13 +134,13 @@ class _Pass:
             if keys is None or key in keys:
                 sync.items_follow(self._occurrence(key), items, now=self.now)
 
-    def _ring(self, due: list[Ring]) -> None:
+    def _ring(self, due: list[Ring], upto: datetime) -> None:
         """A series' rings that never got out collapse into the last of them, which counts the others."""
         repeats = [ring for ring in due if self.task.is_series and not ring.is_moved]
         earlier = [ring for ring in repeats if ring.at < repeats[-1].at]
         for ring in [*(ring for ring in due if ring.is_moved or not repeats), *repeats[len(earlier) :]]:
             item = sync.item_ensure(ring, self.items, now=self.now)
-            settle.note_rung(ring, self.records)
+            settle.note_rung(ring, self.records, now=None if ring.is_moved else upto)
             if repeats and ring is repeats[-1]:
                 self._absorb(item, ring, earlier=earlier)
 
@@ -169,7 +170,7 @@ class _Pass:
                 come_due[occurrence.key] = occurrence
         # An edit may have left one in the past.
         for key, row in self.records.items():
-            is_candidate = not row.due_at_utc and row.status == TaskStatus.TODO and (key in self.touched or row.rung)
+            is_candidate = not row.due_at_utc and (key in self.touched or row.rung)
             if is_candidate and (edited := self._occurrence(key)) and self._was_owed(edited, upto):
                 come_due[key] = edited
         if not task.is_series and not task.is_reminder_only:
@@ -184,7 +185,8 @@ class _Pass:
         # A new hour, or restoring one that has rung, can take an occurrence back to before the series was made.
         was_retimed = bool(row and row.armed_at_utc == self.task.armed_at > self.task.created_at_utc)
         was_carried = was_retimed or bool(row and row.armed_at_utc and row.rung)
-        return occurrence.over_at_utc <= upto and (has_rung or was_carried or occurrence.over_at_utc > recorded_since)
+        was_owed = has_rung or was_carried or occurrence.is_answered or occurrence.over_at_utc > recorded_since
+        return was_owed and occurrence.over_at_utc <= upto
 
     def _settle(self, upto: datetime) -> list[datetime | None]:
         if not self.task.is_reminder_only:

@@ -24,11 +24,12 @@ from tasks_app.services.records import outcome_columns
 _AMAYA = "scheduler"
 
 
-def note_rung(ring: Ring, records: Exceptions) -> None:
+def note_rung(ring: Ring, records: Exceptions, *, now: datetime | None = None) -> None:
+    """`now` is for a ring that may go out late, and must then not be overtaken by what fell due before it did."""
     occurrence = ring.occurrence
     row = records.get(occurrence.key)
     rung = (row.rung if row else {}) | {ring.key: ring.at.isoformat()}
-    rang_at = max(ring.at, row.rang_at_utc) if row and row.rang_at_utc else ring.at
+    rang_at = max(filter(None, [ring.at, now, row.rang_at_utc if row else None]))
     if row:
         _update(row, rung=rung, rang_at_utc=rang_at)
     else:
@@ -59,7 +60,7 @@ def settle(occurrence: Occurrence, items: list[ScheduleItem], *, now: datetime) 
     rings = occurrence_rings(occurrence)
     if any(ring.is_armed and not ring.has_rung and ring.at > now for ring in rings):
         return None
-    asked_at = max([occurrence.at_utc, *(ring.at for ring in rings if ring.has_rung)])
+    asked_at = max(occurrence.at_utc, occurrence.record.rang_at_utc or occurrence.at_utc)
     snoozes = (said.snoozed_at for said in occurrence.overrides.values() if said.snoozed_at)
     following = next_due_after(occurrence, max([asked_at, *snoozes]))
     latest = max(items, key=lambda item: (item.due_at, item.pk), default=None)

@@ -25,9 +25,10 @@ from tasks_app.outcomes import RECENT
 _ENDINGS: dict[str, str] = {Outcome.DONE: Ending.DONE, Outcome.SKIPPED: Ending.SKIPPED}
 
 
-def ring_items(task: Task, *, occurrence_keys: Iterable[str]) -> list[ScheduleItem]:
-    """The task's open items, and all those of some of its occurrences, oldest first."""
+def ring_items(task: Task, *, occurrence_keys: Iterable[str], ring_keys: Iterable[str] = ()) -> list[ScheduleItem]:
+    """The task's open items, and all those of some of its occurrences and rings, oldest first."""
     wanted = Q(task=task, acknowledgment_status__in=OPEN) | Q(task=task, occurrence_key__in=list(occurrence_keys))
+    wanted |= Q(task=task, source_key__in=list(ring_keys))
     return sorted((item for item in ScheduleItem.objects.filter(wanted) if item.is_ring), key=lambda item: item.pk)
 
 

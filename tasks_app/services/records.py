@@ -2,7 +2,7 @@
 
 from collections import defaultdict, deque
 from dataclasses import replace
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, timedelta, tzinfo
 from itertools import islice
 from typing import Any
 
@@ -69,6 +69,16 @@ def records_ring_again(task: Task, *, now: datetime) -> None:
             row.ring_overrides = row.ring_overrides | {key: replace(said, at=now, snoozed_at=now).to_json()}
             row.arm(now)
             row.save()
+
+
+def records_freeze_history(series: list[Task], *, now: datetime) -> None:
+    """Before a change of zone, which must not move the events that are over."""
+    by_id = {task.pk: task for task in series}
+    attended = TaskOccurrence.objects.filter(status=TaskStatus.DONE, due_at_utc=None, key__gt="")
+    for row in (row for row in attended if row.task_id in by_id):
+        with isolated(by_id[row.task_id]):
+            _freeze_if_history(row, by_id[row.task_id].zone, now)
+            TaskOccurrence.objects.filter(pk=row.pk).update(due_at_utc=row.due_at_utc)
 
 
 def records_follow(task: Task, *, before: Task, now: datetime) -> None:
@@ -138,8 +148,16 @@ def _carry_over(row: TaskOccurrence, key: str, task: Task, now: datetime) -> Non
     is_unanswered = row.status in (TaskStatus.TODO, STATUS_OF[Outcome.MISSED])
     if is_unanswered and not row.moved_to and (is_ahead or not row.due_at_utc):
         record_reschedule(row, now=now)
+    _freeze_if_history(row, task.zone, now)
     row.key, row.updated_at_utc = key, now
     row.save()
+
+
+def _freeze_if_history(row: TaskOccurrence, zone: tzinfo, now: datetime) -> None:
+    """In memory. An event never comes due, so one that was attended is fixed in time when something would move it."""
+    if row.key and row.status == TaskStatus.DONE and not row.due_at_utc:
+        at = last_instant(from_key(row.moved_to or row.key), zone)
+        row.due_at_utc = at if at <= now else None
 
 
 def _drop_if_gone(row: TaskOccurrence, task: Task, before: Task, now: datetime) -> None:

@@ -23,7 +23,7 @@ from amaya_site.accounts.scope import user_atomic, user_transaction
 from amaya_site.accounts.user_data import UserData
 from amaya_site.errors import Conflict, InvalidInput
 from amaya_site.events.services import event_record
-from tasks_app.models import Task, TaskGroup, TaskList, TaskOccurrence, TaskReminder, TaskStatus
+from tasks_app.models import STATUS_OF, Outcome, Task, TaskGroup, TaskList, TaskOccurrence, TaskReminder, TaskStatus
 from tasks_app.overrides import Override
 from tasks_app.services.fields import links_check
 from tasks_app.services.records import record_reschedule, records_arm_recent, records_ring_again
@@ -172,8 +172,10 @@ def _restore(step: dict[str, Any], now: datetime) -> UserData:
         row.arm(now)
         if "ring_overrides" in touched and step["after"]:
             _ring_again(row, step, now)
-        if "moved_to" in touched and "due_at_utc" not in touched:  # It came due in the place that it now leaves.
-            record_reschedule(row, now=now)
+        if "moved_to" in touched and "due_at_utc" not in touched and row.due_at_utc:
+            row.due_at_utc = None  # It came due in the place that it now leaves.
+            if row.status == STATUS_OF[Outcome.MISSED]:
+                record_reschedule(row, now=now)
     row.save()
     return row
 

@@ -13,6 +13,7 @@ from amaya_site.accounts.validators import find_zone
 from amaya_site.times import When, instant, last_instant, wall_clock
 from tasks_app.models import Task
 from tasks_app.occurrences import isolated
+from tasks_app.services.records import records_freeze_history
 from tasks_app.services.timing import times_store
 from tasks_app.signals import task_catch_up, task_changed
 
@@ -42,6 +43,8 @@ def tasks_follow_zone(*, now: datetime) -> None:
     dated = list(behind.filter(by_wall_clock, _HAS_ONLY_DATES).values_list(*_DATED_COLUMNS))
     if moving or dated:
         task_catch_up.send(sender=Task, task_ids=[*(task.pk for task in moving), *(row[0] for row in dated)], now=now)
+    if events := [task for task in moving if task.is_series and not task.needs_outcome]:
+        records_freeze_history(events, now=now)
     moved, jumped = _place_dates(dated, now)
     for task in moving:
         with isolated(task):

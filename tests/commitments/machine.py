@@ -55,10 +55,11 @@ def pick_from(candidates, pick):
 
 
 class Commitments(RuleBasedStateMachine):
-    def __init__(self, operations):
+    def __init__(self, operations, story):
         super().__init__()
         self.operations, self.oracle, self.product = operations, None, None
-        self.task_ids, self.undoable, self.story, self.steps = {}, None, [], []
+        self.task_ids, self.undoable, self.story, self.steps = {}, None, story, []
+        story.clear()
 
     @initialize(now=starts, zone=zones)
     def begin(self, now, zone):
@@ -353,7 +354,7 @@ class Commitments(RuleBasedStateMachine):
             extra, lacking = (
                 [" ".join(map(str, row)) for row in rows] for rows in (shown - promised, promised - shown)
             )
-            raise AssertionError("\n".join([f"{view}: has {extra}, and lacks {lacking}, after", *self.story]))
+            raise AssertionError(f"{view}: has {extra}, and lacks {lacking}")
 
     def _check_sent(self):
         sent, promised = self.product.sent, self.oracle.sent
@@ -431,7 +432,11 @@ def run(operations, *, seeded_with, lives, steps):
         report_multiple_bugs=False,
         suppress_health_check=list(HealthCheck),
     )
-    run_state_machine_as_test(seed(seeded_with)(lambda: Commitments(operations)), settings=chosen)
+    story = []
+    try:
+        run_state_machine_as_test(seed(seeded_with)(lambda: Commitments(operations, story)), settings=chosen)
+    except Exception as error:
+        raise AssertionError("\n".join([f"{error}, after", *story])) from error
 
 
 def _read(text):

@@ -120,7 +120,7 @@ class Commitment:
                 continue
             at = self._planned(one)
             if one.is_answered:
-                one.at = one.at if one.has_come_due and self.needs_outcome else at
+                one.at = one.at if one.has_come_due and (self.needs_outcome or one.outcome == "done") else at
             elif at > now or (one.is_promised and not one.has_come_due):
                 self._reschedule(one, at, now)
             elif not one.is_promised:
@@ -134,11 +134,13 @@ class Commitment:
         for one in self.occurrences:
             if one.has_come_due:
                 continue
+            has_fallen_back = any(ring.at == one.at and not ring.is_snoozed for ring in one.waiting)
             one.at = self._planned(one)
             one.is_promised = one.is_promised or one.at > now
             if one.is_promised and self._place(one) not in one.rang_for:
                 one.rings = [ring for ring in one.rings if ring.is_sent or ring.is_snoozed]
-                one.rings.append(Ring(one.at - self.lead))
+                usual = one.at - self.lead
+                one.rings.append(Ring(one.at if has_fallen_back and usual <= now else usual))
 
     # What time does.
 
@@ -188,9 +190,10 @@ class Commitment:
                     self._arm(one, since or one.at - DAY)
 
     def _reschedule(self, one, at, now):
-        one.at, one.outcome, one.is_promised, one.has_come_due, one.seen_until = at, "open", True, False, None
+        one.at, one.outcome, one.is_promised, one.has_come_due = at, "open", True, False
         self._arm(one, now)
         if any(not ring.is_snoozed for ring in one.waiting):  # The new ring takes over from the old.
+            one.seen_until = None
             one.rings = [ring for ring in one.rings if ring.is_snoozed or not ring.is_sent]
 
     def _arm(self, one, now):

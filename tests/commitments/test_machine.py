@@ -10,7 +10,6 @@ from tests.commitments import oracle
 from tests.commitments.machine import Commitments, run
 
 
-@pytest.mark.xfail(reason="Restoring a moved, snoozed and finished dose leaves it missed where the oracle has it open.")
 def test_amaya_keeps_what_it_promised(data_dir):
     operations = Counter()
     run(operations, seeded_with=1, lives=5, steps=40)
@@ -18,7 +17,7 @@ def test_amaya_keeps_what_it_promised(data_dir):
 
 
 def test_the_oracle_notices_a_lost_ring(data_dir, monkeypatch):
-    machine = Commitments(Counter())
+    machine = Commitments(Counter(), [])
     machine.begin(now=datetime(2031, 3, 3, 2, tzinfo=UTC), zone="Europe/London")
     try:
         machine.create_one_off(kind=oracle.Dose, priority="low", minutes=10)
