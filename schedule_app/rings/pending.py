@@ -6,8 +6,9 @@ from datetime import datetime, timedelta
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from amaya_site.accounts.scope import user_transaction
+from amaya_site.accounts.scope import current_user, user_transaction
 from amaya_site.errors import NotFound
+from amaya_site.times import DAY, instant, local_day
 from schedule_app.models import ScheduleItem
 from schedule_app.reminders.selectors import reminders_open
 from schedule_app.rings import sync
@@ -34,14 +35,18 @@ class Pending:
 
 def pending_reminders(now: datetime, *, most: int | None = None) -> list[Pending]:
     """Soonest first. Of a series, only the next ring and any that is snoozed or waiting for an answer."""
-    found, has_next = [], set()
+    found, listed, rings_today = [], set(), set()
+    tomorrow = instant(local_day(now, current_user().zone) + DAY)
     for item in reminders_open().select_related("task")[: most and most * 4]:
         is_repeat = item.is_ring and item.occurrence_key and item.acknowledgment_status == Status.PENDING
-        if not (is_repeat and item.task_id in has_next):
+        if not (is_repeat and item.task_id in rings_today):
             found.append(Pending(item.title, item.due_at, item.priority, item.acknowledgment_status, item.task, item))
-        if item.is_ring and item.acknowledgment_status in (Status.PENDING, Status.SNOOZED):
-            has_next.add(item.task_id)
-    found += _next_of([task for task in _soonest_tasks()[: most or MOST_TASKS] if task.pk not in has_next], now)
+            listed.add((item.task_id, item.source_key))
+        # All of today's rings have items. A later item may have an earlier ring, with none, before it.
+        if item.is_ring and item.acknowledgment_status == Status.PENDING and now < item.due_at < tomorrow:
+            rings_today.add(item.task_id)
+    others = _next_of([task for task in _soonest_tasks()[: most or MOST_TASKS] if task.pk not in rings_today], now)
+    found += (one for one in others if one.task and one.ring and (one.task.pk, one.ring.key) not in listed)
     return sorted(found, key=lambda one: one.at)[:most]
 
 

@@ -70,6 +70,8 @@ def settle(occurrence: Occurrence, items: list[ScheduleItem], *, now: datetime) 
         _close(occurrence, Outcome.SKIPPED, now, actor=latest.answered_by if latest else "")
     elif following and following <= now:
         _close(occurrence, Outcome.MISSED, following)
+    elif _has_later_one_rung(occurrence):
+        _close(occurrence, Outcome.MISSED, now)
     elif is_still_asking:
         return following
     elif latest and latest.answered_at_utc and latest.answer in (Answer.SEEN, Answer.ACKNOWLEDGE):
@@ -80,6 +82,15 @@ def settle(occurrence: Occurrence, items: list[ScheduleItem], *, now: datetime) 
     else:
         _close(occurrence, Outcome.MISSED, now)
     return None
+
+
+def _has_later_one_rung(occurrence: Occurrence) -> bool:
+    """An edit can have a later occurrence ring at once, at a time before this one went out."""
+    if not (occurrence.key and occurrence.record and (rang_at := occurrence.record.rang_at_utc)):
+        return False
+    since = max([rang_at, *(said.at for said in occurrence.overrides.values() if said.at)])
+    later = occurrence.task.exceptions.filter(rang_at_utc__gt=since, due_at_utc__gt=occurrence.at_utc)
+    return later.exists()
 
 
 def _close(occurrence: Occurrence, outcome: Outcome, at: datetime, *, actor: str = "") -> None:

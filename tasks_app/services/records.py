@@ -97,7 +97,7 @@ def records_follow(task: Task, *, before: Task, now: datetime) -> None:
 
 def _follow_series(task: Task, before: Task, now: datetime) -> None:
     today = local_day(now, task.zone)
-    said_something = Q(due_at_utc=None) & (~Q(status=TaskStatus.TODO) | Q(moved_to__gt=""))
+    said_something = Q(due_at_utc=None) & (~Q(status=TaskStatus.TODO) | Q(moved_to__gt="") | Q(rings_until_utc__gt=now))
     todays_keys = _keys_on(before, today)
     first_key = str(today) if len(todays_keys) <= _MOST_MATCHED_A_DAY else to_key(now, task.zone)
     by_day: dict[date, dict[str, TaskOccurrence]] = defaultdict(dict, {today: {}})
@@ -162,7 +162,11 @@ def _freeze_if_history(row: TaskOccurrence, zone: tzinfo, now: datetime) -> None
 
 def _drop_if_gone(row: TaskOccurrence, task: Task, before: Task, now: datetime) -> None:
     if not _is_planned(task, row.key) and (_is_planned(before, row.key) or _is_after_the_end(task, row.key)):
-        row.delete()
+        at = last_instant(from_key(row.moved_to or row.key), task.zone)
+        if at <= now and row.rings_until_utc and row.rings_until_utc > now:
+            row.store(due_at_utc=at)  # It did take place, and its snoozed ring is still owed.
+        else:
+            row.delete()
     elif row.moved_to and _is_after_the_end(task, row.moved_to) and not _is_after_the_end(before, row.moved_to):
         row.store(updated_at_utc=now, **outcome_columns(Outcome.SKIPPED, now=now))
 
