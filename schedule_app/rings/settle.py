@@ -61,7 +61,12 @@ def settle(occurrence: Occurrence, items: list[ScheduleItem], *, now: datetime) 
     if any(ring.is_armed and not ring.has_rung and ring.at > now for ring in rings):
         return None
     asked_at = max(occurrence.at_utc, occurrence.record.rang_at_utc or occurrence.at_utc)
-    snoozes = (said.snoozed_at for said in occurrence.overrides.values() if said.snoozed_at)
+    was_moved_since = occurrence.record.rung and not any(ring.has_rung and not ring.is_moved for ring in rings)
+    if was_moved_since and (occurrence.record.armed_at_utc or asked_at) > asked_at:
+        asked_at = occurrence.at_utc  # It has been put back to a time before it rang.
+    snoozes = (
+        said.snoozed_at for said in occurrence.overrides.values() if said.snoozed_at and said.at and said.at > now
+    )
     following = next_due_after(occurrence, max([asked_at, *snoozes]))
     latest = max(items, key=lambda item: (item.due_at, item.pk), default=None)
     was_cancelled = not rings and bool(occurrence.overrides)

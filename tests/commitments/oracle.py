@@ -262,6 +262,14 @@ class Dose(Commitment):
         ]
         return [ring for ring in super().will_ring() if ring not in merged]
 
+    def move(self, one, to, now):
+        """Put back to before another that has come due, it has been overtaken, unless a snooze is still to ring."""
+        super().move(one, to, now)
+        is_overtaken = any(one.at < other.at and other.has_come_due and other.rang_for for other in self.occurrences)
+        if is_overtaken and not one.waiting:
+            one.has_come_due = True
+            self._miss(one)
+
     def _is_worth_ringing_late(self, one, now):
         is_recent = now - one.at <= RECENT or now.astimezone(self.zone).date() == one.at.astimezone(self.zone).date()
         is_overtaken = any(
