@@ -13,7 +13,7 @@ from amaya_site.jobs.wakeups import wake
 from amaya_site.times import DAY, instant, local_day
 from schedule_app.history import NEW_MISS
 from schedule_app.models import Answer, ScheduleItem
-from schedule_app.rings.derive import Ring
+from schedule_app.rings.derive import Ring, placement_key
 from schedule_app.rings.selectors import occurrence_rings
 from schedule_app.states import OPEN
 from tasks_app.models import Outcome, TaskOccurrence
@@ -60,10 +60,7 @@ def settle(occurrence: Occurrence, items: list[ScheduleItem], *, now: datetime) 
     rings = occurrence_rings(occurrence)
     if any(ring.is_armed and not ring.has_rung and ring.at > now for ring in rings):
         return None
-    asked_at = max(occurrence.at_utc, occurrence.record.rang_at_utc or occurrence.at_utc)
-    was_moved_since = occurrence.record.rung and not any(ring.has_rung and not ring.is_moved for ring in rings)
-    if was_moved_since and (occurrence.record.armed_at_utc or asked_at) > asked_at:
-        asked_at = occurrence.at_utc  # It has been put back to a time before it rang.
+    asked_at = _last_asked_at(occurrence, rings)
     snoozes = (
         said.snoozed_at for said in occurrence.overrides.values() if said.snoozed_at and said.at and said.at > now
     )
@@ -87,6 +84,15 @@ def settle(occurrence: Occurrence, items: list[ScheduleItem], *, now: datetime) 
     else:
         _close(occurrence, Outcome.MISSED, now)
     return None
+
+
+def _last_asked_at(occurrence: Occurrence, rings: list[Ring]) -> datetime:
+    """When it last rang, unless it has been moved or reopened since, which leaves only its present rings."""
+    record = occurrence.record
+    if record and record.rang_at_utc and record.rang_at_utc >= (record.armed_at_utc or record.rang_at_utc):
+        return max(occurrence.at_utc, record.rang_at_utc)
+    here = f"{placement_key(occurrence)}|"
+    return max([occurrence.at_utc, *(ring.at for ring in rings if ring.has_rung and ring.key.startswith(here))])
 
 
 def _has_later_one_rung(occurrence: Occurrence) -> bool:

@@ -42,6 +42,8 @@ def outcome_columns(outcome: Outcome, *, now: datetime, done_at: datetime | None
 
 def record_reschedule(row: TaskOccurrence, *, now: datetime) -> None:
     """In memory, for an occurrence that has been given a new time: it is open again, and has yet to come due."""
+    if row.status == STATUS_OF[Outcome.MISSED]:  # Any snooze ended with the miss.
+        row.ring_overrides = {key: said for key, said in row.ring_overrides.items() if not said.get("snoozed_at")}
     for name, value in (outcome_columns(Outcome.OPEN, now=now) | _NOT_YET_DUE).items():
         setattr(row, name, value)
     row.arm(now)
