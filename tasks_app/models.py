@@ -183,6 +183,14 @@ class Task(UserData):
     series_over_at_utc = models.DateTimeField(null=True, blank=True, editable=False)
     extra_dates = models.JSONField(_("extra dates"), default=list, blank=True)
 
+    is_medicine = models.BooleanField(_("medicine"), default=False)
+    nag_every_minutes = models.PositiveIntegerField(_("minutes between nags"), null=True, blank=True)
+    # The steps of a dose that changes (see tasks_app.courses).
+    taper = models.JSONField(_("taper"), default=list, blank=True)
+    # Past ones too (see tasks_app.pauses), and when the user is next told that one has ended or still goes on.
+    pauses = models.JSONField(default=list, blank=True, editable=False)
+    pause_notice_at_utc = models.DateTimeField(null=True, blank=True, editable=False, db_index=True)
+
     external_source = models.CharField(_("imported from"), max_length=100, blank=True)
     external_key = models.TextField(_("id at the source"), blank=True)
 
