@@ -10,6 +10,7 @@ from django.utils.translation import pgettext_lazy
 
 from amaya_site.accounts.base import ulid_primary_key
 from amaya_site.accounts.user_data import UserData
+from amaya_site.hours import validate_hours
 from amaya_site.times import When
 
 MAX_TITLE_CHARS = 500
@@ -98,6 +99,8 @@ class BuiltInList(models.TextChoices):
 class TaskList(UserData):
     task_list_id = ulid_primary_key()
     name = models.CharField(_("name"), max_length=MAX_NAME_CHARS, unique=True)
+    planned = models.BooleanField(_("planned"), null=True, blank=True)  # If unset, its name decides.
+    hours = models.JSONField(_("own hours"), default=dict, blank=True, validators=[validate_hours])
     updated_at_utc = models.DateTimeField(_("updated"), default=timezone.now)
 
     class Meta:
@@ -155,6 +158,7 @@ class Task(UserData):
     # The instants are always filled, so that one column sorts and filters. When only a day was given, the date
     # beside it is the truth, and the instant is that day's first second (a start) or last (an end, a deadline).
     is_fixed_time_event = models.BooleanField(_("fixed-time event"), default=False)
+    busy = models.BooleanField(_("takes the whole day"), default=False)  # Said of an all-day event.
     start_at_utc = models.DateTimeField(_("starts"), null=True, blank=True, db_index=True)
     start_date = models.DateField(_("first day"), null=True, blank=True)
     end_at_utc = models.DateTimeField(_("ends"), null=True, blank=True)

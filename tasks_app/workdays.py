@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from holidays import HolidayBase
 
 
+@lru_cache(maxsize=64)
 def country_of_zone(zone: str) -> str:
     """Where a time zone is, or nothing for one such as UTC."""
     rows = (line.split("\t") for line in files("tzdata.zoneinfo").joinpath("zone.tab").read_text("utf-8").splitlines())

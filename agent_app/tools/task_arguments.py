@@ -36,6 +36,7 @@ _PLAIN: dict[str, tuple[str, Any]] = {
     "recurrence_end_at": ("recurrence_end", None),
     "reminder_prompt": ("reminder_prompt", ""),
     "attachments": ("attachments", []),
+    "busy": ("busy", False),
     "timezone": ("pinned_zone", ""),
 }
 _LINKS = {"parent_task_id": "parent_task", "blocked_by_task_id": "blocked_by_task"}

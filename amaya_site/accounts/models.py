@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from amaya_site.accounts.base import ulid_primary_key
 from amaya_site.accounts.databases import DATABASE_FILE, user_folder
 from amaya_site.accounts.validators import validate_proactive_time, validate_zone
+from amaya_site.hours import validate_hours
 
 
 class Language(models.TextChoices):
@@ -54,6 +55,17 @@ class User(models.Model):
     default_hour = models.PositiveSmallIntegerField(_("default hour"), default=9, validators=[MaxValueValidator(23)])
     day_start = models.TimeField(_("planning hours start"), default=time(9))
     day_end = models.TimeField(_("planning hours end"), default=time(18))
+    # While it is empty, every day has the hours above.
+    work_hours = models.JSONField(_("work hours"), default=dict, blank=True, validators=[validate_hours])
+    max_planned_minutes = models.PositiveSmallIntegerField(
+        _("most planned minutes a day"),
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(30), MaxValueValidator(1440)],
+    )
+    event_buffer_minutes = models.PositiveSmallIntegerField(
+        _("minutes kept free around events"), default=0, validators=[MaxValueValidator(240)]
+    )
     dnd_start = models.TimeField(_("do not disturb from"), null=True, blank=True, default=time(23))
     dnd_end = models.TimeField(_("do not disturb until"), null=True, blank=True, default=time(7))
     city = models.CharField(_("home city"), max_length=100, blank=True)

@@ -39,6 +39,7 @@ class TaskFields(TypedDict, total=False):
     end: When | None  # As a date, the last day of the event.
     due: When | None
     is_fixed_time_event: bool  # Unless given, whether there is a start.
+    busy: bool  # An all-day event leaves no time for planned work.
     reminders: Sequence[When | timedelta]  # A timedelta is that long before; before midnight, for a date.
     notice: Sequence[timedelta]  # More `reminders`, which for a date count back from the user's default hour.
     has_default_reminder: bool
@@ -62,6 +63,7 @@ def details_apply(task: Task, fields: TaskFields) -> None:
     if "attachments" in fields:
         paths = (path if path in task.attachments else _checked_attachment(path) for path in fields["attachments"])
         task.attachments = list(dict.fromkeys(paths))
+    task.busy = fields.get("busy", task.busy)
     task.external_source = one_line(fields.get("external_source", task.external_source))
     task.external_key = storable(fields.get("external_key", task.external_key))
 
