@@ -15,6 +15,7 @@ from amaya_site.times import When
 
 MAX_TITLE_CHARS = 500
 MAX_NAME_CHARS = 100
+MAX_UNIT_CHARS = 20
 DENSE_RULE = "FREQ=MINUTELY"
 
 
@@ -327,6 +328,9 @@ class TaskOccurrence(UserData):
     decided_by = models.CharField(_("decided by"), max_length=40, blank=True)
     seen_at_utc = models.DateTimeField(_("seen"), null=True, blank=True)
     raised_at_utc = models.DateTimeField(null=True, blank=True)  # When a miss was first put to the user.
+    # How much of a habit was done this time, such as 5 km.
+    amount = models.DecimalField(max_digits=12, decimal_places=3, null=True, blank=True)
+    unit = models.CharField(max_length=MAX_UNIT_CHARS, blank=True, default="")
 
     # By ring key: what the user said about that ring (see tasks_app.overrides), and when it rang, in ISO 8601.
     ring_overrides = models.JSONField(default=dict, blank=True)
@@ -352,3 +356,51 @@ class TaskOccurrence(UserData):
         """In memory. A ring that the change has left in the past then falls back, rather than being dropped."""
         self.armed_at_utc = self.updated_at_utc = now
         self.rings_until_utc = max(now, self.rings_until_utc or now)
+
+
+class Stock(UserData):
+    """A count of what a task uses up. What is left is never stored: `tasks_app.stock` works it out."""
+
+    stock_id = ulid_primary_key()
+    task = models.OneToOneField(Task, models.CASCADE, related_name="stock", verbose_name=_("task"))
+    count = models.DecimalField(max_digits=12, decimal_places=3)  # As counted, plus what has been bought since.
+    counted_at_utc = models.DateTimeField()
+    per_occurrence = models.DecimalField(_("used each time"), max_digits=12, decimal_places=3, default=1)
+    # Each is [until when in ISO 8601, how much], oldest first, so that a new dose does not rewrite those taken.
+    earlier_amounts = models.JSONField(default=list, blank=True)
+    refill_days = models.PositiveSmallIntegerField(_("days of warning"), default=7)
+    updated_at_utc = models.DateTimeField(_("updated"), default=timezone.now)
+    warned_at_utc = models.DateTimeField(null=True, blank=True)
+    check_at_utc = models.DateTimeField(null=True, blank=True)  # When a warning may next be due.
+
+    class Meta:
+        verbose_name = _("stock")
+        verbose_name_plural = _("stocks")
+
+    @property
+    def title(self) -> str:
+        return self.task.title
+
+
+class Habit(UserData):
+    """A task's target of so many times a day or a week. Each time is a done occurrence of that task."""
+
+    class Per(models.TextChoices):
+        DAY = "day", pgettext_lazy("habit", "a day")
+        WEEK = "week", pgettext_lazy("habit", "a week")
+
+    habit_id = ulid_primary_key()
+    task = models.OneToOneField(Task, models.CASCADE, related_name="habit", verbose_name=_("task"))
+    times = models.PositiveSmallIntegerField(pgettext_lazy("habit", "times"), default=1)
+    per = models.CharField(pgettext_lazy("habit", "period"), max_length=4, choices=Per, default=Per.DAY)
+    unit = models.CharField(_("usual unit"), max_length=MAX_UNIT_CHARS, blank=True)
+    warned_at_utc = models.DateTimeField(null=True, blank=True)
+    check_at_utc = models.DateTimeField(null=True, blank=True)  # When a nudge may next be due.
+
+    class Meta:
+        verbose_name = _("habit")
+        verbose_name_plural = _("habits")
+
+    @property
+    def title(self) -> str:
+        return self.task.title

@@ -23,7 +23,18 @@ from amaya_site.accounts.scope import user_atomic, user_transaction
 from amaya_site.accounts.user_data import UserData
 from amaya_site.errors import Conflict, InvalidInput
 from amaya_site.events.services import event_record
-from tasks_app.models import STATUS_OF, Outcome, Task, TaskGroup, TaskList, TaskOccurrence, TaskReminder, TaskStatus
+from tasks_app.models import (
+    STATUS_OF,
+    Habit,
+    Outcome,
+    Stock,
+    Task,
+    TaskGroup,
+    TaskList,
+    TaskOccurrence,
+    TaskReminder,
+    TaskStatus,
+)
 from tasks_app.overrides import Override
 from tasks_app.services.fields import links_check
 from tasks_app.services.records import record_reschedule, records_arm_recent, records_ring_again
@@ -37,11 +48,11 @@ Snapshot = dict[str, Any] | None
 Change = list[dict[str, Any]]
 
 _MODELS: dict[str, type[UserData]] = {
-    model.__name__: model for model in (TaskList, TaskGroup, Task, TaskReminder, TaskOccurrence)
+    model.__name__: model for model in (TaskList, TaskGroup, Task, TaskReminder, Stock, Habit, TaskOccurrence)
 }
 # What Amaya keeps up by itself, so a change in it is no later edit.
 _BOOKKEEPING = {"updated_at_utc", "armed_at_utc", "recorded_since_utc", "seen_at_utc", "raised_at_utc"}
-_NEVER_UNDONE = {"rung", "rang_at_utc", "rings_until_utc"}  # What has rung has rung.
+_NEVER_UNDONE = {"rung", "rang_at_utc", "rings_until_utc", "warned_at_utc", "check_at_utc"}  # What has rung has rung.
 _OUTCOME_COLUMNS = {"status", "decided_at_utc", "decided_by", "due_at_utc"}
 _journals: ContextVar[tuple[dict[tuple[str, str], Snapshot], ...]] = ContextVar("task_journals", default=())
 
