@@ -9,7 +9,7 @@ import amaya_site.accounts.base
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("tasks_app", "0004_medicines"),
+        ("tasks_app", "0005_work_hours"),
     ]
 
     operations = [
