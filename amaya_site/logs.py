@@ -22,6 +22,7 @@ FILES_KEPT = 5
 _SHORTEST_SECRET = 6  # Blanking a placeholder key such as "k" would shred every line.
 _SECRET_SHAPES = re.compile(
     r"\d{5,}(?::|%3A)[\w-]{30,}|\bsk-[\w*-]{12,}|(?<=;base64,)[A-Za-z0-9+/=]+|(?<=://)[^/\s:@]*:[^/\s@]+(?=@)"
+    r"|\bamaya-[0-9a-f]{32}"  # An ntfy topic.
 )
 
 

@@ -9,5 +9,6 @@ urlpatterns = [
     # Named by a string, without include(), so that a monitor's requests never load the admin.
     path("admin/", ("amaya_site.console.urls", "admin", "admin")),
     path("", include("schedule_app.urls")),
+    path("", include("agent_app.bot.urls")),
     path("", include("agent_app.transfer.urls")),
 ]

@@ -1,10 +1,12 @@
 from datetime import datetime, timedelta
+from functools import partial
 
 from amaya_site import health
 from amaya_site.jobs.registry import Job, Limit, Queue, register
 from schedule_app import outbox
+from schedule_app.channels.sender import Sender, all_senders
 from schedule_app.models import Channel, ScheduleItem
-from schedule_app.reminders import ladder, sending, transitions
+from schedule_app.reminders import following, ladder, reach, sending, transitions
 from schedule_app.rings import cursors
 from tasks_app.models import PRIORITY_RANK
 
@@ -23,7 +25,7 @@ def _next_action() -> datetime | None:
     return min((at + timedelta(microseconds=PRIORITY_RANK[priority]) for at, priority in soonest if at), default=None)
 
 
-def _next_attempt(channel: Channel) -> datetime | None:
+def _next_attempt(channel: str) -> datetime | None:
     deliveries = sending.waiting_deliveries(channel).order_by("next_attempt_at_utc")
     return deliveries.values_list("next_attempt_at_utc", flat=True).first()
 
@@ -33,7 +35,7 @@ def _awake_since() -> datetime | None:
     return started.at if started else None
 
 
-def _send(channel: Channel, send: sending.Send, awake_since: datetime | None) -> None:
+def _send(channel: str, send: sending.Send, awake_since: datetime | None) -> None:
     for _ in range(_MESSAGES_PER_RUN):
         if not (sending.send_next(channel, send, awake_since=awake_since) and _next_attempt(channel)):
             return
@@ -49,6 +51,21 @@ def _run_reminders(now: datetime) -> None:
     _send(Channel.TELEGRAM, sending.by_telegram, awake_since)
 
 
+def _sender_job(sender: Sender) -> Job:
+    """Each has a job and a limit of its own, so that a hung service holds up no other channel."""
+
+    def next_due(now: datetime) -> datetime | None:
+        times = [_next_attempt(sender.name), reach.trial_due(sender), following.next_due(sender)]
+        return min(filter(None, times), default=None)
+
+    def run(now: datetime) -> None:
+        _send(sender.name, partial(sending.by_sender, sender), _awake_since())
+        reach.trial_send(sender)
+        following.follow_next(sender, now=now)
+
+    return Job(sender.name, Queue.REMINDERS, next_due, run, limit=Limit(sender.name, sender.workers))
+
+
 register(
     Job(
         cursors.JOB,
@@ -58,15 +75,8 @@ register(
     )
 )
 register(Job(transitions.JOB, Queue.REMINDERS, _next_reminder, _run_reminders))
-register(
-    Job(
-        ladder.EMAIL_JOB,
-        Queue.REMINDERS,
-        next_due=lambda now: _next_attempt(Channel.EMAIL),
-        run=lambda now: _send(Channel.EMAIL, sending.by_email, _awake_since()),
-        limit=Limit("email", workers=2),  # So that a hung mail server never holds up Telegram.
-    )
-)
+for _sender in all_senders().values():
+    register(_sender_job(_sender))
 register(
     Job(outbox.JOB, Queue.REMINDERS, outbox.next_due, lambda now: outbox.flush(), limit=Limit("outbox", workers=2))
 )

@@ -5,9 +5,12 @@ from typing import Any
 
 from django.dispatch import receiver
 
+from amaya_site.accounts.scope import current_user
 from amaya_site.accounts.signals import settings_changed
+from schedule_app import outbox
 from schedule_app.models import Answer, Ending, Origin, ScheduleItem
 from schedule_app.reminders.items import item_answer, item_cancel, item_reopen, messages_close
+from schedule_app.reminders.reach import push_setup
 from schedule_app.rings import cursors
 from schedule_app.states import AWAITING_ANSWER, OPEN, Status
 from tasks_app.models import DENSE_RULE, Task, TaskStatus
@@ -52,6 +55,12 @@ def follow_settings(*, previous: dict[str, Any], now: datetime, **kwargs: Any) -
         if "timezone" in previous:  # Those have just been reconciled, and a second pass is costly.
             items = items.exclude(task__is_zone_pinned=False, task__recurrence_rule__contains=DENSE_RULE)
         cursors.tasks_reconcile(list(set(items.values_list("task", flat=True))), now=now)
+
+
+@receiver(settings_changed)
+def explain_push(*, previous: dict[str, Any], **kwargs: Any) -> None:
+    if "push" in previous and current_user().push:
+        outbox.post(push_setup())
 
 
 def _close_with_task(item: ScheduleItem, now: datetime) -> None:

@@ -68,7 +68,7 @@ class Medium(Enum):
 
 HIGH_PRIORITY_REPEATS = 3
 
-# What is sent at each step after the first send. Silence after the last step ends in `ignored`.
+# The standard ladder: what is sent at each step after the first send. Silence after the last step ends in `ignored`.
 LADDER: dict[Priority, list[set[Medium]]] = {
     Priority.HIGH: [{Medium.CHAT, Medium.EMAIL}] * (1 + HIGH_PRIORITY_REPEATS),
     Priority.MEDIUM: [{Medium.EMAIL}],

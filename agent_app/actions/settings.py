@@ -14,6 +14,7 @@ from amaya_site.accounts.services import settings_update
 from amaya_site.errors import Conflict
 from amaya_site.text import shorten, when_text
 from schedule_app.channels.markup import bold, escape
+from schedule_app.reminders.steps import OWN_STEPS, ladder_lines, read_steps
 from schedule_app.rings.pending import pending_reminders
 from schedule_app.states import Status
 
@@ -22,12 +23,17 @@ _SHOWN_AS = {"language_is_fixed": "language", "latitude": "city", "longitude": "
 
 def settings_apply(action: Action, changes: dict[str, Any]) -> None:
     """Changes settings and issues the receipt."""
+    for name in OWN_STEPS.values():
+        if changes.get(name):
+            read_steps(changes[name])
     if previous := settings_update(changes=changes, now=action.now):
         after = {name: getattr(current_user(), name) for name in previous}
         shown = dict.fromkeys(_SHOWN_AS.get(name, name) for name in previous)
         lines = [setting_line(name) for name in shown]
         if previous.keys() & {"timezone", "default_hour"}:
             lines += _next_ring_lines(action.now)
+        if previous.keys() & {"push", "ladder", *OWN_STEPS.values()}:
+            lines += map(escape, ladder_lines())
         data = jsonable({"before": previous, "after": after})
         receipt_issue(
             action, "\n".join([escape(_("⚙️ Settings changed")), *lines]), undo=restore_settings, undo_data=data
@@ -47,6 +53,8 @@ def setting_line(name: str) -> str:
     value = getattr(user, f"get_{name}_display", lambda: jsonable(getattr(user, name)))()
     if name == "city" and not value and user.latitude is not None:
         value = f"📍 {user.latitude}, {user.longitude}"
+    if isinstance(value, bool):
+        value = _("on") if value else "off"
     shown = {None: _("off"), "off": _("off"), "auto": _("automatic"), "": _("not set")}.get(value, value)
     label = str(User._meta.get_field(name).verbose_name)  # type: ignore[union-attr]
     return f"{escape(label[0].upper() + label[1:])}: {bold(shown)}"

@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 from django.http import HttpResponse
 from django.utils import timezone
+from django.utils.html import format_html_join
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget, UnfoldBooleanSwitchWidget
 
@@ -17,12 +18,18 @@ from amaya_site.console.fields import ClockInput
 from amaya_site.console.menu import Menu, Section
 from amaya_site.console.pages import FormPage, in_users_language
 from amaya_site.console.site import site
+from amaya_site.errors import InvalidInput
+from schedule_app.channels.sender import all_senders
+from schedule_app.reminders import reach
+from schedule_app.reminders.steps import ladder_lines
 
+_LADDER = _("When you do not answer")
 _SETTINGS = {
     _("About you"): ["name", "email", "timezone", "city", "country"],
     _("How Amaya talks"): ["language", "language_is_fixed", "language_style"],
     _("Your hours"): ["default_hour", "day_start", "day_end", "dnd_start", "dnd_end"],
     _("When Amaya writes first"): ["morning_time", "follow_up_time", "nudge_time", "evening_time"],
+    _LADDER: ["ladder", "ladder_high", "ladder_medium", "ladder_low", "push"],
 }
 
 
@@ -32,16 +39,46 @@ class SettingsForm(forms.ModelForm):
         fields = [name for names in _SETTINGS.values() for name in names]
         widgets = {
             **dict.fromkeys(fields, UnfoldAdminTextInputWidget),
-            **dict.fromkeys(["language", "language_style"], UnfoldAdminSelectWidget),
+            **dict.fromkeys(["language", "language_style", "ladder"], UnfoldAdminSelectWidget),
             **dict.fromkeys(["day_start", "day_end", "dnd_start", "dnd_end"], ClockInput),
-            "language_is_fixed": UnfoldBooleanSwitchWidget,
+            **dict.fromkeys(["language_is_fixed", "push"], UnfoldBooleanSwitchWidget),
         }
         help_texts = {
             "email": _("Where an unanswered reminder goes next."),
             "default_hour": _("The hour meant by a date with no time, from 0 to 23."),
             "dnd_end": _("Do-not-disturb never holds back a reminder."),
             "morning_time": _("Use a time such as 08:30, or auto, or off."),
+            "ladder_high": _("Write each step as minutes and channels, like this: 0 chat, 5 chat+email, 3 push x3"),
+            "push": _("Amaya sends the steps for your phone to your chat."),
         }
+
+    def __init__(self, *args: Any, by_owner: bool = False, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.by_owner = by_owner
+        self.fields["ladder"].required = False
+        self.fields["ladder"].help_text = format_html_join("", "{}<br>", ((line,) for line in ladder_lines()))
+        self.senders = {
+            f"address_{name}": sender
+            for name, sender in all_senders().items()
+            if sender.address_label and sender.is_installed() and (by_owner or not sender.owner_only)
+        }
+        for name, sender in self.senders.items():  # An address is a secret, so it is never shown again.
+            hint = _("One is saved. Enter another to replace it, or a dash to remove it.") if sender.address else ""
+            self.fields[name] = forms.CharField(
+                label=sender.address_label, help_text=hint, required=False, widget=UnfoldAdminTextInputWidget
+            )
+
+    def clean(self) -> dict[str, Any] | None:
+        for name, sender in self.senders.items():
+            try:
+                if (address := self.cleaned_data.get(name)) and address != "-":
+                    reach.address_clean(sender, address, by_owner=self.by_owner)
+            except InvalidInput as error:
+                self.add_error(name, str(error))
+        return super().clean()
+
+    def clean_ladder(self) -> str:
+        return self.cleaned_data["ladder"] or self.instance.ladder
 
     def clean_timezone(self) -> str:
         return find_zone(self.cleaned_data["timezone"]) or self.cleaned_data["timezone"]
@@ -59,14 +96,24 @@ class SettingsPage(FormPage):
 
     def get_form_kwargs(self) -> dict[str, Any]:
         # A copy, because a form writes on its instance even what it then refuses.
-        return super().get_form_kwargs() | {"instance": User.objects.get(pk=current_user().pk)}
+        return super().get_form_kwargs() | {
+            "instance": User.objects.get(pk=current_user().pk),
+            "by_owner": getattr(self.request.user, "is_superuser", False),
+        }
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         context = super().get_context_data(**context)
-        groups = [(title, [context["form"][name] for name in names]) for title, names in _SETTINGS.items()]
+        form = context["form"]
+        named = _SETTINGS | {_LADDER: [*_SETTINGS[_LADDER], *form.senders]}
+        groups = [(title, [form[name] for name in names]) for title, names in named.items()]
         return context | {"groups": groups}
 
     def submit(self, form: forms.BaseForm) -> HttpResponse:
+        assert isinstance(form, SettingsForm)
+        now, changes = timezone.now(), {name: form.cleaned_data[name] for name in form.changed_data}
         with in_users_language(self.request):
-            settings_apply(Action(timezone.now()), {name: form.cleaned_data[name] for name in form.changed_data})
+            for name, sender in form.senders.items():
+                if address := changes.pop(name, ""):
+                    reach.address_set(sender, "" if address == "-" else address, by_owner=form.by_owner, now=now)
+            settings_apply(Action(now), changes)
         return self.done(_("Saved."))

@@ -14,6 +14,7 @@ from agent_app.llm.base import Media
 from agent_app.llm.untrusted import as_data, defused, system_note
 from agent_app.models import InboxEntry
 from amaya_site.errors import NotFound
+from amaya_site.logs import redact
 from amaya_site.text import shorten
 from schedule_app.models import Delivery
 from schedule_app.reminders.selectors import bundle_deliveries, message_deliveries
@@ -100,7 +101,8 @@ def _edit_lines(incoming: Incoming) -> Iterator[str]:
 def _quote_lines(incoming: Incoming) -> Iterator[str]:
     reminders = reminders_replied_to(incoming)
     if incoming.quoted:
-        yield as_data(shorten(incoming.quoted, QUOTE_CHARS), source="the message that this replies to")
+        quoted = redact(incoming.quoted)  # It may be the message that holds their push topic.
+        yield as_data(shorten(quoted, QUOTE_CHARS), source="the message that this replies to")
     if reminders:
         yield system_note(f"That is a reminder: schedule_item_id={', '.join(sent.item_id for sent in reminders)}")
     if upload := _quoted_upload(incoming):

@@ -16,6 +16,7 @@ from agent_app.toolkit.registry import Group, NeedsApproval, tool
 from amaya_site.accounts.scope import current_user
 from amaya_site.errors import InvalidInput
 from amaya_site.text import one_line
+from schedule_app.reminders.steps import OWN_STEPS
 
 _LANGUAGES = {"chinese": "zh-hans", "中文": "zh-hans", "english": "en", "英文": "en"}
 
@@ -46,12 +47,20 @@ class Settings:
     follow_up_time: str
     nudge_time: str
     evening_time: str
+    push: bool = False
+    ladder: str = "standard"
+    ladder_high: str = ""
+    ladder_medium: str = ""
+    ladder_low: str = ""
 
 
 SETTING_NAMES = [field.name for field in fields(Settings)]
 
 
-@tool(writes=True, group=Group("settings", "time zone, email, language, style, city, hours, quiet time, greetings"))
+@tool(
+    writes=True,
+    group=Group("settings", "time zone, email, language, style, city, hours, quiet time, greetings, push, ladder"),
+)
 def update_settings(
     action: Action,
     timezone: Annotated[Text | None, doc("IANA name")] = None,
@@ -69,6 +78,11 @@ def update_settings(
     follow_up_time: ProactiveTime | None = None,
     nudge_time: ProactiveTime | None = None,
     evening_time: ProactiveTime | None = None,
+    push: bool | None = None,
+    ladder: Annotated[Literal["gentle", "standard", "must_wake"] | None, BeforeValidator(lowercase)] = None,
+    ladder_high: Annotated[Text | None, doc("Own steps, in minutes apart: 0 chat, 5 chat+email, 3 push x3")] = None,
+    ladder_medium: Text | None = None,
+    ladder_low: Text | None = None,
 ) -> Settings:
     """Change settings, or read them with no arguments. Times are HH:MM. day_*: planning hours. dnd_*: do not disturb,
     or off. *_time: when you start that conversation, or auto, or off."""
@@ -77,6 +91,8 @@ def update_settings(
         _ask_about_email(email)
     if "off" in (dnd_start, dnd_end):
         changes |= {"dnd_start": None, "dnd_end": None}
+    if ladder:
+        changes = dict.fromkeys(OWN_STEPS.values(), "") | changes
     if language:
         changes |= {
             "language_is_fixed": language != "auto",

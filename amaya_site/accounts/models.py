@@ -24,6 +24,12 @@ class LanguageStyle(models.TextChoices):
     FORMAL = "formal", _("Formal")
 
 
+class LadderPreset(models.TextChoices):
+    GENTLE = "gentle", _("Gentle")
+    STANDARD = "standard", _("Standard")
+    MUST_WAKE = "must_wake", _("Must wake me")
+
+
 def default_zone() -> str:
     return settings.DEFAULT_USER_TIME_ZONE
 
@@ -86,6 +92,12 @@ class User(models.Model):
     evening_time = models.CharField(
         _("evening review"), max_length=5, default="auto", validators=[validate_proactive_time]
     )
+    push = models.BooleanField(_("push notifications"), default=False)
+    ladder = models.CharField(_("reminder ladder"), max_length=9, choices=LadderPreset, default=LadderPreset.STANDARD)
+    # Each replaces the preset for one priority. schedule_app.reminders.steps reads them.
+    ladder_high = models.CharField(_("own steps for High"), max_length=300, blank=True, default="")
+    ladder_medium = models.CharField(_("own steps for Medium"), max_length=300, blank=True, default="")
+    ladder_low = models.CharField(_("own steps for Low"), max_length=300, blank=True, default="")
 
     class Meta:
         verbose_name = _("user")

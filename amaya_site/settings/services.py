@@ -71,6 +71,11 @@ EMAIL_TIMEOUT = 15
 # QQ and 163 refuse mail whose sender is not the login.
 DEFAULT_FROM_EMAIL = env.text("EMAIL_FROM", EMAIL_HOST_USER if "@" in EMAIL_HOST_USER else "amaya@localhost")
 
+NTFY_URL = env.url("NTFY_URL")
+NTFY_TOKEN = _key("NTFY_TOKEN")
+PUSHOVER_TOKEN = _key("PUSHOVER_TOKEN")
+PUSHOVER_API_URL = env.url("PUSHOVER_API_URL", "https://api.pushover.net")
+
 WEATHER_API_URL = env.url("WEATHER_API_URL", "https://api.open-meteo.com")
 GEOCODING_API_URL = env.url("GEOCODING_API_URL", "https://geocoding-api.open-meteo.com")
 SEARXNG_URL = env.url("SEARXNG_URL")
@@ -86,4 +91,6 @@ SECRETS = [
     EMBEDDING_API_KEY,
     EMAIL_HOST_PASSWORD,
     HEARTBEAT_URL,
+    NTFY_TOKEN,
+    PUSHOVER_TOKEN,
 ]

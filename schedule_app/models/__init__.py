@@ -1,13 +1,25 @@
 """Schedule items and their deliveries, the outbox, and the reconciler's cursors."""
 
+from schedule_app.models.channels import ChannelState
 from schedule_app.models.contacts import Contact, ContactMessage
 from schedule_app.models.cursor import RingCursor
 from schedule_app.models.outbox import OutboxMessage
-from schedule_app.models.reminders import Answer, Channel, Delivery, Ending, Origin, ScheduleItem
+from schedule_app.models.reminders import (
+    CHATS,
+    Answer,
+    Channel,
+    Delivery,
+    Ending,
+    Origin,
+    ScheduleItem,
+    channel_choices,
+)
 
 __all__ = [
+    "CHATS",
     "Answer",
     "Channel",
+    "ChannelState",
     "Contact",
     "ContactMessage",
     "Delivery",
@@ -16,4 +28,5 @@ __all__ = [
     "OutboxMessage",
     "RingCursor",
     "ScheduleItem",
+    "channel_choices",
 ]

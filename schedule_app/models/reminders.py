@@ -1,4 +1,5 @@
 from datetime import datetime
+from typing import Any
 
 from django.db import models
 from django.utils import timezone
@@ -14,6 +15,16 @@ class Channel(models.TextChoices):
     TELEGRAM = "telegram", _("Telegram")
     EMAIL = "email", _("Email")
     TERMINAL = "terminal", _("Terminal")
+
+
+CHATS = (Channel.TELEGRAM, Channel.TERMINAL)
+
+
+def channel_choices() -> list[tuple[str, Any]]:
+    """A function, so that a new channel needs no migration."""
+    from schedule_app.channels.sender import all_senders  # Senders use these models.
+
+    return list((dict(Channel.choices) | {name: one.label for name, one in all_senders().items()}).items())
 
 
 class Origin(models.TextChoices):
@@ -80,6 +91,7 @@ class ScheduleItem(UserData):
     # Snoozing or moving starts a new round, which makes the buttons of earlier ones stale.
     round = models.PositiveIntegerField(default=0)
     step = models.PositiveSmallIntegerField(default=0)  # 0 is the first send; each escalation adds one.
+    ladder = models.JSONField(default=dict, blank=True)  # The steps that this round began with, under its priority.
     # When the scheduler next has to act. Empty while a send is under way, and once the item is closed.
     next_action_at_utc = models.DateTimeField(null=True, blank=True, db_index=True)
     was_missed = models.BooleanField(default=False)  # Its first send came after downtime or an outage.
@@ -123,7 +135,7 @@ class Delivery(UserData):
     item = models.ForeignKey(ScheduleItem, models.CASCADE, related_name="deliveries")
     round = models.PositiveIntegerField()
     step = models.PositiveSmallIntegerField(_("step"))
-    channel = models.CharField(_("channel"), max_length=8, choices=Channel)
+    channel = models.CharField(_("channel"), max_length=20, choices=channel_choices)
     state = models.CharField(_("state"), max_length=7, choices=State, default=State.PENDING)
     created_at_utc = models.DateTimeField(_("created"))
     next_attempt_at_utc = models.DateTimeField()
@@ -134,6 +146,8 @@ class Delivery(UserData):
     # Deliveries that went out as one message, a digest, share the id of the first. Buttons carry it.
     bundle_id = models.CharField(max_length=26, blank=True, db_index=True)
     message_id = models.BigIntegerField(null=True, blank=True, db_index=True)
+    receipt = models.CharField(max_length=100, blank=True, default="")  # A push service's name for the message.
+    follow_up_at_utc = models.DateTimeField(null=True, blank=True, db_index=True)  # When to poll or withdraw it.
 
     class Meta:
         verbose_name = _("delivery")

@@ -6,6 +6,8 @@ They do not ask whose wish a change is. What people do goes through `services`, 
 from datetime import datetime
 from typing import Any
 
+from django.utils import timezone
+
 from amaya_site.accounts.scope import current_actor
 from amaya_site.jobs.wakeups import wake
 from schedule_app import outbox
@@ -84,11 +86,14 @@ def may_have_arrived(item: ScheduleItem) -> bool:
 
 
 def messages_close(item: ScheduleItem, *, round: int | None = None) -> None:
-    """Drops the sends still to come, and redraws those already in the chat."""
+    """Drops the sends still to come, redraws those already in the chat, and has pushes withdrawn."""
     deliveries = list(item.deliveries.filter(round=item.round if round is None else round).order_by("-step"))
     for delivery in deliveries:
         if delivery.state == Delivery.State.PENDING:
             delivery.store(state=Delivery.State.DROPPED)
+        elif delivery.receipt:
+            delivery.store(follow_up_at_utc=timezone.now())
+            wake(delivery.channel)
     for delivery in deliveries:
         if delivery.channel == Channel.TELEGRAM and delivery.message_id:
             outbox.edit(delivery.message_id, bundle_message(bundle_deliveries(delivery.bundle_id)))

@@ -1,17 +1,18 @@
 """What the passing of time does to reminders, and which channels carry each step."""
 
 import logging
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from amaya_site.accounts.scope import user_transaction
 from amaya_site.jobs.wakeups import wake
-from schedule_app.channels.email import email_is_set_up
 from schedule_app.channels.routing import home_channel
 from schedule_app.channels.terminal import terminal_is_open
 from schedule_app.history import NEW_MISS
-from schedule_app.models import Channel, Delivery, ScheduleItem
+from schedule_app.models import CHATS, Channel, Delivery, ScheduleItem
+from schedule_app.reminders.steps import CHAT, EMAIL, PUSH, ladder_to_keep, next_step, senders_for, steps_of
 from schedule_app.reminders.transitions import JOB, new_round, record, start_waiting_for_answer, transition
-from schedule_app.states import Medium, Status, Trigger, escalation_after
+from schedule_app.states import Status, Trigger
 from tasks_app.models import Task
 from tasks_app.signals import task_changed
 
@@ -38,15 +39,15 @@ def reminders_advance(*, now: datetime, awake_since: datetime | None = None) -> 
 
 
 def _begin(item: ScheduleItem, now: datetime) -> None:
-    item.store(next_action_at_utc=None)
-    _open_deliveries(item, {Medium.EMAIL if item.channel == Channel.EMAIL else Medium.CHAT}, now)
+    item.store(next_action_at_utc=None, ladder=ladder_to_keep(item))
+    _open_deliveries(item, steps_of(item)[0].media, now)
 
 
 def _escalate(item: ScheduleItem, now: datetime) -> None:
-    if media := escalation_after(item.priority, item.step):
+    if step := next_step(item):
         transition(item, Trigger.ESCALATE, step=item.step + 1, retry_count=item.step)
         record("reminder_escalated", item, now=now, step=item.step)
-        _open_deliveries(item, media, now)
+        _open_deliveries(item, step.media, now)
     else:
         transition(item, Trigger.GIVE_UP)
         record("reminder_unanswered", item, now=now)
@@ -56,18 +57,22 @@ def _escalate(item: ScheduleItem, now: datetime) -> None:
             task_changed.send(sender=Task, task_ids=[item.task_id], now=now, deleting=False)  # It may now be missed.
 
 
-def _open_deliveries(item: ScheduleItem, media: set[Medium], now: datetime) -> None:
-    channels: set[Channel] = set()
-    if Medium.CHAT in media or not email_is_set_up():
-        channels |= {home_channel(), Channel.TERMINAL} if terminal_is_open() else {home_channel()}
-    nobody_is_looking = channels == {Channel.TERMINAL} and not terminal_is_open()
-    if email_is_set_up() and (Medium.EMAIL in media or nobody_is_looking):
-        channels.add(Channel.EMAIL)
-    for channel in channels:
+def _open_deliveries(item: ScheduleItem, media: Sequence[str], now: datetime) -> None:
+    """The chat stands in when none of the step's channels is set up."""
+    channels = _carriers(media)
+    if CHAT in media or not channels:
+        chats = {home_channel(), Channel.TERMINAL} if terminal_is_open() else {home_channel()}
+        nobody_is_looking = chats == {Channel.TERMINAL} and not terminal_is_open()
+        channels |= chats | (_carriers([EMAIL, PUSH]) if nobody_is_looking else set())
+    for channel in sorted(channels):
         _open_delivery(item, channel, now)
 
 
-def _open_delivery(item: ScheduleItem, channel: Channel, now: datetime) -> None:
+def _carriers(media: Sequence[str]) -> set[str]:
+    return {sender.name for medium in media for sender in senders_for(medium)}
+
+
+def _open_delivery(item: ScheduleItem, channel: str, now: datetime) -> None:
     """Does nothing if this step has already used `channel`."""
     earlier = list(item.deliveries.filter(round=item.round, channel=channel))
     if any(delivery.step == item.step for delivery in earlier):
@@ -78,11 +83,11 @@ def _open_delivery(item: ScheduleItem, channel: Channel, now: datetime) -> None:
     item.deliveries.create(
         round=item.round, step=item.step, channel=channel, created_at_utc=now, next_attempt_at_utc=now
     )
-    wake(EMAIL_JOB if channel == Channel.EMAIL else JOB)
+    wake(JOB if channel in CHATS else channel)
 
 
 def fall_back(delivery: Delivery, *, now: datetime) -> None:
-    """Lets the other medium carry a step that is failing, and settles the step if nothing is left to try."""
+    """Lets other channels carry a step that is failing, and settles the step if nothing is left to try."""
     item = delivery.item
     is_current = (delivery.round, delivery.step) == (item.round, item.step)
     if not is_current or item.acknowledgment_status not in (Status.PENDING, Status.SENT, Status.ESCALATED):
@@ -90,10 +95,8 @@ def fall_back(delivery: Delivery, *, now: datetime) -> None:
     this_step = item.deliveries.filter(round=item.round, step=item.step)
     if this_step.filter(state=Delivery.State.SENT).exists():
         return
-    if delivery.channel == Channel.EMAIL:
-        _open_delivery(item, home_channel(), now)
-    elif email_is_set_up():
-        _open_delivery(item, Channel.EMAIL, now)
+    for channel in _carriers([EMAIL, PUSH]) if delivery.channel in CHATS else [home_channel()]:
+        _open_delivery(item, channel, now)
     if this_step.filter(state=Delivery.State.PENDING).exists():
         return
     if item.step:

@@ -5,7 +5,7 @@ from django.db.models.functions import Coalesce
 from django.utils.translation import gettext as _
 
 from amaya_site.errors import NotFound
-from schedule_app.models import Channel, Delivery, ScheduleItem
+from schedule_app.models import CHATS, Channel, Delivery, ScheduleItem
 from schedule_app.states import AWAITING_ANSWER, OPEN, Status
 from tasks_app.models import PRIORITY_RANK
 
@@ -60,6 +60,6 @@ def message_deliveries(message_id: int) -> list[Delivery]:
 
 
 def last_shown_delivery(*, before: datetime | None = None) -> Delivery | None:
-    shown = Delivery.objects.filter(sent_at_utc__isnull=False).exclude(channel=Channel.EMAIL)
+    shown = Delivery.objects.filter(sent_at_utc__isnull=False, channel__in=CHATS)
     shown = shown.filter(sent_at_utc__lte=before) if before else shown
     return shown.order_by("-sent_at_utc", "-pk").first()

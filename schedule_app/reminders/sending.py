@@ -13,14 +13,17 @@ from amaya_site.logs import preview
 from schedule_app import outbox
 from schedule_app.channels import markup, pacing
 from schedule_app.channels.base import ChannelError
-from schedule_app.channels.email import send_email
 from schedule_app.channels.recording import record_persistently
 from schedule_app.channels.routing import telegram_chat
-from schedule_app.models import Channel, Delivery
+from schedule_app.channels.sender import Sender, all_senders
+from schedule_app.models import CHATS, Channel, Delivery
+from schedule_app.reminders import reach
 from schedule_app.reminders.ladder import fall_back
-from schedule_app.reminders.messages import bundle_email, bundle_message, can_be_answered, digest_line
+from schedule_app.reminders.messages import bundle_message, can_be_answered, digest_line
+from schedule_app.reminders.notes import bundle_note
 from schedule_app.reminders.selectors import bundle_deliveries, urgency
 from schedule_app.reminders.signals import reminder_shown
+from schedule_app.reminders.steps import senders_for
 from schedule_app.reminders.transitions import record, start_waiting_for_answer
 
 logger = logging.getLogger(__name__)
@@ -32,14 +35,15 @@ TELEGRAM_PATIENCE_SECONDS = 60  # How long Telegram may fail before email steps 
 GIVE_UP_AFTER = timedelta(days=1)
 _FEWEST_ATTEMPTS = 10  # Downtime or a jump of the clock alone must not use up a delivery's day.
 
-Send = Callable[[Sequence[Delivery]], int | None]
+# Returns the id of a chat's message, or a push service's receipt.
+Send = Callable[[Sequence[Delivery]], int | str | None]
 
 
-def waiting_deliveries(channel: Channel) -> QuerySet[Delivery]:
+def waiting_deliveries(channel: str) -> QuerySet[Delivery]:
     return Delivery.objects.filter(state=Delivery.State.PENDING, channel=channel)
 
 
-def send_next(channel: Channel, send: Send, *, awake_since: datetime | None) -> bool:
+def send_next(channel: str, send: Send, *, awake_since: datetime | None) -> bool:
     """Sends the most urgent message that is due, and returns whether it got through.
 
     Whatever was due before `awake_since` was missed, and says so.
@@ -48,7 +52,7 @@ def send_next(channel: Channel, send: Send, *, awake_since: datetime | None) -> 
     if not bundle:
         return False
     try:
-        message_id = send(bundle)
+        handle = send(bundle)
     except ChannelError as error:
         _mark_failed(bundle, error, now=timezone.now())
         return False
@@ -57,7 +61,7 @@ def send_next(channel: Channel, send: Send, *, awake_since: datetime | None) -> 
         _mark_failed(bundle, ChannelError(f"Internal error: {type(error).__name__}"), now=timezone.now())
         return False
     sent_at = timezone.now()
-    record_persistently(lambda: _mark_sent(bundle, message_id, now=sent_at))
+    record_persistently(lambda: _mark_sent(bundle, handle, now=sent_at))
     return True
 
 
@@ -66,14 +70,21 @@ def by_telegram(bundle: Sequence[Delivery]) -> int | None:
 
 
 def by_email(bundle: Sequence[Delivery]) -> None:
-    first = bundle[0]
-    thread_start = first.item.deliveries.filter(channel=Channel.EMAIL, state=Delivery.State.SENT).order_by("pk").first()
-    subject, body = bundle_email(bundle)
-    send_email(subject=subject, body=body, message_key=first.pk, thread_key=(thread_start or first).bundle_id)
+    by_sender(all_senders()[Channel.EMAIL], bundle)
+
+
+def by_sender(sender: Sender, bundle: Sequence[Delivery]) -> str | None:
+    if not senders_for(sender.name):
+        raise ChannelError(f"{sender.label} is not set up", permanent=True)
+    try:
+        return sender.send(bundle_note(bundle, sender))
+    except ChannelError as error:
+        cause = reach.cause_of(error, sender)
+        raise ChannelError(cause, permanent=error.permanent, retry_after=error.retry_after) from None
 
 
 @user_transaction
-def _claim(channel: Channel, *, now: datetime, awake_since: datetime | None) -> list[Delivery]:
+def _claim(channel: str, *, now: datetime, awake_since: datetime | None) -> list[Delivery]:
     waiting = waiting_deliveries(channel).filter(next_attempt_at_utc__lte=now)
     due = sorted(waiting.select_related("item"), key=lambda delivery: urgency(delivery.item))
     if not due:
@@ -112,7 +123,8 @@ def _next_bundle(due: list[Delivery]) -> list[Delivery]:
 
 
 @user_transaction
-def _mark_sent(bundle: Sequence[Delivery], message_id: int | None, *, now: datetime) -> None:
+def _mark_sent(bundle: Sequence[Delivery], handle: int | str | None, *, now: datetime) -> None:
+    message_id = handle if isinstance(handle, int) else None
     first, shown = bundle[0], bundle_message(bundle)
     stored = bundle_deliveries(first.bundle_id)
     for delivery in stored:
@@ -125,15 +137,45 @@ def _mark_sent(bundle: Sequence[Delivery], message_id: int | None, *, now: datet
         record("reminder_sent", item, now=now, channel=delivery.channel, step=delivery.step)
     if message_id and stored and not all(map(can_be_answered, stored)):  # It was closed while on its way.
         outbox.edit(message_id, bundle_message(stored))
-    if first.channel != Channel.EMAIL:
+    if message_id:
+        _remove_earlier_messages(stored)
+    if sender := all_senders().get(first.channel):
+        reach.success_note(sender)
+        if handle:
+            _follow(stored, str(handle), now=now)
+    else:
         reminder_shown.send(sender=Delivery, text=markup.plain_text(shown.html), bundle_id=first.bundle_id, now=now)
+
+
+def _remove_earlier_messages(bundle: Sequence[Delivery]) -> None:
+    """A repeat is a new message so that it sounds. A digest stays unless all of it has been repeated."""
+    repeated = {delivery.item_id for delivery in bundle}
+    for delivery in (one for one in bundle if one.step):
+        earlier = delivery.item.deliveries.filter(round=delivery.round, step__lt=delivery.step)
+        for message_id in earlier.filter(message_id__isnull=False).values_list("message_id", flat=True):
+            carried = Delivery.objects.filter(message_id=message_id)
+            if message_id and not carried.exclude(item__in=repeated).exists():
+                outbox.delete(message_id)
+                carried.update(message_id=None)
+
+
+def _follow(bundle: Sequence[Delivery], receipt: str, *, now: datetime) -> None:
+    """Has the channel's job look at this message and at those that it repeats."""
+    for delivery in bundle:
+        delivery.store(receipt=receipt)
+        earlier = delivery.item.deliveries.filter(channel=delivery.channel, step__lt=delivery.step)
+        earlier.exclude(receipt="").update(follow_up_at_utc=now)
+    if bundle:
+        bundle[0].store(follow_up_at_utc=now)
 
 
 @user_transaction
 def _mark_failed(bundle: Sequence[Delivery], error: ChannelError, *, now: datetime) -> None:
     logger.warning("Delivery %s by %s failed: %s", bundle[0].pk, bundle[0].channel, error)
+    if sender := all_senders().get(bundle[0].channel):
+        reach.failure_note(sender, error, now=now)
     patience = timedelta(seconds=min(TELEGRAM_PATIENCE_SECONDS, settings.ESCALATE_AFTER_SECONDS))
-    still_wanted = waiting_deliveries(Channel(bundle[0].channel)).filter(pk__in=[delivery.pk for delivery in bundle])
+    still_wanted = waiting_deliveries(bundle[0].channel).filter(pk__in=[delivery.pk for delivery in bundle])
     for delivery in still_wanted.select_related("item"):
         cause, failing_for = preview(str(error)), now - delivery.created_at_utc
         hopeless = error.permanent or (failing_for > GIVE_UP_AFTER and delivery.attempts >= _FEWEST_ATTEMPTS)
@@ -144,9 +186,5 @@ def _mark_failed(bundle: Sequence[Delivery], error: ChannelError, *, now: dateti
             last_error=cause,
             next_attempt_at_utc=now + error.back_off(delivery.attempts),
         )
-        if (
-            hopeless
-            or delivery.channel == Channel.EMAIL
-            or failing_for + timedelta(seconds=error.retry_after) >= patience
-        ):
+        if hopeless or delivery.channel not in CHATS or failing_for + timedelta(seconds=error.retry_after) >= patience:
             fall_back(delivery, now=now)

@@ -3,13 +3,13 @@
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.conf import settings
 from django.utils.translation import gettext as _
 
 from amaya_site.errors import Conflict
 from amaya_site.events.services import event_record
 from amaya_site.jobs.wakeups import wake
 from schedule_app.models import Answer, ScheduleItem
+from schedule_app.reminders.steps import seconds_to_answer
 from schedule_app.states import Status, Trigger, next_status
 
 JOB = "reminders"
@@ -41,8 +41,7 @@ def new_round(item: ScheduleItem, *, at: datetime) -> dict[str, Any]:
 
 def start_waiting_for_answer(item: ScheduleItem, *, now: datetime) -> None:
     """Starts the clock of the current step, which runs from delivery and not from the due time."""
-    seconds = settings.REPEAT_EVERY_SECONDS if item.step else settings.ESCALATE_AFTER_SECONDS
-    deadline = now + timedelta(seconds=seconds)
+    deadline = now + timedelta(seconds=seconds_to_answer(item))
     if item.acknowledgment_status in (Status.PENDING, Status.FAILED):
         transition(item, Trigger.DELIVER, is_sent=True, next_action_at_utc=deadline)
     elif item.acknowledgment_status in (Status.SENT, Status.ESCALATED) and item.next_action_at_utc is None:

@@ -11,12 +11,13 @@ from agent_app.actions.settings import setting_line
 from agent_app.bot.registry import Request, button, closable, command
 from agent_app.toolkit.runner import run_tool
 from agent_app.tools.settings import SETTING_NAMES
-from amaya_site.accounts.models import Language, LanguageStyle
+from amaya_site.accounts.models import LadderPreset, Language, LanguageStyle
 from amaya_site.accounts.scope import current_user
 from amaya_site.errors import InvalidInput
 from amaya_site.text import when_text
 from schedule_app.channels.base import Button, Outgoing
 from schedule_app.channels.markup import bold, escape
+from schedule_app.reminders.steps import ladder_lines
 
 COMMON_ZONES = [
     ["Asia/Shanghai", "Asia/Tokyo"],
@@ -87,10 +88,17 @@ def _change(request: Request, name: str, value: str, *, quietly: bool = False) -
 
 def _overview(now: datetime) -> Outgoing:
     lines = [f"{setting_line(name)}  <code>{name}</code>" for name in SETTING_NAMES]
+    lines += ["", bold(_("When you do not answer")), *map(escape, ladder_lines())]
     how = _("To change one, tell me, or send its name and value: /settings email you@example.com (a dash clears it).")
     buttons = [
         [Button(str(label), f"set:language:{value}") for value, label in Language.choices],
         [Button(str(label), f"set:language_style:{value}") for value, label in LanguageStyle.choices],
+        [Button(str(label), f"set:ladder:{value}") for value, label in LadderPreset.choices],
+        [
+            Button(_("Turn push off"), "set:push:off")
+            if current_user().push
+            else Button(_("Turn push on"), "set:push:on")
+        ],
         [Button(_("Change time zone"), "zones")],
     ]
     return Outgoing("\n".join([_local_time(now), "", *lines, "", escape(how)]), buttons)

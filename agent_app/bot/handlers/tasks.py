@@ -13,10 +13,12 @@ from agent_app.actions.tasks import finish, finish_if_open
 from agent_app.bot.paging import paginate
 from agent_app.bot.registry import Request, button, closable, command
 from agent_app.conversation.offline.requests import task_from_reading
+from agent_app.toolkit.action import Action
 from amaya_site.errors import InvalidInput, NotFound
 from amaya_site.text import one_line, shorten, when_text
 from schedule_app.channels.base import Button, Outgoing
 from schedule_app.channels.markup import bold, escape
+from schedule_app.models import ScheduleItem
 from schedule_app.reminders.selectors import reminder_get
 from schedule_app.reminders.services import reminder_acknowledge
 from tasks_app.models import MAX_TITLE_CHARS, BuiltInList, Priority, Task, TaskKind
@@ -68,18 +70,21 @@ def done_in_list(request: Request, task_id: str, occurrence: str, page: str) -> 
 
 @button("done")
 def done_on_reminder(request: Request, schedule_item_id: str) -> None:
-    item = reminder_get(schedule_item_id)
+    finish_reminder(request, reminder_get(schedule_item_id))
+
+
+def finish_reminder(action: Action, item: ScheduleItem) -> None:
     if item.task is None:
         raise NotFound(_("That task has already been dealt with."))
-    task_catch_up.send(sender=Task, task_ids=[item.task.pk], now=request.now)
+    task_catch_up.send(sender=Task, task_ids=[item.task.pk], now=action.now)
     item.refresh_from_db()
     task, key = item.task, item.occurrence_key if item.is_ring else item.source_key
     if task.is_series:
         key = key or current_occurrence(task, now=item.due_at).key  # It was made before its task began to repeat.
-    finish(request, task, key if task.is_series else "")
+    finish(action, task, key if task.is_series else "")
     item.refresh_from_db()
     if item.wants_answer and item.is_sent:  # Such as a block of the plan that Amaya had given up on.
-        reminder_acknowledge(item=item, now=request.now)
+        reminder_acknowledge(item=item, now=action.now)
 
 
 @button("task_priority")

@@ -11,9 +11,10 @@ from amaya_site.accounts.scope import current_user
 from amaya_site.console.display import Tone, Words
 from amaya_site.events.models import Event
 from amaya_site.text import when_text
-from schedule_app.models import Channel, Delivery, ScheduleItem
+from schedule_app.models import Channel, Delivery, ScheduleItem, channel_choices
 from schedule_app.reminders.sending import MISSED_AFTER
-from schedule_app.states import AWAITING_ANSWER, escalation_after
+from schedule_app.reminders.steps import next_step
+from schedule_app.states import AWAITING_ANSWER
 
 _EVENTS: dict[str, tuple[Words, Tone]] = {
     "reminder_created": (_("Set for %(due)s"), "blue"),
@@ -55,7 +56,7 @@ def _happened(event: Event) -> Step:
             name: when_text(datetime.fromisoformat(facts[name])) if facts.get(name) else "?"
             for name in ("due", "until")
         },
-        "channel": dict(Channel.choices).get(facts.get("channel")),
+        "channel": dict(channel_choices()).get(facts.get("channel"), facts.get("channel")),
         "step": facts.get("step"),
     }
     text = str(wording) % defaultdict(str, values)
@@ -77,7 +78,7 @@ def _ahead(item: ScheduleItem, now: datetime) -> Iterator[Step]:
 def _next_action(item: ScheduleItem) -> Words:
     if item.acknowledgment_status not in AWAITING_ANSWER:
         return _("It will be sent")
-    if escalation_after(item.priority, item.step):
+    if next_step(item):
         return _("With no answer, it will be escalated")
     return _("With no answer, Amaya will stop asking")
 

@@ -12,6 +12,7 @@ from agent_app.doctor.findings import Finding
 from agent_app.doctor.llm import check_embeddings, check_models
 from agent_app.doctor.lookups import check_lookups
 from agent_app.doctor.mail import check_email
+from agent_app.doctor.push import check_push
 from agent_app.doctor.storage import check_data_folder, check_databases
 from agent_app.doctor.tasks import check_tasks
 from agent_app.doctor.telegram import check_telegram
@@ -59,4 +60,5 @@ def _examine(*, mail_to: str) -> Iterator[Finding]:
     yield from check_models()
     yield from check_embeddings()
     yield from check_email(send_to=mail_to)
+    yield from check_push()
     yield from check_lookups()

@@ -47,7 +47,8 @@ def settled(row: Model, now: datetime) -> dict[str, Any]:
             return {"acknowledgment_status": Status.CANCELLED, "next_action_at_utc": None}
         case Delivery():
             # In this chat, its message's number may be another message's.
-            return {"message_id": None} | ({"state": Delivery.State.DROPPED} if row.state == "pending" else {})
+            at_rest = {"message_id": None, "receipt": "", "follow_up_at_utc": None}
+            return at_rest | ({"state": Delivery.State.DROPPED} if row.state == "pending" else {})
         case Turn() if row.finished_at_utc is None:
             return {"finished_at_utc": row.started_at_utc, "in_prompt": False}
         case Project() if row.can_pause:

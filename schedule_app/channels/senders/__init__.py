@@ -1,0 +1,1 @@
+"""The channels beside the chat. Every file here is found by itself."""

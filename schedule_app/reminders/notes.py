@@ -1,0 +1,37 @@
+"""What a reminder looks like on the channels beside the chat."""
+
+from collections.abc import Sequence
+
+from django.utils.translation import gettext as _
+
+from amaya_site.text import one_line, shorten
+from schedule_app.channels.markup import plain_text
+from schedule_app.channels.sender import Link, Note, Sender
+from schedule_app.models import Delivery
+from schedule_app.reminders.links import acknowledgment_url, action_url
+from schedule_app.reminders.messages import bundle_email, bundle_message
+
+
+def bundle_note(bundle: Sequence[Delivery], sender: Sender) -> Note:
+    first = bundle[0]
+    sent = first.item.deliveries.filter(channel=sender.name, state=Delivery.State.SENT)
+    subject, letter = bundle_email(bundle)
+    heading, _newline, rest = plain_text(bundle_message(bundle).html).partition("\n")
+    return Note(
+        title=shorten(one_line(subject), sender.max_title_chars),
+        body=shorten(rest if len(bundle) == 1 else f"{heading}\n{rest}", sender.max_body_chars),
+        priority=first.item.priority,
+        key=first.pk,
+        thread_key=(sent.order_by("pk").first() or first).bundle_id,
+        letter=letter,
+        page=acknowledgment_url(first.bundle_id),
+        actions=_actions(bundle),
+    )
+
+
+def _actions(bundle: Sequence[Delivery]) -> list[Link]:
+    """One tap must not call a whole digest done, nor a thing that is only being announced."""
+    can_be_done = len(bundle) == 1 and not bundle[0].item.is_notice
+    labels = {"done": _("☑️ Done")} if can_be_done else {"ack": _("✅ Got it")}
+    labels |= {"10": _("Snooze 10 min")}
+    return [Link(label, url) for choice, label in labels.items() if (url := action_url(bundle[0].bundle_id, choice))]
