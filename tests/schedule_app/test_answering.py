@@ -79,7 +79,7 @@ def test_answering_a_repeat_closes_every_copy(phone, reminder):
     [repeat] = phone.wait(minutes=5)
     assert state() == "escalated"
     phone.press(repeat, "Got it")
-    assert (state(), reminder.buttons, repeat.buttons) == ("acked", {}, {})
+    assert (state(), reminder.deleted, repeat.buttons) == ("acked", True, {})
 
 
 def test_snoozing_restarts_the_ladder(phone, reminder):
@@ -90,6 +90,7 @@ def test_snoozing_restarts_the_ladder(phone, reminder):
 
 def test_got_it_is_recorded_after_amaya_gave_up(phone, reminder):
     phone.wait(hours=1)
+    reminder = phone.reminders()[-1]
     phone.press(reminder, "Got it")
     item = ScheduleItem.objects.get()
     assert (item.acknowledgment_status, item.answer, reminder.buttons) == ("ignored", "acknowledge", {})

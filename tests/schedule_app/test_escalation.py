@@ -160,7 +160,7 @@ class TestTheLinkInAnEmail:
         assert "Acknowledged" in client.post(link).text
         assert self.status() == "acked"
         assert phone.wait(hours=1) == []
-        assert not any(message.buttons for message in phone.reminders())
+        assert not any(message.buttons for message in phone.reminders() if not message.deleted)
 
     def test_it_expires(self, client, link, clock):
         clock.shift(4 * 24 * 3600)
