@@ -70,7 +70,7 @@ def test_ntfy_shows_one_loud_message_until_it_is_answered(ntfy_server, topic, ph
 
 def test_the_signed_actions_snooze_and_finish_a_task(ntfy_server, topic, phone, tool, client):
     tool("update_settings", ladder="must_wake", language="zh")
-    tool("create_task", title="胰岛素", reminder_time="2031-03-03T10:02", priority="high")
+    tool("create_task", title="胰岛素", remind_at=["2031-03-03T10:02"], priority="high")
     phone.wait(minutes=3)
     done, snooze = (action["url"] for action in ntfy_server.showing(topic)[0]["actions"])
     assert client.get(done).status_code == 405
