@@ -5,8 +5,8 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from agent_app.actions.next_ring import ring_line
 from agent_app.actions.receipts import receipt_issue, undo_step
+from agent_app.actions.reminder_receipts import ring_line
 from agent_app.actions.task_receipts import headline, issue_change
 from agent_app.toolkit.action import Action
 from amaya_site.errors import Conflict

@@ -95,20 +95,19 @@ def _show(sheet: str) -> None:
     if not sheet:
         return
     receipts = list(Receipt.objects.filter(sheet=sheet).order_by("created_at_utc", "pk"))
-    numbers = [f"{n}. " if len(receipts) > 1 else "" for n in range(1, len(receipts) + 1)]
-    texts = [number + _text(receipt) for number, receipt in zip(numbers, receipts, strict=True)]
-    rows = [row for number, receipt in zip(numbers, receipts, strict=True) if (row := _buttons(receipt, number))]
-    rows = rows[:_MOST_BUTTON_ROWS]
+    texts, rows = [], []
+    for position, receipt in enumerate(receipts, 1):
+        number = f"{position}. " if len(receipts) > 1 else ""
+        html = f"{_('↩️ Taken back')}\n<s>{receipt.html}</s>" if receipt.undone_at_utc else receipt.html
+        texts.append(number + html)
+        if (row := _buttons(receipt, number)) and len(rows) < _MOST_BUTTON_ROWS:
+            rows.append(row)
     if sum(bool(receipt.undo_step and not receipt.undone_at_utc) for receipt in receipts) > 2:
         rows.append([Button(_("↩️ Undo all"), f"undo_all:{receipts[0].pk}")])
     if sheet.startswith(COMMAND_SHEET):
         rows.append([close_button()])
     outbox.post(Outgoing("\n\n".join(texts), rows), key=f"receipts:{sheet}")
     wake(RECEIPT_SHOWN)
-
-
-def _text(receipt: Receipt) -> str:
-    return f"{_('↩️ Taken back')}\n<s>{receipt.html}</s>" if receipt.undone_at_utc else receipt.html
 
 
 def _buttons(receipt: Receipt, number: str) -> list[Button]:

@@ -7,7 +7,6 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from agent_app.actions.next_ring import ring_line
 from agent_app.actions.receipts import receipt_issue, undo_step
 from agent_app.toolkit.action import Action
 from amaya_site.errors import Conflict
@@ -18,8 +17,9 @@ from schedule_app.channels.markup import bold, escape
 from schedule_app.models import Channel, Ending, ScheduleItem
 from schedule_app.reminders import services
 from schedule_app.reminders.selectors import reminder_get
+from schedule_app.rings.selectors import next_ring_times
 from schedule_app.states import OPEN, Status
-from tasks_app.models import Priority
+from tasks_app.models import Priority, Task
 from tasks_app.services import Change, change_undo, recording
 
 _EDITABLE = ("title", "priority", "reminder_prompt", "channel")
@@ -38,11 +38,19 @@ def created_text(item: ScheduleItem) -> str:
 
 
 def created_buttons(item: ScheduleItem, alternative: datetime | None = None) -> list[Button]:
-    priority = NEXT_PRIORITY.get(Priority(item.priority), Priority.HIGH)
-    buttons = [Button(_("Priority → %(priority)s") % {"priority": priority.label}, f"priority:{priority}")]
+    return correction_buttons(item.priority, alternative)
+
+
+def correction_buttons(priority: str | None, alternative: datetime | None, *, prefix: str = "") -> list[Button]:
+    """Offers the next priority, and the other reading of the time. `prefix` begins their handlers' names."""
+    buttons = []
+    if priority is not None:
+        offered = NEXT_PRIORITY.get(Priority(priority), Priority.HIGH)
+        label = _("Priority → %(priority)s") % {"priority": offered.label}
+        buttons.append(Button(label, f"{prefix}priority:{offered}"))
     if alternative:
         label = _("I meant %(time)s") % {"time": clock_text(alternative)}
-        buttons.append(Button(label, f"meant:{alternative.timestamp():.0f}"))
+        buttons.append(Button(label, f"{prefix}meant:{alternative.timestamp():.0f}"))
     return buttons
 
 
@@ -82,10 +90,10 @@ def _changed_text(heading: str, item: ScheduleItem, now: datetime) -> str:
     merged = (
         _("🔁 The next one is due by then, so I will ring once, for that one.") if item.ending == Ending.MERGED else ""
     )
-    return "\n".join([reminder_text(heading, item), *map(escape, filter(None, [merged, _what_follows(item, now)]))])
+    return "\n".join([reminder_text(heading, item), *map(escape, filter(None, [merged, _next_ring_text(item, now)]))])
 
 
-def _what_follows(item: ScheduleItem, now: datetime) -> str:
+def _next_ring_text(item: ScheduleItem, now: datetime) -> str:
     """When it will next ring, unless the item's own time says so."""
     if item.acknowledgment_status in (Status.PENDING, Status.SNOOZED):
         return ""
@@ -129,3 +137,18 @@ def restore_ring(data: dict[str, Any], now: datetime) -> None:
 def _same(one: dict[str, Any], other: dict[str, Any]) -> bool:
     """Equal instants may be written with different offsets."""
     return one | {"at": datetime.fromisoformat(one["at"])} == other | {"at": datetime.fromisoformat(other["at"])}
+
+
+def ring_line(task: Task, now: datetime) -> str:
+    """When the task will next ring, or that it will not. It reads what the sender reads."""
+    fresh = Task.objects.filter(pk=task.pk).first()
+    times = next_ring_times(fresh, now=now) if fresh else []
+    parts = [when_text(at) for at in times]
+    if fresh:
+        unanswered = fresh.schedule_items.filter(acknowledgment_status__in=OPEN, reminder_time_utc__lte=now)
+        due = [item.acknowledgment_status for item in unanswered if item.is_ring and item.due_at <= now]
+        if Status.PENDING in due:
+            parts.insert(0, _("now"))
+        elif due and not parts:
+            return _("🔔 Its last reminder is still waiting for your answer.")
+    return f"🔔 {' · '.join(parts)}" if parts else _("No reminder will be sent.")

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from django.utils import timezone
+from django.utils.timezone import localdate
 from django.utils.translation import gettext as _
 
-from agent_app.actions.next_ring import ring_line
 from agent_app.actions.receipts import receipt_issue, receipt_rewrite, undo_step
-from agent_app.actions.reminder_receipts import NEXT_PRIORITY
+from agent_app.actions.reminder_receipts import correction_buttons, ring_line
 from agent_app.actions.task_warnings import warnings_about
 from agent_app.models import Receipt
 from agent_app.toolkit.action import Action
@@ -93,7 +92,7 @@ def repeat_text(task: Task) -> str:
     if task.extra_dates:
         parts.append(_("extra dates: %(count)d") % {"count": len(task.extra_dates)})
     if task.recurrence_end_at_utc:
-        parts.append(_("until %(date)s") % {"date": timezone.localdate(task.recurrence_end_at_utc)})
+        parts.append(_("until %(date)s") % {"date": localdate(task.recurrence_end_at_utc)})
     if task.is_zone_pinned:
         parts.append(task.timezone)
     return " · ".join(parts)
@@ -129,11 +128,7 @@ def titles_line(label: str, tasks: Sequence[Task]) -> str:
 def _span_text(start: When, end: When | None) -> str:
     if end is None or end == start:
         return when_text(start)
-    if (
-        isinstance(start, datetime)
-        and isinstance(end, datetime)
-        and timezone.localdate(start) == timezone.localdate(end)
-    ):
+    if isinstance(start, datetime) and isinstance(end, datetime) and localdate(start) == localdate(end):
         return f"{when_text(start)}–{clock_text(end)}"
     return f"{when_text(start)} – {when_text(end)}"
 
@@ -159,12 +154,5 @@ def _created_text(task: Task, now: datetime) -> str:
 
 
 def _created_buttons(task: Task, now: datetime, alternative: datetime | None) -> list[Button]:
-    buttons = []
-    if next_ring_times(task, now=now):  # The priority decides how insistent they are.
-        priority = NEXT_PRIORITY.get(Priority(task.priority), Priority.HIGH)
-        label = _("Priority → %(priority)s") % {"priority": priority.label}
-        buttons.append(Button(label, f"task_priority:{priority}"))
-    if alternative:
-        label = _("I meant %(time)s") % {"time": clock_text(alternative)}
-        buttons.append(Button(label, f"task_meant:{alternative.timestamp():.0f}"))
-    return buttons
+    priority = task.priority if next_ring_times(task, now=now) else None  # It only matters to a task that rings.
+    return correction_buttons(priority, alternative, prefix="task_")

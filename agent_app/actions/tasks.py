@@ -5,7 +5,7 @@ from datetime import datetime
 
 from django.utils.translation import gettext as _
 
-from agent_app.actions.next_ring import ring_line
+from agent_app.actions.reminder_receipts import ring_line
 from agent_app.actions.task_receipts import (
     headline,
     issue_change,
@@ -105,7 +105,9 @@ def finish(action: Action, task: Task, key: str, *, done_at: datetime | None = N
 def finish_if_open(action: Action, task_id: str, occurrence: str) -> str | None:
     """For a button, which names its occurrence so that a second tap cannot finish the next. Returns why not, if so."""
     task, key = Task.objects.filter(pk=task_id).first(), occurrence.replace(".", ":")
-    if not task or not task.is_open or (key and not ((one := occurrence_get(task, key)) and not one.is_answered)):
+    named = occurrence_get(task, key) if task and task.is_open and key else None
+    is_owed = not key or (named is not None and not named.is_answered)
+    if not (task and task.is_open and is_owed):
         return _("That task has already been dealt with.")
     finish(action, task, key)
     return None

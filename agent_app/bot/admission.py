@@ -1,4 +1,4 @@
-"""The door: decides who is speaking, and stores what they said."""
+"""Checks who sent an update, and stores it in their inbox."""
 
 import logging
 import threading
@@ -45,7 +45,8 @@ class Reception:
     def receive(self, update: Update) -> None:
         """When this returns, the update is safe on disk or was not meant for Amaya. Otherwise it raises."""
         incoming, sender = read_update(update, now=timezone.now()), update.effective_user
-        if not (incoming and sender) or not (user := self._admit(sender, incoming)):
+        user = self._admit(sender, incoming) if incoming and sender else None
+        if not (incoming and sender and user):
             return
         if user.pk not in self._spooled:
             try:

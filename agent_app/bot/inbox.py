@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from agent_app.conversation import quick_replies
 from agent_app.conversation.incoming import Incoming
-from agent_app.conversation.language import language_follow
+from agent_app.conversation.intake import language_follow
 from agent_app.conversation.offline.finishing import dose_meant_instead, is_finished_by_done, says_done
 from agent_app.conversation.user_input import earlier_version, reminders_replied_to
 from agent_app.models import InboxEntry
@@ -47,9 +47,9 @@ def inbox_accept(incoming: Incoming, *, now: datetime) -> Lane | None:
         incoming = replace(incoming, press=f"done:{finished.pk}", message_id=None)  # As if they had tapped it.
     else:
         deliveries_acknowledge(answered, now=now, only_seen=not is_bare)
-    says_no_more = bool(answered and is_bare and not incoming.press)
+    is_only_acknowledgment = bool(answered and is_bare and not incoming.press)
     refused = not answered and _refuse_flood(incoming)
-    if says_no_more and not any(delivery.message_id for delivery in answered):
+    if is_only_acknowledgment and not any(delivery.message_id for delivery in answered):
         outbox.post(Outgoing(escape(_("✅ Acknowledged"))))  # There is no message to redraw.
     lane = _lane(incoming)
     InboxEntry.objects.create(
@@ -60,12 +60,12 @@ def inbox_accept(incoming: Incoming, *, now: datetime) -> Lane | None:
         message_id=None if incoming.press else incoming.message_id,
         sent_at_utc=incoming.sent_at,
         received_at_utc=now,
-        handled_at_utc=now if says_no_more or refused else None,
+        handled_at_utc=now if is_only_acknowledgment or refused else None,
     )
     logger.info("Received %s from user %s", incoming.external_id, current_user().pk)
     if incoming.text and not incoming.command:
         language_follow(incoming.text, now=now)
-    return None if says_no_more or refused else lane
+    return None if is_only_acknowledgment or refused else lane
 
 
 def inbox_waiting(channel: str, lane: Lane) -> QuerySet[InboxEntry]:
@@ -73,9 +73,8 @@ def inbox_waiting(channel: str, lane: Lane) -> QuerySet[InboxEntry]:
 
 
 def _lane(incoming: Incoming) -> Lane:
-    is_answer = incoming.press.startswith(
-        f"{quick_replies.BUTTON}:"
-    )  # It stands for typed words, and keeps their order.
+    # A quick reply stands for typed words, so it keeps its place among them.
+    is_answer = incoming.press.startswith(f"{quick_replies.BUTTON}:")
     return Lane.QUICK if (incoming.press or incoming.command) and not is_answer else Lane.TURN
 
 

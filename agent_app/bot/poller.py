@@ -105,8 +105,8 @@ class Poller:
 def _fetch(offset: int | None, wait_seconds: int) -> list[dict[str, Any]]:
     """Raw, because the library's own call fails the whole batch over one update that it cannot parse."""
     fields = {"offset": offset, "timeout": wait_seconds, "allowed_updates": UPDATE_KINDS}
-    patience = wait_seconds + telegram.TIMEOUT_SECONDS
-    updates = telegram.call(lambda bot: bot.do_api_request("getUpdates", fields, read_timeout=patience))
+    timeout = wait_seconds + telegram.TIMEOUT_SECONDS
+    updates = telegram.call(lambda bot: bot.do_api_request("getUpdates", fields, read_timeout=timeout))
     if not isinstance(updates, list):
         raise ChannelError("Something other than Telegram is answering at TELEGRAM_API_URL")
     return updates

@@ -24,7 +24,7 @@ from schedule_app.channels.markup import escape
 
 logger = logging.getLogger(__name__)
 
-_FLASH_CHARS = 190
+_TOAST_CHARS = 190
 
 
 def handle_quick(entry: InboxEntry) -> None:
@@ -84,7 +84,7 @@ def _answer_press(incoming: Incoming, flash: str, *, alert: bool) -> None:
         return
     if incoming.press_id:
         with suppress(ChannelError):  # Telegram refuses an answer to an old press, whose work is done all the same.
-            text = shorten(flash, _FLASH_CHARS) or None
+            text = shorten(flash, _TOAST_CHARS) or None
             telegram.call(lambda bot: bot.answer_callback_query(incoming.press_id, text, show_alert=alert))
             return
     if flash and (alert or not incoming.press_id):

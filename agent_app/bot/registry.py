@@ -1,18 +1,23 @@
-"""Declares commands and buttons. Neither needs a model, and neither waits behind one."""
+"""Declares commands and buttons, which never wait for a model, and adds Close and paging to their replies."""
+
+from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from django.core.paginator import Page, Paginator
 
 from agent_app.actions.receipts import close_button
 from agent_app.conversation.incoming import Incoming
 from agent_app.toolkit.action import Action
 from amaya_site.discovery import discover
 from schedule_app import outbox
-from schedule_app.channels.base import Outgoing
+from schedule_app.channels.base import Button, Outgoing
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
+PAGE_SIZE = 8
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,7 +48,7 @@ class Handler(Generic[F]):
 
     function: F
     atomic: bool
-    description: "StrOrPromise" = ""
+    description: StrOrPromise = ""
     order: int = 0
 
 
@@ -52,7 +57,7 @@ _buttons: dict[str, Handler[ButtonFunction]] = {}
 
 
 def command(
-    name: str, description: "StrOrPromise", *, order: int, atomic: bool = True
+    name: str, description: StrOrPromise, *, order: int, atomic: bool = True
 ) -> Callable[[CommandFunction], CommandFunction]:
     """`order` places it in /help and in Telegram's menu. Raising `AmayaError` refuses it with that message."""
 
@@ -85,3 +90,10 @@ def all_buttons() -> dict[str, Handler[ButtonFunction]]:
 
 def closable(message: Outgoing) -> Outgoing:
     return replace(message, buttons=[*message.buttons, [close_button()]])
+
+
+def paginate(rows: Any, number: str, *, button: str) -> tuple[Page[Any], list[Button]]:
+    """The nearest page that exists, and arrows whose data is `button:page`."""
+    page = Paginator(rows, PAGE_SIZE).get_page(number)
+    arrows = [(page.has_previous(), "◀", page.number - 1), (page.has_next(), "▶", page.number + 1)]
+    return page, [Button(arrow, f"{button}:{target}") for exists, arrow, target in arrows if exists]

@@ -11,7 +11,7 @@ from amaya_site.text import storable
 from schedule_app.models import Channel
 
 UPDATE_KINDS = ["message", "edited_message", "callback_query"]
-_PROMPT_DELIVERY = timedelta(seconds=2)
+_MAX_DELIVERY_LAG = timedelta(seconds=2)
 # Telegram writes these into a chat by itself, so nobody is waiting for an answer.
 _SERVICE_FIELDS = (
     "pinned_message",
@@ -40,17 +40,17 @@ def read_update(update: Update, *, now: datetime) -> Incoming | None:
 
 def _read_message(message: Message, external_id: str, now: datetime) -> Incoming:
     written_at, replied, place = message.edit_date or message.date, message.reply_to_message, message.location
-    source, words, upload = _source(message), _words(message), _upload(message)
+    source, words, upload = _source(message), _text(message), _upload(message)
     return Incoming(
         external_id,
         Channel.TELEGRAM,
         # Telegram's date is rounded down to the second, so the moment of arrival is better when it is close.
-        sent_at=now if now - written_at < _PROMPT_DELIVERY else written_at,
+        sent_at=now if now - written_at < _MAX_DELIVERY_LAG else written_at,
         text="" if source else words,
         message_id=message.message_id,
         reply_to_id=replied.message_id if replied else None,
         reply_to_bundle=_bundle_id(replied) if replied else "",
-        quoted=storable(message.quote.text) if message.quote else _words(replied) if replied else "",
+        quoted=storable(message.quote.text) if message.quote else _text(replied) if replied else "",
         passed_on=words if source else "",
         source=source,
         upload=upload,
@@ -66,7 +66,7 @@ def _bundle_id(message: Message) -> str:
     return next((press.split(":")[1] for press in presses if press.startswith("answer:")), "")
 
 
-def _words(message: Message) -> str:
+def _text(message: Message) -> str:
     if card := message.contact:
         return storable(" ".join(filter(None, [card.first_name, card.last_name, card.phone_number])))
     if venue := message.venue:

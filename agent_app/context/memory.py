@@ -59,6 +59,6 @@ def _fact_lines(now: datetime, *, standing: bool, most: int) -> list[str]:
 
 
 def _short_lines(file_name: str) -> list[str]:
-    """The world context is shared out by lines, so one long paragraph would be shown whole or not at all."""
+    """The context budget is shared out by lines, so one long paragraph would be shown whole or not at all."""
     lines = WorkingMemory().excerpt(file_name).splitlines()
     return [line[start : start + LINE_CHARS] for line in lines for start in range(0, len(line), LINE_CHARS)]

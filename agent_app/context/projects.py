@@ -1,3 +1,5 @@
+"""The prompt section on open projects."""
+
 from datetime import datetime
 
 from agent_app.context.registry import section

@@ -1,3 +1,5 @@
+"""Declares prompt sections, and renders them within a budget."""
+
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -43,7 +45,7 @@ def render_sections(place: Place, now: datetime, *, max_chars: int | None = None
     discover("context")
     chosen = sorted((s for s in _sections if s.place == place), key=lambda s: s.order)
     waiting = {f"## {s.heading}": lines for s in chosen if (lines := _lines(s, now))}
-    shown = waiting if max_chars is None else _share(waiting, max_chars)
+    shown = waiting if max_chars is None else _fit_to_budget(waiting, max_chars)
     return "\n\n".join("\n".join([heading, *lines]) for heading, lines in shown.items())[:max_chars]
 
 
@@ -57,7 +59,7 @@ def _lines(section: _Section, now: datetime) -> list[str]:
         return ["(unavailable just now)"]
 
 
-def _share(waiting: dict[str, list[str]], max_chars: int) -> dict[str, list[str]]:
+def _fit_to_budget(waiting: dict[str, list[str]], max_chars: int) -> dict[str, list[str]]:
     room = max_chars - sum(len(heading) + len(_CUT_NOTE) + 4 for heading in waiting)
     taken = dict.fromkeys(waiting, 0)
     for position in range(max(map(len, waiting.values()), default=0)):
@@ -65,4 +67,7 @@ def _share(waiting: dict[str, list[str]], max_chars: int) -> dict[str, list[str]
             if taken[heading] == position < len(lines) and len(lines[position]) < room:
                 room -= len(lines[position]) + 1
                 taken[heading] += 1
-    return {h: lines[: taken[h]] + [_CUT_NOTE] * (taken[h] < len(lines)) for h, lines in waiting.items()}
+    return {
+        heading: lines if taken[heading] == len(lines) else [*lines[: taken[heading]], _CUT_NOTE]
+        for heading, lines in waiting.items()
+    }

@@ -1,3 +1,5 @@
+"""Prompt sections on reminders, misses and today's schedule."""
+
 from datetime import datetime, timedelta
 
 from django.db.models import QuerySet

@@ -1,18 +1,24 @@
-from datetime import datetime
+"""Prompt sections on open tasks, and on changes that were just undone."""
+
+from datetime import datetime, timedelta
 
 from django.db.models import prefetch_related_objects
 from django.utils import timezone
 
 from agent_app.context.registry import section
 from agent_app.context.schedule import MOST_LINES, TITLE_CHARS
-from amaya_site.text import shorten
+from agent_app.models import Receipt
+from amaya_site.text import one_line, shorten
 from amaya_site.times import When
+from schedule_app.channels.markup import plain_text
 from tasks_app.models import DETAIL_COLUMNS, Task, TaskKind
 from tasks_app.occurrences import Occurrence, next_occurrences
 from tasks_app.outcomes import overdue_occurrences
 from tasks_app.selectors import open_tasks
 
 _VERBS = {TaskKind.EVENT: "at", TaskKind.DUE: "due", TaskKind.REMINDER: "reminds"}
+_RECENT = timedelta(hours=1)
+_RECEIPTS_SEARCHED = 10
 
 
 @section("Open tasks, by priority", order=40)
@@ -42,3 +48,10 @@ def _line(task: Task, upcoming: Occurrence | None, overdue: list[Occurrence]) ->
     if task.blocked_by_task and task.blocked_by_task.is_open:
         facts.append("blocked")
     return f"- {shorten(task.title, TITLE_CHARS)} ({', '.join(facts)}, task_id={task.pk})"
+
+
+@section("Taken back with Undo, so no longer so", order=12)
+def undone(now: datetime) -> list[str]:
+    """A tap on Undo leaves no trace in the history, where the tool's result still says that all went well."""
+    latest = Receipt.objects.order_by("-pk").values_list("html", "undone_at_utc")[:_RECEIPTS_SEARCHED]
+    return [f"- {shorten(one_line(plain_text(html)), 100)}" for html, at in latest if at and now - at < _RECENT]

@@ -1,7 +1,9 @@
-"""Before a turn begins: fetches files, transcribes speech, and answers whatever needs no model."""
+"""Before a turn begins: fetches files, transcribes speech, follows the user's language and answers locations."""
 
 import logging
+import re
 from dataclasses import replace
+from datetime import datetime
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -9,21 +11,24 @@ from django.utils.translation import gettext as _
 from telegram import Bot
 
 from agent_app.actions.attachments import file_media, file_path, file_save
+from agent_app.actions.receipts import close_button
 from agent_app.conversation.cancellation import require, stoppably
 from agent_app.conversation.incoming import Incoming, Upload
-from agent_app.conversation.language import language_follow
-from agent_app.conversation.location import location_offer
 from agent_app.llm import gateway
 from agent_app.llm.base import LLMError, TokenLimitError
 from agent_app.models import InboxEntry
 from agent_app.toolkit.action import Action
 from agent_app.transfer.chat import offer_import
-from amaya_site.accounts.scope import user_transaction
+from agent_app.weather.client import WeatherUnavailable
+from agent_app.weather.places import zone_at
+from amaya_site.accounts.models import Language
+from amaya_site.accounts.scope import current_user, user_transaction
+from amaya_site.accounts.services import settings_update
 from amaya_site.errors import AmayaError, InvalidInput
-from amaya_site.text import shorten, storable
+from amaya_site.text import has_chinese, shorten, storable
 from schedule_app import outbox
 from schedule_app.channels import telegram
-from schedule_app.channels.base import ChannelError, Outgoing
+from schedule_app.channels.base import Button, ChannelError, Outgoing
 from schedule_app.channels.markup import escape, italic
 
 logger = logging.getLogger(__name__)
@@ -32,6 +37,7 @@ MAX_FILE_MEGABYTES = 20  # Telegram lets a bot fetch no more.
 MAX_RECORDING_MINUTES = 15
 _DOWNLOAD_ATTEMPTS = 2
 _SHOWN_TRANSCRIPT_CHARS = 3500
+_ENGLISH_SENTENCE = re.compile(r"[A-Za-z']+[ ,]+[A-Za-z']+[ ,]+[A-Za-z']+")
 
 
 def take_in(entry: InboxEntry) -> bool:
@@ -39,7 +45,7 @@ def take_in(entry: InboxEntry) -> bool:
     incoming = Incoming.from_json(entry.content)
     try:
         if incoming.is_unsupported:
-            return _decline_kind(entry, incoming)
+            return _handle_unsupported(entry, incoming)
         if point := incoming.location:
             _answer(entry, stoppably(lambda: location_offer(*point), _unstopped(entry)))
             return False
@@ -51,12 +57,12 @@ def take_in(entry: InboxEntry) -> bool:
     return True
 
 
-def _decline_kind(entry: InboxEntry, incoming: Incoming) -> bool:
+def _handle_unsupported(entry: InboxEntry, incoming: Incoming) -> bool:
     notice = _("I cannot read that kind of message. I understand text, voice, photos, documents and locations.")
     if not (incoming.text or incoming.passed_on):
         raise InvalidInput(notice)
     notice = _("I cannot open that kind of attachment, so I will go by its caption.")
-    _go_on(entry, replace(incoming, is_unsupported=False), Outgoing(escape(notice)))
+    _save_progress(entry, replace(incoming, is_unsupported=False), Outgoing(escape(notice)))
     return True
 
 
@@ -76,7 +82,7 @@ def _take_upload(entry: InboxEntry, incoming: Incoming, upload: Upload) -> bool:
             language_follow(heard, now=timezone.now())
         else:  # Nothing says that the user is the one speaking.
             upload = replace(upload, transcript=heard)
-    _go_on(entry, replace(incoming, upload=upload), shown)
+    _save_progress(entry, replace(incoming, upload=upload), shown)
     return True
 
 
@@ -127,7 +133,7 @@ def _transcribe(upload: Upload) -> str:
     return heard
 
 
-def _go_on(entry: InboxEntry, incoming: Incoming, shown: Outgoing | None) -> None:
+def _save_progress(entry: InboxEntry, incoming: Incoming, shown: Outgoing | None) -> None:
     _store(entry, shown, content=incoming.to_json())  # After a crash, nothing is fetched or shown twice.
     if shown:
         outbox.send_posted()
@@ -147,3 +153,31 @@ def _store(entry: InboxEntry, shown: Outgoing | None, **changes: object) -> None
 
 def _unstopped(entry: InboxEntry) -> QuerySet[InboxEntry]:
     return InboxEntry.objects.filter(pk=entry.pk, handled_at_utc=None)
+
+
+def location_offer(latitude: float, longitude: float) -> Outgoing:
+    """Nothing changes without a tap, since the user may only be passing through."""
+    point = f"{latitude:.2f}:{longitude:.2f}"  # About a kilometre, which does not give away an address.
+    buttons = [Button(_("Set as my city"), f"place:{point}:")]
+    try:
+        zone = zone_at(latitude, longitude)
+    except WeatherUnavailable:
+        about_zone = _("I could not look up its time zone; /settings can change that.")
+    else:
+        about_zone = _("Its time zone is %(zone)s.") % {"zone": zone}
+        if zone != current_user().timezone:
+            buttons.insert(0, Button(_("Set city and time zone"), f"place:{point}:{zone}"))
+    question = _("📍 Shall I use this place as your city, for the weather?")
+    return Outgoing(escape(f"{question} {about_zone}"), [[button] for button in [*buttons, close_button()]])
+
+
+def language_follow(text: str, *, now: datetime) -> None:
+    user = current_user()
+    if has_chinese(text):
+        language = Language.CHINESE
+    elif _ENGLISH_SENTENCE.search(text):
+        language = Language.ENGLISH
+    else:
+        return
+    if language != user.language and not user.language_is_fixed:
+        settings_update(changes={"language": language}, now=now)

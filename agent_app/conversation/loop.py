@@ -3,6 +3,7 @@
 import logging
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 
 from django.conf import settings
 from django.utils import timezone
@@ -30,7 +31,7 @@ from schedule_app import outbox
 
 logger = logging.getLogger(__name__)
 
-_LEAN_WORLD_CHARS, _LEAN_RESULT_BYTES = 600, 1500
+_SHORT_CONTEXT_CHARS, _SHORT_RESULT_BYTES = 600, 1500
 _SETS_NO_REMINDER = ("remember_", "update_memory_", "update_settings", "plan_day")  # How the tools' names begin.
 
 
@@ -49,7 +50,7 @@ def converse(turn: Turn, *, own_words: str) -> Message:
     answer = exchange.run()
     if exchange.is_false(answer, own_words):
         return Message("assistant", _("⚠️ I did not manage that, so it is not set or changed. Please ask me again."))
-    if exchange.deeds() or exchange.awaits_tap():
+    if exchange.tools_that_acted() or exchange.awaits_tap():
         return exchange.qualified(answer)
     return Message("assistant", f"{_('⚠️ Nothing has been set or changed just now.')}\n\n{answer.content}".strip())
 
@@ -60,16 +61,16 @@ class _Exchange:
     now: datetime
     system: str
     history: list[Message]
-    said: str
-    asked: Message  # What was said, with the world before it and its media beside it.
+    user_text: str
+    prompt: Message  # The user's text and media, after the task and schedule context.
     steps: list[Message]
-    is_lean: bool = False
+    is_shortened: bool = False
 
     @classmethod
     def resume(cls, turn: Turn, now: datetime) -> "_Exchange":
-        said, *steps = map(as_message, turn.messages.all())
-        asked = Message("user", with_world(said.content, now), media=media_for_model(turn.media))
-        return cls(turn, now, system_prompt(now), recent_history(now), said.content, asked, steps)
+        first, *steps = map(as_message, turn.messages.all())
+        prompt = Message("user", with_world(first.content, now), media=media_for_model(turn.media))
+        return cls(turn, now, system_prompt(now), recent_history(now), first.content, prompt, steps)
 
     def run(self) -> Message:
         while True:
@@ -83,7 +84,7 @@ class _Exchange:
                 return answer
             self.steps.append(message_store(self.turn, answer))
 
-    def deeds(self) -> list[str]:
+    def tools_that_acted(self) -> list[str]:
         """The tools that wrote, or showed a plan. With no arguments and no receipt, a writing tool has only read."""
         plans = [call.name for step in self.steps for call in step.calls if call.name == "plan_day"]
         writes = (call for call, _result in writes_made(self.steps))
@@ -95,7 +96,7 @@ class _Exchange:
     def qualified(self, answer: Message) -> Message:
         """Corrects an answer that reports success, and passes over a call that was held or failed."""
         awaits_tap = self.awaits_tap()
-        is_incomplete = awaits_tap or (ends_in_failed_write(self.steps) and self.deeds())
+        is_incomplete = awaits_tap or (ends_in_failed_write(self.steps) and self.tools_that_acted())
         if not (is_incomplete and reports_success(answer.content)):
             return answer
         if awaits_tap:
@@ -107,8 +108,8 @@ class _Exchange:
         now = timezone.now()
         if self.awaits_tap():  # Asking again would get nothing more done.
             return False
-        if deeds := self.deeds():
-            sets_none = all(name.startswith(_SETS_NO_REMINDER) for name in deeds)
+        if names := self.tools_that_acted():
+            sets_none = all(name.startswith(_SETS_NO_REMINDER) for name in names)
             return sets_none and promises_missing_reminder(answer.content, said=own_words, now=now)
         was_asked = bool(self.history) and is_question(self.history[-1].content)
         return makes_false_claim(answer.content, said=own_words, was_asked=was_asked, now=now)
@@ -116,32 +117,32 @@ class _Exchange:
     def _ask(self) -> Message:
         while True:
             try:
-                return self._send(self._request())
+                request = self._request()
+                return stoppably(partial(gateway.ask, request), unstopped(self.turn)).message
             except ContextOverflowError:
                 logger.warning("Turn %s is too long for the model", self.turn.pk)
                 if not self._shrink():
                     raise
 
-    def _send(self, request: LLMRequest) -> Message:
-        return stoppably(lambda: gateway.ask(request), unstopped(self.turn)).message
-
     def _request(self) -> LLMRequest:
-        steps = [_lean(step) for step in self.steps] if self.is_lean else self.steps
-        messages = [*alternating(self.history), self.asked, *steps]
+        steps = [_truncate_result(step) for step in self.steps] if self.is_shortened else self.steps
+        messages = [*alternating(self.history), self.prompt, *steps]
         return LLMRequest(self.system, messages, offered_tools(loaded_groups(self.now)), smart=self.turn.smart)
 
     def _shrink(self) -> bool:
-        """Gives up older turns first, then most of the world and of each result. False when nothing is left to give."""
+        """Drops older turns first, then most of the context and of each result. False when nothing can go."""
         if self.history:
             shorter = recent_history(self.now, max_bytes=sum(map(size_in_bytes, self.history)) // 3)
             self.history = shorter if len(shorter) < len(self.history) else []
-        elif not self.is_lean:
-            self.asked = replace(self.asked, content=with_world(self.said, self.now, max_chars=_LEAN_WORLD_CHARS))
-            self.is_lean = True
+        elif not self.is_shortened:
+            self.prompt = replace(
+                self.prompt, content=with_world(self.user_text, self.now, max_chars=_SHORT_CONTEXT_CHARS)
+            )
+            self.is_shortened = True
         else:
             return False
         return True
 
 
-def _lean(step: Message) -> Message:
-    return replace(step, content=bounded(step.content, _LEAN_RESULT_BYTES)) if step.role == "tool" else step
+def _truncate_result(step: Message) -> Message:
+    return replace(step, content=bounded(step.content, _SHORT_RESULT_BYTES)) if step.role == "tool" else step

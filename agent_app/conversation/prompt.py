@@ -12,7 +12,7 @@ from agent_app.llm.untrusted import defused, system_note
 from amaya_site.accounts.scope import current_user
 from amaya_site.text import render_text
 
-_UNASKED = Message("user", system_note("The user has said nothing here. What follows was sent unasked."))
+_NO_USER_MESSAGE = Message("user", system_note("The user has said nothing here. What follows was sent unasked."))
 
 
 def system_prompt(now: datetime) -> str:
@@ -21,7 +21,7 @@ def system_prompt(now: datetime) -> str:
 
 
 def with_world(user_input: str, now: datetime, *, max_chars: int | None = None) -> str:
-    """The newest user message: the state of the world, then what the user said."""
+    """The newest user message: the task and schedule context, then the user's text."""
     return render_text(
         "prompts/turn.txt",
         world=defused(render_sections("world", now, max_chars=max_chars or settings.GLOBAL_CONTEXT_MAX_CHARS)),
@@ -37,6 +37,6 @@ def alternating(history: Sequence[Message]) -> list[Message]:
     messages: list[Message] = []
     for message in history:
         if message.role == "assistant" and (not messages or messages[-1].role == "assistant"):
-            messages.append(_UNASKED)
+            messages.append(_NO_USER_MESSAGE)
         messages.append(message)
     return messages

@@ -30,7 +30,7 @@ _HELD_RESULT = ToolResult(
     error="Not done yet: the user has been shown a Confirm button. Ask them to tap it, and do not call this again.",
 )
 _REPEATED = "This was already done in this turn, and has not been done again."
-_CUT = "Shortened to fit. Ask for less at a time to see the rest."
+_TRUNCATED_NOTE = "Shortened to fit. Ask for less at a time to see the rest."
 
 
 def calls_made(steps: Sequence[Message]) -> int:
@@ -56,19 +56,19 @@ def bounded(result: str, max_bytes: int = MAX_RESULT_BYTES) -> str:
     """Cuts the longest lists and texts inside a result until it fits, so that it is still JSON and keeps its totals."""
     cut, limit = result, max_bytes
     while len(cut.encode()) > max_bytes and (limit := limit * 2 // 3):
-        cut = json.dumps(_cut(json.loads(result), limit) | {"note": _CUT}, ensure_ascii=False)
+        cut = json.dumps(_truncate(json.loads(result), limit) | {"note": _TRUNCATED_NOTE}, ensure_ascii=False)
     return cut
 
 
-def _cut(value: Any, limit: int) -> Any:
+def _truncate(value: Any, limit: int) -> Any:
     most_items = max(limit // 100, 10 if isinstance(value, dict) else 1)
     match value:
         case str():
             return shorten(value, max(limit, 80))
         case list():
-            return [_cut(item, limit) for item in value[:most_items]]
+            return [_truncate(item, limit) for item in value[:most_items]]
         case dict():
-            return {key: _cut(item, limit) for key, item in list(value.items())[: most_items * 4]}
+            return {key: _truncate(item, limit) for key, item in list(value.items())[: most_items * 4]}
     return value
 
 
@@ -79,24 +79,19 @@ def _result(turn: Turn, call: FunctionCall, steps: Sequence[Message], *, writes:
         return json.dumps(json.loads(earlier) | {"note": _REPEATED}, ensure_ascii=False)
     action = Action(timezone.now(), sheet=turn.pk, turn=turn)
     try:
-        with bulk_guard(turn, call, is_one_of_many=_is_one_of_many(turn, steps)) if writes else nullcontext():
+        with bulk_guard(turn, call, is_one_of_many=_is_bulk_removal(turn, steps)) if writes else nullcontext():
             result = run_tool(call.name, call.arguments, action)
     except NeedsApproval as refusal:
         call_hold(turn, call, lines=refusal.lines)
         result = _HELD_RESULT
-    return (_without_blanks(result) if writes else result).to_json()
+    if writes and isinstance(result.result, dict):
+        # A write echoes the whole row, mostly empty, and every later request would pay for that.
+        filled = {name: value for name, value in result.result.items() if value not in (None, "", [])}
+        result = replace(result, result=filled)
+    return result.to_json()
 
 
-def _without_blanks(outcome: ToolResult) -> ToolResult:
-    """A write echoes the whole row, mostly empty, and the history would pay for that in every later request."""
-    if not isinstance(outcome.result, dict):
-        return outcome
-    return replace(
-        outcome, result={name: value for name, value in outcome.result.items() if value not in (None, "", [])}
-    )
-
-
-def _is_one_of_many(turn: Turn, steps: Sequence[Message]) -> bool:
+def _is_bulk_removal(turn: Turn, steps: Sequence[Message]) -> bool:
     """Removals that come together all wait for the tap, and once one call waits, so do those that follow."""
     if turn.held_calls.exists():
         return True

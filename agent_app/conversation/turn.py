@@ -36,13 +36,9 @@ def take_turn(entries: Sequence[InboxEntry]) -> None:
             _answer(_begin(entries), entries)
 
 
-def _contents(entries: Sequence[InboxEntry]) -> list[Incoming]:
-    return [Incoming.from_json(entry.content) for entry in entries]
-
-
 @user_transaction
 def _begin(entries: Sequence[InboxEntry]) -> Turn:
-    now, messages = timezone.now(), _contents(entries)
+    now, messages = timezone.now(), [Incoming.from_json(entry.content) for entry in entries]
     media = list(dict.fromkeys(upload.saved_as for upload in user_input.uploads_in_view(messages)))
     turn = Turn.objects.create(started_at_utc=now, smart=user_input.needs_smart_model(messages), media=media)
     waiting = InboxEntry.objects.filter(pk__in=[entry.pk for entry in entries], handled_at_utc=None)
@@ -54,7 +50,7 @@ def _begin(entries: Sequence[InboxEntry]) -> Turn:
 
 
 def _answer(turn: Turn, entries: Sequence[InboxEntry]) -> None:
-    messages = _contents(entries)
+    messages = [Incoming.from_json(entry.content) for entry in entries]
     try:
         answer = converse(turn, own_words="\n".join(incoming.text for incoming in messages))
     except LLMError as error:

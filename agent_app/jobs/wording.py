@@ -41,9 +41,9 @@ def next_due(now: datetime) -> datetime | None:
 def _user_is_away() -> bool:
     last_heard = InboxEntry.objects.order_by("-sent_at_utc").values_list("sent_at_utc", flat=True).first()
     unanswered = Event.objects.filter(event_type="reminder_unanswered")
-    return (unanswered.filter(at_utc__gt=last_heard) if last_heard else unanswered)[
-        :MOST_UNANSWERED
-    ].count() == MOST_UNANSWERED
+    if last_heard:
+        unanswered = unanswered.filter(at_utc__gt=last_heard)
+    return unanswered[:MOST_UNANSWERED].count() == MOST_UNANSWERED
 
 
 def write_next(now: datetime) -> None:

@@ -1,4 +1,4 @@
-"""The one door through which Amaya asks a model anything. Call it in a user's scope, outside any transaction."""
+"""Every request to a model goes through here. Call it in a user's scope, outside any transaction."""
 
 import logging
 import time
@@ -17,7 +17,7 @@ from amaya_site.text import storable
 
 logger = logging.getLogger(__name__)
 
-_PASSING = (Cause.DROPPED, Cause.RATE_LIMIT, Cause.BUSY)
+_TRANSIENT_CAUSES = (Cause.DROPPED, Cause.RATE_LIMIT, Cause.BUSY)
 _SHORTEST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.2, 2
 
 
@@ -27,7 +27,7 @@ def model_is_configured() -> bool:
 
 def hears_audio() -> bool:
     """Whether the provider that is next in line takes a recording as part of a message."""
-    return any(provider.service.hears_audio for provider in _in_line()[:1])
+    return any(provider.service.hears_audio for provider in _available_providers()[:1])
 
 
 def warm_up() -> None:
@@ -42,20 +42,20 @@ def ask(request: LLMRequest) -> LLMResponse:
 
     Raises `ContextOverflowError` when a shorter request may do, and `LLMUnavailableError` otherwise.
     """
-    line, problems = _providers_to_ask(), []
+    candidates, problems = _providers_to_ask(), []
     request = replace(request, system=storable(request.system))
     logs.request_sent(request)
-    for provider in line:
+    for provider in candidates:
         started = time.monotonic()
         try:
-            response = _complete(provider, request, retry=provider is line[-1])
+            response = _complete(provider, request, retry=provider is candidates[-1])
         except ServiceError as error:
             problems.append(f"{provider.name}: {error}")
             _note_failure(provider, request, error)
         else:
             provider.standing.note_success()
             health.report("model", detail=f"{provider.name}: {response.model}")
-            return _book(with_estimated_tokens(response, request), request.purpose, started)
+            return _record_usage(with_estimated_tokens(response, request), request.purpose, started)
     health.report("model", ok=False, detail="; ".join(problems))
     raise LLMUnavailableError("; ".join(problems))
 
@@ -69,7 +69,7 @@ def transcribe(media: Media) -> str:
     for provider in _providers_to_ask():
         started = time.monotonic()
         try:
-            return _book(provider.client.transcribe(media), "transcription", started).message.content
+            return _record_usage(provider.client.transcribe(media), "transcription", started).message.content
         except LLMError as error:
             logger.warning("Transcription by %s failed: %s", provider.name, error)
             problems.append(f"{provider.name}: {error}")
@@ -81,23 +81,23 @@ def _providers_to_ask() -> list[Provider]:
         raise LLMUnavailableError("No model is set up.")
     if over_daily_limit(now=timezone.now()):
         raise TokenLimitError("Today's tokens are spent.")
-    if not (line := _in_line()):
+    if not (candidates := _available_providers()):
         raise LLMUnavailableError("The model keeps timing out, and is left alone for a while.")
-    return line
+    return candidates
 
 
-def _in_line() -> list[Provider]:
+def _available_providers() -> list[Provider]:
     now = timezone.now()
     available = [provider for provider in providers() if not provider.standing.is_skipped(now)]
     return sorted(available, key=lambda provider: provider.standing.is_resting(now))
 
 
 def _complete(provider: Provider, request: LLMRequest, *, retry: bool) -> LLMResponse:
-    """With nobody else to turn to, a passing fault earns one more try, if the wait is short."""
+    """The last provider gets one retry after a transient error, if the wait is short."""
     try:
         return provider.client.complete(request)
     except ServiceError as error:
-        if not retry or error.cause not in _PASSING or error.retry_after > _LONGEST_PAUSE_SECONDS:
+        if not retry or error.cause not in _TRANSIENT_CAUSES or error.retry_after > _LONGEST_PAUSE_SECONDS:
             raise
         logger.warning("%s: %s. Trying once more.", provider.name, error)
         time.sleep(max(error.retry_after, _SHORTEST_PAUSE_SECONDS))
@@ -106,12 +106,14 @@ def _complete(provider: Provider, request: LLMRequest, *, retry: bool) -> LLMRes
 
 def _note_failure(provider: Provider, request: LLMRequest, error: ServiceError) -> None:
     logger.warning("%s failed (%s): %s", provider.name, request.purpose, error)
-    hurried = request.timeout_seconds is not None and request.timeout_seconds < provider.service.timeout_seconds
-    if not (hurried and error.cause is Cause.TIMEOUT):  # A slow model is not a dead one.
+    had_short_timeout = (
+        request.timeout_seconds is not None and request.timeout_seconds < provider.service.timeout_seconds
+    )
+    if not (had_short_timeout and error.cause is Cause.TIMEOUT):  # A slow model is not a dead one.
         provider.standing.note_failure(error.cause, timezone.now())
 
 
-def _book(response: LLMResponse, purpose: str, started: float) -> LLMResponse:
+def _record_usage(response: LLMResponse, purpose: str, started: float) -> LLMResponse:
     seconds = time.monotonic() - started
     logs.response_received(response, purpose=purpose, seconds=seconds)
     usage_record(response=response, purpose=purpose, seconds=seconds, now=timezone.now())

@@ -20,11 +20,11 @@ MODEL_WITHIN, MODEL_MOST_IGNORED = timedelta(days=3), 3
 # A question that is passed over this often in a row, by someone who is otherwise around, comes weekly.
 MOST_PASSED_OVER, ANSWERED_WITHIN, PASSED_OVER_PAUSE = 3, timedelta(hours=2), timedelta(days=7)
 
-_MOST_RECALLED = 30
+_MAX_HISTORY = 30
 
 
 @dataclass(frozen=True)
-class Said:
+class SentBriefing:
     kind: str
     at: datetime
     about: list[str]  # The ids of the tasks and reminders that it asked about.
@@ -35,13 +35,15 @@ class Said:
 class Attention:
     first_heard: datetime | None
     last_heard: datetime | None
-    said: list[Said]  # The newest first.
+    said: list[SentBriefing]  # The newest first.
 
     @classmethod
     def read(cls) -> "Attention":
         heard = InboxEntry.objects.order_by("sent_at_utc").values_list("sent_at_utc", flat=True)
         events = Event.objects.filter(event_type=SENT).order_by("-at_utc").values_list("payload", "at_utc")
-        said = [Said(one["kind"], at, one["about"], one.get("extra", False)) for one, at in events[:_MOST_RECALLED]]
+        said = [
+            SentBriefing(one["kind"], at, one["about"], one.get("extra", False)) for one, at in events[:_MAX_HISTORY]
+        ]
         return cls(heard.first(), heard.last(), said)
 
     @property

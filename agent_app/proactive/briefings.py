@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from agent_app.actions.plan import accept_button, late_button
-from agent_app.conversation.offline.history_text import finished_texts
+from agent_app.conversation.offline.history import finished_texts
 from agent_app.proactive.active_hours import waking_day
 from agent_app.proactive.backoff import Attention
 from agent_app.proactive.kinds import Kind
@@ -70,11 +70,13 @@ def _brief_of_kind(kind: Kind, attention: Attention, now: datetime) -> Brief:
         case Kind.MORNING:
             return _morning(now)
         case Kind.FOLLOW_UP:
-            return _asking(_("How is it going?"), _follow_ups(now), late=bool(replaceable_items(waking_day(now))))
+            return _question_brief(
+                _("How is it going?"), _follow_ups(now), late=bool(replaceable_items(waking_day(now)))
+            )
         case Kind.NUDGE:
             recently = attention.asked_about(Kind.NUDGE, since=now - NUDGE_AGAIN_AFTER)
-            questions = [question for question in _loose_ends(now) if question.subject_id not in recently]
-            return _asking(_("In case these have slipped your mind:"), questions)
+            questions = [question for question in _neglected_tasks(now) if question.subject_id not in recently]
+            return _question_brief(_("In case these have slipped your mind:"), questions)
         case Kind.EVENING:
             return _evening(now)
 
@@ -85,7 +87,7 @@ def _morning(now: datetime) -> Brief:
     suggested = [] if accepted_blocks(today, now=now) else plan.blocks
     overdue = _overdue_series(now)
     lines = [
-        *section(_("Today, %(day)s") % {"day": when_text(today)}, _still_ahead(today, now), most=MOST_LISTED),
+        *section(_("Today, %(day)s") % {"day": when_text(today)}, _agenda_lines(today, now), most=MOST_LISTED),
         *section(_("A plan that fits"), timeline_lines(suggested), most=MOST_LISTED * 2),
         *section(_("Overdue"), _bullets(overdue)),
         *risk_section([risk for risk in plan.risks if not (risk.is_overdue and risk.task.is_series)]),
@@ -98,7 +100,7 @@ def _evening(now: datetime) -> Brief:
     today = waking_day(now)
     tomorrow, since, until = today + DAY, whole_day(today).start, max(whole_day(today).end, now)
     entries = history(since=since, until=until, now=now).entries
-    left, overdue = _left_on(today, entries, now), _overdue_series(now, before=since)
+    left, overdue = _still_open_on(today, entries, now), _overdue_series(now, before=since)
     plan = plan_propose(day=tomorrow, now=now)
     # A one-off that is already overdue is for the nudge, which does not repeat itself every night.
     risks = [risk for risk in plan.risks if not risk.is_overdue and risk.task.pk not in _titles(left)]
@@ -107,7 +109,7 @@ def _evening(now: datetime) -> Brief:
         *section(_("Done today"), done, most=MOST_LISTED),
         *section(_("Still open from today"), _bullets(left)),
         *section(_("Overdue"), _bullets(overdue)),
-        *section(_("Tomorrow, %(day)s") % {"day": when_text(tomorrow)}, _still_ahead(tomorrow, now), most=MOST_LISTED),
+        *section(_("Tomorrow, %(day)s") % {"day": when_text(tomorrow)}, _agenda_lines(tomorrow, now), most=MOST_LISTED),
         *risk_section(risks),
     ]
     # One button a task, for its oldest occurrence: two with the same label could not be told apart.
@@ -118,23 +120,24 @@ def _evening(now: datetime) -> Brief:
     return Brief(_("Here is how today went."), lines, buttons, _titles(asked))
 
 
-def _left_on(day: date, entries: list[Entry], now: datetime) -> list[_Question]:
+def _still_open_on(day: date, entries: list[Entry], now: datetime) -> list[_Question]:
     """The day's open deadlines, and what has rung but is neither done nor yet missed. One for each task."""
     left: dict[str, _Question] = {}
     for one in _due_on(day):
-        left.setdefault(one.task.pk, _about(one.task, one.title, "%(title)s", key=one.key))
+        left.setdefault(one.task.pk, _task_question(one.task, one.title, "%(title)s", key=one.key))
     for entry in entries:
         if entry.outcome == Outcome.OPEN and isinstance(entry.at, datetime) and entry.at <= now:
             left.setdefault(subject_id_of(entry), _Question(subject_id_of(entry), entry.title, short(entry.title)))
     return list(left.values())
 
 
-def _asking(opening: str, questions: Sequence[_Question], *, late: bool = False) -> Brief:
+def _question_brief(opening: str, questions: Sequence[_Question], *, late: bool = False) -> Brief:
     firsts: dict[str, _Question] = {}
     for question in questions:
         firsts.setdefault(question.subject_id, question)
     asked = list(firsts.values())[:MOST_ASKED]
-    return Brief(opening, _bullets(asked), _buttons(asked) + [late_button()] * late, _titles(asked))
+    buttons = [*_buttons(asked), late_button()] if late else _buttons(asked)
+    return Brief(opening, _bullets(asked), buttons, _titles(asked))
 
 
 def _follow_ups(now: datetime) -> list[_Question]:
@@ -143,17 +146,21 @@ def _follow_ups(now: datetime) -> list[_Question]:
     blocks = blocks_of(plan_items_on(today))
     going_on = {block.task.pk for block in blocks if block.span.end > now}
     questions = [
-        _about(block.task, block.title, _("“%(title)s” was planned for earlier today."), key=block.occurrence_key)
+        _task_question(
+            block.task, block.title, _("“%(title)s” was planned for earlier today."), key=block.occurrence_key
+        )
         for block in blocks
         if block.task.pk not in going_on and _is_open(block.task, block.occurrence_key)
     ]
     for one in _due_on(today) + _due_on(today + DAY):
         if one.over_at_utc > now and not one.task.is_series:
-            questions.append(_about(one.task, one.title, _("“%(title)s” is due %(due)s."), due=when_text(one.at)))
+            questions.append(
+                _task_question(one.task, one.title, _("“%(title)s” is due %(due)s."), due=when_text(one.at))
+            )
     return questions
 
 
-def _loose_ends(now: datetime) -> list[_Question]:
+def _neglected_tasks(now: datetime) -> list[_Question]:
     """The most pressing first."""
     enough = MOST_ASKED * (NUDGE_AGAIN_AFTER.days + 1)  # However many of them have been asked about lately.
     unanswered = ScheduleItem.objects.filter(
@@ -175,9 +182,9 @@ def _loose_ends(now: datetime) -> list[_Question]:
     waiting = _("“%(title)s” is important, but still has no date.")
     return [
         *(_Question(one.task.pk, one.title, risk_text(one)) for one in deadlines_at_risk(now) if not one.is_overdue),
-        *map(_about_reminder, unanswered.order_by("-reminder_time_utc")[:enough]),
+        *map(_reminder_question, unanswered.order_by("-reminder_time_utc")[:enough]),
         *_overdue(by_urgency(overdue_tasks(now=now))[:enough], now),
-        *(_about(task, task.title, waiting) for task in untouched.order_by("updated_at_utc")[:enough]),
+        *(_task_question(task, task.title, waiting) for task in untouched.order_by("updated_at_utc")[:enough]),
     ]
 
 
@@ -191,7 +198,7 @@ def _overdue(tasks: Iterable[Task], now: datetime, *, before: datetime | None = 
             if len(owed) > 1:
                 text = _("“%(title)s” is overdue %(count)s times, the first from %(due)s.")
             due = when_text(oldest.due or oldest.at)
-            questions.append(_about(task, oldest.title, text, key=oldest.key, due=due, count=str(len(owed))))
+            questions.append(_task_question(task, oldest.title, text, key=oldest.key, due=due, count=str(len(owed))))
     return questions
 
 
@@ -212,11 +219,11 @@ def _titles(questions: Sequence[_Question]) -> dict[str, str]:
     return {question.subject_id: question.title for question in questions}
 
 
-def _about(task: Task, title: str, text: str, *, key: str = "", **details: str) -> _Question:
+def _task_question(task: Task, title: str, text: str, *, key: str = "", **details: str) -> _Question:
     return _Question(task.pk, title, text % {"title": short(title), **details}, _done_button(task, title, key))
 
 
-def _about_reminder(item: ScheduleItem) -> _Question:
+def _reminder_question(item: ScheduleItem) -> _Question:
     details = {"title": short(item.title), "when": when_text(item.due_at)}
     text = _("My reminder “%(title)s” of %(when)s went unanswered.") % details
     button = _done_button(item.task, item.title, "") if item.task else None
@@ -232,7 +239,7 @@ def _is_open(task: Task, key: str) -> bool:
     return not key or bool((occurrence := occurrence_get(task, key)) and occurrence.is_open)
 
 
-def _still_ahead(day: date, now: datetime) -> list[str]:
+def _agenda_lines(day: date, now: datetime) -> list[str]:
     by_task: dict[object, list[AgendaEntry]] = defaultdict(list)
     ahead = [
         entry

@@ -38,41 +38,41 @@ logger = logging.getLogger(__name__)
 
 TIMEOUT_SECONDS = 20
 MAX_OPENING_CHARS = 300
-_WANTED = "proactive_wanted"  # A bookmark: the time of the slot that has something to say.
+_PENDING_SLOT = "proactive_wanted"  # A bookmark: the time of the slot that has something to say.
 
 
-def next_look(now: datetime) -> datetime | None:
+def next_check(now: datetime) -> datetime | None:
     """A slot that waits for the slow queue is looked at again only when it has gone stale."""
     if (slot := next_slot(now)) is None:
         return None
-    return slot.stale_at if bookmark_get(_WANTED) == slot.at else slot.at
+    return slot.stale_at if bookmark_get(_PENDING_SLOT) == slot.at else slot.at
 
 
-def look(now: datetime) -> None:
+def check_slot(now: datetime) -> None:
     """Decides, with no network, whether the slot that has come is worth a message."""
     if (slot := next_slot(now)) is None or slot.at > now:
         return
     attention = Attention.read()
-    if _may_speak(slot, attention, now) and _has_news(slot.kind, brief_for(slot.kind, attention, now=now)):
-        bookmark_set(_WANTED, at=slot.at)
+    if _may_send(slot, attention, now) and _has_news(slot.kind, brief_for(slot.kind, attention, now=now)):
+        bookmark_set(_PENDING_SLOT, at=slot.at)
     else:
         _close(slot, now)
     wake(JOB)
 
 
-def next_speech(now: datetime) -> datetime | None:
-    wanted = bookmark_get(_WANTED)
+def next_briefing(now: datetime) -> datetime | None:
+    wanted = bookmark_get(_PENDING_SLOT)
     slot = next_slot(now) if wanted and wanted + STALE_AFTER > now else None
     return wanted if slot and slot.at == wanted else None
 
 
-def speak(now: datetime) -> None:
-    if (slot := next_slot(now)) is None or slot.at != bookmark_get(_WANTED):
+def send_briefing(now: datetime) -> None:
+    if (slot := next_slot(now)) is None or slot.at != bookmark_get(_PENDING_SLOT):
         return
     _close(slot, now)  # First, so that a fault further on costs one greeting, not a model call at every retry.
     attention = Attention.read()
     brief = brief_for(slot.kind, attention, now=now)
-    if not _may_speak(slot, attention, now) or not _has_news(slot.kind, brief):
+    if not _may_send(slot, attention, now) or not _has_news(slot.kind, brief):
         return
     if slot.kind == Kind.MORNING:
         brief = replace(brief, lines=[*_weather_lines(), *brief.lines])
@@ -85,7 +85,7 @@ def speak(now: datetime) -> None:
     _send(slot, brief, is_last=attention.ignored + 1 == MOST_IGNORED)
 
 
-def _may_speak(slot: Slot, attention: Attention, now: datetime) -> bool:
+def _may_send(slot: Slot, attention: Attention, now: datetime) -> bool:
     if home_channel() != Channel.TELEGRAM and not terminal_is_open():
         return False
     if not slot.is_extra and attention.has_room_for(slot.kind, now):

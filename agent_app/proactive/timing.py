@@ -40,8 +40,8 @@ def next_slot(now: datetime) -> Slot | None:
     attention, slots = Attention.read(), []
     if period := attention.open_period(now):
         since, until = period
-        welcome = [kind for kind in kinds if kind.chosen_time or attention.first_heard]
-        slots += [slot for slot in _slots_ahead(welcome, attention, since=since, now=now) if slot.at <= until]
+        enabled = [kind for kind in kinds if kind.chosen_time or attention.first_heard]
+        slots += [slot for slot in _slots_ahead(enabled, attention, since=since, now=now) if slot.at <= until]
     if has_new_miss(now):
         ahead = _slots_ahead(kinds, attention, since=current_user().created_at_utc, now=now)
         slots += [replace(slot, is_extra=True) for slot in ahead if attention.has_room_for_a_miss(slot.kind, slot.at)]
@@ -78,7 +78,11 @@ def _slots(kind: Kind, days: list[date], usual: time, attention: Attention, *, s
     closed = bookmark_get(_bookmark(kind))
     for day in days:
         chosen = kind.chosen_time
-        at = _held_back(instant(datetime.combine(day, chosen))) if chosen else _automatic(kind, day, usual, attention)
+        at = (
+            _after_quiet_hours(instant(datetime.combine(day, chosen)))
+            if chosen
+            else _automatic_time(kind, day, usual, attention)
+        )
         if at is None or at < since or (closed and at <= closed):
             continue
         stale_at = min(at + STALE_AFTER, quiet.start) if (quiet := quiet_hours_from(at)) else at + STALE_AFTER
@@ -87,17 +91,17 @@ def _slots(kind: Kind, days: list[date], usual: time, attention: Attention, *, s
         yield Slot(at, kind, stale_at)
 
 
-def _automatic(kind: Kind, day: date, usual: time, attention: Attention) -> datetime | None:
+def _automatic_time(kind: Kind, day: date, usual: time, attention: Attention) -> datetime | None:
     at = instant(datetime.combine(day, usual))
     quiet = quiet_hours_from(at)
     if kind == Kind.EVENING and quiet and at - LONGEST_HOLD < quiet.start < at + BEFORE_QUIET_HOURS:
         at = quiet.start - BEFORE_QUIET_HOURS  # By the end of a quiet night, a review would be of no use.
     spread = _SPREAD_SECONDS[zlib.crc32(current_user().pk.encode()) % len(_SPREAD_SECONDS)]
-    held = _held_back(at + timedelta(seconds=spread))
+    held = _after_quiet_hours(at + timedelta(seconds=spread))
     return None if held and attention.first_heard and held < attention.first_heard + SETTLING_IN else held
 
 
-def _held_back(at: datetime) -> datetime | None:
+def _after_quiet_hours(at: datetime) -> datetime | None:
     """Until do-not-disturb ends, or for good if that is long after or on another day."""
     quiet = quiet_hours_from(at)
     if quiet is None or at < quiet.start:

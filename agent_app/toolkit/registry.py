@@ -75,7 +75,7 @@ class Tool:
     @cached_property
     def input_schema(self) -> dict[str, Any]:
         schema = self.arguments.model_json_schema()
-        return _lean(schema, schema.get("$defs", {}))
+        return _minimal_schema(schema, schema.get("$defs", {}))
 
     @cached_property
     def output_schema(self) -> dict[str, Any]:
@@ -125,17 +125,17 @@ def offered_tools(loaded_groups: Collection[str] = ()) -> list[ToolSpec]:
     return [t.spec for t in sorted(offered, key=lambda t: (t.group is not None, t.name))]
 
 
-def _lean(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
+def _minimal_schema(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
     """Keeps what a model needs. Every byte is paid for on every turn, and some providers refuse `$ref` and `anyOf`."""
     if "$ref" in schema:
         schema = definitions[schema["$ref"].rpartition("/")[2]] | schema
     if options := [option for option in schema.get("anyOf", []) if option.get("type") != "null"]:
-        schema = _lean(options[0], definitions) | schema
+        schema = _minimal_schema(options[0], definitions) | schema
     lean: dict[str, Any] = {key: schema[key] for key in ("type", "enum", "description", "required") if key in schema}
     if schema.get("default") not in (None, "", [], False):
         lean["default"] = schema["default"]
     if "items" in schema:
-        lean["items"] = _lean(schema["items"], definitions)
+        lean["items"] = _minimal_schema(schema["items"], definitions)
     if "properties" in schema:
-        lean["properties"] = {name: _lean(field, definitions) for name, field in schema["properties"].items()}
+        lean["properties"] = {name: _minimal_schema(field, definitions) for name, field in schema["properties"].items()}
     return lean

@@ -1,3 +1,5 @@
+"""The tool that looks up public holidays."""
+
 from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Annotated

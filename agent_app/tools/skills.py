@@ -1,3 +1,5 @@
+"""The tool that loads a skill's instructions."""
+
 from dataclasses import dataclass
 
 from agent_app.memory.skills import skill_get

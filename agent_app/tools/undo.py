@@ -1,3 +1,5 @@
+"""The tool that undoes the latest change."""
+
 from dataclasses import dataclass
 from typing import Annotated
 

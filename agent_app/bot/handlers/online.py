@@ -1,3 +1,5 @@
+"""/online: the health of the queue, polling, the model and email."""
+
 from datetime import datetime, timedelta
 
 from django.conf import settings

@@ -10,8 +10,7 @@ from agent_app.actions import reminders, tasks
 from agent_app.actions.receipts import receipt_get, receipt_rewrite
 from agent_app.actions.reminder_receipts import created_buttons, created_text
 from agent_app.actions.task_receipts import repeat_text
-from agent_app.bot.paging import paginate
-from agent_app.bot.registry import Request, button, closable, command
+from agent_app.bot.registry import Request, button, closable, command, paginate
 from agent_app.conversation.offline.requests import remind
 from amaya_site.errors import NotFound
 from amaya_site.text import shorten, when_text

@@ -10,8 +10,7 @@ from django.utils.translation import gettext_lazy
 from agent_app.actions.receipts import receipt_get
 from agent_app.actions.task_receipts import amend_task_created, issue_change, link_facts, occurrence_text, task_text
 from agent_app.actions.tasks import finish, finish_if_open
-from agent_app.bot.paging import paginate
-from agent_app.bot.registry import Request, button, closable, command
+from agent_app.bot.registry import Request, button, closable, command, paginate
 from agent_app.conversation.offline.requests import task_from_reading
 from agent_app.toolkit.action import Action
 from amaya_site.errors import InvalidInput, NotFound
@@ -118,7 +117,8 @@ def _task_list(page_number: str, now: datetime) -> Outgoing:
     lines, rows = [bold(_("Open tasks: %(count)d") % {"count": page.paginator.count})], []
     for number, task in enumerate(page, page.start_index()):
         occurrence = owed_occurrence(task, now=now)
-        lines.append(f"{number}. {'❗' * (task.priority == Priority.HIGH)}{bold(shorten(task.title, 150))}")
+        mark = "❗" if task.priority == Priority.HIGH else ""
+        lines.append(f"{number}. {mark}{bold(shorten(task.title, 150))}")
         if facts := _facts(task, occurrence, now):
             lines.append(f"    {escape(' · '.join(facts))}")
         key = occurrence.key.replace(":", ".") if occurrence else ""  # Colons part a button's arguments.

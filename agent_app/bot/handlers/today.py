@@ -1,3 +1,5 @@
+"""/today: the day's agenda, and what is overdue."""
+
 from datetime import datetime
 
 from django.utils import timezone

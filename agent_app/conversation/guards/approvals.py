@@ -37,17 +37,17 @@ def bulk_guard(turn: Turn, call: FunctionCall, *, is_one_of_many: bool) -> Itera
 
     It counts rows rather than trust a tool's name, so that it holds for every tool, present and future.
     """
-    is_last_straw = is_one_of_many or turn.removed_count + 1 >= BULK
-    if is_last_straw and (fact := _fact_to_forget(call)):  # Forgetting rewrites files, which no rollback restores.
+    reaches_limit = is_one_of_many or turn.removed_count + 1 >= BULK
+    if reaches_limit and (fact := _fact_to_forget(call)):  # Forgetting rewrites files, which no rollback restores.
         raise NeedsApproval(_removal_line(fact.text))
     before = [rows.count() for rows in _removable()]
     try:
         with user_atomic():
             yield
             removed = sum(max(0, count - rows.count()) for count, rows in zip(before, _removable(), strict=True))
-            if removed and (is_last_straw or turn.removed_count + removed >= BULK):
-                raise _TooMany([set(rows.values_list("pk", flat=True)) for rows in _removable()])
-    except _TooMany as refusal:
+            if removed and (reaches_limit or turn.removed_count + removed >= BULK):
+                raise _TooManyRemovals([set(rows.values_list("pk", flat=True)) for rows in _removable()])
+    except _TooManyRemovals as refusal:
         raise NeedsApproval(*_lines_for_removal(*refusal.args)) from None
     if removed := removed + (call.name == _FORGET):
         turn.store(removed_count=turn.removed_count + removed)
@@ -64,7 +64,7 @@ def call_hold(turn: Turn, call: FunctionCall, *, lines: tuple[str, ...]) -> None
 @user_transaction
 def held_calls_approve(action: Action, turn_id: str, *, shown: str) -> None:
     """`shown` is how many calls the tapped message listed: a turn that is still running may have added more."""
-    held = _take(turn_id)
+    held = _pop_held_calls(turn_id)
     if shown != str(len(held)):
         raise Conflict(_("The list has grown since then. Please look at it again."))
     if action.now - held[0].turn.started_at_utc > VALID_FOR:
@@ -79,11 +79,11 @@ def held_calls_approve(action: Action, turn_id: str, *, shown: str) -> None:
 
 @user_transaction
 def held_calls_decline(action: Action, turn_id: str) -> None:
-    _show(turn_id, _("Left as it was:"), _take(turn_id))
+    _show(turn_id, _("Left as it was:"), _pop_held_calls(turn_id))
     notice_record("(The user declined, so it was not done.)", now=action.now)
 
 
-class _TooMany(Exception):
+class _TooManyRemovals(Exception):
     """Carries the ids that would be left, out of the savepoint that it rolls back."""
 
 
@@ -111,7 +111,7 @@ def _fact_to_forget(call: FunctionCall) -> Fact | None:
     return Fact.objects.filter(pk=one_line(str(arguments.get("fact_id"))).upper()).first() if arguments else None
 
 
-def _take(turn_id: str) -> list[HeldCall]:
+def _pop_held_calls(turn_id: str) -> list[HeldCall]:
     waiting = HeldCall.objects.filter(turn_id=turn_id)
     if not (held := list(waiting)):
         raise Conflict(_("You have already answered that."))

@@ -14,20 +14,22 @@ from amaya_site.errors import InvalidInput
 REMOVALS = ("cancel_", "delete_", "forget_")  # How such tools' names begin.
 _CREATIONS = ("add_schedule_item", "create_task")
 # Two models fill these in differently for one and the same new thing.
-_TRIMMINGS = {"priority", "reminder_prompt", "content", "channel", "estimated_minutes", "list", "group"}
+_IGNORED_FIELDS = {"priority", "reminder_prompt", "content", "channel", "estimated_minutes", "list", "group"}
 _REVERSALS = ("undo", *REMOVALS)
-_SAME_MOMENT = timedelta(minutes=2)
+_TIME_TOLERANCE = timedelta(minutes=2)
 
 
 def earlier_result(call: FunctionCall, steps: Sequence[Message], *, started_at: datetime) -> str | None:
     """The result of the same write, unless something may have taken that write back since."""
-    if not _is_write(call) or (wanted := _essence(call)) is None:
+    if not _is_write(call) or (wanted := _dedupe_key(call)) is None:
         return None
     batch = latest_calls(steps)
     for made, result in reversed(list(writes_made(steps))):
         # Calls that come together are meant to differ, if only in their list: "milk, on both", "undo the last two".
-        is_meant = made in batch and (call.name == "undo" or json_object(made.arguments) != json_object(call.arguments))
-        if made.name == call.name and not is_meant and _are_same(_essence(made) or {}, wanted, started_at):
+        is_deliberate = made in batch and (
+            call.name == "undo" or json_object(made.arguments) != json_object(call.arguments)
+        )
+        if made.name == call.name and not is_deliberate and _are_same(_dedupe_key(made) or {}, wanted, started_at):
             return result
         if made.name.startswith(_REVERSALS) and not call.name.startswith(_REVERSALS):
             break
@@ -58,7 +60,7 @@ def _is_write(call: FunctionCall) -> bool:
     return bool((tool := all_tools().get(call.name)) and tool.writes)
 
 
-def _essence(call: FunctionCall) -> dict[str, Any] | None:
+def _dedupe_key(call: FunctionCall) -> dict[str, Any] | None:
     try:
         values = checked_arguments(all_tools()[call.name], call.arguments)
     except InvalidInput:
@@ -66,7 +68,7 @@ def _essence(call: FunctionCall) -> dict[str, Any] | None:
     if call.name not in _CREATIONS:
         return values
     title = "".join(values["title"].casefold().split()).rstrip(".!。！")
-    return {name: value for name, value in values.items() if name not in _TRIMMINGS} | {"title": title}
+    return {name: value for name, value in values.items() if name not in _IGNORED_FIELDS} | {"title": title}
 
 
 def _are_same(first: dict[str, Any], second: dict[str, Any], started_at: datetime) -> bool:
@@ -74,5 +76,5 @@ def _are_same(first: dict[str, Any], second: dict[str, Any], started_at: datetim
         if relative.get("in_minutes") and isinstance(absolute.get("at"), datetime):
             untimed = {"at": None, "in_minutes": None}
             gap = started_at + timedelta(minutes=relative["in_minutes"]) - absolute["at"]
-            return abs(gap) < _SAME_MOMENT and relative | untimed == absolute | untimed
+            return abs(gap) < _TIME_TOLERANCE and relative | untimed == absolute | untimed
     return first == second

@@ -22,13 +22,13 @@ def fall_back(turn: Turn, messages: Sequence[Incoming], error: LLMError) -> str:
         replies = [_("The model stopped answering part way. What the receipt shows is done, and nothing else.")]
     else:
         action = Action(timezone.now(), sheet=turn.pk)
-        replies = [_answer(action, incoming) for incoming in _whole_requests(messages)]
+        replies = [_answer(action, incoming) for incoming in _join_fragments(messages)]
     if any(replies):
         replies.insert(0, _cause(error))
     return "\n\n".join(filter(None, dict.fromkeys(replies)))
 
 
-def _whole_requests(messages: Sequence[Incoming]) -> Sequence[Incoming]:
+def _join_fragments(messages: Sequence[Incoming]) -> Sequence[Incoming]:
     """One request may come in pieces: "remind me", "in ten minutes", "to check the oven"."""
     if len(messages) == 1 or any(m.is_edit or not m.text or _is_request(m) for m in messages):
         return messages

@@ -1,17 +1,18 @@
 """Answers "what did I finish today?" from the records, with no model."""
 
 import re
-from datetime import datetime
+from datetime import UTC, datetime
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from agent_app.conversation.offline.history_text import finished_texts
 from agent_app.conversation.offline.periods import Period, read_period
+from amaya_site.accounts.scope import current_user
 from amaya_site.errors import InvalidInput
 from amaya_site.text import when_text
 from amaya_site.times import DAY, instant
-from schedule_app.history import history
+from schedule_app.history import Entry, history
+from schedule_app.planning.messages import short
 from tasks_app.models import Outcome
 
 MOST_LISTED = 30
@@ -45,3 +46,17 @@ def finished_answer(period: Period, now: datetime) -> str:
     if missed := found.totals[Outcome.MISSED]:
         lines.append(_("⚠️ Missed: %(count)s. /history lists them.") % {"count": missed})
     return "\n".join(lines)
+
+
+def finished_texts(entries: list[Entry], *, since: datetime | None, until: datetime) -> list[str]:
+    """One for each title, in the order they were finished. The evening review uses the same words."""
+    since = since or datetime.min.replace(tzinfo=UTC)
+    finished = [(entry.done_at, entry) for entry in entries if entry.done_at and since <= entry.done_at < until]
+    counts: dict[str, int] = {}
+    for _done_at, entry in sorted(finished, key=lambda pair: pair[0]):
+        text = f"☑️ {short(entry.title)}"
+        # Yesterday's dose, ticked off this morning, must not pass for today's.
+        if entry.key and not since <= instant(entry.at, current_user().zone) < until:
+            text += f" ({when_text(entry.at)})"
+        counts[text] = counts.get(text, 0) + 1
+    return [text if count == 1 else f"{text} ×{count}" for text, count in counts.items()]

@@ -13,15 +13,16 @@ from agent_app.actions.tasks import finish
 from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.offline.finishing import last_unanswered, says_done
 from agent_app.conversation.offline.history import finished_answer, period_asked_about
-from agent_app.conversation.offline.snoozing import reminders_put_off
+from agent_app.conversation.user_input import reminders_replied_to
 from agent_app.llm import gateway
+from agent_app.models import Receipt
 from agent_app.toolkit.action import Action
 from amaya_site.accounts.scope import user_transaction
 from amaya_site.errors import AmayaError, InvalidInput
 from amaya_site.text import clock_text
-from amaya_site.times import as_instant
-from schedule_app.models import ScheduleItem
-from schedule_app.reminders.selectors import reminder_get
+from amaya_site.times import DAY, as_instant
+from schedule_app.models import Delivery, ScheduleItem
+from schedule_app.reminders.selectors import bundle_deliveries, last_shown_delivery, reminder_get
 from tasks_app.models import Outcome, TaskKind
 from tasks_app.phrases import Reading, read_time
 from tasks_app.services import TaskFields
@@ -44,7 +45,7 @@ def answer_without_model(action: Action, incoming: Incoming) -> str:
         elif reading.intent:
             task_from_reading(action, reading, asked_at=incoming.sent_at)
         else:
-            return _what_still_works()
+            return _no_model_reply()
     except AmayaError as error:
         return str(error)
     return ""
@@ -113,7 +114,7 @@ def _require_time(reading: Reading) -> date | datetime:
     return reading.at
 
 
-def _what_still_works() -> str:
+def _no_model_reply() -> str:
     cause = (
         _("I cannot reach my language model just now.")
         if gateway.model_is_configured()
@@ -123,3 +124,27 @@ def _what_still_works() -> str:
         "I can still set reminders, such as “remind me in 20 minutes to check the oven”, and /help lists the commands."
     )
     return f"{cause} {still}"
+
+
+def reminders_put_off(incoming: Incoming, reading: Reading) -> list[ScheduleItem]:
+    """In a reply to a reminder, a time alone is enough. Empty if the words are about something else."""
+    is_bare_time = bool(
+        reading.at and not reading.rest and not reading.recurrence_rule and reading.at != incoming.sent_at
+    )
+    is_unclear_time = bool(reading.declined and not reading.passed and not reading.intent)
+    if incoming.reply_to_id:
+        is_meant = reading.puts_off or is_bare_time or is_unclear_time
+        deliveries = reminders_replied_to(incoming) if is_meant else []
+    else:
+        deliveries = _just_shown(incoming) if reading.puts_off else []
+    return [delivery.item for delivery in deliveries]
+
+
+def _just_shown(incoming: Incoming) -> list[Delivery]:
+    """After a later receipt, "move it" may as well mean what that receipt shows."""
+    latest = last_shown_delivery()
+    if not (latest and latest.sent_at_utc) or incoming.sent_at - latest.sent_at_utc > DAY:
+        return []
+    if Receipt.objects.filter(created_at_utc__gt=latest.sent_at_utc).exists():
+        return []
+    return bundle_deliveries(latest.bundle_id)

@@ -256,7 +256,7 @@ def test_for_someone_gone_quiet_they_thin_out_and_stop_until_they_return(phone, 
     begin(morning_time="auto", evening_time="auto")
     phone.wait(days=28)
     assert [entry[:2] for entry in sent(phone)] == ["04", "05", "06", "07", "08", "11", "14", "21", "28"]
-    assert ("stop checking in" in unasked(phone)[-1].text, sending.next_look(timezone.now())) == (True, None)
+    assert ("stop checking in" in unasked(phone)[-1].text, sending.next_check(timezone.now())) == (True, None)
     assert len(model.requests) == 3
     phone.say("I am back now")
     phone.wait(days=1)
