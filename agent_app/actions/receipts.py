@@ -95,7 +95,8 @@ def _show(sheet: str) -> None:
     if not sheet:
         return
     receipts = list(Receipt.objects.filter(sheet=sheet).order_by("created_at_utc", "pk"))
-    texts, rows = [], []
+    texts = []
+    rows: list[list[Button]] = []
     for position, receipt in enumerate(receipts, 1):
         number = f"{position}. " if len(receipts) > 1 else ""
         html = f"{_('↩️ Taken back')}\n<s>{receipt.html}</s>" if receipt.undone_at_utc else receipt.html
