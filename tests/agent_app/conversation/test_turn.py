@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from agent_app.bot import batches
+from agent_app.bot import lanes
 from agent_app.bot.inbox import Lane
 from agent_app.bot.lanes import drain
 from agent_app.conversation import tool_calls, turn
@@ -135,15 +135,13 @@ def test_planning_words_choose_the_smart_model(phone, model, settings):
 
 def test_messages_that_keep_coming_make_one_turn(phone, model, settings, monkeypatch):
     settings.RAPID_MESSAGE_BUFFER_SECONDS, later = 1, ["three", "two"]
-    monkeypatch.setattr(
-        batches.time, "sleep", lambda seconds: seconds > 0.5 and later and store_only(phone, later.pop())
-    )
+    monkeypatch.setattr(lanes.time, "sleep", lambda seconds: seconds > 0.5 and later and store_only(phone, later.pop()))
     phone.say("one")
     assert list(map(user_input, model.requests)) == ["one\ntwo\nthree"]
 
 
 def test_buffer_of_zero_keeps_messages_apart_but_not_an_album(phone, model, telegram, monkeypatch):
-    monkeypatch.setattr(batches, "ALBUM_PAUSE_SECONDS", 0.01)
+    monkeypatch.setattr(lanes, "ALBUM_PAUSE_SECONDS", 0.01)
     telegram.say(1001, "one")
     telegram.say(1001, "two")
     for content in (b"\xff\xd8\xff left", b"\xff\xd8\xff right"):
