@@ -1,11 +1,14 @@
 """A long run of the state machine in tests/commitments, which compares Amaya with a model of what was promised.
 
-    python -m benchmarks.commitments --operations 100000 --seed 1
+    python -m benchmarks.commitments --operations 100000 --seed 1 --keep /tmp/lives
+    python -m benchmarks.commitments --replay /tmp/lives/1.7.json
 
 It prints each divergence with the steps that led to it, and exits with 1 if there was any.
 """
 
 import argparse
+import gc
+import json
 import os
 import sys
 import tempfile
@@ -25,6 +28,8 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--operations", type=int, default=100_000, help="run at least so many")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="save there each life that diverges")
+    parser.add_argument("--replay", type=Path, nargs="+", metavar="FILE", help="only live these saved lives again")
     options = parser.parse_args()
 
     if MEMORY.is_dir():
@@ -32,23 +37,47 @@ def main() -> int:
     os.environ.update(DJANGO_SETTINGS_MODULE="tests.settings", LOG_LEVEL="error")
     django.setup()
     from amaya_site.accounts.storage import ensure_ready
-    from tests.commitments.machine import run
 
     ensure_ready()
+    gc.freeze()
+    divergences = _replay(options.replay) if options.replay else _explore(options.operations, options.seed, options.keep)
+    return 1 if divergences else 0
+
+
+def _explore(least: int, seed: int, keep: Path | None) -> int:
+    from tests.commitments.machine import Divergence, run
+
     operations: Counter[str] = Counter()
     divergences, started = 0, time.perf_counter()
-    for batch in count():
+    for batch in (f"{seed}.{number}" for number in count()):
         try:
-            run(operations, seeded_with=f"{options.seed}.{batch}", lives=LIVES_PER_BATCH, steps=STEPS_PER_LIFE)
-        except Exception as error:
+            run(operations, seeded_with=batch, lives=LIVES_PER_BATCH, steps=STEPS_PER_LIFE)
+        except Divergence as divergence:
             divergences += 1
-            print(f"Batch {batch} diverged. {type(error).__name__}: {error}\n", flush=True)
+            print(f"Batch {batch} diverged. {divergence}\n", flush=True)
+            if keep:
+                keep.mkdir(parents=True, exist_ok=True)
+                (keep / f"{batch}.json").write_text(json.dumps(divergence.script))
         rate = operations.total() / (time.perf_counter() - started)
         print(f"{operations.total()} operations, {divergences} divergences, {rate:.1f} a second", flush=True)
-        if operations.total() >= options.operations:
+        if operations.total() >= least:
             break
     print(", ".join(f"{name} {number}" for name, number in operations.most_common()))
-    return 1 if divergences else 0
+    return divergences
+
+
+def _replay(paths: list[Path]) -> int:
+    from tests.commitments.machine import Divergence, replay
+
+    divergences = 0
+    for path in paths:
+        try:
+            replay(json.loads(path.read_text()))
+        except Divergence as divergence:
+            divergences += 1
+            print(f"Batch {path.stem} diverged. {divergence}\n", flush=True)
+    print(f"{len(paths)} lives, {divergences} divergences")
+    return divergences
 
 
 if __name__ == "__main__":

@@ -273,8 +273,10 @@ def occurrence_get(task: Task, key: str) -> Occurrence | None:
 
 
 def is_occurrence(task: Task, row: TaskOccurrence) -> bool:
-    """False for a series' row that an edit has left behind."""
-    return _stands_alone(row) or is_planned(task, row.key)
+    """False for a series' row that an edit has left behind, unless it had rung and passed by then."""
+    if _stands_alone(row) or is_planned(task, row.key):
+        return True
+    return bool(row.rung) and last_instant(from_key(row.key), task.zone) <= task.armed_at
 
 
 def occurrence_find(task: Task, when: When) -> Occurrence:

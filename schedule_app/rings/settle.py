@@ -76,14 +76,19 @@ def settle(occurrence: Occurrence, items: list[ScheduleItem], *, now: datetime) 
         _close(occurrence, Outcome.MISSED, now)
     elif is_still_asking:
         return following
-    elif latest and latest.answered_at_utc and latest.answer in (Answer.SEEN, Answer.ACKNOWLEDGE):
-        day_ends = instant(local_day(latest.answered_at_utc, current_user().zone) + DAY)
+    elif seen_at := _seen_since_it_rang(occurrence.record, items):
+        day_ends = instant(local_day(seen_at, current_user().zone) + DAY)
         if now < day_ends:
             return day_ends
         _close(occurrence, Outcome.MISSED, day_ends)
     else:
         _close(occurrence, Outcome.MISSED, now)
     return None
+
+
+def _seen_since_it_rang(record: TaskOccurrence, items: list[ScheduleItem]) -> datetime | None:
+    seen = (item.answered_at_utc for item in items if item.answer in (Answer.SEEN, Answer.ACKNOWLEDGE))
+    return max((at for at in seen if at and at >= (record.rang_at_utc or at)), default=None)
 
 
 def _last_asked_at(occurrence: Occurrence, rings: list[Ring]) -> datetime:

@@ -83,6 +83,13 @@ def records_freeze_history(series: list[Task], *, now: datetime) -> None:
             TaskOccurrence.objects.filter(pk=row.pk).update(due_at_utc=row.due_at_utc)
 
 
+def records_follow_back(task: Task, day: date) -> None:
+    """For a flight back into a day that was over when the series changed its hour, and must not come due twice."""
+    rows = {row.key: row for row in task.exceptions.filter(key__gte=str(day), key__lt=str(day + DAY))}
+    for old, new in _successors(sorted(rows), _keys_on(task, day), task).items():
+        rows[old].store(key=new)
+
+
 def records_follow(task: Task, *, before: Task, now: datetime) -> None:
     """When a series changes its hour, a day that was done, skipped, moved or snoozed stays so."""
     if task.is_series and before.is_series:

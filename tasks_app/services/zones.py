@@ -10,10 +10,10 @@ from django.db.models.functions import Coalesce
 
 from amaya_site.accounts.scope import current_user, user_database, user_transaction
 from amaya_site.accounts.validators import find_zone
-from amaya_site.times import When, instant, last_instant, wall_clock
-from tasks_app.models import Task
+from amaya_site.times import When, instant, last_instant, local_day, wall_clock
+from tasks_app.models import Task, TaskStatus
 from tasks_app.occurrences import isolated
-from tasks_app.services.records import records_freeze_history
+from tasks_app.services.records import records_follow_back, records_freeze_history
 from tasks_app.services.timing import times_store
 from tasks_app.signals import task_catch_up, task_changed
 
@@ -49,7 +49,10 @@ def tasks_follow_zone(*, now: datetime) -> None:
     for task in moving:
         with isolated(task):
             jumped = max(jumped, wall_clock(now, current_user().zone) - wall_clock(now, task.zone))
+            day_left = local_day(now, task.zone)
             _place_in(task, zone)
+            if task.is_series and task.armed_at > task.created_at_utc and local_day(now, task.zone) < day_left:
+                records_follow_back(task, local_day(now, task.zone))
             moved.append(task.pk)
     behind.exclude(by_wall_clock).update(timezone=zone)
     if moved:
@@ -94,5 +97,9 @@ def _place_in(task: Task, zone_name: str) -> None:
     task.recurrence_end_at_utc = task.recurrence_end_at_utc and carried(task.recurrence_end_at_utc)
     task.armed_at_utc = min(task.armed_at, carried(task.armed_at))  # The hours jumped over are not the task's past.
     task.save()
+    if task.is_series:
+        for row in task.exceptions.filter(armed_at_utc__isnull=False, due_at_utc=None, status=TaskStatus.TODO):
+            if row.armed_at_utc and carried(row.armed_at_utc) < row.armed_at_utc:
+                task.exceptions.filter(pk=row.pk).update(armed_at_utc=carried(row.armed_at_utc))
     for reminder in task.reminders.all():
         reminder.store(at_utc=carried(reminder.at_utc))

@@ -1,11 +1,12 @@
 """Does the same things to Amaya and to the oracle, and compares the two after every step."""
 
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, time, timedelta
+from functools import wraps
 from zoneinfo import ZoneInfo
 
 from hypothesis import HealthCheck, Phase, seed, settings
@@ -17,16 +18,17 @@ from tests.commitments.product import Product
 
 MOST_TASKS = 3
 SECOND = timedelta(seconds=1)
+KINDS = {"dose": Dose, "deadline": Deadline, "event": Event}
 TIME_ARGUMENT = {Dose: "remind_at", Deadline: "due_at", Event: "start_at"}
 AGENDA_KIND = {Deadline: "due", Event: "event"}
 
 # Each is a day or two before the clocks change in New York or in London.
-starts = st.sampled_from([datetime(2031, *day, 9, 2, 7, tzinfo=UTC) for day in [(3, 8), (3, 28), (10, 25), (11, 1)]])
+starts = st.sampled_from([f"2031-{day}T09:02:07Z" for day in ["03-08", "03-28", "10-25", "11-01"]])
 zones = st.sampled_from(["America/New_York", "Europe/London", "Asia/Shanghai", "Asia/Kolkata"])
-kinds = st.sampled_from([Dose, Deadline, Event, Dose])
+kinds = st.sampled_from([*KINDS, "dose"])
 priorities = st.sampled_from(list(REPEATS))
-mornings = st.sampled_from([time(8), time(0), time(1, 30), time(2, 30), time(7), time(11)])
-evenings = st.sampled_from([time(20), time(13), time(18, 30), time(23, 59)])
+mornings = st.sampled_from(["08:00", "00:00", "01:30", "02:30", "07:00", "11:00"])
+evenings = st.sampled_from(["20:00", "13:00", "18:30", "23:59"])
 minutes_ahead = st.sampled_from([10, 3, 40, 60, 200, 720, 1440, 2000])
 picks = st.integers(0, 11)  # Which of the things that a step could be done to.
 
@@ -39,6 +41,34 @@ class Undo:
     is_brief: bool = False
     until: datetime | None = None
     receipt: object = None
+    title: str = ""
+
+
+@dataclass
+class Life:
+    """What happened to one account: as a `story` to read, and as a `script` that `replay` takes."""
+
+    story: list[str] = field(default_factory=list)
+    script: list[tuple[str, dict]] = field(default_factory=list)
+
+
+class Divergence(AssertionError):
+    def __init__(self, cause, life):
+        super().__init__("\n".join([f"{cause}, after", *life.story]))
+        self.script = life.script
+
+
+def scripted(method):
+    @wraps(method)
+    def noted(machine, **arguments):
+        machine.life.script.append((method.__name__, arguments))
+        method(machine, **arguments)
+
+    return noted
+
+
+def step(**strategies):
+    return lambda method: rule(**strategies)(scripted(method))
 
 
 def can(candidates):
@@ -55,15 +85,16 @@ def pick_from(candidates, pick):
 
 
 class Commitments(RuleBasedStateMachine):
-    def __init__(self, operations, story):
+    def __init__(self, operations):
         super().__init__()
         self.operations, self.oracle, self.product = operations, None, None
-        self.task_ids, self.undoable, self.story, self.steps = {}, None, story, []
-        story.clear()
+        self.task_ids, self.undoable, self.life, self.steps = {}, None, Life(), []
+        self.checks_views = True
 
     @initialize(now=starts, zone=zones)
+    @scripted
     def begin(self, now, zone):
-        self.oracle, self.product = Oracle(now, ZoneInfo(zone)), Product(now, zone)
+        self.oracle, self.product = Oracle(_read(now), ZoneInfo(zone)), Product(_read(now), zone)
 
     def teardown(self):
         if self.product:
@@ -88,20 +119,23 @@ class Commitments(RuleBasedStateMachine):
             found += [(task, one) for one in task.occurrences if one.is_promised and times[one.at] == 1]
         return sorted((pair for pair in found if abs(pair[1].at - now) < 2 * DAY), key=lambda p: abs(p[1].at - now))
 
+    def nameable(self):
+        return [(task, one) for task, one in self.nearby() if task.is_named_by_its_time(one)]
+
     def unanswered(self):
-        return [(task, one) for task, one in self.nearby() if not one.is_answered][:4]
+        return [(task, one) for task, one in self.nameable() if not one.is_answered][:4]
 
     def movable(self):
         return [(task, one) for task, one in self.unanswered() if task.times]
 
     def restorable(self):
-        return [(task, one) for task, one in self.nearby() if task.times and (one.is_answered or one.moved_to)]
+        return [(task, one) for task, one in self.nameable() if task.times and (one.is_answered or one.moved_to)]
 
     def messages(self):
         """The rings in the chat whose buttons still work."""
         return [
             (task, one, ring)
-            for task, one in self.unanswered()
+            for task, one in [(task, one) for task, one in self.nearby() if not one.is_answered][:4]
             for ring in one.rings
             if ring.message and not ring.is_seen
         ]
@@ -109,34 +143,34 @@ class Commitments(RuleBasedStateMachine):
     # Steps.
 
     @can(lambda self: len(self.tasks()) < MOST_TASKS)
-    @rule(kind=kinds, priority=priorities, minutes=minutes_ahead)
+    @step(kind=kinds, priority=priorities, minutes=minutes_ahead)
     @can(lambda self: all(task.times for task in self.tasks()))
     def create_one_off(self, kind, priority, minutes):
-        task, at = kind(self._new_title(), priority, self.oracle.zone), self._in(minutes)
+        task, at = KINDS[kind](self._new_title(), priority, self.oracle.zone), self._in(minutes)
         task.begin(self.oracle.now, at)
-        self._create(task, **{TIME_ARGUMENT[kind]: at.isoformat()})
+        self._create(task, **{TIME_ARGUMENT[type(task)]: at.isoformat()})
 
     @can(lambda self: len(self.tasks()) < MOST_TASKS)
-    @rule(
+    @step(
         kind=kinds, priority=priorities, first=mornings | evenings, second=st.none() | evenings, pin=st.none() | zones
     )
     def create_series(self, kind, priority, first, second, pin):
-        times = (first, second) if kind is Dose and second and first < time(12) else (first,)
-        task = kind(self._new_title(), priority, ZoneInfo(pin) if pin else self.oracle.zone, times, bool(pin))
+        times = _clocks(first, second) if kind == "dose" and second and first < "12:00" else _clocks(first)
+        task = KINDS[kind](self._new_title(), priority, ZoneInfo(pin) if pin else self.oracle.zone, times, bool(pin))
         task.begin(self.oracle.now)
         self._create(task, recurrence_rule="FREQ=DAILY", **self._times_of(task))
 
     @can(tasks)
-    @rule(pick=picks, priority=priorities)
+    @step(pick=picks, priority=priorities)
     @rarely("edit", apart=5)
     def edit(self, pick, priority):
         task = pick_from(self.tasks(), pick)
         before, task.priority = task.priority, priority
-        self._tell("update_task", task, priority=priority, content=f"Note {len(self.story)}")
+        self._tell("update_task", task, priority=priority, content=f"Note {len(self.life.story)}")
         self._end_step("edit", task, undo=Undo(lambda: setattr(task, "priority", before)))
 
     @can(one_offs)
-    @rule(pick=picks, minutes=minutes_ahead)
+    @step(pick=picks, minutes=minutes_ahead)
     def move_one_off(self, pick, minutes):
         task, to = pick_from(self.one_offs(), pick), self._in(minutes)
         undo = self._as_it_was(task)
@@ -145,16 +179,17 @@ class Commitments(RuleBasedStateMachine):
         self._end_step("move", task, undo=undo)
 
     @can(series)
-    @rule(pick=picks, morning=mornings, evening=evenings)
+    @step(pick=picks, morning=mornings, evening=evenings)
     def change_hour(self, pick, morning, evening):
         task = pick_from(self.series(), pick)
         undo = self._as_it_was(task)
-        task.retime((morning, evening) if len(task.times) > 1 else ((morning, evening)[pick % 2],), self.oracle.now)
+        times = _clocks(morning, evening)
+        task.retime(times if len(task.times) > 1 else (times[pick % 2],), self.oracle.now)
         self._tell("update_task", task, **self._times_of(task))
         self._end_step("change hour", task, undo=undo)
 
     @can(movable)
-    @rule(pick=picks, minutes=minutes_ahead)
+    @step(pick=picks, minutes=minutes_ahead)
     def move_occurrence(self, pick, minutes):
         (task, one), to = pick_from(self.movable(), pick), self._in(minutes)
         if to.astimezone(task.zone).fold:  # A series goes by the wall clock, which shows that hour twice.
@@ -165,7 +200,7 @@ class Commitments(RuleBasedStateMachine):
         self._end_step("move", task, undo=undo)
 
     @can(unanswered)
-    @rule(pick=picks, outcome=st.sampled_from(["done", "skipped"]))
+    @step(pick=picks, outcome=st.sampled_from(["done", "skipped"]))
     def answer(self, pick, outcome):
         task, one = pick_from(self.unanswered(), pick)
         if outcome == "done":
@@ -181,7 +216,7 @@ class Commitments(RuleBasedStateMachine):
         self._end_step(outcome, task, undo=Undo(undo))
 
     @can(restorable)
-    @rule(pick=picks)
+    @step(pick=picks)
     def restore(self, pick):
         task, one = pick_from(self.restorable(), pick)
         self._tell("restore_occurrence", task, one)
@@ -193,25 +228,25 @@ class Commitments(RuleBasedStateMachine):
         self._end_step("restore", task, undo=undo)
 
     @can(messages)
-    @rule(pick=picks, minutes=minutes_ahead)
+    @step(pick=picks, minutes=minutes_ahead)
     def snooze(self, pick, minutes):
         task, one, ring = pick_from(self.messages(), pick)
-        self._call("snooze_reminder", schedule_item_id=ring.message, in_minutes=minutes)
-        was_asking, snoozed = ring.asks_again_at, task.snooze(one, ring, self._in(minutes))
+        self._press("snooze_reminder", task, one, ring, in_minutes=minutes)
+        was_asking, snoozed = ring.asks_again_at, task.snooze(one, ring, self.oracle.now, self._in(minutes))
         undo = Undo(lambda: setattr(snoozed, "at", self.oracle.now), is_brief=True)
         self._end_step("snooze", task, snoozed=snoozed, undo=undo if was_asking else None)
 
     @can(lambda self: [message for message in self.messages() if message[2].asks_again_at])
-    @rule(pick=picks)
+    @step(pick=picks)
     def see(self, pick):
         task, one, ring = pick_from([message for message in self.messages() if message[2].asks_again_at], pick)
-        self._call("acknowledge_reminder", schedule_item_id=ring.message)
+        self._press("acknowledge_reminder", task, one, ring)
         task.see(one, ring, self.oracle.midnight(1))
         self.undoable = None
         self._end_step("see")
 
     @can(lambda self: len(self.tasks()) == MOST_TASKS)
-    @rule(pick=picks)
+    @step(pick=picks)
     @rarely("delete", apart=8)
     def delete(self, pick):
         task = pick_from(self.tasks(), pick)
@@ -222,16 +257,16 @@ class Commitments(RuleBasedStateMachine):
         self._end_step("delete", task, undo=undo)
 
     @can(lambda self: self.undoable and not (self.undoable.until and self.undoable.until <= self.oracle.now))
-    @rule()
+    @step()
     def undo(self):
         undo, self.undoable = self.undoable, None
-        self._note("undo")
+        self._note(f"undo the last change to {undo.title}")
         self.product.undo(undo.receipt)
         undo.apply()
         self._end_step("undo")
 
     @can(tasks)
-    @rule()
+    @step()
     @rarely("import", apart=40)
     def export_and_import(self):
         self._note("export and import")
@@ -241,7 +276,7 @@ class Commitments(RuleBasedStateMachine):
         self._end_step("import")
 
     @can(tasks)
-    @rule(
+    @step(
         change=st.sampled_from([{"language": "zh-hans"}, {"language": "en"}, {"day_end": "21:00"}, {"default_hour": 7}])
     )
     @rarely("setting", apart=15)
@@ -250,7 +285,7 @@ class Commitments(RuleBasedStateMachine):
         self._end_step("setting")
 
     @can(tasks)
-    @rule(zone=zones)
+    @step(zone=zones)
     @rarely("zone", apart=8)
     def fly(self, zone):
         self._call("update_settings", timezone=zone)
@@ -260,20 +295,20 @@ class Commitments(RuleBasedStateMachine):
         self._end_step("zone")
 
     @can(tasks)
-    @rule(minutes=minutes_ahead)
+    @step(minutes=minutes_ahead)
     def wait(self, minutes):
         self._note(f"wait {minutes} minutes")
         self._end_step("wait", lasting=minutes * MINUTE)
 
     @can(lambda self: any(task.will_ring() for task in self.tasks()))
-    @rule(minutes=st.sampled_from([0, 1, 6, 20]))
+    @step(minutes=st.sampled_from([0, 1, 6, 20]))
     def wait_for_a_ring(self, minutes):
         at = min(ring.at for task in self.tasks() for ring in task.will_ring()) + minutes * MINUTE
         self._note(f"wait until {at}")
         self._end_step("wait", lasting=at - self.oracle.now + SECOND)
 
     @can(tasks)
-    @rule(minutes=minutes_ahead | st.just(4000))
+    @step(minutes=minutes_ahead | st.just(4000))
     @rarely("downtime", apart=5)
     def stop(self, minutes):
         self._note(f"stop for {minutes} minutes")
@@ -317,12 +352,16 @@ class Commitments(RuleBasedStateMachine):
         self._note(f"{name} {task.title} {which | arguments}")
         self.product.tool(name, task_id=self.task_ids[task], **which, **arguments)
 
+    def _press(self, name, task, one, ring, **arguments):
+        self._note(f"{name} {task.title} of {one.at:%m-%d %H:%M} {arguments}")
+        self.product.tool(name, schedule_item_id=ring.message, **arguments)
+
     def _call(self, name, **arguments):
         self._note(f"{name} {arguments}")
         return self.product.tool(name, **arguments)
 
     def _note(self, step):
-        self.story.append(f"{self.oracle.now:%m-%d %H:%M:%S} UTC, in {self.oracle.zone}: {step}")
+        self.life.story.append(f"{self.oracle.now:%m-%d %H:%M:%S} UTC, in {self.oracle.zone}: {step}")
 
     def _end_step(self, name, task=None, *, undo=None, snoozed=None, lasting=SECOND):
         """`task` is the one that the step's receipt is about."""
@@ -333,7 +372,7 @@ class Commitments(RuleBasedStateMachine):
             receipt = self.product.last_receipt()
             self.undoable = undo if receipt.undo_step else None  # An edit that changed nothing has no Undo.
             if undo:
-                undo.receipt = receipt
+                undo.receipt, undo.title = receipt, task.title
                 if undo.is_brief:
                     undo.until = min(filter(None, [undo.until, task.next_change()]), default=None)
             self.oracle.run_until(self.oracle.now)
@@ -341,11 +380,13 @@ class Commitments(RuleBasedStateMachine):
         self.oracle.run_until(end)
         self.product.run_until(end)
         self._check_sent()
+        if not self.checks_views:
+            return
         self._check_pending()
         self._check_history()
         self._check_agenda()
         if self.tasks():
-            self._check_detail(task if task in self.tasks() else pick_from(self.tasks(), len(self.story)))
+            self._check_detail(task if task in self.tasks() else pick_from(self.tasks(), len(self.life.story)))
 
     # Comparisons.
 
@@ -358,6 +399,7 @@ class Commitments(RuleBasedStateMachine):
 
     def _check_sent(self):
         sent, promised = self.product.sent, self.oracle.sent
+        self.life.story += [f"{at:%m-%d %H:%M:%S} UTC, in the chat: {title} rang" for at, title, n, _ in sent if not n]
         self._agree("sent", (row[:3] for row in sent), (row[:3] for row in promised))
         for *send, ring in promised:
             if len(ids := [row[3] for row in sent if list(row[:3]) == send]) == 1:
@@ -432,12 +474,34 @@ def run(operations, *, seeded_with, lives, steps):
         report_multiple_bugs=False,
         suppress_health_check=list(HealthCheck),
     )
-    story = []
+    latest = deque(maxlen=1)
+
+    def born():
+        latest.append(Commitments(operations))
+        return latest[0]
+
     try:
-        run_state_machine_as_test(seed(seeded_with)(lambda: Commitments(operations, story)), settings=chosen)
+        run_state_machine_as_test(seed(seeded_with)(born), settings=chosen)
     except Exception as error:
-        raise AssertionError("\n".join([f"{error}, after", *story])) from error
+        raise Divergence(error, latest[0].life) from error
+
+
+def replay(script):
+    """Lives one life again. For speed, the views are compared only after its last step."""
+    machine = Commitments(Counter())
+    try:
+        for number, (name, arguments) in enumerate(script, start=1):
+            machine.checks_views = number == len(script)
+            getattr(machine, name)(**arguments)
+    except Exception as error:
+        raise Divergence(error, machine.life) from error
+    finally:
+        machine.teardown()
 
 
 def _read(text):
     return datetime.fromisoformat(text).astimezone(UTC)
+
+
+def _clocks(*texts):
+    return tuple(map(time.fromisoformat, texts))

@@ -22,13 +22,17 @@ def instant(wall, zone):
 @dataclass(eq=False)
 class Ring:
     at: datetime
-    is_snoozed: bool = False
+    snoozed_at: datetime | None = None
     is_sent: bool = False
     repeats: int = 0
     asks_again_at: datetime | None = None  # Or gives up then. None once it has stopped asking.
     sent_at: datetime | None = None
     is_seen: bool = False
     message: str = ""  # Whatever the caller needs in order to press its buttons.
+
+    @property
+    def is_snoozed(self):
+        return bool(self.snoozed_at)
 
 
 @dataclass(eq=False)
@@ -41,6 +45,7 @@ class Occurrence:
     is_promised: bool = True  # False if it had passed before the series was set.
     has_come_due: bool = False
     seen_until: datetime | None = None
+    rang_at: datetime | None = None
     rings: list[Ring] = field(default_factory=list)
     rang_for: set = field(default_factory=set)  # The places in the calendar at which it has been announced.
 
@@ -98,9 +103,9 @@ class Commitment:
             ring.at = max(ring.at, now)
         self._arm(one, now)
 
-    def snooze(self, one, ring, until):
+    def snooze(self, one, ring, now, until):
         one.outcome, one.seen_until = "open", None
-        one.rings[one.rings.index(ring)] = snoozed = Ring(until, is_snoozed=True)
+        one.rings[one.rings.index(ring)] = snoozed = Ring(until, snoozed_at=now)
         return snoozed
 
     def see(self, one, ring, day_ends):
@@ -156,14 +161,20 @@ class Commitment:
         for one in sorted(self.occurrences, key=lambda one: one.at):
             if one.is_promised and not one.has_come_due and one.at <= now:
                 self._come_due(one)
+        for one in self._open():
+            self._give_way(one)
         sent = [*self._repeat(now), *self._send(now)]
         for one in self._open():
             if one.seen_until and one.seen_until <= now:
                 one.seen_until = None
+            self._give_way(one)
             self._settle(one)
         return sent
 
     # What the user is shown.
+
+    def is_named_by_its_time(self, one):
+        return True
 
     def will_ring(self):
         return sorted((ring for one in self._open() for ring in one.waiting), key=lambda ring: ring.at)
@@ -193,7 +204,6 @@ class Commitment:
         one.at, one.outcome, one.is_promised, one.has_come_due = at, "open", True, False
         self._arm(one, now)
         if any(not ring.is_snoozed for ring in one.waiting):  # The new ring takes over from the old.
-            one.seen_until = None
             one.rings = [ring for ring in one.rings if ring.is_snoozed or not ring.is_sent]
 
     def _arm(self, one, now):
@@ -211,6 +221,9 @@ class Commitment:
 
     def _come_due(self, one):
         one.has_come_due = True
+
+    def _give_way(self, one):
+        pass
 
     def _settle(self, one):
         pass
@@ -230,7 +243,8 @@ class Commitment:
             one.rings.remove(ring)
         for one, _ in usual:
             one.rang_for.add(self._place(one))
-        for _, ring in [*(pair for pair in due if pair[1].is_snoozed), *usual[-1:]]:
+        for one, ring in [*(pair for pair in due if pair[1].is_snoozed), *usual[-1:]]:
+            one.seen_until, one.rang_at = None, now
             ring.is_sent, ring.sent_at, ring.asks_again_at = True, now, now + FIRST_WAIT
             yield ring, 0
 
@@ -240,6 +254,19 @@ class Event(Commitment):
 
     lead = 15 * MINUTE
     needs_outcome = False
+
+    def fly(self, zone, now):
+        """One that has passed unattended keeps its wall-clock time too, and so can lie ahead again."""
+        passed = [one for one in self.occurrences if one.has_come_due and one.outcome != "done"]
+        in_place = [one for one in passed if self.is_named_by_its_time(one)]
+        for one in passed if self.times and not self.is_pinned else ():
+            at = instant(self._place(one), zone)
+            one.at, one.has_come_due = at if one in in_place else one.at, at <= now
+        super().fly(zone, now)
+
+    def is_named_by_its_time(self, one):
+        """One that passed unanswered is no part of history, so it is shown wherever its series now stands."""
+        return not self.times or one.at == self._planned(one) or (one.outcome == "done" and one.has_come_due)
 
 
 class Deadline(Commitment):
@@ -281,9 +308,19 @@ class Dose(Commitment):
     def _come_due(self, one):
         if one.is_open:
             for earlier in self._open():
-                if earlier.has_come_due and earlier.at < one.at:
+                is_put_off = any(ring.is_snoozed and ring.snoozed_at >= one.at for ring in earlier.waiting)
+                if earlier.has_come_due and earlier.at < one.at and not is_put_off:
                     self._miss(earlier)
         one.has_come_due = True
+
+    def _give_way(self, one):
+        """To a later one that has rung since it did, unless it was snoozed after that one's time."""
+        if not one.has_come_due or not one.rang_at or any(not ring.is_snoozed for ring in one.waiting):
+            return
+        since = max([one.at, *(ring.snoozed_at for ring in one.waiting)])
+        later = (other for other in self.occurrences if other.at > since and other.has_come_due)
+        if any(other.rang_at and other.rang_at > one.rang_at for other in later):
+            self._miss(one)
 
     def _settle(self, one):
         if one.has_come_due and not (one.waiting or one.asking or one.seen_until):

@@ -1,6 +1,5 @@
 import ast
 from collections import Counter
-from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -17,10 +16,10 @@ def test_amaya_keeps_what_it_promised(data_dir):
 
 
 def test_the_oracle_notices_a_lost_ring(data_dir, monkeypatch):
-    machine = Commitments(Counter(), [])
-    machine.begin(now=datetime(2031, 3, 3, 2, tzinfo=UTC), zone="Europe/London")
+    machine = Commitments(Counter())
+    machine.begin(now="2031-03-03T02:00Z", zone="Europe/London")
     try:
-        machine.create_one_off(kind=oracle.Dose, priority="low", minutes=10)
+        machine.create_one_off(kind="dose", priority="low", minutes=10)
         monkeypatch.setattr(ladder, "_open_deliveries", lambda *arguments: None)
         with pytest.raises(AssertionError, match=r"sent: has \[\], and lacks \['2031-03-03 02:10:00\+00:00 Task 0"):
             machine.wait(minutes=60)

@@ -1,5 +1,10 @@
 """Faults that the state machine found."""
 
+from schedule_app.models import ScheduleItem
+from tests.schedule_app.living import heard, outcomes, until
+
+DAILY = {"recurrence_rule": "FREQ=DAILY", "priority": "low"}
+
 
 def test_a_deadline_moved_to_an_hour_before_its_series_was_made_is_overdue(clock, tool):
     task_id = tool("create_task", title="Log", due_at="2031-03-03T23:00", recurrence_rule="FREQ=DAILY")["task_id"]
@@ -7,3 +12,43 @@ def test_a_deadline_moved_to_an_hour_before_its_series_was_made_is_overdue(clock
     assert tool("update_task", task_id=task_id, due_at="2031-03-03T08:00")["is_overdue"]
     found = tool("get_history", task_id=task_id)["occurrences"]
     assert [(one["at"], one["outcome"]) for one in found] == [("2031-03-03T08:00:00+08:00", "open")]
+
+
+def last_sent():
+    return ScheduleItem.objects.exclude(last_reminded_at_utc=None).latest("last_reminded_at_utc").pk
+
+
+def test_a_past_event_can_be_snoozed_after_its_series_changes_hour(phone, tool):
+    task_id = tool("create_task", title="Standup", start_at="2031-03-03T11:00", **DAILY)["task_id"]
+    until(phone, "2031-03-04 08:00")
+    tool("update_task", task_id=task_id, start_at="2031-03-03T12:00")
+    tool("snooze_reminder", schedule_item_id=last_sent(), in_minutes=60)
+    assert tool("get_task_detail", task_id=task_id)["remind_at"][0].startswith("2031-03-04T09:00")
+
+
+def test_a_flight_back_into_yesterday_does_not_ask_for_its_dose_again(phone, tool):
+    task_id = tool("create_task", title="Pill", remind_at=["2031-03-03T20:00"], **DAILY)["task_id"]
+    until(phone, "2031-03-03 20:01")
+    tool("mark_task_done", task_id=task_id)
+    until(phone, "2031-03-04 01:00")
+    tool("update_task", task_id=task_id, remind_at=["2031-03-03T21:00"])
+    tool("update_settings", timezone="America/New_York")
+    assert tool("get_task_detail", task_id=task_id)["remind_at"] == ["2031-03-04T21:00:00-05:00"]
+
+
+def test_a_moved_dose_that_has_rung_before_still_rings_when_a_flight_jumps_over_it(phone, tool):
+    task_id = tool("create_task", title="Pill", remind_at=["2031-03-03T11:00"], **DAILY)["task_id"]
+    until(phone, "2031-03-03 12:00")
+    tool("move_occurrence", task_id=task_id, occurrence="2031-03-03T11:00", to="2031-03-03T13:00")
+    tool("update_settings", timezone="Australia/Sydney")
+    assert [ring.text.splitlines()[0] for ring in phone.wait(minutes=1)] == ["⏰ Pill"]
+
+
+def test_a_dose_that_was_seen_stays_open_when_it_is_moved_and_put_back(phone, tool):
+    task_id = tool("create_task", title="Pill", remind_at=["2031-03-03T11:00"], **DAILY)["task_id"]
+    until(phone, "2031-03-03 11:01")
+    tool("acknowledge_reminder", schedule_item_id=last_sent())
+    tool("move_occurrence", task_id=task_id, occurrence="2031-03-03T11:00", to="2031-03-03T13:00")
+    tool("restore_occurrence", task_id=task_id, occurrence="2031-03-03T13:00")
+    assert heard(phone, "2031-03-03 23:00") == []
+    assert outcomes(tool) == ["03-03 11:00 Pill open"]
