@@ -40,7 +40,9 @@ def main() -> int:
 
     ensure_ready()
     gc.freeze()
-    divergences = _replay(options.replay) if options.replay else _explore(options.operations, options.seed, options.keep)
+    divergences = (
+        _replay(options.replay) if options.replay else _explore(options.operations, options.seed, options.keep)
+    )
     return 1 if divergences else 0
 
 
