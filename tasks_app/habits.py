@@ -1,0 +1,80 @@
+"""How a habit stands: this period's count, its streaks, and when its target is about to slip."""
+
+import math
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+
+from amaya_site.accounts.scope import current_user
+from amaya_site.times import DAY, instant, local_day
+from tasks_app.models import Habit, Task, TaskStatus
+
+NUDGE_TIME = time(18)
+
+
+@dataclass(frozen=True)
+class Progress:
+    done: int  # In this period.
+    done_today: int
+    amounts: dict[str, Decimal]  # This period's totals, by unit.
+    streak: int  # Periods in a row that met the target. One that is under way or paused breaks nothing.
+    best_streak: int
+
+
+def habit_of(task: Task) -> Habit | None:
+    return Habit.objects.filter(task=task).select_related("task").first()
+
+
+def progress(habit: Habit, *, now: datetime) -> Progress:
+    today = local_day(now, current_user().zone)
+    current, counts, done_today = _start(habit, today), Counter[date](), 0
+    amounts: dict[str, Decimal] = defaultdict(Decimal)
+    done = habit.task.exceptions.filter(status=TaskStatus.DONE, key__gt="")
+    for key, amount, unit in done.values_list("key", "amount", "unit"):
+        day = date.fromisoformat(key[:10])  # On the clock of the place where it was done.
+        counts[_start(habit, day)] += 1
+        done_today += day == today
+        if amount and _start(habit, day) == current:
+            amounts[unit] += amount
+    streak = best = 0
+    start = min(counts, default=current)
+    while start <= current:
+        if counts[start] >= habit.times:
+            streak += 1
+            best = max(best, streak)
+        elif start < current and streak and not _is_paused_in(habit, start):
+            streak = 0
+        start += _length(habit)
+    return Progress(counts[current], done_today, dict(amounts), streak, best)
+
+
+def nudge_at(habit: Habit, *, now: datetime) -> datetime | None:
+    """The evening of the last day that leaves enough time, if this period still needs its one nudge."""
+    zone = current_user().zone
+    today = local_day(now, zone)
+    start, end = _start(habit, today), _start(habit, today) + _length(habit)
+    if (habit.warned_at_utc and local_day(habit.warned_at_utc, zone) >= start) or _is_paused_in(habit, start):
+        return None
+    found, pace = progress(habit, now=now), math.ceil(habit.times / _length(habit).days)
+    needed = habit.times - found.done
+    if needed <= 0 or needed > pace * (end - today).days - min(found.done_today, pace):
+        return None
+    at = instant(datetime.combine(end - DAY * math.ceil(needed / pace), NUDGE_TIME))
+    return at if at > habit.task.created_at_utc else None
+
+
+def period_end(habit: Habit, *, now: datetime) -> datetime:
+    return instant(_start(habit, local_day(now, current_user().zone)) + _length(habit))
+
+
+def _start(habit: Habit, day: date) -> date:
+    return day - DAY * day.weekday() if habit.per == Habit.Per.WEEK else day
+
+
+def _length(habit: Habit) -> timedelta:
+    return DAY * 7 if habit.per == Habit.Per.WEEK else DAY
+
+
+def _is_paused_in(habit: Habit, start: date) -> bool:
+    return False

@@ -1,0 +1,70 @@
+"""What is left of a stock and how long it lasts, worked out from outcomes, so that it follows every correction."""
+
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from decimal import Decimal
+from itertools import islice
+
+from amaya_site.times import DAY, as_instant, local_day
+from tasks_app.models import Stock, Task, TaskStatus
+from tasks_app.occurrences import exceptions_of, isolated, occurrences_touching
+from tasks_app.outcomes import RECENT
+
+_HORIZON = timedelta(days=3 * 366)
+_MOST_OCCURRENCES = 5000
+
+
+@dataclass(frozen=True)
+class Supply:
+    left: Decimal
+    lasts_until: date | None = None  # The day of the last occurrence that it covers.
+    short_from: date | None = None  # The day of the first that it does not, if there is one in sight.
+
+
+def stock_of(task: Task) -> Stock | None:
+    return Stock.objects.filter(task=task).select_related("task").first()
+
+
+def balance(stock: Stock) -> Decimal:
+    """Below zero if more was taken than had been counted."""
+    task, counted_at = stock.task, stock.counted_at_utc
+    done = task.exceptions.filter(status=TaskStatus.DONE, completed_at_utc__gte=counted_at, key__gt="")
+    if task.is_reminder_only and "X-FROM=COMPLETION" not in task.recurrence_rule:
+        # Ticking off an old dose only mends the record: that tablet had gone before the count.
+        done = done.exclude(due_at_utc__lt=counted_at - RECENT)
+    times = list(done.values_list("completed_at_utc", flat=True))
+    if not task.is_series and task.completed_at_utc and task.completed_at_utc >= counted_at:
+        times.append(task.completed_at_utc)
+    return stock.count - sum(_amount_at(stock, at) for at in times if at)
+
+
+def supply(stock: Stock, *, now: datetime) -> Supply:
+    task, left = stock.task, max(balance(stock), Decimal(0))
+    if not task.is_open:
+        return Supply(left)
+    since, until, rest, lasts_until = now - DAY, now + _HORIZON, left, None
+    with isolated(task):
+        rows = exceptions_of([task], since=since, until=until)[task.pk]
+        for one in islice(occurrences_touching(task, rows, since=since, until=until), _MOST_OCCURRENCES):
+            if one.is_open and (one.over_at_utc >= now or one.has_come_due):
+                rest -= stock.per_occurrence
+                if rest < 0:
+                    return Supply(left, lasts_until, local_day(one.at, task.zone))
+                lasts_until = local_day(one.at, task.zone)
+    return Supply(left, lasts_until)
+
+
+def refill_at(stock: Stock, found: Supply) -> datetime | None:
+    """When to remind, which is once for each count or purchase. A miss puts it off, since the stock then lasts longer."""
+    if not found.short_from or (stock.warned_at_utc and stock.warned_at_utc > stock.updated_at_utc):
+        return None
+    wanted = as_instant((found.lasts_until or found.short_from) - DAY * stock.refill_days)
+    # The receipt has only just said how long it lasts.
+    day = local_day(stock.updated_at_utc, stock.task.zone)
+    soonest = as_instant(day) if as_instant(day) > stock.updated_at_utc else as_instant(day + DAY)
+    return max(wanted, soonest)
+
+
+def _amount_at(stock: Stock, at: datetime) -> Decimal:
+    earlier = (Decimal(amount) for until, amount in stock.earlier_amounts if at < datetime.fromisoformat(until))
+    return next(earlier, stock.per_occurrence)
