@@ -52,7 +52,9 @@ class History:
     is_truncated: bool
 
 
-def history(*, since: datetime | None, until: datetime, now: datetime, task: Task | None = None) -> History:
+def history(
+    *, since: datetime | None, until: datetime, now: datetime, task: Task | None = None, most: int | None = MOST_ENTRIES
+) -> History:
     """What fell due in [since, until). With no task, also what was finished then, whenever it was due."""
     since, zone = since or _LONG_AGO, current_user().zone
     tasks = Task.objects.filter(pk=task.pk) if task else Task.objects.all()
@@ -65,7 +67,8 @@ def history(*, since: datetime | None, until: datetime, now: datetime, task: Tas
     ]
     entries.sort(key=lambda entry: instant(entry.at, zone))
     totals.update(entry.outcome.value for entry in entries)
-    return History(entries[-MOST_ENTRIES:], dict(totals), len(entries) > MOST_ENTRIES)
+    listed = entries[-most:] if most else entries
+    return History(listed, dict(totals), len(listed) < len(entries))
 
 
 def history_of_days(*, first: date | None, last: date | None, now: datetime, task: Task | None = None) -> History:

@@ -6,8 +6,11 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 
+from django.utils.translation import gettext as _
+
 from amaya_site.accounts.scope import current_user
-from amaya_site.times import DAY, instant, local_day
+from amaya_site.errors import NotFound
+from amaya_site.times import DAY, When, instant, local_day, to_key
 from tasks_app.models import Habit, Task, TaskStatus
 
 NUDGE_TIME = time(18)
@@ -62,6 +65,14 @@ def nudge_at(habit: Habit, *, now: datetime) -> datetime | None:
         return None
     at = instant(datetime.combine(end - DAY * math.ceil(needed / pace), NUDGE_TIME))
     return at if at > habit.task.created_at_utc else None
+
+
+def logged_key(habit: Habit, when: When | None) -> str:
+    """Of the latest time that was logged in that minute, on that day, or at all."""
+    prefix = to_key(when, current_user().zone)[: len("2031-03-08T15:00")] if when else ""
+    if row := habit.task.exceptions.filter(status=TaskStatus.DONE, key__startswith=prefix).last():
+        return row.key
+    raise NotFound(_("Nothing is logged for “%(title)s” at that time.") % {"title": habit.title})
 
 
 def period_end(habit: Habit, *, now: datetime) -> datetime:

@@ -1,4 +1,4 @@
-"""What tasks does when accounts has news."""
+"""What tasks does when accounts has news, or a task with a stock or a habit changes."""
 
 from datetime import datetime
 from typing import Any
@@ -6,7 +6,14 @@ from typing import Any
 from django.dispatch import receiver
 
 from amaya_site.accounts.signals import settings_changed, user_created
+from amaya_site.events.services import event_record
+from amaya_site.jobs.wakeups import wake
+from tasks_app.models import Habit, Stock, Task
 from tasks_app.services import lists_create_built_in, tasks_follow_zone
+from tasks_app.signals import task_changed
+
+ROUTINES_JOB = "routines"
+ZONE_LEFT = "zone_left"  # An event, from which history knows what the clocks then said.
 
 
 @receiver(user_created)
@@ -17,4 +24,19 @@ def give_built_in_lists(**kwargs: Any) -> None:
 @receiver(settings_changed)
 def follow_new_zone(*, previous: dict[str, Any], now: datetime, **kwargs: Any) -> None:
     if "timezone" in previous:
+        event_record(ZONE_LEFT, at=now, zone=previous["timezone"])
         tasks_follow_zone(now=now)
+    if previous.keys() & {"timezone", "default_hour"}:
+        _check_again(now)
+
+
+@receiver(task_changed)
+def follow_routines(*, task_ids: list[str], now: datetime, created: Task | None = None, **kwargs: Any) -> None:
+    if not created:
+        _check_again(now, task__in=task_ids)
+
+
+def _check_again(now: datetime, **which: Any) -> None:
+    """A refill reminder or a nudge may now be due at another time."""
+    if sum(model.objects.filter(**which).update(check_at_utc=now) for model in (Stock, Habit)):
+        wake(ROUTINES_JOB)

@@ -55,7 +55,7 @@ def supply(stock: Stock, *, now: datetime) -> Supply:
 
 
 def refill_at(stock: Stock, found: Supply) -> datetime | None:
-    """When to remind, which is once for each count or purchase. A miss puts it off, since the stock then lasts longer."""
+    """When to remind, once for each count or purchase. A miss puts it off, since the stock then lasts longer."""
     if not found.short_from or (stock.warned_at_utc and stock.warned_at_utc > stock.updated_at_utc):
         return None
     wanted = as_instant((found.lasts_until or found.short_from) - DAY * stock.refill_days)

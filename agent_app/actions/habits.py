@@ -23,7 +23,9 @@ def create(action: Action, title: str, *, times: int, per: str, unit: str = "") 
         task = task_create(title=title, task_list=list_get(BuiltInList.ROUTINE), now=action.now)
         habit = habit_set(task=task, times=times, per=per, unit=unit, now=action.now)
     how = _("Tick it off in /routines. I will nudge you once if the target is about to slip.")
-    issue_change(action, headline(_("🌱 Habit added:"), task.title, _target_text(habit), how), change, subject_id=task.pk)
+    issue_change(
+        action, headline(_("🌱 Habit added:"), task.title, _target_text(habit), how), change, subject_id=task.pk
+    )
     return habit
 
 
@@ -68,7 +70,9 @@ def progress_text(habit: Habit, now: datetime) -> str:
     parts = [count % {"done": found.done, "times": habit.times}]
     parts += (amount_text(amount, unit) for unit, amount in found.amounts.items())
     if found.best_streak:
-        streak = _("weeks in a row: %(now)d (best %(best)d)") if is_weekly else _("days in a row: %(now)d (best %(best)d)")
+        streak = (
+            _("weeks in a row: %(now)d (best %(best)d)") if is_weekly else _("days in a row: %(now)d (best %(best)d)")
+        )
         parts.append(streak % {"now": found.streak, "best": found.best_streak})
     return " · ".join(parts)
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from agent_app.actions import habits
 from agent_app.actions.receipts import receipt_issue, undo_step
 from agent_app.actions.reminder_receipts import ring_line
 from agent_app.actions.task_receipts import headline, issue_change
@@ -16,6 +17,7 @@ from schedule_app.models import ScheduleItem
 from schedule_app.reminders.selectors import reminder_get
 from schedule_app.reminders.services import reminder_set_outcome
 from tasks_app import services
+from tasks_app.habits import habit_of
 from tasks_app.models import Outcome, Task
 from tasks_app.occurrences import occurrence_get
 from tasks_app.selectors import task_get
@@ -24,6 +26,8 @@ from tasks_app.selectors import task_get
 def correct_occurrence(
     action: Action, task: Task, key: str, outcome: Outcome, *, done_at: datetime | None = None
 ) -> Entry:
+    if key and not task.is_series and (habit := habit_of(task)):
+        return habits.correct(action, habit, key, outcome, done_at=done_at)
     with services.recording() as change:
         services.occurrence_set_outcome(task=task, key=key, outcome=outcome, now=action.now, done_at=done_at)
     task = task_get(task.pk)

@@ -6,6 +6,8 @@ from datetime import datetime
 from django.utils.translation import gettext as _
 
 from agent_app.actions.reminder_receipts import ring_line
+from agent_app.actions import habits
+from agent_app.actions.stock import stock_line
 from agent_app.actions.task_receipts import (
     headline,
     issue_change,
@@ -17,11 +19,13 @@ from agent_app.actions.task_receipts import (
     titles_line,
 )
 from agent_app.toolkit.action import Action
+from amaya_site.times import local_day
 from schedule_app.channels.markup import escape
 from tasks_app import selectors, services
+from tasks_app.habits import habit_of
 from tasks_app.models import Task, TaskStatus
 from tasks_app.occurrences import occurrence_get
-from tasks_app.outcomes import current_occurrence
+from tasks_app.outcomes import current_occurrence, owed_occurrence
 from tasks_app.services import Change, TaskFields
 
 
@@ -78,12 +82,19 @@ def delete_many(action: Action, tasks: Sequence[Task]) -> None:
 
 def finish_current(action: Action, task: Task, *, done_at: datetime | None = None) -> list[Task]:
     """What "done" means when no occurrence is named."""
+    if task.is_series and habit_of(task):  # Once today's reminder is answered, an extra time uses up no later one.
+        owed = owed_occurrence(task, now=action.now)
+        is_due = owed and local_day(owed.at, task.zone) <= local_day(action.now, task.zone) and not owed.is_answered
+        return finish(action, task, owed.key if owed and is_due else "", done_at=done_at)
     key = current_occurrence(task, now=action.now).key if task.is_series else ""
     return finish(action, task, key, done_at=done_at)
 
 
 def finish(action: Action, task: Task, key: str, *, done_at: datetime | None = None) -> list[Task]:
     """Finishes one occurrence or, with no key, the whole task, and issues the receipt. Returns the tasks set free."""
+    if not key and (habit := habit_of(task)):
+        habits.log(action, habit, done_at=done_at)
+        return []
     subtasks = _open_subtasks(task)
     with services.recording() as change:
         if key:
@@ -92,7 +103,7 @@ def finish(action: Action, task: Task, key: str, *, done_at: datetime | None = N
             freed = services.task_complete(task=task, now=action.now, completed_at=done_at)
     occurrence = occurrence_get(task, key) if key else None
     if occurrence:
-        lines = [occurrence_text(occurrence), next_line(task, action.now)]
+        lines = [occurrence_text(occurrence), next_line(task, action.now), stock_line(task, action.now)]
     else:
         lines = [ring_line(task, action.now)] if task.anchor else []
     text = headline(

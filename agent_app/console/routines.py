@@ -96,7 +96,11 @@ class HabitAdmin(ServiceAdmin):
     deletion_note = _("Its task and its history go too.")
     operations = [
         Operation(
-            "log", _("Mark done"), lambda habit, now: habits.log(Action(now), habit), lambda one: one.task.is_open, "check"
+            "log",
+            _("Mark done"),
+            lambda habit, now: habits.log(Action(now), habit),
+            lambda one: one.task.is_open,
+            "check",
         )
     ]
 

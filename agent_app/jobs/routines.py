@@ -25,7 +25,9 @@ _LONGEST_UNCHECKED = timedelta(days=30)  # The end of a large stock may lie beyo
 
 
 def _next_check(now: datetime) -> datetime | None:
-    times = (model.objects.exclude(check_at_utc=None).values_list("check_at_utc", flat=True) for model in (Stock, Habit))
+    times = (
+        model.objects.exclude(check_at_utc=None).values_list("check_at_utc", flat=True) for model in (Stock, Habit)
+    )
     return min((at for of_model in times for at in of_model if at), default=None)
 
 

@@ -6,15 +6,18 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator
 
+from agent_app.actions import habits
 from agent_app.actions.outcomes import correct_occurrence, correct_reminder
 from agent_app.toolkit.action import Action
 from agent_app.toolkit.arguments import Day, Instant, Moment, doc, lowercase
 from agent_app.toolkit.registry import tool
 from agent_app.tools.occurrences import OCCURRENCES
+from agent_app.tools.routine_results import habit_detail
 from amaya_site.errors import InvalidInput
-from amaya_site.times import When
+from amaya_site.times import When, as_instant
 from schedule_app.history import Entry, history_of_days, streak
 from schedule_app.reminders.selectors import reminder_get
+from tasks_app.habits import habit_of, logged_key
 from tasks_app.models import Outcome
 from tasks_app.occurrences import occurrence_find
 from tasks_app.outcomes import current_occurrence
@@ -58,6 +61,7 @@ class HistoryPage:
     totals: dict[str, int]
     streak: int | None
     truncated: bool  # Only the latest are listed. The totals count them all.
+    best_streak: int | None = None  # Of a habit.
 
 
 @tool()
@@ -68,10 +72,12 @@ def get_history(
     task = task_get(task_id) if task_id else None
     found = history_of_days(first=since, last=until, now=action.now, task=task)
     entries = found.entries[-MOST_FOR_MODEL:] if action.by_model else found.entries
+    habit = habit_detail(task, action.now) if task else None
     return HistoryPage(
         occurrences=[PastOccurrence.of(entry) for entry in entries],
         totals=found.totals,
-        streak=streak(task) if task else None,
+        streak=habit.streak if habit else streak(task) if task else None,
+        best_streak=habit.best_streak if habit else None,
         truncated=found.is_truncated or len(entries) < len(found.entries),
     )
 
@@ -92,6 +98,12 @@ def set_outcome(
         task, key = task_get(task_id), ""
         if task.is_series:
             key = (occurrence_find(task, occurrence) if occurrence else current_occurrence(task, now=action.now)).key
+        elif habit := habit_of(task):
+            if outcome == Outcome.DONE and not (done_at and occurrence):
+                at = done_at or min(as_instant(occurrence or action.now), action.now)
+                habits.log(action, habit, done_at=at)
+                return PastOccurrence.of(Entry(task.pk, task.title, at, Outcome.DONE, done_at=at))
+            key = logged_key(habit, occurrence)
     elif (item := reminder_get(schedule_item_id or "")).task and item.is_ring:
         task, key = item.task, item.occurrence_key
     else:

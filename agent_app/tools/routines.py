@@ -56,7 +56,9 @@ def set_stock(
     elif (count, per_occurrence, bought, refill_days) == (None,) * 4:
         raise InvalidInput("Give `count`, `bought`, `per_occurrence` or `refill_days`.")
     else:
-        stock.set_stock(action, task, count=count, per_occurrence=per_occurrence, bought=bought, refill_days=refill_days)
+        stock.set_stock(
+            action, task, count=count, per_occurrence=per_occurrence, bought=bought, refill_days=refill_days
+        )
     return task_detail(action, task)
 
 

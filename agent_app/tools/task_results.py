@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from agent_app.actions.task_receipts import repeat_text
 from agent_app.actions.task_warnings import warnings_about
 from agent_app.toolkit.action import Action
+from agent_app.tools.routine_results import HabitDetail, StockDetail, habit_detail, stock_detail
 from amaya_site.text import shorten
 from amaya_site.times import When, from_key, placed
 from schedule_app.rings.selectors import next_ring_times
@@ -80,6 +81,8 @@ class TaskDetail(TaskSummary):
     group: str | None
     list: str
     timezone: str | None = None  # If it is pinned to one.
+    stock: StockDetail | None = None
+    habit: HabitDetail | None = None
 
 
 def task_detail(action: Action, task: Task, *, freed: list[Task] | None = None) -> TaskDetail:
@@ -109,5 +112,7 @@ def task_detail(action: Action, task: Task, *, freed: list[Task] | None = None) 
         unblocked=TaskSummary.of_all(freed or [], now),
         group=task.task_group.name if task.task_group else None,
         list=task.task_list.name,
+        stock=stock_detail(task, now),
+        habit=habit_detail(task, now),
         timezone=task.timezone if task.is_zone_pinned else None,
     )

@@ -13,7 +13,9 @@ from agent_app.toolkit.registry import tool
 from agent_app.tools.task_arguments import CLEARABLE, MinutesBefore, Moments, Names, task_fields
 from agent_app.tools.task_results import TaskDetail, TaskPage, task_detail
 from amaya_site.errors import InvalidInput
+from amaya_site.times import as_instant, local_day
 from tasks_app import selectors, services
+from tasks_app.habits import habit_of
 from tasks_app.models import Task, TaskStatus
 from tasks_app.occurrences import occurrence_find
 from tasks_app.selectors import task_get
@@ -110,6 +112,9 @@ def mark_task_done(
 ) -> TaskDetail:
     """Finish a task with its subtasks, or one occurrence of a series."""
     task = task_get(task_id)
+    if occurrence and not (done_at or task.is_series) and habit_of(task):
+        is_today = local_day(occurrence, task.zone) == local_day(action.now, task.zone)
+        done_at = min(as_instant(occurrence), action.now) if is_today else as_instant(occurrence)
     if task.is_series and occurrence:
         freed = task_actions.finish(action, task, occurrence_find(task, occurrence).key, done_at=done_at)
     else:

@@ -67,9 +67,13 @@ def month_grid(day: date, *, now: datetime, task: Task | None = None) -> Grid:
     first, today = day.replace(day=1), timezone.localdate(now)
     weeks = calendar.Calendar().monthdatescalendar(first.year, first.month)
     by_day: dict[date, list[Outcome]] = defaultdict(list)
-    for dose in doses_between([task] if task else list(routines()), first=first, last=min(weeks[-1][-1], today), now=now):
+    for dose in doses_between(
+        [task] if task else list(routines()), first=first, last=min(weeks[-1][-1], today), now=now
+    ):
         by_day[dose.day].append(dose.outcome)
-    cells = [[Cell(one, by_day[one], one == today) if one.month == first.month else None for one in week] for week in weeks]
+    cells = [
+        [Cell(one, by_day[one], one == today) if one.month == first.month else None for one in week] for week in weeks
+    ]
     return Grid(first, task.title if task else _("All routines"), cells)
 
 

@@ -11,6 +11,8 @@ from django.utils.translation import gettext_lazy
 
 from agent_app.actions.outcomes import correct_occurrence, correct_reminder
 from agent_app.bot.registry import Request, button, closable, command, paginate
+from agent_app.bot.handlers.month_grid import grid_post
+from agent_app.bot.registry import Request, button, closable, command
 from agent_app.conversation.offline.periods import Period, read_period
 from agent_app.tools.history import history_of_days
 from amaya_site.errors import NotFound
@@ -69,17 +71,21 @@ class _View:
         raise NotFound(_("That button no longer works."))
 
 
-@command("history", gettext_lazy("What was done, skipped and missed: /history pills last month"), order=35)
+@command(
+    "history", gettext_lazy("What was done, skipped and missed: /history pills last month"), order=35, atomic=False
+)
 def history_command(request: Request, text: str) -> Outgoing:
     today, text = timezone.localdate(request.now), one_line(text)
     is_a_title = bool(text) and Task.objects.filter(title__iexact=text).exists()  # Such as "Plan this week".
     period, name = (None, text) if is_a_title else read_period(text, today=today)
     if not name:
         period = period or Period(today - timedelta(days=DEFAULT_DAYS - 1), today)
+        grid_post(min(period.last, today), now=request.now)
         return _page(_View("", period.first, period.last), request.now)
     view = _View("", period.first, period.last) if period else _View("")
     tasks = _tasks_called(name)
     if len(tasks) == 1:
+        grid_post(min(view.last or today, today), now=request.now, task=tasks[0])
         return _page(replace(view, task_id=tasks[0].pk), request.now)
     lines = [escape(_("Which task do you mean?"))]
     if len(tasks) > MOST_CHOICES:

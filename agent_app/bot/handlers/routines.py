@@ -102,7 +102,9 @@ def _habit(task_id: str) -> Habit:
 def _todays(page_number: str, now: datetime) -> Outgoing:
     page, arrows = paginate(_lines(now), page_number, button="routines")
     if not page:
-        return Outgoing(escape(_("No routines today. Try “run 3 times a week”, or “remind me every day at 8 to stretch”.")))
+        return Outgoing(
+            escape(_("No routines today. Try “run 3 times a week”, or “remind me every day at 8 to stretch”."))
+        )
     heading = bold(_("Routines, %(day)s") % {"day": when_text(timezone.localdate(now))})
     rows = [[Button(line.label, f"{line.data}:{page.number}")] for line in page if line.data]
     return Outgoing("\n".join([heading, *(escape(line.text) for line in page)]), [*rows, arrows])

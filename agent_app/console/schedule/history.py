@@ -27,6 +27,7 @@ from amaya_site.errors import AmayaError, Conflict
 from amaya_site.times import from_key, last_instant
 from schedule_app.history import Entry, History, history_of_days
 from schedule_app.reminders.selectors import reminder_get
+from schedule_app.routines.grid import month_grid
 from tasks_app.models import Outcome, Task, TaskKind
 from tasks_app.occurrences import can_expand
 from tasks_app.selectors import task_get
@@ -103,6 +104,9 @@ class HistoryPage(Page):
                 span.add_error("last", str(refusal))
             else:
                 page = Paginator(found.entries[::-1], ROWS_PER_PAGE).get_page(self.request.GET.get("page"))
+                context["grid"] = month_grid(
+                    asked["last"] or asked["first"] or timezone.localdate(now), now=now, task=task
+                )
                 context |= {"page": page, "found": found, **history_context(found, list(page), now=now)}
         return super().get_context_data(span=span, **context)
 

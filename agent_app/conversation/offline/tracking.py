@@ -27,7 +27,8 @@ _ANY_MEDICINE = re.compile(r"(?:pills?|tablets?|capsules?|medicines?|meds|more|i
 _OWNER = re.compile(r"^(?:(?:my|the) |我的?)|的$", re.IGNORECASE)
 # A habit never rings, so it must not be what a request for a reminder or a medicine becomes.
 _NO_HABIT = re.compile(
-    r"\b(?:remind|nag|take|pills?|tablets?|medicine|\d* ?mg|at \d|how|what|why|should|is)|提醒|叫我|[药服吃片粒点吗?？]",
+    r"\b(?:remind|nag|take|pills?|tablets?|medicine|\d* ?mg|at \d|how|what|why|should|is)"
+    r"|提醒|叫我|[药服吃片粒点吗?？]",
     re.IGNORECASE,
 )
 _YESTERDAY = re.compile(r"yesterday|昨[天晚]", re.IGNORECASE)
@@ -125,5 +126,7 @@ def _called(name: str, tasks: list[Task]) -> list[Task]:
 def _only(tasks: list[Task]) -> Task:
     if len(tasks) > 1:
         names = " · ".join(shorten(task.title, 40) for task in tasks[:8])
-        raise InvalidInput(_("I changed nothing. Say it again with the name of one of these: %(names)s") % {"names": names})
+        raise InvalidInput(
+            _("I changed nothing. Say it again with the name of one of these: %(names)s") % {"names": names}
+        )
     return tasks[0]

@@ -10,11 +10,13 @@ from tasks_app.phrases.chinese.numbers import number as chinese_number
 _WORDS = dict(enumerate("no one two three four five six seven eight nine ten eleven twelve".split()))  # noqa: SIM905
 _NUMBERS = {word: value for value, word in _WORDS.items()} | {"once": 1, "twice": 2, "thrice": 3, "半": 0.5}
 _PARTS = {
-    "N": rf"(?<![\d.,-])-?\d[\d,]{{0,11}}(?:\.\d{{1,3}})?|\b(?:{'|'.join(_WORDS.values())})\b|[零一二两三四五六七八九十百千]{{1,7}}|半",
+    "N": rf"(?<![\d.,-])-?\d[\d,]{{0,11}}(?:\.\d{{1,3}})?|\b(?:{'|'.join(_WORDS.values())})\b"
+    r"|[零一二两三四五六七八九十百千]{{1,7}}|半",
     "PILLS": r"(?:tablets?|pills?|capsules?|doses?|puffs?|patch(?:es)?|sachets?|units?|ml)",
     "片": r"(?:片|粒|颗|袋|包|支|贴|丸|毫升|个)",
     "NAME": r"(?P<name>[^,;?]{1,60}?)",
-    "EACH": r"(?:[,; ]+(?:and )?(?:i take |每次吃?)?(?P<each>{N}) ?(?:{PILLS}|{片})? ?(?:each time|a time|at a time|(?:per|a) dose)?)?",
+    "EACH": r"(?:[,; ]+(?:and )?(?:i take |每次吃?)?(?P<each>{N}) ?(?:{PILLS}|{片})? ?"
+    r"(?:each time|a time|at a time|(?:per|a) dose)?)?",
     "WHEN": r"(?:today|yesterday|this morning|tonight)",
     "天": r"(?:今天|昨天|今早|今晚|昨晚|刚刚|刚才?)",
 }
@@ -35,8 +37,8 @@ COUNT = _patterns(
     r"{NAME}??(?:还剩下?|只剩下?|剩下?|还有(?=.*{片})|库存) ?(?P<n>{N}) ?{片}?(?P<after>[^,;?]{1,20}?)??了?{EACH}",
 )
 BOUGHT = _patterns(
-    r"(?:i(?:'ve| have)? )?(?:just )?(?:bought|got(?= \S+ more)|picked up) (?:another )?(?P<n>{N})(?: more)?(?: {PILLS})?"
-    r"(?: (?:of )?{NAME})??(?: {PILLS})?",
+    r"(?:i(?:'ve| have)? )?(?:just )?(?:bought|got(?= \S+ more)|picked up) (?:another )?(?P<n>{N})(?: more)?"
+    r"(?: {PILLS})?(?: (?:of )?{NAME})??(?: {PILLS})?",
     r"{NAME}[:,] bought (?P<n>{N})(?: more)?(?: {PILLS})?",
     r"我?{天}?{NAME}??[又刚新]*(?:买|开|配|补)了 ?(?P<n>{N}) ?{片}(?P<after>[^,;?]{1,20})?",
 )
@@ -58,12 +60,15 @@ HABIT = _patterns(
     r"{NAME},? ?(?:每|一)个?(?P<per>天|日|周|星期|礼拜) ?(?P<n>{N}) ?[次遍]",
 )
 LOG = _patterns(
-    r"(?:{WHEN},? )?(?:i )?(?:just )?{NAME}(?: (?:for )?(?P<n>{N}) ?(?P<unit>[a-z-]{1,20})?(?: of (?P<after>\w+))?)?(?: {WHEN})?",
-    r"我?{天}?我?{NAME}了? ?(?:(?P<n>{N}) ?(?P<unit>公里|千米|分钟|个?小时|毫升|[a-z]{1,5}|\w)(?P<after>\w{1,6}?)??)?了?",
+    r"(?:{WHEN},? )?(?:i )?(?:just )?{NAME}(?: (?:for )?(?P<n>{N}) ?(?P<unit>[a-z-]{1,20})?"
+    r"(?: of (?P<after>\w+))?)?(?: {WHEN})?",
+    r"我?{天}?我?{NAME}了? ?"
+    r"(?:(?P<n>{N}) ?(?P<unit>公里|千米|分钟|个?小时|毫升|[a-z]{1,5}|\w)(?P<after>\w{1,6}?)??)?了?",
 )
 RECORD = _patterns(
     r"(?:please )?(?:(?:make|send|give|print|export)(?: me)? )?(?:an? |the |my )?"
-    r"(?:(?:medication|medicine|dose) (?:record|log|report)(?: for (?:the|my) doctor)?|(?:record|report) for (?:the|my) doctor)"
+    r"(?:(?:medication|medicine|dose) (?:record|log|report)(?: for (?:the|my) doctor)?"
+    r"|(?:record|report) for (?:the|my) doctor)"
     r"(?: (?:for )?(?P<after>.{1,60}))?",
     r"(?:请|帮我|给我)*(?:导出|生成|打印|发)?(?:一份)?{NAME}??的?(?:给医生看?的(?:用药|服药)?记录|(?:用药|服药|吃药)记录(?:给医生看?)?)",
 )

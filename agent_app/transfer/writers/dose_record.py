@@ -9,6 +9,7 @@ from datetime import date, datetime
 from django.template.loader import render_to_string
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
 
 from agent_app.transfer.writers.spreadsheet import guarded
 from amaya_site.accounts.scope import current_user
@@ -60,7 +61,7 @@ def dose_record(*, first: date | None, last: date | None, now: datetime, tasks: 
 
 
 def outcome_word(outcome: str) -> str:
-    words = {Outcome.DONE: translation.pgettext("dose", "Taken"), Outcome.OPEN: _("Not answered")}
+    words = {Outcome.DONE: pgettext("in a record", "Taken"), Outcome.OPEN: _("Not answered")}
     return words.get(Outcome(outcome)) or str(Outcome(outcome).label)
 
 
