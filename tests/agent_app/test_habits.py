@@ -28,7 +28,12 @@ def test_streaks_and_extra_times(clock, tool):
 @pytest.mark.parametrize(
     ("made", "said", "done", "amounts"),
     [
-        ("Run 3 times a week", ["ran 5 km", "I just ran 2.5km", "went for a run", "I didn't run", "run"], 3, {"km": 7.5}),
+        (
+            "Run 3 times a week",
+            ["ran 5 km", "I just ran 2.5km", "went for a run", "I didn't run", "run"],
+            3,
+            {"km": 7.5},
+        ),
         ("drink water twice a day", ["drank 300 ml of water", "drank 2 glasses of wine"], 1, {"ml": 300}),
         ("每周跑步3次", ["跑了5公里", "今天跑步了", "没跑步", "跑步", "跑步3公里", "跑了"], 3, {"公里": 8}),
         ("每天喝水八次", ["喝了300毫升水", "喝了2杯酒"], 1, {"毫升": 300}),

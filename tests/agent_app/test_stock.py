@@ -7,7 +7,9 @@ from tests.tasks_app.helpers import local
 
 @pytest.fixture
 def warfarin(phone, tool):
-    return tool("create_task", title="Warfarin", remind_at=["2031-03-03T20:00"], recurrence_rule="FREQ=DAILY")["task_id"]
+    return tool("create_task", title="Warfarin", remind_at=["2031-03-03T20:00"], recurrence_rule="FREQ=DAILY")[
+        "task_id"
+    ]
 
 
 def left(tool, task_id):
@@ -70,7 +72,9 @@ def test_bad_amounts_change_nothing(tool, warfarin, bad):
 
 
 def test_the_words(phone, tool, warfarin):
-    chinese = tool("create_task", title="吃华法林", remind_at=["2031-03-03T20:00"], recurrence_rule="FREQ=DAILY")["task_id"]
+    chinese = tool("create_task", title="吃华法林", remind_at=["2031-03-03T20:00"], recurrence_rule="FREQ=DAILY")[
+        "task_id"
+    ]
     for words, task_id, count in [
         ("I have 12 warfarin tablets left", warfarin, 12),
         ("only seven tablets of Warfarin left.", warfarin, 7),

@@ -13,7 +13,7 @@ def test_a_stock_is_counted_and_the_record_printed(console, tool, clock):
     assert "✓ Done 1" in console.read("history/")
     page = console.submit("record/", task=task_id, language="zh-hans")
     assert "2031-03-03 20:00=Iron <b>已服用2031-03-03 20:10" in page
-    assert '"\'=Iron ' in console.submit("record/", task=task_id, csv="1")
+    assert "\"'=Iron " in console.submit("record/", task=task_id, csv="1")
     assert "before the start" in console.submit("record/", first="2031-03-05", last="2031-03-01")
 
 
