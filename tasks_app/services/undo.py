@@ -146,7 +146,7 @@ def _touched(step: dict[str, Any]) -> set[str]:
 def _refuse_if_edited(step: dict[str, Any]) -> None:
     current, after = _snapshot(_row(step["model"], step["id"])), step["after"]
     if current and after:
-        compared = _touched(step) - _BOOKKEEPING
+        compared = _touched(step) - _BOOKKEEPING - _NEVER_UNDONE
         if step["before"] is None and current.get("updated_at_utc") == after.get("updated_at_utc"):
             compared -= {*TIMING_COLUMNS, "at_utc"}  # Unless the task was edited, only a change of zone moves these.
         if step["model"] == "TaskOccurrence" and current["status"] in ("todo", "missed") and after["status"] == "todo":

@@ -74,7 +74,7 @@ def test_ticking_correcting_and_undo(phone, tool):
     phone.press(today, "Iron")
     assert "☑️ 20:00 Iron <b> · Done" in today.text
     assert "1 of 2 today" in today.text
-    listed = phone.say("/history stretch")[-1]
+    listed = phone.say("/history stretch")[0]
     phone.press(listed, "✏️ 1")
     [removal] = phone.press(listed, "Open")
     assert standing(tool)["done"] == 0

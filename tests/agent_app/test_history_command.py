@@ -59,7 +59,7 @@ def test_the_command(phone, pills, text, expected):
 
 
 def test_an_outcome_is_corrected_with_a_receipt_and_undo(phone, pills):
-    [message] = phone.say("/history")
+    [message, _grid] = phone.say("/history")
     phone.press(message, "✏️ 1")
     assert all(len(data) <= 62 for data in shown(phone, message).buttons.values())  # The page may have three digits.
     [receipt] = phone.press(shown(phone, message), "Skipped")

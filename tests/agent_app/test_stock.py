@@ -1,5 +1,6 @@
 import pytest
 
+from agent_app.actions.receipts import receipt_undo, receipts_undoable
 from agent_app.transfer.exporting import export
 from tests.schedule_app.living import until
 from tests.tasks_app.helpers import local
@@ -98,6 +99,6 @@ def test_the_words(phone, tool, warfarin):
 def test_it_comes_back_with_its_task_and_is_exported(phone, tool, warfarin):
     tool("set_stock", task_id=warfarin, count=4)
     tool("delete_task", task_id=warfarin)
-    phone.say("/undo")
+    receipt_undo(receipt=receipts_undoable().order_by("pk").last(), now=local("2031-03-03 10:01"))
     assert left(tool, warfarin) == (4, "2031-03-06")
     assert b'"per_occurrence"' in export("json", now=local("2031-03-03 11:00")).content

@@ -9,6 +9,7 @@ def test_a_stock_is_counted_and_the_record_printed(console, tool, clock):
     assert "3 left, enough until Wed 2031-03-05" in console.submit("tasks_app/stock/add/", task=task_id, left="3")
     clock.move_to(local("2031-03-03 20:10"))
     tool("mark_task_done", task_id=task_id)
+    clock.shift(1)
     assert "2 left, enough until Tue 2031-03-04" in console.submit(Stock.objects.get(), per_occurrence="2")
     assert "✓ Done 1" in console.read("history/")
     page = console.submit("record/", task=task_id, language="zh-hans")

@@ -12,11 +12,13 @@ from django.utils.translation import gettext_lazy
 from agent_app.actions.outcomes import correct_occurrence, correct_reminder
 from agent_app.bot.registry import Request, button, closable, command, paginate
 from agent_app.bot.handlers.month_grid import grid_post
+from agent_app.bot.handlers.month_grid import grid_if_any
 from agent_app.bot.registry import Request, button, closable, command
 from agent_app.conversation.offline.periods import Period, read_period
 from agent_app.tools.history import history_of_days
 from amaya_site.errors import NotFound
 from amaya_site.text import one_line, shorten, when_text
+from schedule_app import outbox
 from schedule_app.channels.base import Button, Outgoing
 from schedule_app.channels.markup import bold, escape, italic
 from schedule_app.history import Entry, History
@@ -80,13 +82,11 @@ def history_command(request: Request, text: str) -> Outgoing:
     period, name = (None, text) if is_a_title else read_period(text, today=today)
     if not name:
         period = period or Period(today - timedelta(days=DEFAULT_DAYS - 1), today)
-        grid_post(min(period.last, today), now=request.now)
-        return _page(_View("", period.first, period.last), request.now)
+        return _with_grid(_View("", period.first, period.last), request.now)
     view = _View("", period.first, period.last) if period else _View("")
     tasks = _tasks_called(name)
     if len(tasks) == 1:
-        grid_post(min(view.last or today, today), now=request.now, task=tasks[0])
-        return _page(replace(view, task_id=tasks[0].pk), request.now)
+        return _with_grid(replace(view, task_id=tasks[0].pk), request.now)
     lines = [escape(_("Which task do you mean?"))]
     if len(tasks) > MOST_CHOICES:
         lines.append(italic(_("More tasks match. Add a word to narrow them down.")))
@@ -128,6 +128,14 @@ def correct_entry(request: Request, letter: str, subject_id: str, key: str, pack
     elif entry.outcome != outcome:
         correct_reminder(request, reminder_get(subject_id), outcome)
     request.redraw(closable(_page(view, request.now)))
+
+
+def _with_grid(view: _View, now: datetime) -> Outgoing:
+    """The list, followed by the grid of the span's last month where there is one."""
+    page, today = _page(view, now), timezone.localdate(now)
+    if grid := grid_if_any(min(view.last or today, today), now=now, task=view.task):
+        outbox.post(closable(page))
+    return grid or page
 
 
 def _tasks_called(name: str) -> list[Task]:

@@ -19,11 +19,12 @@ from tasks_app.models import Task
 from tasks_app.selectors import task_get
 
 
-def grid_post(day: date, *, now: datetime, task: Task | None = None) -> None:
-    """Posts nothing if the task is no routine, or the month is empty."""
+def grid_if_any(day: date, *, now: datetime, task: Task | None = None) -> Outgoing | None:
+    """None if the task is no routine, or the month is empty."""
     is_wanted = task is None or routines().filter(pk=task.pk).exists()
     if is_wanted and (grid := month_grid(day, now=now, task=task)).totals:
-        outbox.post(closable(_message(grid, task, now)))
+        return _message(grid, task, now)
+    return None
 
 
 @button("grid", atomic=False)

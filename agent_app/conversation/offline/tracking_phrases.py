@@ -11,7 +11,7 @@ _WORDS = dict(enumerate("no one two three four five six seven eight nine ten ele
 _NUMBERS = {word: value for value, word in _WORDS.items()} | {"once": 1, "twice": 2, "thrice": 3, "半": 0.5}
 _PARTS = {
     "N": rf"(?<![\d.,-])-?\d[\d,]{{0,11}}(?:\.\d{{1,3}})?|\b(?:{'|'.join(_WORDS.values())})\b"
-    r"|[零一二两三四五六七八九十百千]{{1,7}}|半",
+    r"|[零一二两三四五六七八九十百千]{1,7}|半",
     "PILLS": r"(?:tablets?|pills?|capsules?|doses?|puffs?|patch(?:es)?|sachets?|units?|ml)",
     "片": r"(?:片|粒|颗|袋|包|支|贴|丸|毫升|个)",
     "NAME": r"(?P<name>[^,;?]{1,60}?)",
@@ -105,7 +105,7 @@ def tells_of(title: str, said: dict[str, str], text: str) -> bool:
     name = f"{said['name']} {said.get('after', '')}".lower()
     if has_chinese(title):
         characters = set(re.sub("[了过完去做 ]|打卡", "", name))
-        is_past = "n" in said or re.search("[了过完]|打卡", text)
+        is_past = "n" in said or bool(re.search("[了过完]|打卡", text))
         is_named = set(title.lower()) <= characters | set("做去") or "n" in said
         return bool(is_past and is_named and characters and characters <= set(title.lower()))
     is_past = "n" in said or any(word in _PAST or word.endswith("ed") for word in name.split())
