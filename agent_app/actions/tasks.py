@@ -5,8 +5,8 @@ from datetime import datetime
 
 from django.utils.translation import gettext as _
 
-from agent_app.actions.reminder_receipts import ring_line
 from agent_app.actions import habits
+from agent_app.actions.reminder_receipts import ring_line
 from agent_app.actions.stock import stock_line
 from agent_app.actions.task_receipts import (
     headline,

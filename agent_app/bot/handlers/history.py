@@ -10,10 +10,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from agent_app.actions.outcomes import correct_occurrence, correct_reminder
-from agent_app.bot.registry import Request, button, closable, command, paginate
-from agent_app.bot.handlers.month_grid import grid_post
 from agent_app.bot.handlers.month_grid import grid_if_any
-from agent_app.bot.registry import Request, button, closable, command
+from agent_app.bot.registry import Request, button, closable, command, paginate
 from agent_app.conversation.offline.periods import Period, read_period
 from agent_app.tools.history import history_of_days
 from amaya_site.errors import NotFound

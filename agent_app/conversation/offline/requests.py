@@ -13,8 +13,8 @@ from agent_app.actions.tasks import finish
 from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.offline.finishing import last_unanswered, says_done
 from agent_app.conversation.offline.history import finished_answer, period_asked_about
-from agent_app.conversation.user_input import reminders_replied_to
 from agent_app.conversation.offline.tracking import tracking_answer
+from agent_app.conversation.user_input import reminders_replied_to
 from agent_app.llm import gateway
 from agent_app.models import Receipt
 from agent_app.toolkit.action import Action
