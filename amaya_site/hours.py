@@ -1,7 +1,9 @@
 """Hours by weekday, as stored and as typed: {"tue": ["09:00-12:00", "13:00-17:00"]}. A day left out is off."""
 
+import json
 import re
-from datetime import date, datetime, timedelta
+from contextlib import suppress
+from datetime import date, datetime, time, timedelta
 from itertools import groupby, pairwise
 
 from django.core.exceptions import ValidationError
@@ -32,6 +34,9 @@ _CLOCK = r"(\d{1,2})(?:[:：]([0-5]\d))?"
 
 def hours_read(value: object) -> WeeklyHours:
     """In the stored form, from a mapping or from text such as "mon-fri 9-12, 13-17; sat 10-14"."""
+    if isinstance(value, str) and value.lstrip().startswith("{"):
+        with suppress(ValueError, RecursionError):
+            value = json.loads(value)
     if isinstance(value, str):
         parts = [part for part in re.split(r"[;；\n]", value) if part.strip()]
         pairs = [(days := re.split(r"\d", part)[0], part.removeprefix(days)) for part in parts]
@@ -67,6 +72,19 @@ def hours_on(hours: WeeklyHours, day: date) -> list[tuple[datetime, datetime]]:
     midnight = datetime(day.year, day.month, day.day)  # noqa: DTZ001
     stretches = map(_minutes, hours.get(DAYS[day.weekday()], []))
     return [(midnight + timedelta(minutes=start), midnight + timedelta(minutes=end)) for start, end in stretches]
+
+
+def hours_between(hours: WeeklyHours, start: time | None, end: time | None) -> WeeklyHours:
+    """The same days and breaks, with each day starting or ending at another time."""
+    moved = {}
+    for day, texts in hours.items():
+        own = list(map(_minutes, texts))
+        first = own[0][0] if start is None else start.hour * 60 + start.minute
+        last = own[-1][1] if end is None else end.hour * 60 + end.minute
+        inside = [one for one in own if one[1] > first and one[0] < last] or [(first, last)]
+        edges = [first, *[edge for one in inside for edge in one][1:-1], last]
+        moved[day] = [_text(one) for one in zip(edges[::2], edges[1::2], strict=True)]
+    return hours_read(moved)
 
 
 def hours_text(hours: WeeklyHours) -> str:

@@ -9,6 +9,7 @@ import json
 import os
 import statistics
 import time
+from collections.abc import Container
 from dataclasses import replace
 from pathlib import Path
 from random import Random
@@ -18,14 +19,14 @@ import django
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "amaya_site.settings")
 django.setup()
 
-from benchmarks.weeks import DAY, generate, without  # noqa: E402
-from schedule_app.planning.packing import SHORTEST_SITTING  # noqa: E402
+from benchmarks.weeks import DAY, Week, generate, without  # noqa: E402
+from schedule_app.planning.packing import SHORTEST_SITTING, Sitting  # noqa: E402
 
 WEEKS = {"loose": 20, "tight": 60, "awkward": 40, "overloaded": 20}
 SECONDS, UNIT = 10, 5
 
 
-def cp_sat(week):
+def cp_sat(week: Week) -> tuple[int, int]:
     """The weighted minutes on time that it reached, and the most that it could not rule out."""
     from ortools.sat.python import cp_model
 
@@ -70,11 +71,11 @@ def cp_sat(week):
     return round(solver.objective_value) if is_solved else 0, round(solver.best_objective_bound)
 
 
-def worth(week, late=()):
+def worth(week: Week, late: Container[str] = ()) -> int:
     return sum(one.weight * one.minutes for one in week.work if one.key not in late)
 
 
-def compare(first_seed, answers_file):
+def compare(first_seed: int, answers_file: Path | None) -> None:
     answers = json.loads(answers_file.read_text()) if answers_file and answers_file.exists() else {}
     for kind, count in WEEKS.items():
         rows = []
@@ -97,7 +98,7 @@ def compare(first_seed, answers_file):
         )
 
 
-def speed(first_seed):
+def speed(first_seed: int) -> None:
     for kind in ("tight", "overloaded"):
         times = []
         for seed in range(first_seed, first_seed + 10):
@@ -107,7 +108,7 @@ def speed(first_seed):
         print(f"200 tasks, 14 days, {kind}: median {statistics.median(times):.0f} ms of CPU, worst {max(times):.0f} ms")
 
 
-def disruption(first_seed):
+def disruption(first_seed: int) -> None:
     """Free time allows it if the work that was hit fits, in time and in order, around the sittings that were not."""
     only_hit = needless = forced = 0
     for seed in range(first_seed, first_seed + 200):
@@ -124,10 +125,10 @@ def disruption(first_seed):
             needless += 1
         else:
             forced += 1
-    print(f"One new meeting: only what it hit moved in {only_hit} weeks; more had to in {forced}, need not in {needless}")
+    print(f"New meeting: only hit blocks moved in {only_hit} weeks; more had to in {forced}, need not in {needless}")
 
 
-def _fits_around(week, spared):
+def _fits_around(week: Week, spared: set[Sitting]) -> bool:
     free, rest = week.free, []
     for sitting in spared:
         free = without(free, sitting.start, sitting.end)

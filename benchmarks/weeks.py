@@ -1,9 +1,11 @@
 """Seeded weeks for the solver: meetings that leave awkward gaps, blockers, late starts, own hours and daily caps."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
 
-from schedule_app.planning.solver import Work, solve
+from schedule_app.planning.packing import Stretch
+from schedule_app.planning.solver import Sitting, Solution, Work, solve
 
 DAY = 24 * 60
 # Work asked for, as a share of the free time.
@@ -13,21 +15,21 @@ _SIZES = (15, 20, 30, 30, 45, 45, 60, 60, 75, 90, 120, 150, 180, 240)
 
 @dataclass(frozen=True)
 class Week:
-    work: list
-    free: list
-    day_starts: list
+    work: list[Work]
+    free: list[Stretch]
+    day_starts: list[int]
     daily_cap: int | None
 
-    def solve(self, **options):
-        return solve(self.work, self.free, day_starts=self.day_starts, daily_cap=self.daily_cap, **options)
+    def solve(self, keep: Sequence[Sitting] = ()) -> Solution:
+        return solve(self.work, self.free, day_starts=self.day_starts, daily_cap=self.daily_cap, keep=keep)
 
 
-def without(free, start, end):
+def without(free: list[Stretch], start: int, end: int) -> list[Stretch]:
     pieces = (piece for first, last in free for piece in ((first, min(last, start)), (max(first, end), last)))
     return [(first, last) for first, last in pieces if first < last]
 
 
-def generate(kind, seed, *, days=5, tasks=None):
+def generate(kind: str, seed: int, *, days: int = 5, tasks: int = 0) -> Week:
     """Deadlines and windows fall at the edges of gaps, which lets a linear model state the problem exactly."""
     random = Random(f"{kind} {seed}")
     free = [(day * DAY + start, day * DAY + end) for day in range(days) for start, end in ((540, 720), (780, 1080))]
@@ -37,7 +39,7 @@ def generate(kind, seed, *, days=5, tasks=None):
     cap = random.choice((None, None, None, 300))
     usable = [(start, end) for start, end in free if end - start >= 15]
 
-    def room(until):
+    def room(until: int) -> int:
         by_day = [sum(end - start for start, end in usable if end <= until and start // DAY == n) for n in range(days)]
         return sum(min(minutes, cap or DAY) for minutes in by_day)
 

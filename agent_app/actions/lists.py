@@ -5,6 +5,8 @@ from django.utils.translation import gettext as _
 from agent_app.actions.task_receipts import headline, issue_change
 from agent_app.toolkit.action import Action
 from amaya_site.errors import Conflict
+from amaya_site.hours import WeeklyHours, hours_text
+from schedule_app.planning.hours import is_planned
 from tasks_app import services
 from tasks_app.models import TaskGroup, TaskList
 
@@ -24,6 +26,21 @@ def rename(action: Action, task_list: TaskList, new_name: str) -> None:
         services.list_rename(task_list=task_list, name=new_name, now=action.now)
     text = headline(_("✏️ List renamed:"), f"{old_name} → {task_list.name}")
     issue_change(action, text, change, subject_id=task_list.pk)
+
+
+def set_hours(action: Action, task_list: TaskList, *, planned: bool | None, hours: WeeklyHours) -> None:
+    with services.recording() as change:
+        services.list_plan(task_list=task_list, planned=planned, hours=hours, now=action.now)
+    text = headline(_("🗂 List changed:"), task_list.label, planning_text(task_list))
+    issue_change(action, text, change, subject_id=task_list.pk)
+
+
+def planning_text(task_list: TaskList) -> str:
+    if not is_planned(task_list):
+        return _("Never planned")
+    if task_list.hours:
+        return _("Planned only on %(hours)s") % {"hours": hours_text(task_list.hours)}
+    return _("Planned in your work hours")
 
 
 def delete(action: Action, task_list: TaskList) -> None:

@@ -2,16 +2,20 @@
 
 from datetime import datetime
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from django.utils.translation import gettext as _
 
+from agent_app.actions.dose_gaps import advice, dose_warnings
 from agent_app.actions.receipts import receipt_issue, undo_step
 from agent_app.toolkit.action import Action
 from agent_app.toolkit.runner import jsonable
 from amaya_site.accounts.models import User
 from amaya_site.accounts.scope import current_user
 from amaya_site.accounts.services import settings_update
+from amaya_site.accounts.validators import find_zone
 from amaya_site.errors import Conflict
+from amaya_site.hours import hours_text
 from amaya_site.text import shorten, when_text
 from schedule_app.channels.markup import bold, escape
 from schedule_app.reminders.steps import OWN_STEPS, ladder_lines, read_steps
@@ -21,11 +25,12 @@ from schedule_app.states import Status
 _SHOWN_AS = {"language_is_fixed": "language", "latitude": "city", "longitude": "city"}
 
 
-def settings_apply(action: Action, changes: dict[str, Any]) -> None:
+def settings_apply(action: Action, changes: dict[str, Any], *, heading: str = "") -> None:
     """Changes settings and issues the receipt."""
     for name in OWN_STEPS.values():
         if changes.get(name):
             read_steps(changes[name])
+    warnings = zone_warnings(changes.get("timezone", ""), action.now)
     if previous := settings_update(changes=changes, now=action.now):
         after = {name: getattr(current_user(), name) for name in previous}
         shown = dict.fromkeys(_SHOWN_AS.get(name, name) for name in previous)
@@ -34,10 +39,21 @@ def settings_apply(action: Action, changes: dict[str, Any]) -> None:
             lines += _next_ring_lines(action.now)
         if previous.keys() & {"push", "ladder", *OWN_STEPS.values()}:
             lines += map(escape, ladder_lines())
+        lines += [escape(f"⚠️ {warning}") for warning in warnings]
         data = jsonable({"before": previous, "after": after})
         receipt_issue(
-            action, "\n".join([escape(_("⚙️ Settings changed")), *lines]), undo=restore_settings, undo_data=data
+            action,
+            "\n".join([escape(heading or _("⚙️ Settings changed")), *lines]),
+            undo=restore_settings,
+            undo_data=data,
         )
+
+
+def zone_warnings(name: str, now: datetime) -> list[str]:
+    """What changing to that zone now would do to the gaps between doses."""
+    zone, user = find_zone(name), current_user()
+    lines = dose_warnings(user.zone, ZoneInfo(zone), now) if zone and zone != user.timezone else []
+    return [*lines, advice()] if lines else []
 
 
 def _next_ring_lines(now: datetime) -> list[str]:
@@ -51,6 +67,8 @@ def _next_ring_lines(now: datetime) -> list[str]:
 def setting_line(name: str) -> str:
     user = current_user()
     value = getattr(user, f"get_{name}_display", lambda: jsonable(getattr(user, name)))()
+    if name == "work_hours":
+        value = hours_text(user.work_hours)
     if name == "city" and not value and user.latitude is not None:
         value = f"📍 {user.latitude}, {user.longitude}"
     if isinstance(value, bool):

@@ -138,6 +138,8 @@ def _facts(task: Task) -> list[str]:
     facts = [_("Priority: %(priority)s") % {"priority": Priority(task.priority).label}, place]
     if not task.is_open:
         facts.insert(0, str(TaskStatus(task.status).label))
+    if task.busy and task.is_fixed_time_event and task.start_date:
+        facts.append(_("no work is planned then"))
     if task.estimated_duration_minutes:
         facts.append(_("about %(minutes)d min") % {"minutes": task.estimated_duration_minutes})
     facts += link_facts(task)

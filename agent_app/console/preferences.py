@@ -3,18 +3,19 @@
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.http import HttpResponse
 from django.utils import timezone
 from django.utils.html import format_html_join
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget, UnfoldBooleanSwitchWidget
 
-from agent_app.actions.settings import settings_apply
+from agent_app.actions.settings import settings_apply, zone_warnings
 from agent_app.toolkit.action import Action
 from amaya_site.accounts.models import User
 from amaya_site.accounts.scope import current_user
 from amaya_site.accounts.validators import find_zone
-from amaya_site.console.fields import ClockInput
+from amaya_site.console.fields import ClockInput, HoursField
 from amaya_site.console.menu import Menu, Section
 from amaya_site.console.pages import FormPage, in_users_language
 from amaya_site.console.site import site
@@ -27,13 +28,18 @@ _LADDER = _("When you do not answer")
 _SETTINGS = {
     _("About you"): ["name", "email", "timezone", "city", "country"],
     _("How Amaya talks"): ["language", "language_is_fixed", "language_style"],
-    _("Your hours"): ["default_hour", "day_start", "day_end", "dnd_start", "dnd_end"],
+    _("Your hours"): ["default_hour", "dnd_start", "dnd_end"],
+    _("When you work"): ["day_start", "day_end", "work_hours", "max_planned_minutes", "event_buffer_minutes"],
     _("When Amaya writes first"): ["morning_time", "follow_up_time", "nudge_time", "evening_time"],
     _LADDER: ["ladder", "ladder_high", "ladder_medium", "ladder_low", "push"],
 }
 
 
 class SettingsForm(forms.ModelForm):
+    work_hours = HoursField(
+        label=_("Work hours"), required=False, help_text=_("These replace the planning hours. A day left out is off.")
+    )
+
     class Meta:
         model = User
         fields = [name for names in _SETTINGS.values() for name in names]
@@ -55,7 +61,7 @@ class SettingsForm(forms.ModelForm):
     def __init__(self, *args: Any, by_owner: bool = False, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.by_owner = by_owner
-        self.fields["ladder"].required = False
+        self.fields["ladder"].required = self.fields["event_buffer_minutes"].required = False
         self.fields["ladder"].help_text = format_html_join("", "{}<br>", ((line,) for line in ladder_lines()))
         self.senders = {
             f"address_{name}": sender
@@ -79,6 +85,9 @@ class SettingsForm(forms.ModelForm):
 
     def clean_ladder(self) -> str:
         return self.cleaned_data["ladder"] or self.instance.ladder
+
+    def clean_event_buffer_minutes(self) -> int:
+        return self.cleaned_data["event_buffer_minutes"] or 0
 
     def clean_timezone(self) -> str:
         return find_zone(self.cleaned_data["timezone"]) or self.cleaned_data["timezone"]
@@ -115,5 +124,7 @@ class SettingsPage(FormPage):
             for name, sender in form.senders.items():
                 if address := changes.pop(name, ""):
                     reach.address_set(sender, "" if address == "-" else address, by_owner=form.by_owner, now=now)
+            for warning in zone_warnings(form.cleaned_data["timezone"], now):
+                messages.warning(self.request, warning)
             settings_apply(Action(now), changes)
         return self.done(_("Saved."))

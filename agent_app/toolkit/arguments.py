@@ -60,4 +60,8 @@ TaskMoment = Annotated[date | datetime, PlainValidator(_parse_task_moment), _AS_
 Instant = Annotated[datetime, PlainValidator(lambda value: as_instant(parse_moment(value))), _AS_STRING]
 Day = Annotated[date, PlainValidator(_parse_day), _AS_STRING]
 Clock = Annotated[time, PlainValidator(_parse_clock), _AS_STRING]
+# Read by the tool, so that a refusal is a sentence for the user rather than a schema error.
+Hours = Annotated[
+    Any, WithJsonSchema({"type": "string", "description": "Like mon-fri 09:00-12:00, 13:00-17:00; sat 10:00-14:00"})
+]
 PriorityName = Annotated[Literal["high", "medium", "low", "none"], BeforeValidator(lowercase)]

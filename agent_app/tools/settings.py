@@ -11,10 +11,11 @@ from pydantic import BeforeValidator, Field, StringConstraints
 
 from agent_app.actions.settings import settings_apply
 from agent_app.toolkit.action import Action
-from agent_app.toolkit.arguments import Clock, doc, lowercase
+from agent_app.toolkit.arguments import Clock, Hours, doc, lowercase
 from agent_app.toolkit.registry import Group, NeedsApproval, tool
 from amaya_site.accounts.scope import current_user
 from amaya_site.errors import InvalidInput
+from amaya_site.hours import WeeklyHours, hours_between, hours_read
 from amaya_site.text import one_line
 from schedule_app.reminders.steps import OWN_STEPS
 
@@ -27,6 +28,7 @@ def _language(value: object) -> object:
 
 
 Text = Annotated[str, BeforeValidator(lambda value: one_line(value) if isinstance(value, str) else value)]
+Minutes = Annotated[int, BeforeValidator(lambda value: 0 if lowercase(value) in ("", "off") else value)]
 ProactiveTime = Annotated[str, BeforeValidator(lambda value: lowercase(value.zfill(5) if ":" in str(value) else value))]
 
 
@@ -39,6 +41,9 @@ class Settings:
     default_hour: int
     day_start: time
     day_end: time
+    work_hours: WeeklyHours
+    max_planned_minutes: int | None
+    event_buffer_minutes: int
     dnd_start: time | None
     dnd_end: time | None
     city: str
@@ -83,12 +88,22 @@ def update_settings(
     ladder_high: Annotated[Text | None, doc("Own steps, in minutes apart: 0 chat, 5 chat+email, 3 push x3")] = None,
     ladder_medium: Text | None = None,
     ladder_low: Text | None = None,
+    work_hours: Hours = None,
+    max_planned_minutes: Annotated[Minutes | None, doc("A day; 0 is off")] = None,
+    event_buffer_minutes: Minutes | None = None,
 ) -> Settings:
-    """Change settings, or read them with no arguments. Times are HH:MM. day_*: planning hours. dnd_*: do not disturb,
-    or off. *_time: when you start that conversation, or auto, or off."""
+    """Change settings, or read them with no arguments. Times are HH:MM. day_*: planning hours, unless work_hours is
+    set (a day left out is off; empty unsets). dnd_*: do not disturb, or off. *_time: when you start that
+    conversation, or auto, or off."""
     changes = {name: value for name, value in locals().items() if name in SETTING_NAMES and value is not None}
     if action.by_model and email not in (None, current_user().email):
         _ask_about_email(email)
+    if work_hours is not None:
+        changes["work_hours"] = hours_read(work_hours)
+    elif current_user().work_hours and (day_start or day_end):
+        changes["work_hours"] = hours_between(current_user().work_hours, day_start, day_end)
+    if max_planned_minutes == 0:
+        changes["max_planned_minutes"] = None
     if "off" in (dnd_start, dnd_end):
         changes |= {"dnd_start": None, "dnd_end": None}
     if ladder:

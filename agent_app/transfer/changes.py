@@ -28,7 +28,9 @@ def part_digests(entry: Entry) -> dict[str, str]:
 
 
 def changed_parts(entry: Entry, *, before: Mapping[str, str]) -> set[str]:
-    return {name for name, value in part_digests(entry).items() if before.get(name) != value}
+    parts = part_digests(entry)
+    no_longer_busy = {"busy"} & before.keys() - parts.keys()  # An entry names it only while it holds.
+    return {name for name, value in parts.items() if before.get(name) != value} | no_longer_busy
 
 
 def changed_fields(entry: Entry, task: Task, parts: set[str]) -> TaskFields:
@@ -37,7 +39,8 @@ def changed_fields(entry: Entry, task: Task, parts: set[str]) -> TaskFields:
         names.update(_TIMES)
         if not _has_own_notice(entry, task):
             names.add("reminders")
-    return cast(TaskFields, {name: value for name, value in entry.fields.items() if name in names})
+    fields = {name: value for name, value in entry.fields.items() if name in names}
+    return cast(TaskFields, {"busy": False} | fields if "busy" in names else fields)
 
 
 def _has_own_notice(entry: Entry, task: Task) -> bool:

@@ -9,6 +9,8 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import INPUT_CLASSES
 
+from amaya_site.errors import InvalidInput
+from amaya_site.hours import WeeklyHours, hours_read, hours_text
 from amaya_site.times import instant
 
 _STYLE = {"class": " ".join(INPUT_CLASSES)}
@@ -24,6 +26,21 @@ class ClockInput(forms.TimeInput):
 
     def __init__(self, attrs: dict[str, Any] | None = None) -> None:
         super().__init__(_STYLE | (attrs or {}), format="%H:%M")
+
+
+class HoursField(forms.Field):
+    """Hours by weekday, as a line of text."""
+
+    widget = forms.TextInput({**_STYLE, "placeholder": _("Mon–Fri 09:00–12:00, 13:00–17:00; Sat 10:00–14:00")})
+
+    def prepare_value(self, value: WeeklyHours | str | None) -> str | None:
+        return hours_text(value) if isinstance(value, dict) else value
+
+    def to_python(self, value: str | None) -> WeeklyHours:
+        try:
+            return hours_read(value or "")
+        except InvalidInput as error:
+            raise ValidationError(str(error)) from None
 
 
 class WhenWidget(forms.MultiWidget):

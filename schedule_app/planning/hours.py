@@ -39,7 +39,7 @@ def working_spans(day: date, task_list: TaskList | None = None) -> list[Span]:
 def days_away(first: date, last: date) -> dict[date, str]:
     """The days from `first` to `last` that a busy all-day event takes, each with that event's title."""
     events = Task.objects.filter(status=TaskStatus.TODO, is_fixed_time_event=True, busy=True, start_date__isnull=False)
-    away = {}
+    away: dict[date, str] = {}
     for event in occurrences_between(instant(first - DAY), instant(last + 2 * DAY), tasks=events):
         since, until = (local_day(when, event.task.zone) for when in (event.at, event.end or event.at))
         since, until = max(since, first), min(until, last)

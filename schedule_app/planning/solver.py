@@ -31,7 +31,8 @@ from schedule_app.planning.packing import (
 __all__ = ["Sitting", "Solution", "Work", "solve"]
 
 _DAY = 24 * 60
-_SEARCH_STEPS = 12_000  # Tasks packed, over all the orders that are tried.
+_SEARCH_STEPS = 8_000  # Tasks packed, over all the orders that are tried.
+_FEW_TASKS, _NEAR_MISS, _EXTRA_EFFORT = 60, 0.03, 8  # A small week that almost fits is worth a longer search.
 _KNAPSACK_STATES = 600
 _WORTH_A_RESHUFFLE = 1.02
 
@@ -62,7 +63,7 @@ def solve(
     horizon = max([end for _, end in free] + [start + _DAY for start in day_starts], default=0)
     problem = _Problem(work, FreeTime(free, day_starts, daily_cap), horizon)
     kept = problem.still_valid(keep)
-    packing = _repaired(problem, kept) if kept else problem.completed(_best_order(problem, {}), {})
+    packing = _repaired(problem, kept) if kept else _afresh(problem)
     return _solution(work, packing, horizon)
 
 
@@ -183,6 +184,26 @@ def _worth(work: Sequence[Work]) -> int:
     return sum(one.weight * max(one.minutes, 1) for one in work)
 
 
+def _afresh(problem: _Problem) -> Packing:
+    """With time to spare, what matters most goes first, unless that pushes other work into its last day."""
+    plain = problem.completed(_best_order(problem, {}), {})
+    if not problem.deadlines or problem.loss(plain):
+        return plain
+    urgency, lightest = problem.urgency, min(one.weight for one in problem.by_urgency)
+    work = [one for one in problem.work.values() if one.key in problem.deadlines or one.weight > lightest]
+    latest = {key: problem.horizon for key in plain.finish if problem.work[key].deadline is not None}
+    latest |= {key: max(deadline - _DAY, plain.finish[key]) for key, deadline in problem.deadlines.items()}
+    latest |= {key: plain.finish[key] for key in problem.overdue & plain.finish.keys()}
+    pressing: list[Work] = []
+    for _ in range(4):
+        others = sorted((one for one in work if one not in pressing), key=lambda one: (-one.weight, urgency[one.key]))
+        packing = problem.completed([(one, RELAXED) for one in pressing + others], {})
+        if not (squeezed := [urgency[key] for key, at in latest.items() if packing.finish.get(key, at + 1) > at]):
+            return packing
+        pressing = [one for one in problem.by_urgency if urgency[one.key] <= max(squeezed)]
+    return plain
+
+
 def _best_order(problem: _Problem, kept: Kept, *, steps: int = _SEARCH_STEPS) -> Order:
     tried = []
     for order in _first_orders(problem):
@@ -191,7 +212,10 @@ def _best_order(problem: _Problem, kept: Kept, *, steps: int = _SEARCH_STEPS) ->
         tried.append((order, missed))
     order, missed = min(tried, key=lambda pair: _worth(pair[1]))
     random = Random(0)
-    for _ in range(steps // len(order)):
+    for attempt in range(steps * _EXTRA_EFFORT // len(order)):
+        is_promising = len(order) <= _FEW_TASKS and _worth(missed) <= _NEAR_MISS * _worth(problem.by_urgency)
+        if attempt * len(order) >= steps and not is_promising:
+            break
         other = _varied(problem, order, missed, random)
         if _worth(other_missed := problem.missed(problem.packed(other, kept))) <= _worth(missed):
             order, missed = other, other_missed
@@ -249,9 +273,25 @@ def _varied(problem: _Problem, order: Order, missed: list[Work], random: Random)
     return order
 
 
+def _around(problem: _Problem, kept: Kept) -> Packing:
+    """A blocker that is placed anew can push out the sittings of what waits for it, so it may need the first pick."""
+
+    def cost(packing: Packing) -> tuple[int, int]:
+        return problem.loss(packing), sum(len({*own} - {*packing.sittings[key]}) for key, own in kept.items())
+
+    order = _best_order(problem, kept, steps=_SEARCH_STEPS // 4)
+    packing = problem.completed(order, kept)
+    if not cost(packing)[1]:
+        return packing
+    blockers = {blocker for key in kept for blocker in problem.work[key].after}
+    first = [(one, TIGHT) for one in problem.work.values() if one.key in blockers]
+    others = (problem.completed(ahead + [(one, TIGHT) for one, _ in order], kept) for ahead in ([], first))
+    return min([packing, *others], key=cost)
+
+
 def _repaired(problem: _Problem, kept: Kept) -> Packing:
     """Frees as few kept sittings as it takes to do as well as a plan made from nothing."""
-    packing = problem.completed(_best_order(problem, kept, steps=_SEARCH_STEPS // 4), kept)
+    packing = _around(problem, kept)
     if not problem.loss(packing) and problem.overdue <= packing.finish.keys():
         return packing
     order = _best_order(problem, {})

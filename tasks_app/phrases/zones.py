@@ -53,6 +53,11 @@ def keeps_same_time(zone: tzinfo, now: datetime) -> bool:
     return all(sample.astimezone(zone).utcoffset() == sample.utcoffset() for sample in samples)
 
 
+def zone_of_place(name: str) -> ZoneInfo | None:
+    """`name` is in lower case: a city, a country with one zone, or an IANA name."""
+    return _find(name) if name not in _ABBREVIATIONS and re.fullmatch(r"[\w /]{2,40}", name) else None
+
+
 def _find(name: str) -> ZoneInfo | None:
     if name in _ZONES:
         return ZoneInfo(_ZONES[name])

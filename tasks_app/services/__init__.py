@@ -9,6 +9,7 @@ from tasks_app.services.lists import (
     group_rename,
     list_delete,
     list_ensure,
+    list_plan,
     list_rename,
     lists_create_built_in,
 )
@@ -33,6 +34,7 @@ __all__ = [
     "group_rename",
     "list_delete",
     "list_ensure",
+    "list_plan",
     "list_rename",
     "lists_create_built_in",
     "occurrence_complete",

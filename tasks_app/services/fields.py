@@ -1,5 +1,6 @@
 """What can be said about a task, and the checks on everything but its times."""
 
+import re
 from collections.abc import Sequence
 from datetime import timedelta
 from pathlib import Path
@@ -17,6 +18,13 @@ from tasks_app.selectors import leads_to, levels_above, levels_below
 MAX_CONTENT_CHARS = 100_000
 MAX_NESTING = 20
 MAX_ESTIMATE_MINUTES = 366 * 24 * 60
+
+# Titles that say the user is away. They make a new all-day event busy, unless it is said not to be.
+_AWAY = re.compile(
+    r"^\W*(out of (the )?office|ooo|pto|(on )?vacation|(annual|sick|parental|on) leave|days? off|(on )?holidays?)"
+    r"(\W*$|\s*\(| (in|at|with) )|^(休假|年假|休年假|请假|病假|度假|调休|不在办公室)($|\s*[（(])",
+    re.IGNORECASE,
+)
 
 
 class TaskFields(TypedDict, total=False):
@@ -63,7 +71,7 @@ def details_apply(task: Task, fields: TaskFields) -> None:
     if "attachments" in fields:
         paths = (path if path in task.attachments else _checked_attachment(path) for path in fields["attachments"])
         task.attachments = list(dict.fromkeys(paths))
-    task.busy = fields.get("busy", task.busy)
+    task.busy = fields.get("busy", task.busy or (task._state.adding and bool(_AWAY.search(task.title))))
     task.external_source = one_line(fields.get("external_source", task.external_source))
     task.external_key = storable(fields.get("external_key", task.external_key))
 

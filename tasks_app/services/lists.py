@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from amaya_site.accounts.scope import user_transaction
 from amaya_site.errors import Conflict, InvalidInput
 from amaya_site.events.services import event_record
+from amaya_site.hours import WeeklyHours
 from amaya_site.text import one_line
 from tasks_app.models import MAX_NAME_CHARS, BuiltInList, TaskGroup, TaskList
 from tasks_app.selectors import group_find, list_find, list_get
@@ -33,6 +34,13 @@ def list_rename(*, task_list: TaskList, name: str, now: datetime) -> None:
         raise Conflict(_("There is already a list called “%(name)s”.") % {"name": name})
     task_list.store(name=_checked_name(name), updated_at_utc=now)
     event_record("list_renamed", at=now, subject_id=task_list.pk, name=task_list.name)
+
+
+@user_transaction
+def list_plan(*, task_list: TaskList, planned: bool | None, hours: WeeklyHours, now: datetime) -> None:
+    """Says whether its tasks are planned, and in which hours if not the user's own."""
+    task_list.store(planned=planned, hours=hours, updated_at_utc=now)
+    event_record("list_hours_changed", at=now, subject_id=task_list.pk, name=task_list.name)
 
 
 @user_transaction

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from agent_app.actions.settings import setting_line
+from agent_app.actions.settings import setting_line, zone_warnings
 from agent_app.bot.registry import Request, button, closable, command
 from agent_app.toolkit.runner import run_tool
 from agent_app.tools.settings import SETTING_NAMES
@@ -56,7 +56,7 @@ def offer_zones(request: Request) -> None:
 
 @button("zone")
 def choose_zone(request: Request, zone: str) -> None:
-    _change(request, "timezone", zone, quietly=True)
+    _change(request, "timezone", zone, quietly=not zone_warnings(zone, request.now))
     zone_confirmed(request)
 
 

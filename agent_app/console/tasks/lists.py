@@ -1,15 +1,18 @@
 from datetime import datetime
 
+from django import forms
 from django.contrib import admin
 from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
+from unfold.widgets import UnfoldAdminSelectWidget
 
 from agent_app.actions import lists as list_actions
 from agent_app.toolkit.action import Action
 from amaya_site.console.display import link
 from amaya_site.console.editing import Edit, ServiceAdmin
+from amaya_site.console.fields import HoursField
 from amaya_site.console.menu import Menu, Section
 from amaya_site.console.site import site
 from tasks_app.models import TaskGroup, TaskList, TaskStatus
@@ -29,11 +32,22 @@ class _TaskHolderAdmin(ServiceAdmin):
         return link(f"{reverse('admin:tasks_app_task_changelist')}?{query}", row.open_count)  # type: ignore[union-attr]
 
 
+class TaskListForm(forms.ModelForm):
+    planned = forms.NullBooleanField(
+        label=_("Planned"),
+        widget=UnfoldAdminSelectWidget(
+            choices=[("", _("Unless it is a shopping list")), (True, _("Yes")), (False, _("No"))]
+        ),
+    )
+    hours = HoursField(label=_("Own hours"), required=False, help_text=_("Leave it empty to use your work hours."))
+
+
 @admin.register(TaskList, site=site)
 class TaskListAdmin(_TaskHolderAdmin):
     menu = Menu(Section.PLANS, 40, "folder")
-    list_display = ["list_name", "open_tasks"]
-    fields = ["name"]
+    list_display = ["list_name", "open_tasks", "planning"]
+    form = TaskListForm
+    fields = ["name", "planned", "hours"]
     filter_name = "list"
     deletion_note = _("Its tasks move to the Inbox.")
 
@@ -41,15 +55,27 @@ class TaskListAdmin(_TaskHolderAdmin):
     def list_name(self, task_list: TaskList) -> str:
         return task_list.label
 
+    @admin.display(description=_("planned"))
+    def planning(self, task_list: TaskList) -> str:
+        return list_actions.planning_text(task_list)
+
     def has_delete_permission(self, request: HttpRequest, obj: TaskList | None = None) -> bool:
         return super().has_delete_permission(request) and not (obj and obj.is_built_in)
 
     def create(self, edit: Edit) -> TaskList:
-        return list_actions.create(Action(edit.now), edit.changes["name"])
+        task_list = list_actions.create(Action(edit.now), edit.changes["name"])
+        self._set_hours(task_list, edit)
+        return task_list
 
     def update(self, edit: Edit) -> None:
-        if edit.changes:
+        if "name" in edit.changes:
             list_actions.rename(Action(edit.now), edit.row, edit.changes["name"])
+        self._set_hours(edit.row, edit)
+
+    def _set_hours(self, task_list: TaskList, edit: Edit) -> None:
+        planned, hours = edit.changes.get("planned", task_list.planned), edit.changes.get("hours", task_list.hours)
+        if (planned, hours) != (task_list.planned, task_list.hours):
+            list_actions.set_hours(Action(edit.now), task_list, planned=planned, hours=hours)
 
     def remove(self, rows: list[TaskList], now: datetime) -> None:
         for task_list in rows:

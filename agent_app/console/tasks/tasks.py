@@ -106,6 +106,7 @@ class TaskAdmin(ServiceAdmin):
                 "fields": [
                     "start",
                     "end",
+                    "busy",
                     "due",
                     "recurrence_rule",
                     "recurrence_end",

@@ -14,6 +14,7 @@ from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.offline.finishing import last_unanswered, says_done
 from agent_app.conversation.offline.history import finished_answer, period_asked_about
 from agent_app.conversation.offline.tracking import tracking_answer
+from agent_app.conversation.offline.travel import arrange_travel
 from agent_app.conversation.user_input import reminders_replied_to
 from agent_app.llm import gateway
 from agent_app.models import Receipt
@@ -37,6 +38,8 @@ def answer_without_model(action: Action, incoming: Incoming) -> str:
             return finished_answer(period, action.now)
         if not says_done(incoming.text) and (answer := tracking_answer(action, incoming)) is not None:
             return answer
+        if arrange_travel(action, incoming.text, asked_at=incoming.sent_at):
+            return ""
         if says_done(incoming.text):
             _finish_last(action, incoming.text)
         elif items := reminders_put_off(incoming, reading):

@@ -57,6 +57,8 @@ def _entry(row: Row, key: str, order: str, report: Report) -> Entry:
     fields["recurrence_rule"], fields["pinned_zone"] = row.value("recurrencerule"), row.value("timezone")
     if "defaultreminder" in row.cells:  # An older file says nothing of these, and must not clear them.
         fields["has_default_reminder"] = row.choice("defaultreminder", _FLAGS, True, report)
+    if row.choice("busy", _FLAGS, False, report):
+        fields["busy"] = True
     if "reminderprompt" in row.cells:
         fields["reminder_prompt"] = unguarded(row.text("reminderprompt"))
     if "recurrenceend" in row.cells:

@@ -130,6 +130,7 @@ class _TaskWriter:
         """What iCalendar cannot say, for another Amaya."""
         task = self.task
         component.add("X-AMAYA-DEFAULT-REMINDER", "TRUE" if task.has_default_reminder else "FALSE")
+        _add(component, X_AMAYA_BUSY="TRUE" if task.busy else None)
         _add(component, X_AMAYA_ESTIMATE=task.estimated_duration_minutes)
         _add_text(component, "X-AMAYA-CONTEXT", task.reminder_prompt)
         if task.anchor:

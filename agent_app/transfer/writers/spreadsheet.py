@@ -19,7 +19,7 @@ from tasks_app.services import TaskFields
 COLUMNS = (
     *("id", "title", "kind", "status", "priority", "list", "group", "start_at", "end_at", "due_at", "remind_at"),
     *("recurrence_rule", "timezone", "estimated_minutes", "parent_id", "created_at", "completed_at", "content"),
-    *("recurrence_end", "extra_dates", "default_reminder", "reminder_prompt", "timing", "occurrences"),
+    *("recurrence_end", "extra_dates", "default_reminder", "reminder_prompt", "timing", "occurrences", "busy"),
 )
 # A spreadsheet looks past leading spaces for a formula sign, and some accept the full-width ones.
 # Text that starts with an apostrophe and a sign is guarded too, so that reading takes off only what writing put on.
@@ -94,6 +94,7 @@ def _task_row(task: Task) -> dict[str, str]:
         "recurrence_end": _time(task.recurrence_end_at_utc),
         "extra_dates": "\n".join(map(_time, extra_dates)),
         "default_reminder": "yes" if task.has_default_reminder else "no",
+        "busy": "yes" if task.busy else "",
         "reminder_prompt": task.reminder_prompt,
         "timing": Timing.of(task, checksum=checksum).text() if task.is_series else "",
         "occurrences": "\n".join(record.text() for record in records_of(task)),

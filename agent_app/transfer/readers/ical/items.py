@@ -149,7 +149,17 @@ class Item:
         # Nobody wants to be woken for each holiday and birthday.
         is_all_day_event = self.is_event and not isinstance(self.start, datetime)
         fields["has_default_reminder"] = not (fields["reminders"] or is_all_day_event)
+        # Left out otherwise, so that the fingerprints of entries that were imported before stay the same.
+        if is_all_day_event and self._takes_the_day:
+            fields["busy"] = True
         return fields
+
+    @property
+    def _takes_the_day(self) -> bool:
+        """TRANSP is no guide, since some programs mark every birthday and holiday as opaque."""
+        text = self.component.text
+        statuses = {text(f"X-MICROSOFT-{name}BUSYSTATUS").upper() for name in ("CDO-", "MSNCALENDAR-")}
+        return "OOF" in statuses or text("X-AMAYA-BUSY").upper() == "TRUE"
 
     def _alarms(self) -> Iterator[Component]:
         for alarm in self.component.named("VALARM"):

@@ -1,0 +1,74 @@
+"""Warns when a change of time zone brings two doses closer together, or further apart."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from itertools import pairwise
+from zoneinfo import ZoneInfo
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from amaya_site.text import shorten, when_text
+from amaya_site.times import DAY, from_key, instant, wall_clock
+from tasks_app.models import Task, TaskStatus
+from tasks_app.occurrences import isolated
+from tasks_app.series import occurrence_times
+
+_HOUR = timedelta(hours=1)
+_REACH = 8 * DAY  # Takes in a weekly dose.
+
+Dose = tuple[datetime, datetime]  # Its wall-clock time, and the instant at which it is due.
+
+
+def dose_warnings(old: ZoneInfo, new: ZoneInfo, at: datetime) -> list[str]:
+    """Ask before the change is made. A pinned medicine keeps its gaps."""
+    lines = []
+    for task in Task.objects.filter(
+        status=TaskStatus.TODO, is_medicine=True, is_zone_pinned=False, series_start__gt=""
+    ):
+        with isolated(task):
+            lines += _gap_lines(task, _doses_around(task, old, new, at), new)
+    return lines
+
+
+def advice() -> str:
+    return _("Ask your doctor or pharmacist if that matters. I can move a dose, or pin a medicine to one zone.")
+
+
+def _doses_around(task: Task, old: ZoneInfo, new: ZoneInfo, at: datetime) -> list[Dose]:
+    """The last before the change and the first after it. Between them, one that the clock jumps over rings at once."""
+    clock = wall_clock(at, old)
+    times = occurrence_times(task, since=clock - _REACH, until=clock + _REACH)
+    walls = [when for when in times if isinstance(when, datetime)]
+    doses = [(wall, instant(wall, old)) for wall in walls if wall <= clock][-1:]
+    # After an earlier change of zone, the last one came at another time than the old zone would give.
+    row = task.exceptions.filter(due_at_utc__range=(at - _REACH, at)).order_by("key").last()
+    wall = from_key(row.key) if row and row.key else None
+    if row and row.due_at_utc and isinstance(wall, datetime) and all(wall >= dose[0] for dose in doses):
+        doses = [(wall, row.due_at_utc)]
+    ahead = [(wall, instant(wall, new)) for wall in walls if wall > max([clock, *(dose[0] for dose in doses)])]
+    jumped = [(wall, at) for wall, due in ahead if due <= at]
+    return [*doses, *jumped[-1:], *ahead[len(jumped) :][:1]]
+
+
+def _gap_lines(task: Task, doses: list[Dose], zone: ZoneInfo) -> Iterator[str]:
+    for (last_wall, last), (wall, due) in pairwise(doses):
+        turns = [one for one in occurrence_times(task, since=last_wall, until=wall) if isinstance(one, datetime)]
+        gap, usual = due - last, wall - max([last_wall, *turns])
+        if abs(gap - usual) >= _HOUR:
+            sentence = (
+                _("“%(title)s”: the dose at %(when)s comes only %(gap)s h after the one before, not %(usual)s h.")
+                if gap < usual
+                else _("“%(title)s”: the dose at %(when)s comes %(gap)s h after the one before, not %(usual)s h.")
+            )
+            details = {"title": shorten(task.title, 60), "gap": _hours(gap), "usual": _hours(usual)}
+            yield sentence % (details | {"when": when_in(due, zone)})
+
+
+def when_in(at: datetime, zone: ZoneInfo) -> str:
+    with timezone.override(zone):
+        return when_text(at)
+
+
+def _hours(length: timedelta) -> str:
+    return f"{round(length / _HOUR, 1):g}"

@@ -1,0 +1,18 @@
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from agent_app.context.registry import section
+from agent_app.models import Trip
+
+
+@section("Trips, whose zone changes are scheduled", order=13)
+def trips(now: datetime) -> list[str]:
+    return [
+        f"- {trip.zone} from {_local(trip.arrives_at_utc, trip.zone)}, "
+        f"back {_local(trip.returns_at_utc, trip.home_zone)} [{trip.pk}]"
+        for trip in Trip.objects.all()[:3]
+    ]
+
+
+def _local(at: datetime | None, zone: str) -> str:
+    return at.astimezone(ZoneInfo(zone)).isoformat(timespec="minutes") if at else "not set"

@@ -1,0 +1,75 @@
+"""Trips told in plain words: "I land in New York on the 5th and am back on the 12th", “我5号到纽约，12号回来”."""
+
+import re
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from django.utils.translation import gettext as _
+
+from agent_app.actions.trips import trip_cancel, trip_schedule
+from agent_app.models import Trip
+from agent_app.toolkit.action import Action
+from amaya_site.accounts.scope import current_user
+from amaya_site.errors import InvalidInput
+from amaya_site.times import When, instant, local_day, wall_clock
+from tasks_app.phrases import read_time
+from tasks_app.phrases.zones import keeps_same_time, zone_of_place
+
+_I = r"(?:(?:i|we)(?:'m|'ll|'re| am| are| will)? )?(?:be |am |will be )?"
+_GO = r"(?:land(?:ing)? in|arriv(?:e|ing) in|(?:fly(?:ing)?|travell?(?:ing)?) to|(?P<vague>(?:go(?:ing)?|off) to|in))"
+_BACK = r"(?:(?:come|coming|fly|flying|get|getting) )?(?:back(?: home)?|home|return(?:ing)?(?: home)?)"
+_ENGLISH = re.compile(
+    rf"(?P<before>.*?)\b{_I}{_GO} (?P<there>.+?)(?:[,;.]? (?:(?:and |then )*{_I}{_BACK}|until|till) (?P<back>.+))?"
+)
+_CHINESE = re.compile(
+    r"(?:我们?)?(?P<before>.*?)(?:我们?)?(?:要|会|将)?(?:飞到|飞往|飞去|飞抵|抵达|到达|落地|飞|到|(?P<vague>去))"
+    r"(?P<there>[^\d,，]+?)(?:出差|旅游|旅行|玩)?(?:[,，;； ]*(?:然后)?(?P<back>[\d下周星一二三四五六七八九十明后].*?)"
+    r"(?:飞|再)?(?:回来|回国|回家|返回|返程|回程|回))?"
+)
+_CANCEL = re.compile(r"(?:cancel|call off) (?:my|the) trip|取消(?:我的|这次)?(?:行程|旅行|出差)")
+_BY_AIR = re.compile(r"\b(?:land|fly)|飞|落地")
+_LONGEST = 200
+
+
+def arrange_travel(action: Action, text: str, *, asked_at: datetime) -> bool:
+    """Whether the words were about a trip. Anything else, or more, in them leaves them to the other readers."""
+    text = " ".join(text.lower().replace("’", "'").split()).rstrip(".!。！")
+    if _CANCEL.fullmatch(text) and (trip := Trip.objects.first()):
+        trip_cancel(action, trip)
+        return True
+    match = len(text) <= _LONGEST and (_ENGLISH.fullmatch(text) or _CHINESE.fullmatch(text))
+    if not match or (match["vague"] and not match["back"]):
+        return False
+    home = current_user().zone
+    zone, rest = _destination(match["there"])
+    if zone is None:
+        if match["back"] and _BY_AIR.search(text) and not match["before"].startswith(("remind", "提醒")):
+            raise InvalidInput(_("I have not set anything. Name a large city there, or a zone such as Europe/Paris."))
+        return False
+    arrives = _when(re.sub(r"\bfrom ", "", f"{match['before']} {rest}"), asked_at.astimezone(home))
+    if arrives is None or keeps_same_time(zone, asked_at.astimezone(home)):
+        return False
+    returns = match["back"] and _when(match["back"], asked_at.astimezone(home))
+    if returns and local_day(returns, home) <= local_day(arrives, home):  # "The 3rd" is the one after the arrival.
+        returns = _when(match["back"], instant(arrives, home).astimezone(home))
+    if match["back"] and not returns:
+        raise InvalidInput(_("I have not set anything, because I could not tell when you are back."))
+    trip_schedule(action, zone, arrives=arrives, returns=returns or None)
+    return True
+
+
+def _destination(words: str) -> tuple[ZoneInfo | None, str]:
+    """The zone of the place that `words` begin with, and the words after it."""
+    parts = words.split()
+    for count in (3, 2, 1):
+        if zone := zone_of_place(" ".join(parts[:count]).rstrip(",")):
+            return zone, " ".join(parts[count:])
+    return None, ""
+
+
+def _when(words: str, now: datetime) -> When | None:
+    """A time of day is left without a zone, since it is on the clock of the place that is reached."""
+    reading = read_time(words.strip(), now=now)
+    if reading.at is None or reading.rest or reading.recurrence_rule or reading.intent == "reminder":
+        return None
+    return wall_clock(reading.at, current_user().zone) if isinstance(reading.at, datetime) else reading.at
