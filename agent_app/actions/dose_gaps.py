@@ -1,5 +1,6 @@
 """Warns when a change of time zone brings two doses closer together, or further apart."""
 
+import re
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from itertools import pairwise
@@ -16,16 +17,19 @@ from tasks_app.series import occurrence_times
 
 _HOUR = timedelta(hours=1)
 _REACH = 8 * DAY  # Takes in a weekly dose.
+_MEDICINE = re.compile(
+    r"\b(pills?|tablets?|meds|medicines?|medications?|doses?|insulin|antibiotics?|inhaler|\d+ ?mg)\b|药|胰岛素",
+    re.IGNORECASE,
+)
 
 Dose = tuple[datetime, datetime]  # Its wall-clock time, and the instant at which it is due.
 
 
 def dose_warnings(old: ZoneInfo, new: ZoneInfo, at: datetime) -> list[str]:
     """Ask before the change is made. A pinned medicine keeps its gaps."""
-    lines = []
-    for task in Task.objects.filter(
-        status=TaskStatus.TODO, is_medicine=True, is_zone_pinned=False, series_start__gt=""
-    ):
+    lines: list[str] = []
+    series = Task.objects.filter(status=TaskStatus.TODO, is_zone_pinned=False, series_start__gt="").order_by("pk")
+    for task in filter(_is_medicine, series):
         with isolated(task):
             lines += _gap_lines(task, _doses_around(task, old, new, at), new)
     return lines
@@ -33,6 +37,11 @@ def dose_warnings(old: ZoneInfo, new: ZoneInfo, at: datetime) -> list[str]:
 
 def advice() -> str:
     return _("Ask your doctor or pharmacist if that matters. I can move a dose, or pin a medicine to one zone.")
+
+
+def _is_medicine(task: Task) -> bool:
+    """One that was never marked as a medicine deserves the warning too."""
+    return task.is_medicine or (task.is_reminder_only and bool(_MEDICINE.search(task.title)))
 
 
 def _doses_around(task: Task, old: ZoneInfo, new: ZoneInfo, at: datetime) -> list[Dose]:

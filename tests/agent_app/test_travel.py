@@ -4,7 +4,7 @@ import pytest
 
 from agent_app.models import Trip
 from tasks_app.models import Task
-from tests.schedule_app.living import until
+from tests.schedule_app.living import heard, until
 
 NEW_YORK = "I land in New York on the 5th and am back on the 12th"
 
@@ -38,7 +38,9 @@ def test_a_trip_changes_the_zone_there_and_back(phone, user, tool, pills):
     [notice] = [one for one in phone.wait(days=3) if one.text.startswith("✈️")]
     assert user.timezone == "America/New_York"
     assert "37 h" in notice.text
-    phone.wait(days=7)
+    [ring] = [one for one in heard(phone, "2031-03-06T23:00") if "Statin" in one]
+    assert ring.endswith("21:00 Statin")
+    phone.wait(days=6)
     assert (user.timezone, trips(tool)) == ("Asia/Shanghai", [])
 
 
@@ -112,6 +114,7 @@ def test_impossible_trips_are_refused(phone, tool):
 
 def test_a_plain_change_of_zone_warns_of_a_dose_that_it_jumps_over(phone, pills):
     pills("Antibiotic", "08:00", "20:00")
+    Task.objects.update(is_medicine=False)  # Its title is enough.
     until(phone, "2031-03-04T17:30")
     [receipt] = [one for one in phone.say("/settings timezone Australia/Sydney") if "Settings" in one.text]
     assert "Tue 2031-03-04 20:30 comes only 9.5 h after the one before, not 12 h" in receipt.text
