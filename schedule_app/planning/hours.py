@@ -10,7 +10,7 @@ from amaya_site.hours import hours_on
 from amaya_site.times import DAY, instant, local_day
 from schedule_app.planning.spans import Span
 from tasks_app.models import Task, TaskList, TaskStatus
-from tasks_app.occurrences import occurrences_between
+from tasks_app.occurrences import occurrences_among
 from tasks_app.workdays import country_of_zone, holidays_in, make_up_days
 
 _SHOPPING = re.compile(
@@ -39,8 +39,11 @@ def working_spans(day: date, task_list: TaskList | None = None) -> list[Span]:
 def days_away(first: date, last: date) -> dict[date, str]:
     """The days from `first` to `last` that a busy all-day event takes, each with that event's title."""
     events = Task.objects.filter(status=TaskStatus.TODO, is_fixed_time_event=True, busy=True, start_date__isnull=False)
+    events = events.exclude(series_start="", start_date__gt=last).exclude(series_start="", end_date__lt=first)
     away: dict[date, str] = {}
-    for event in occurrences_between(instant(first - DAY), instant(last + 2 * DAY), tasks=events):
+    for event in occurrences_among(list(events), instant(first - DAY), instant(last + 2 * DAY)):
+        if not event.is_open:
+            continue
         since, until = (local_day(when, event.task.zone) for when in (event.at, event.end or event.at))
         since, until = max(since, first), min(until, last)
         away |= {since + DAY * number: event.title for number in range((until - since).days + 1)}

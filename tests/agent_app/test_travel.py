@@ -3,8 +3,9 @@
 import pytest
 
 from agent_app.models import Trip
+from schedule_app.models import Delivery
 from tasks_app.models import Task
-from tests.schedule_app.living import heard, until
+from tests.schedule_app.living import until
 
 NEW_YORK = "I land in New York on the 5th and am back on the 12th"
 
@@ -38,8 +39,10 @@ def test_a_trip_changes_the_zone_there_and_back(phone, user, tool, pills):
     [notice] = [one for one in phone.wait(days=3) if one.text.startswith("✈️")]
     assert user.timezone == "America/New_York"
     assert "37 h" in notice.text
-    [ring] = [one for one in heard(phone, "2031-03-06T23:00") if "Statin" in one]
-    assert ring.endswith("21:00 Statin")
+    phone.wait(days=1, minutes=1)
+    rang = Delivery.objects.filter(item__title="Statin", step=0, state="sent").order_by("sent_at_utc")
+    *_, before, after = (one.sent_at_utc for one in rang)
+    assert round((after - before).total_seconds() / 3600) == 37
     phone.wait(days=6)
     assert (user.timezone, trips(tool)) == ("Asia/Shanghai", [])
 
