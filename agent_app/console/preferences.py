@@ -113,8 +113,9 @@ class SettingsPage(FormPage):
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         context = super().get_context_data(**context)
         form = context["form"]
-        named = _SETTINGS | {_LADDER: [*_SETTINGS[_LADDER], *form.senders]}
-        groups = [(title, [form[name] for name in names]) for title, names in named.items()]
+        # A lazy title hashes by the active language, so it cannot be looked up.
+        named = [(title, [*names, *form.senders] if title is _LADDER else names) for title, names in _SETTINGS.items()]
+        groups = [(title, [form[name] for name in names]) for title, names in named]
         return context | {"groups": groups}
 
     def submit(self, form: forms.BaseForm) -> HttpResponse:
