@@ -1,5 +1,6 @@
 """Bark, SMS, calls, Feishu, DingTalk, WeCom and more, through the optional Apprise library."""
 
+import email.charset
 import logging
 from importlib.util import find_spec
 from typing import Any
@@ -36,8 +37,11 @@ class Apprise(Sender):
 
 def _client(address: str) -> Any:
     """False if the address is of no known service."""
+    charsets = dict(email.charset.CHARSETS)
     import apprise
 
     logging.getLogger("apprise").disabled = True  # Its warnings quote addresses, which hold keys.
     client = apprise.Apprise(asset=apprise.AppriseAsset(app_id="Amaya", async_mode=False))
-    return client.add(address) and client
+    is_known = client.add(address)
+    email.charset.CHARSETS.update(charsets)  # Loading it changes how the whole process encodes mail.
+    return is_known and client
