@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from amaya_site.text import one_line, shorten
 from schedule_app.channels.markup import plain_text
 from schedule_app.channels.sender import Link, Note, Sender
-from schedule_app.models import Delivery
+from schedule_app.models import Channel, Delivery
 from schedule_app.reminders.links import acknowledgment_url, action_url
 from schedule_app.reminders.messages import bundle_email, bundle_message
+
+_TELEGRAM_FAILS = Q(channel=Channel.TELEGRAM, sent_at_utc=None) & ~Q(last_error="")
 
 
 def bundle_note(bundle: Sequence[Delivery], sender: Sender) -> Note:
@@ -17,6 +20,9 @@ def bundle_note(bundle: Sequence[Delivery], sender: Sender) -> Note:
     sent = first.item.deliveries.filter(channel=sender.name, state=Delivery.State.SENT)
     subject, letter = bundle_email(bundle)
     heading, _newline, rest = plain_text(bundle_message(bundle).html).partition("\n")
+    if first.item.deliveries.filter(_TELEGRAM_FAILS, round=first.round, step=first.step).exists():
+        warning = _("⚠️ I cannot reach you on Telegram. Check that you have not blocked me.")
+        rest, letter = f"{rest}\n{warning}", f"{letter}\n\n{warning}"
     return Note(
         title=shorten(one_line(subject), sender.max_title_chars),
         body=shorten(rest if len(bundle) == 1 else f"{heading}\n{rest}", sender.max_body_chars),

@@ -175,6 +175,7 @@ def test_push_steps_in_when_telegram_is_blocked(push, phone, tool):
     tool("add_schedule_item", title="pills", in_minutes=1, priority="low")
     phone.wait(minutes=2)
     assert [request.params["title"] for request in push.requests] == ["Reminder: pills"]
+    assert "cannot reach you on Telegram" in push.requests[0].params["message"]
 
 
 def test_the_manuals_channel_recipe_works(phone, tool, monkeypatch, settings):
