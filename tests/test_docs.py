@@ -31,6 +31,6 @@ def test_every_chat_command_is_documented():
 
 def test_the_example_tool_works(tool, clock, monkeypatch):
     monkeypatch.setattr(registry, "_tools", dict(registry.all_tools()))
-    [example] = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "extending.md").read_text(), re.DOTALL)
+    example, *_ = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "extending.md").read_text(), re.DOTALL)
     exec(example, {"__name__": __name__})
     assert tool("count_days", until="2031-03-10") == {"days": 7}

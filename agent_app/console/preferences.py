@@ -15,6 +15,7 @@ from agent_app.toolkit.action import Action
 from amaya_site.accounts.models import User
 from amaya_site.accounts.scope import current_user
 from amaya_site.accounts.validators import find_zone
+from amaya_site.console.access import is_owner
 from amaya_site.console.fields import ClockInput, HoursField
 from amaya_site.console.menu import Menu, Section
 from amaya_site.console.pages import FormPage, in_users_language
@@ -107,7 +108,7 @@ class SettingsPage(FormPage):
         # A copy, because a form writes on its instance even what it then refuses.
         return super().get_form_kwargs() | {
             "instance": User.objects.get(pk=current_user().pk),
-            "by_owner": getattr(self.request.user, "is_superuser", False),
+            "by_owner": is_owner(self.request),
         }
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:

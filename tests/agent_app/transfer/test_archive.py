@@ -49,7 +49,16 @@ def any_row(model):
 def test_every_model_of_a_user_is_archived_or_left_out_on_purpose():
     per_user = {model for model in apps.get_models() if issubclass(model, UserData)}
     left_out = {model.__name__ for model in per_user - set(layout.archived_models())}
-    assert left_out == {"InboxEntry", "OutboxMessage", "Parcel", "RingCursor", "Passage", "Embedding", "Feed"}
+    assert left_out == {
+        "InboxEntry",
+        "OutboxMessage",
+        "ChannelState",
+        "Parcel",
+        "RingCursor",
+        "Passage",
+        "Embedding",
+        "Feed",
+    }
 
 
 def test_a_row_of_every_model_comes_back_as_it_was(as_someone_new):
