@@ -88,4 +88,5 @@ def _length(habit: Habit) -> timedelta:
 
 
 def _is_paused_in(habit: Habit, start: date) -> bool:
-    return False
+    first, end = f"{start}T00:00:00", str(start + _length(habit))
+    return any(since < end and (not until or until > first) for since, until in habit.task.pauses)

@@ -1,5 +1,6 @@
 """What is left of a stock and how long it lasts, worked out from outcomes, so that it follows every correction."""
 
+import re
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from decimal import Decimal
@@ -12,6 +13,7 @@ from tasks_app.outcomes import RECENT
 
 _HORIZON = timedelta(days=3 * 366)
 _MOST_OCCURRENCES = 5000
+_PIECES = re.compile(r"(\d{1,4}(?:\.\d{1,3})?)\s*(?:tab(?:let)?s?|pills?|capsules?|[片粒颗])?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -32,10 +34,10 @@ def balance(stock: Stock) -> Decimal:
     if task.is_reminder_only and "X-FROM=COMPLETION" not in task.recurrence_rule:
         # Ticking off an old dose only mends the record: that tablet had gone before the count.
         done = done.exclude(due_at_utc__lt=counted_at - RECENT)
-    times = list(done.values_list("completed_at_utc", flat=True))
+    taken = list(done.values_list("key", "completed_at_utc"))
     if not task.is_series and task.completed_at_utc and task.completed_at_utc >= counted_at:
-        times.append(task.completed_at_utc)
-    return stock.count - sum(_amount_at(stock, at) for at in times if at)
+        taken.append(("", task.completed_at_utc))
+    return stock.count - sum(_tapered(task, key) or _amount_at(stock, at) for key, at in taken if at)
 
 
 def supply(stock: Stock, *, now: datetime) -> Supply:
@@ -47,7 +49,7 @@ def supply(stock: Stock, *, now: datetime) -> Supply:
         rows = exceptions_of([task], since=since, until=until)[task.pk]
         for one in islice(occurrences_touching(task, rows, since=since, until=until), _MOST_OCCURRENCES):
             if one.is_open and (one.over_at_utc >= now or one.has_come_due):
-                rest -= stock.per_occurrence
+                rest -= _tapered(task, one.key) or stock.per_occurrence
                 if rest < 0:
                     return Supply(left, lasts_until, local_day(one.at, task.zone))
                 lasts_until = local_day(one.at, task.zone)
@@ -63,6 +65,12 @@ def refill_at(stock: Stock, found: Supply) -> datetime | None:
     day = local_day(stock.updated_at_utc, stock.task.zone)
     soonest = as_instant(day) if as_instant(day) > stock.updated_at_utc else as_instant(day + DAY)
     return max(wanted, soonest)
+
+
+def _tapered(task: Task, key: str) -> Decimal | None:
+    """What that step of a taper uses, if it is given in tablets. Nothing says how many tablets "40 mg" is."""
+    dose = next((step["dose"] for step in task.taper if "" < key <= step["until"]), "")
+    return Decimal(found[1]) if (found := _PIECES.fullmatch(dose)) else None
 
 
 def _amount_at(stock: Stock, at: datetime) -> Decimal:
