@@ -1,6 +1,7 @@
 """What is left of a stock and how long it lasts, worked out from outcomes, so that it follows every correction."""
 
 import re
+from copy import copy
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from decimal import Decimal
@@ -13,6 +14,7 @@ from tasks_app.outcomes import RECENT
 
 _HORIZON = timedelta(days=3 * 366)
 _MOST_OCCURRENCES = 5000
+_AFTER_COMPLETION = "X-FROM=COMPLETION"
 _PIECES = re.compile(r"(\d{1,4}(?:\.\d{1,3})?)\s*(?:tab(?:let)?s?|pills?|capsules?|[片粒颗])?", re.IGNORECASE)
 
 
@@ -31,7 +33,7 @@ def balance(stock: Stock) -> Decimal:
     """Below zero if more was taken than had been counted."""
     task, counted_at = stock.task, stock.counted_at_utc
     done = task.exceptions.filter(status=TaskStatus.DONE, completed_at_utc__gte=counted_at, key__gt="")
-    if task.is_reminder_only and "X-FROM=COMPLETION" not in task.recurrence_rule:
+    if task.is_reminder_only and _AFTER_COMPLETION not in task.recurrence_rule:
         # Ticking off an old dose only mends the record: that tablet had gone before the count.
         done = done.exclude(due_at_utc__lt=counted_at - RECENT)
     taken = list(done.values_list("key", "completed_at_utc"))
@@ -41,7 +43,7 @@ def balance(stock: Stock) -> Decimal:
 
 
 def supply(stock: Stock, *, now: datetime) -> Supply:
-    task, left = stock.task, max(balance(stock), Decimal(0))
+    task, left = _if_on_time(stock.task), max(balance(stock), Decimal(0))
     if not task.is_open:
         return Supply(left)
     since, until, rest, lasts_until = now - DAY, now + _HORIZON, left, None
@@ -65,6 +67,13 @@ def refill_at(stock: Stock, found: Supply) -> datetime | None:
     day = local_day(stock.updated_at_utc, stock.task.zone)
     soonest = as_instant(day) if as_instant(day) > stock.updated_at_utc else as_instant(day + DAY)
     return max(wanted, soonest)
+
+
+def _if_on_time(task: Task) -> Task:
+    """A series that repeats after completion has only one date ahead, so the rest are taken to follow on time."""
+    punctual = copy(task)
+    punctual.recurrence_rule = ";".join(part for part in task.recurrence_rule.split(";") if part != _AFTER_COMPLETION)
+    return punctual
 
 
 def _tapered(task: Task, key: str) -> Decimal | None:

@@ -82,3 +82,11 @@ def test_ticking_correcting_and_undo(phone, tool):
     assert standing(tool)["done"] == 1
     phone.press(receipt, "Undo")
     assert standing(tool)["done"] == 0
+
+
+def test_with_a_daily_reminder_an_extra_time_leaves_tomorrows_alone(clock, tool):
+    task_id = tool("create_habit", title="Walk", times=2, per="day")["task_id"]
+    tool("update_task", task_id=task_id, remind_at=["2031-03-03T18:00"], recurrence_rule="FREQ=DAILY")
+    for _ in range(3):
+        walk = tool("mark_task_done", task_id=task_id)
+    assert (walk["habit"]["done"], walk["next_at"]) == (3, "2031-03-04T18:00:00+08:00")

@@ -19,9 +19,11 @@ from amaya_site.errors import InvalidInput
 from amaya_site.times import from_key
 from schedule_app.models import Delivery, ScheduleItem
 from schedule_app.states import AWAITING_ANSWER, OPEN, Status
-from tasks_app.models import Task, TaskGroup, TaskOccurrence
+from tasks_app.amounts import checked_amount
+from tasks_app.models import Habit, Stock, Task, TaskGroup, TaskOccurrence
 from tasks_app.overrides import Override
 from tasks_app.series import planned_keys
+from tasks_app.services.habits import MOST_TIMES
 from tasks_app.services.timing import check_year
 
 # Columns that identify a row although no constraint says so. A ring has a new item each time that it is put off late.
@@ -53,6 +55,8 @@ def settled(row: Model, now: datetime) -> dict[str, Any]:
             return {"finished_at_utc": row.started_at_utc, "in_prompt": False}
         case Project() if row.can_pause:
             return {"status": ProjectStatus.WAITING, "hold": Hold.PAUSE, "next_step_at_utc": None}
+        case Stock() | Habit():
+            return {"check_at_utc": now}
         case Receipt():
             return {"undo_step": "", "undo_data": {}}
         case Subscription():
@@ -82,6 +86,13 @@ def check(row: Model) -> None:
                 check_year(when)
             if row.is_series and not (row.anchor and any(planned_keys(row, since=from_key(row.series_start)))):
                 raise InvalidInput(_("The series ends before its first occurrence."))
+        case Stock():
+            checked_amount(row.per_occurrence, name=_("The amount used each time"))
+            for until, amount in row.earlier_amounts:
+                datetime.fromisoformat(until)
+                checked_amount(amount, name=_("The amount used each time"))
+        case Habit() if row.times < 1:
+            raise InvalidInput(_("A habit is from 1 to %(most)d times a day or a week.") % {"most": MOST_TIMES})
         case TaskOccurrence():
             for key in filter(None, (row.key, row.moved_to, row.moved_end)):
                 check_year(from_key(key))
