@@ -3,15 +3,18 @@
 from datetime import datetime
 from typing import Any
 
+from django.db.models.signals import post_save
 from django.dispatch import receiver
+from django.utils import timezone
 
 from agent_app.memory.notices import note_reminder
 from agent_app.proactive import JOB as PROACTIVE
 from amaya_site.accounts.signals import settings_changed
 from amaya_site.jobs.wakeups import wake
 from schedule_app.planning.blocks import blocks_follow
-from schedule_app.reminders.signals import reminder_shown
-from tasks_app.models import Task
+from schedule_app.planning.repair import plan_disturbed
+from schedule_app.reminders.signals import block_moved, reminder_shown
+from tasks_app.models import Task, TaskList
 from tasks_app.signals import task_changed
 
 
@@ -19,6 +22,14 @@ from tasks_app.signals import task_changed
 def follow_tasks(*, task_ids: list[str], now: datetime, created: Task | None = None, **kwargs: Any) -> None:
     if not created:
         blocks_follow(task_ids, now=now)
+    if not created or created.is_fixed_time_event or created.parent_task_id:
+        plan_disturbed(now)
+
+
+@receiver([settings_changed, block_moved])
+@receiver(post_save, sender=TaskList)
+def follow_with_plan(**kwargs: Any) -> None:
+    plan_disturbed(timezone.now())
 
 
 @receiver(settings_changed)

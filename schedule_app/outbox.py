@@ -91,7 +91,7 @@ def _parts(message: Outgoing) -> list[Outgoing]:
     if message.file and markup.units(markup.plain_text(message.html)) <= markup.MAX_CAPTION_UNITS:
         return [message]
     parts = [replace(message, html="", buttons=())] if message.file else []
-    parts += [Outgoing(text) for text in markup.split(message.html) or ["…"]]
+    parts += [Outgoing(text, silent=message.silent) for text in markup.split(message.html) or ["…"]]
     return [*parts[:-1], replace(parts[-1], buttons=message.buttons)]
 
 

@@ -1,6 +1,6 @@
 """A plan as a message with buttons, and the receipt of accepting one."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import date, datetime
 from typing import Any
 
@@ -10,20 +10,27 @@ from django.utils.translation import gettext as _
 from agent_app.actions.receipts import receipt_issue, undo_step
 from agent_app.toolkit.action import Action
 from amaya_site.accounts.scope import user_transaction
+from amaya_site.jobs.wakeups import wake
 from amaya_site.text import when_text
 from schedule_app.channels.base import Button, Outgoing
 from schedule_app.channels.markup import bold, escape
 from schedule_app.planning.blocks import Acceptance, plan_accept, plan_take_back
-from schedule_app.planning.messages import proposal_lines, risk_section, timeline_lines
-from schedule_app.planning.proposals import Plan
+from schedule_app.planning.drawing import picture_file
+from schedule_app.planning.messages import days_text, proposal_lines, risk_section, timeline_lines
+from schedule_app.planning.proposals import Plan, proposal_store
+from schedule_app.planning.repair import JOB as REPAIR
 from schedule_app.planning.selectors import Block, replaceable_items
+from schedule_app.planning.week import week_proposed
 
 
 def proposal_card(plan: Plan) -> Outgoing:
-    lines = [bold(_("🗓 A plan for %(day)s") % {"day": when_text(plan.day)}), *proposal_lines(plan)]
-    if plan.blocks and replaceable_items(plan.day):
+    lines = [bold(_("🗓 A plan for %(day)s") % {"day": days_text(plan)}), *proposal_lines(plan)]
+    if plan.blocks and plan.is_afresh and replaceable_items(plan.day):
         lines += ["", escape(_("It would replace the plan that you accepted."))]
-    return Outgoing("\n".join(lines), [[accept_button(plan)]] if plan.blocks else [])
+    card = Outgoing("\n".join(lines), [[accept_button(plan)]] if plan.blocks else [])
+    if plan.days > 1 and plan.blocks and (picture := picture_file(week_proposed(plan), timezone.now())):
+        return replace(card, file=picture, file_name="plan.png", as_photo=True)
+    return card
 
 
 def accepted_card(plan: Plan, blocks: list[Block], *, now: datetime) -> Outgoing:
@@ -34,7 +41,8 @@ def accepted_card(plan: Plan, blocks: list[Block], *, now: datetime) -> Outgoing
 
 
 def accept_button(plan: Plan, *, handler: str = "accept_card") -> Button:
-    """It carries enough to work the plan out again and to tell whether it is still the same, so none is stored."""
+    """Stores the plan, which the button names by its day and fingerprint."""
+    proposal_store(plan, now=timezone.now())
     return Button(_("✅ Accept the plan"), f"{handler}:{plan.day}:{plan.start.timestamp():.0f}:{plan.fingerprint}")
 
 
@@ -48,10 +56,11 @@ def accept_with_receipt(action: Action, plan: Plan) -> bool:
     acceptance = plan_accept(plan=plan, now=action.now)
     if not acceptance.changed_anything:
         return False
+    wake(REPAIR)
     heading = _("🗓 Replanned: %(day)s") if acceptance.dropped or acceptance.cut_short else _("🗓 Planned: %(day)s")
     receipt_issue(
         action,
-        "\n".join([bold(heading % {"day": when_text(plan.day)}), *proposal_lines(plan)]),
+        "\n".join([bold(heading % {"day": days_text(plan)}), *proposal_lines(plan)]),
         undo=take_back_plan,
         undo_data={"day": plan.day.isoformat(), "items": asdict(acceptance)},
         buttons=_late_buttons(plan.day, action.now) if plan.blocks else [],

@@ -21,6 +21,7 @@ from schedule_app.channels.base import Button, Outgoing
 UndoStep = Callable[[dict[str, Any], datetime], object]
 
 COMMAND_SHEET = "command:"
+QUIET_SHEET = "quiet:"  # Its message arrives without a sound.
 RECEIPT_SHOWN = "receipt_shown"  # A job that follows what the user changes lists this in its `woken_by`.
 _MOST_BUTTON_ROWS = 20
 _undo_steps: dict[str, UndoStep] = {}
@@ -107,7 +108,7 @@ def _show(sheet: str) -> None:
         rows.append([Button(_("↩️ Undo all"), f"undo_all:{receipts[0].pk}")])
     if sheet.startswith(COMMAND_SHEET):
         rows.append([close_button()])
-    outbox.post(Outgoing("\n\n".join(texts), rows), key=f"receipts:{sheet}")
+    outbox.post(Outgoing("\n\n".join(texts), rows, silent=sheet.startswith(QUIET_SHEET)), key=f"receipts:{sheet}")
     wake(RECEIPT_SHOWN)
 
 

@@ -15,6 +15,7 @@ from schedule_app.channels.base import Button
 from schedule_app.channels.email import email_is_set_up
 from schedule_app.channels.markup import bold, escape
 from schedule_app.models import Channel, Ending, ScheduleItem
+from schedule_app.planning.messages import block_warnings
 from schedule_app.reminders import services
 from schedule_app.reminders.selectors import reminder_get
 from schedule_app.rings.selectors import next_ring_times
@@ -30,7 +31,8 @@ def reminder_text(heading: str, item: ScheduleItem) -> str:
     facts = [when_text(item.due_at), _("Priority: %(priority)s") % {"priority": Priority(item.priority).label}]
     if item.channel == Channel.EMAIL:
         facts.append(_("by email") if email_is_set_up() else _("in this chat, until email is set up"))
-    return f"{escape(heading)} {bold(item.title)}\n{escape(' · '.join(facts))}"
+    warnings = [escape(f"⚠️ {warning}") for warning in block_warnings(item)]
+    return "\n".join([f"{escape(heading)} {bold(item.title)}", escape(" · ".join(facts)), *warnings])
 
 
 def created_text(item: ScheduleItem) -> str:

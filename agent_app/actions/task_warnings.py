@@ -55,9 +55,8 @@ def _clashes(task: Task, spans: list[Span]) -> list[str]:
     if events := [(one.title, one.at) for one in clashes(task, spans)]:
         lines.append(_("It clashes with %(others)s.") % {"others": _named(events)})
     if blocks := [(one.title, one.span.start) for one in blocks_overlapping(spans) if one.task != task]:
-        lines.append(
-            _("It overlaps %(others)s in your plan. /plan can fit the day again.") % {"others": _named(blocks)}
-        )
+        text = _("It overlaps %(others)s in your plan. I will move what is not pinned or begun.")
+        lines.append(text % {"others": _named(blocks)})
     return lines
 
 

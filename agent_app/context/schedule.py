@@ -11,6 +11,7 @@ from amaya_site.times import instant
 from schedule_app.agenda import AgendaEntry, agenda_of_days
 from schedule_app.history import Entry, recent_misses
 from schedule_app.models import ScheduleItem
+from schedule_app.planning.messages import BLOCK, entry_time, is_block
 from schedule_app.reminders.selectors import reminders_awaiting_answer, reminders_in_trouble, reminders_open
 
 MOST_LINES = 30
@@ -47,19 +48,23 @@ def later(now: datetime) -> list[str]:
 
 
 def _reminder_lines(items: QuerySet[ScheduleItem]) -> list[str]:
-    shown = items.only("title", "priority", "task", "reminder_time_utc", "snoozed_until_utc")[:MOST_LINES]
+    shown = items.only("title", "priority", "task", "reminder_time_utc", "snoozed_until_utc", "origin", "end_at_utc")[
+        :MOST_LINES
+    ]
     return [_reminder_line(item) for item in shown]
 
 
 def _reminder_line(item: ScheduleItem) -> str:
     when = f"{timezone.localtime(item.due_at):%Y-%m-%d %H:%M}"
     of_task = f", task_id={item.task_id}" if item.task_id else ""
-    return f"- {when} {shorten(item.title, TITLE_CHARS)} ({item.priority}, schedule_item_id={item.pk}{of_task})"
+    kind = f"{BLOCK} until {clock_text(item.end_at_utc)}" if item.is_block and item.end_at_utc else item.priority
+    return f"- {when} {shorten(item.title, TITLE_CHARS)} ({kind}, schedule_item_id={item.pk}{of_task})"
 
 
 def _agenda_line(entry: AgendaEntry) -> str:
     when = clock_text(entry.at) if isinstance(entry.at, datetime) else "all day"
-    return f"- {when} {shorten(entry.title, TITLE_CHARS)} ({entry.kind}, {entry.status}, {_ids(entry)})"
+    when, kind = (entry_time(entry), BLOCK) if is_block(entry) else (when, entry.kind)
+    return f"- {when} {shorten(entry.title, TITLE_CHARS)} ({kind}, {entry.status}, {_ids(entry)})"
 
 
 def _miss_line(entry: Entry) -> str:

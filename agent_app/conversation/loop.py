@@ -32,7 +32,7 @@ from schedule_app import outbox
 logger = logging.getLogger(__name__)
 
 _SHORT_CONTEXT_CHARS, _SHORT_RESULT_BYTES = 600, 1500
-_SETS_NO_REMINDER = ("remember_", "update_memory_", "update_settings", "plan_day")  # How the tools' names begin.
+_SETS_NO_REMINDER = ("remember_", "update_memory_", "update_settings", "plan_")  # How the tools' names begin.
 
 
 def converse(turn: Turn, *, own_words: str) -> Message:
@@ -86,7 +86,7 @@ class _Exchange:
 
     def tools_that_acted(self) -> list[str]:
         """The tools that wrote, or showed a plan. With no arguments and no receipt, a writing tool has only read."""
-        plans = [call.name for step in self.steps for call in step.calls if call.name == "plan_day"]
+        plans = [call.name for step in self.steps for call in step.calls if call.name.startswith("plan_")]
         writes = (call for call, _result in writes_made(self.steps))
         return plans + [call.name for call in writes if call.arguments != "{}" or has_receipts(self.turn)]
 

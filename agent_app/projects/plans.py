@@ -10,9 +10,11 @@ from django.utils.translation import gettext as _
 
 from agent_app.projects.models import Node
 from agent_app.projects.tree import Tree
+from amaya_site.accounts.scope import current_user
 from amaya_site.times import DAY, instant
 from schedule_app.planning import Fit, Span, Work, fit, free_time
-from schedule_app.planning.backlog import backlog
+from schedule_app.planning.proposals import plan_propose
+from schedule_app.planning.selectors import booked_blocks
 from schedule_app.planning.spans import without
 from tasks_app.models import Task
 from tasks_app.services import task_create
@@ -100,15 +102,16 @@ def _blockers(tree: Tree, node: Node) -> list[Node]:
 
 
 def _time_left_by_other_tasks(now: datetime, until: datetime) -> list[Span]:
-    """What already has a deadline comes first."""
-    free = free_time(now, until)
-    work = [chore.work for chore in backlog(now=now, until=until).values() if chore.due]
-    return without(free, [piece for pieces in fit(work, free).pieces.values() for piece in pieces])
+    """What is booked, or already has a deadline, comes first."""
+    plan, booked = plan_propose(day=timezone.localdate(now), now=now), booked_blocks(since=now, now=now)
+    pressing = [block for block in [*plan.blocks, *plan.elsewhere] if block.task.due_at_utc]
+    return without(free_time(now, until), [block.span for block in [*pressing, *booked.movable, *booked.fixed]])
 
 
 def _gentlest_fit(work: list[Work], free: list[Span], whole_days: Set[date]) -> Fit:
     fits = []
-    for minutes in PACES:
+    cap = current_user().max_planned_minutes or PACES[-1]
+    for minutes in sorted({min(pace, cap) for pace in PACES}):
         fits.append(fitted := fit(work, _paced(free, timedelta(minutes=minutes), whole_days)))
         if not fitted.late and len(fitted.finish) == len(work):
             return fitted

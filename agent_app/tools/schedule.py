@@ -1,6 +1,6 @@
 """Tools for reminders and the agenda."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Annotated, Literal
 
@@ -14,6 +14,7 @@ from agent_app.toolkit.registry import tool
 from amaya_site.errors import InvalidInput
 from schedule_app.agenda import AgendaEntry, agenda_of_days
 from schedule_app.models import ScheduleItem
+from schedule_app.planning.messages import BLOCK, block_warnings, is_block
 from schedule_app.reminders.selectors import reminder_get
 
 MOST_ENTRIES_FOR_MODEL = 100
@@ -29,10 +30,11 @@ class Reminder:
     at: datetime
     priority: str
     status: str
+    warnings: list[str] = field(default_factory=list)
 
     @classmethod
     def of(cls, item: ScheduleItem) -> "Reminder":
-        return cls(item.pk, item.title, item.due_at, item.priority, item.acknowledgment_status)
+        return cls(item.pk, item.title, item.due_at, item.priority, item.acknowledgment_status, block_warnings(item))
 
 
 @dataclass(frozen=True)
@@ -120,6 +122,7 @@ def get_upcoming_schedule(
     """Events, deadlines and reminders for `days` days from `start` (any date; default today), repeats expanded."""
     found = agenda_of_days(start=start or timezone.localdate(action.now), days=days)
     entries = found.entries[:MOST_ENTRIES_FOR_MODEL] if action.by_model else found.entries
+    entries = [replace(entry, kind=BLOCK) if is_block(entry) else entry for entry in entries]
     return Agenda(entries, len(found.entries), truncated=found.is_truncated or len(entries) < len(found.entries))
 
 

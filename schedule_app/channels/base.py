@@ -38,6 +38,7 @@ class Outgoing:
     file: str = ""
     file_name: str = ""
     as_photo: bool = False
+    silent: bool = False
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

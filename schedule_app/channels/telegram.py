@@ -7,7 +7,7 @@ import threading
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from datetime import timedelta
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from typing import Any, TypeVar
 
@@ -111,7 +111,8 @@ class TelegramChat:
         self.chat_id = chat_id
 
     def send(self, message: Outgoing) -> int:
-        return self._write(message, self._send_file(message) if message.file else self._send_text).message_id
+        method = self._send_file(message) if message.file else self._send_text
+        return self._write(message, partial(method, disable_notification=True) if message.silent else method).message_id
 
     def edit(self, message_id: int, message: Outgoing) -> None:
         def edit_text(bot: Bot, text: str, **options: Any) -> Awaitable[object]:

@@ -4,6 +4,7 @@ from schedule_app.models.channels import ChannelState
 from schedule_app.models.contacts import Contact, ContactMessage
 from schedule_app.models.cursor import RingCursor
 from schedule_app.models.outbox import OutboxMessage
+from schedule_app.models.proposal import Proposal
 from schedule_app.models.reminders import (
     CHATS,
     Answer,
@@ -26,6 +27,7 @@ __all__ = [
     "Ending",
     "Origin",
     "OutboxMessage",
+    "Proposal",
     "RingCursor",
     "ScheduleItem",
     "channel_choices",

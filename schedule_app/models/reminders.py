@@ -63,6 +63,7 @@ class ScheduleItem(UserData):
     created_at_utc = models.DateTimeField(_("created"), default=timezone.now)
     reminder_time_utc = models.DateTimeField(_("reminder time"), db_index=True)
     end_at_utc = models.DateTimeField(_("ends"), null=True, blank=True)  # Set on a block of the day plan.
+    is_pinned = models.BooleanField(default=False)  # The user chose this block's time, so no repair moves it.
     origin = models.CharField(_("origin"), max_length=16, choices=Origin, default=Origin.QUICK_COMMAND)
     channel = models.CharField(_("channel"), max_length=8, choices=Channel.choices[:2], default=Channel.TELEGRAM)
 
@@ -110,6 +111,10 @@ class ScheduleItem(UserData):
     def is_ring(self) -> bool:
         """Whether it is derived from a task, rather than a plain reminder or a block of the plan."""
         return bool(self.task_id) and "|" in self.source_key
+
+    @property
+    def is_block(self) -> bool:
+        return self.origin == Origin.PLAN and self.end_at_utc is not None
 
     @property
     def wants_answer(self) -> bool:

@@ -11,13 +11,16 @@ from amaya_site.accounts.scope import current_user
 from amaya_site.times import DAY, When, instant, last_instant, local_day
 from schedule_app.planning.busy import event_span
 from schedule_app.planning.fitting import Work
-from tasks_app.models import PRIORITY_RANK, BuiltInList, Task, TaskKind, TaskStatus
+from schedule_app.planning.hours import is_planned
+from schedule_app.planning.selectors import Block
+from schedule_app.planning.spans import Span
+from tasks_app.models import PRIORITY_RANK, BuiltInList, Task, TaskKind, TaskList, TaskStatus
 from tasks_app.occurrences import Occurrence, occurrences_between, upcoming_occurrences
 from tasks_app.selectors import by_urgency
 
 ASSUMED_MINUTES = 30
-# The fitting is quadratic, and nobody gets through more than this before they plan again.
-MOST_WITH_DEADLINES, MOST_OVERDUE, MOST_OTHERS, MOST_SERIES = 100, 20, 40, 20
+# Nobody gets through more than this before they plan again.
+MOST_WITH_DEADLINES, MOST_OVERDUE, MOST_OTHERS, MOST_SERIES = 300, 100, 200, 20
 SERIES_LOOK_AHEAD = timedelta(days=7)
 _MOST_PER_SERIES = 8
 
@@ -36,6 +39,9 @@ class Chore:
     due: When | None
     work: Work
 
+    def block(self, span: Span, *, is_part: bool) -> Block:
+        return Block(self.task, self.occurrence_key, span, self.title, is_part)
+
 
 def chore_key(task_id: str | None, occurrence_key: str = "") -> str:
     return f"{task_id}{occurrence_key}"
@@ -49,7 +55,8 @@ def backlog(*, now: datetime, until: datetime) -> dict[str, Chore]:
 
 
 def _flexible() -> QuerySet[Task]:
-    return Task.objects.filter(status=TaskStatus.TODO, is_fixed_time_event=False)
+    never = [one for one in TaskList.objects.all() if not is_planned(one)]
+    return Task.objects.filter(status=TaskStatus.TODO, is_fixed_time_event=False).exclude(task_list__in=never)
 
 
 def _most_pressing(now: datetime, until: datetime) -> list[Task]:
@@ -73,6 +80,7 @@ class _Family:
             relatives = Task.objects.filter(Q(pk__in=linked) | Q(parent_task__in=tasks), status=TaskStatus.TODO)
             tasks = [task for task in relatives.order_by("pk") if task.pk not in self.tasks]
             self.tasks |= {task.pk: task for task in tasks}
+        self._never_planned = {one.pk for one in TaskList.objects.all() if not is_planned(one)}
         self._subtasks: dict[str | None, list[Task]] = defaultdict(list)
         for subtask in Task.objects.filter(parent_task__in=self.tasks).exclude(status=TaskStatus.CANCELLED):
             self._subtasks[subtask.parent_task_id].append(subtask)
@@ -88,7 +96,7 @@ class _Family:
         starts = [one.start_at_utc for one in (task, *self._parents(task)) if one.start_at_utc]
         work = Work(
             key=task.pk,
-            minutes=self._own_minutes(task),
+            minutes=0 if task.task_list_id in self._never_planned else self._own_minutes(task),
             deadline=task.due_at_utc,
             rank=PRIORITY_RANK[task.priority],
             after=tuple(self._waits_for[task.pk]),

@@ -7,8 +7,9 @@ from django.db.models import QuerySet
 
 from amaya_site.accounts.scope import current_user
 from amaya_site.times import DAY, instant, local_day
+from schedule_app.planning.hours import working_spans
 from schedule_app.planning.spans import Span, on_grid, without
-from tasks_app.models import Task, TaskKind, TaskStatus
+from tasks_app.models import Task, TaskKind, TaskList, TaskStatus
 from tasks_app.occurrences import Occurrence, occurrences_between, upcoming_occurrences
 
 ASSUMED_EVENT_MINUTES = 60
@@ -41,13 +42,14 @@ def timed_events(span: Span, *, among: QuerySet[Task] | None = None) -> list[Occ
     return [event for event in found if not event.is_all_day and event_span(event).overlaps(span)]
 
 
-def free_time(since: datetime, until: datetime) -> list[Span]:
-    """The user's planning hours in that stretch, less their events."""
-    zone, whole = current_user().zone, Span(on_grid(since), until)
-    first = local_day(since, zone)
-    days = (first + DAY * number for number in range((local_day(until, zone) - first).days + 1))
-    hours = (planning_hours(day).within(whole) for day in days)
-    return without(hours, map(event_span, timed_events(whole)))
+def free_time(since: datetime, until: datetime, task_list: TaskList | None = None) -> list[Span]:
+    """The user's working hours in that stretch, or those of one list, less their events and the buffer around them."""
+    user, whole = current_user(), Span(on_grid(since), until)
+    first, buffer = local_day(since, user.zone), timedelta(minutes=user.event_buffer_minutes or 0)
+    days = (first + DAY * number for number in range((local_day(until, user.zone) - first).days + 1))
+    hours = (span.within(whole) for day in days for span in working_spans(day, task_list))
+    events = map(event_span, timed_events(Span(whole.start - buffer, whole.end + buffer)))
+    return without(hours, (Span(span.start - buffer, span.end + buffer) for span in events))
 
 
 def spans_ahead(task: Task, *, now: datetime) -> list[Span]:

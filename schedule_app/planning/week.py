@@ -10,6 +10,7 @@ from amaya_site.times import DAY, instant, last_instant
 from schedule_app.agenda import AgendaEntry, agenda
 from schedule_app.planning.busy import ASSUMED_EVENT_MINUTES, whole_day
 from schedule_app.planning.messages import is_block
+from schedule_app.planning.proposals import Plan
 from schedule_app.planning.spans import Span
 from tasks_app.models import TaskKind
 
@@ -81,3 +82,14 @@ def _as_wide_as_it_can_be(box: Box, boxes: list[Box]) -> Box:
 def wall_hours(moment: datetime) -> float:
     local = timezone.localtime(moment)
     return local.hour + local.minute / 60
+
+
+def week_proposed(plan: Plan) -> list[Column]:
+    """The plan's days, with its blocks in place of those that are booked."""
+    entries = [entry for entry in agenda(start=plan.day, days=plan.days) if not is_block(entry)]
+    entries += [
+        AgendaEntry(one.title, one.span.start, TaskKind.REMINDER, one.task.priority, one.task.status, one.span.end)
+        for one in plan.blocks
+    ]
+    days = (plan.day + DAY * number for number in range(plan.days))
+    return [_column(day, [entry for entry in entries if _span(entry).overlaps(whole_day(day))]) for day in days]

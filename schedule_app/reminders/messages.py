@@ -8,7 +8,7 @@ from django.utils.translation import ngettext
 from amaya_site.text import render_text, shorten, when_text
 from schedule_app.channels.base import Button, Outgoing
 from schedule_app.channels.markup import bold, escape, italic
-from schedule_app.models import Answer, Channel, Delivery, Ending, Origin, ScheduleItem
+from schedule_app.models import Answer, Channel, Delivery, Ending, ScheduleItem
 from schedule_app.reminders.links import acknowledgment_url
 from schedule_app.states import Status
 from tasks_app.models import TaskKind, TaskStatus
@@ -51,8 +51,10 @@ def _buttons(deliveries: Sequence[Delivery]) -> list[list[Button]]:
         return [[_done(item, _("☑️ Done"))], snoozes, [skip]]
     if not item.task_id:
         return [[got_it, skip], snoozes]
-    replan = [[Button(_("🏃 I'm running late"), "late")]] if item.origin == Origin.PLAN else []
-    return [[_done(item, _("☑️ Done")), got_it, skip], snoozes, *replan]
+    if item.is_block:
+        more, later = Button(_("More time"), f"block_more:{item.pk}"), Button(_("Later"), f"block_later:{item.pk}")
+        return [[_done(item, _("☑️ Done")), more, later], [got_it, Button(_("🏃 I'm running late"), "late")]]
+    return [[_done(item, _("☑️ Done")), got_it, skip], snoozes]
 
 
 def _done(item: ScheduleItem, label: str) -> Button:

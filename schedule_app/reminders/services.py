@@ -14,6 +14,7 @@ from amaya_site.errors import Conflict, InvalidInput
 from amaya_site.text import one_line, storable, when_text
 from schedule_app.models import Answer, Origin, ScheduleItem
 from schedule_app.reminders.items import item_answer, item_cancel, item_change, item_create, item_reopen, messages_close
+from schedule_app.reminders.signals import block_moved
 from schedule_app.reminders.transitions import new_round, record
 from schedule_app.states import OPEN, Status
 from tasks_app.models import MAX_TITLE_CHARS, Outcome, Priority, Task
@@ -66,6 +67,11 @@ def reminder_copy(*, item: ScheduleItem, at: datetime, now: datetime, **changes:
     fields = {name: getattr(item, name) for name in kept} | changes
     if not (item.is_ring and _can_ring(item)):
         of_plan: dict[str, Any] = {} if item.is_ring else {"task_id": item.task_id, "source_key": item.source_key}
+        if item.is_block and item.end_at_utc:
+            end = at + (item.end_at_utc - item.reminder_time_utc)
+            of_plan |= {"origin": Origin.PLAN, "end_at_utc": end, "is_pinned": True}
+            fields["detail"] = ""
+            block_moved.send(sender=ScheduleItem, now=now)
         return reminder_create(at=at, now=now, **fields, **of_plan)
     of_ring = {name: getattr(item, name) for name in ("task_id", "source_key", "occurrence_key", "origin", "is_notice")}
     again = reminder_create(at=at, now=now, snoozed_until_utc=at, **fields, **of_ring)
@@ -88,6 +94,9 @@ def reminder_update(*, item: ScheduleItem, now: datetime, at: datetime | None = 
     if at is not None and at != item.due_at:
         _check_future(at, now)
         said |= {"at": at, "snoozed_at": now if item.is_sent else None}  # Moving one that has rung is putting it off.
+        if item.is_block:
+            changes |= {"is_pinned": True, "detail": ""}  # The detail names its old end.
+            block_moved.send(sender=ScheduleItem, now=now)
     item_change(item, now=now, at=at, **changes)
     if said:
         _override(item, now, **said)
@@ -97,6 +106,8 @@ def reminder_update(*, item: ScheduleItem, now: datetime, at: datetime | None = 
 def reminder_cancel(*, item: ScheduleItem, now: datetime, reason: str = "") -> None:
     _reload(item, now)
     item_cancel(item, now=now, reason=reason)
+    if item.is_block and not reason:  # The user has cleared that time.
+        item.store(is_pinned=True)
     _override(item, now, is_cancelled=True)
 
 

@@ -1,31 +1,44 @@
 """/plan, and the buttons that accept a plan or move it. Fitting takes a while, so none holds a transaction for it."""
 
+import re
 from datetime import UTC, date, datetime, timedelta
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from agent_app.actions.blocks import block_later, block_more_time
 from agent_app.actions.plan import accept_with_receipt, accepted_card, proposal_card
 from agent_app.bot.handlers.general import close
 from agent_app.bot.registry import Request, button, closable, command
 from amaya_site.errors import InvalidInput, NotFound
-from amaya_site.times import local_day
+from amaya_site.times import DAY, local_day
 from schedule_app import outbox
 from schedule_app.channels.base import Button, Outgoing
 from schedule_app.channels.markup import escape
-from schedule_app.planning.proposals import Plan, day_to_plan, plan_propose
+from schedule_app.models import Proposal
+from schedule_app.planning.outlook import READING_TIME
+from schedule_app.planning.proposals import MOST_DAYS, Plan, day_to_plan, plan_as_shown, plan_propose
 from schedule_app.planning.selectors import accepted_blocks
+from schedule_app.planning.week import DAYS
+from schedule_app.reminders.selectors import reminder_get
 from tasks_app.phrases import read_time
 
-# A plan whose first block began longer ago than this is offered afresh.
-READING_TIME = timedelta(minutes=10)
 LATE_CHOICES = ("15", "30", "60", "120")
+_SEVERAL_DAYS = re.compile(
+    r"(?P<next>next week|下个?(?:周|星期|礼拜))|(?P<two>(?:2|two) weeks|fortnight|[两2二]个?(?:周|星期))|"
+    r"(?P<count>\d{1,3}) ?(?:days?|天)|(?:(?:this|my|the) )?week|[本这一]?个?(?:周|星期|礼拜)",
+    re.IGNORECASE,
+)
 
 
-@command("plan", gettext_lazy("Fit your tasks into the day: /plan, /plan tomorrow"), order=11, atomic=False)
+@command("plan", gettext_lazy("Plan your tasks: /plan, /plan tomorrow, /plan week"), order=11, atomic=False)
 def plan_command(request: Request, text: str) -> Outgoing:
     today = timezone.localdate(request.now)
+    if several := _SEVERAL_DAYS.fullmatch(text.strip()):
+        first = today + DAY * (DAYS - today.weekday()) if several["next"] else day_to_plan(request.now)
+        days = int(several["count"] or (MOST_DAYS if several["two"] else DAYS))
+        return proposal_card(plan_propose(day=first, days=days, now=request.now))
     usual = today if accepted_blocks(today, now=request.now) else day_to_plan(request.now)
     return _card(day_named(text, request.now) if text else usual, request.now)
 
@@ -45,7 +58,8 @@ def show_plan(request: Request, day: str) -> None:
 
 @button("replan", atomic=False)
 def plan_again(request: Request, day: str) -> None:
-    request.redraw(closable(proposal_card(plan_propose(day=_still_ahead(day, request.now), now=request.now))))
+    plan = plan_propose(day=_still_ahead(day, request.now), now=request.now, start=request.now)
+    request.redraw(closable(proposal_card(plan)))
 
 
 @button("accept_card", atomic=False)
@@ -58,12 +72,16 @@ def accept_card(request: Request, day: str, start: str, fingerprint: str) -> str
 
 @button("accept_plan", atomic=False)
 def accept(request: Request, day: str, start: str, fingerprint: str) -> str | None:
-    """Accepts exactly what was shown, or else nothing."""
+    """Accepts what was shown, mended if things have changed. The receipt says what differs."""
     now = request.now
-    plan = plan_propose(day=_still_ahead(day, now), now=now, start=datetime.fromtimestamp(int(start), UTC))
-    if plan.fingerprint != fingerprint or _has_slipped(plan, now):
-        outbox.post(closable(_card(plan.day, now)))
-        return _("That plan is out of date. Here is how things stand now.")
+    proposal = Proposal.objects.filter(day=day, fingerprint=fingerprint).order_by("-pk").first()
+    if proposal and proposal.day + DAY * proposal.days > timezone.localdate(now):
+        plan = plan_as_shown(proposal, now=now)
+    else:  # Its days are over, or it is from before proposals were stored.
+        plan = plan_propose(day=_still_ahead(day, now), now=now, start=datetime.fromtimestamp(int(start), UTC))
+        if plan.fingerprint != fingerprint or _has_slipped(plan, now):
+            outbox.post(closable(_card(plan.day, now)))
+            return _("That plan is out of date. Here is how things stand now.")
     return None if accept_with_receipt(request, plan) else _("That is already your plan.")
 
 
@@ -84,6 +102,16 @@ def replan_the_rest(request: Request, minutes: str) -> str | None:
         return None
     close(request)
     return None if accept_with_receipt(request, plan) else _("The plan still works as it is.")
+
+
+@button("block_more")
+def more_time(request: Request, schedule_item_id: str) -> None:
+    block_more_time(request, reminder_get(schedule_item_id))
+
+
+@button("block_later")
+def later(request: Request, schedule_item_id: str) -> None:
+    block_later(request, reminder_get(schedule_item_id))
 
 
 def _card(day: date, now: datetime) -> Outgoing:

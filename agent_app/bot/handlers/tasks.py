@@ -7,6 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from agent_app.actions.blocks import block_done
 from agent_app.actions.receipts import receipt_get
 from agent_app.actions.task_receipts import amend_task_created, issue_change, link_facts, occurrence_text, task_text
 from agent_app.actions.tasks import finish, finish_if_open
@@ -77,6 +78,9 @@ def finish_reminder(action: Action, item: ScheduleItem) -> None:
         raise NotFound(_("That task has already been dealt with."))
     task_catch_up.send(sender=Task, task_ids=[item.task.pk], now=action.now)
     item.refresh_from_db()
+    if item.is_block and item.task.is_open and bool(item.source_key) == item.task.is_series:
+        block_done(request, item)
+        return
     task, key = item.task, item.occurrence_key if item.is_ring else item.source_key
     if task.is_series:
         key = key or current_occurrence(task, now=item.due_at).key  # It was made before its task began to repeat.

@@ -8,20 +8,16 @@ from django.utils.translation import gettext_lazy
 
 from agent_app.bot.handlers.plan import day_named
 from agent_app.bot.registry import Request, button, closable, command
-from amaya_site.accounts.base import new_id
-from amaya_site.accounts.scope import current_user
-from amaya_site.files import write_atomically
 from amaya_site.text import when_text
 from schedule_app import outbox
 from schedule_app.channels.base import Button, Outgoing
 from schedule_app.channels.markup import bold, escape
-from schedule_app.models import Channel
+from schedule_app.planning.drawing import picture_file
 from schedule_app.planning.messages import entry_line, risk_section, section
 from schedule_app.planning.proposals import deadlines_at_risk
-from schedule_app.planning.week import DAYS, Column, week_from
+from schedule_app.planning.week import DAYS, week_from
 
 _MOST_A_DAY = 15
-_MOST_PICTURES_KEPT = 5  # The outbox reads a picture when it sends it, which may be later.
 
 
 @command("week", gettext_lazy("The next seven days as a picture"), order=12, atomic=False)
@@ -40,20 +36,7 @@ def _week(start: date, now: datetime) -> Outgoing:
     buttons = [[Button(_("The week after ▶"), f"week:{start + timedelta(days=DAYS)}")]]
     if not any(column.entries for column in columns):
         return Outgoing("\n".join([heading, escape(_("Nothing is scheduled.")), *risks]), buttons)
-    if outbox.reply_channel() == Channel.TELEGRAM and (picture := _draw(columns, now)):
+    if picture := picture_file(columns, now):
         return Outgoing("\n".join([heading, *risks]), buttons, file=picture, file_name="week.png", as_photo=True)
     days = (section(when_text(one.day), list(map(entry_line, one.entries)), most=_MOST_A_DAY) for one in columns)
     return Outgoing("\n".join([heading, *(line for day in days for line in day), *risks]), buttons)
-
-
-def _draw(columns: list[Column], now: datetime) -> str:
-    """Returns the picture's path in the user's folder, or nothing if no font has the characters."""
-    from schedule_app.planning.picture import week_picture
-
-    if not (png := week_picture(columns, now=now)):
-        return ""
-    path = current_user().folder / "cache" / "week" / f"{new_id()}.png"
-    write_atomically(path, png, durable=False)
-    for old in sorted(path.parent.glob("*.png"))[:-_MOST_PICTURES_KEPT]:
-        old.unlink()
-    return str(path.relative_to(current_user().folder))

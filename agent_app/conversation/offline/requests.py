@@ -8,6 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from agent_app.actions import reminders, tasks
+from agent_app.actions.blocks import block_done
 from agent_app.actions.outcomes import correct_reminder
 from agent_app.actions.tasks import finish
 from agent_app.conversation.incoming import Incoming
@@ -87,7 +88,9 @@ def task_from_reading(action: Action, reading: Reading, *, asked_at: datetime, *
 def _finish_last(action: Action, text: str) -> None:
     if (item := last_unanswered(text, action.now)) is None:
         raise InvalidInput(_("No reminder is waiting for an answer, so I changed nothing. /tasks has Done buttons."))
-    if item.task:
+    if item.is_block:
+        block_done(action, item)
+    elif item.task:
         finish(action, item.task, item.occurrence_key if item.is_ring else item.source_key)
     else:
         correct_reminder(action, item, Outcome.DONE)

@@ -16,14 +16,23 @@ from agent_app.transfer.models import PARCELS_FOLDER, Feed, Parcel
 from amaya_site.accounts.databases import DATABASE_FILE
 from amaya_site.accounts.models import User
 from amaya_site.accounts.router import user_app_labels
-from schedule_app.models import ChannelState, OutboxMessage, RingCursor
+from schedule_app.models import ChannelState, OutboxMessage, Proposal, RingCursor
 
 FORMAT = "amaya"
 # Raise it when an older Amaya would misread the file. A new table or column does not call for that.
 VERSION = 2
 
 # Messages under way, which would be handled or sent again; what is rebuilt; and secrets.
-LEFT_OUT: tuple[type[Model], ...] = (InboxEntry, OutboxMessage, ChannelState, Parcel, RingCursor, *DERIVED_MODELS, Feed)
+LEFT_OUT: tuple[type[Model], ...] = (
+    InboxEntry,
+    OutboxMessage,
+    ChannelState,
+    Parcel,
+    Proposal,
+    RingCursor,
+    *DERIVED_MODELS,
+    Feed,
+)
 _FOLDERS_LEFT_OUT = ("spool", CACHE_FOLDER, PARCELS_FOLDER)
 # Who the user is and what they may do are this installation's to say.
 _NOT_SETTINGS = ("user_id", "telegram_user_id", "login", "is_owner", "is_suspended", "created_at_utc", "updated_at_utc")
