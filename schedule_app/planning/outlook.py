@@ -2,8 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from functools import partial
 
 from django.utils import timezone
 
@@ -96,13 +97,22 @@ def arrange(
         windows = own.get(chore.task.task_list_id, otherwise)
         work.append(Work(key, minutes[key], deadline, _WEIGHTS[wish.rank], axis.ceil(earliest), wish.after, windows))
     first_day = timezone.localdate(since)
-    solution = solve(
-        work,
-        axis.stretches(free),
+    solve_for = partial(
+        solve,
+        free=axis.stretches(free),
         keep=[Sitting(key, axis.ceil(span.start), axis.ceil(span.end)) for key, span in kept],
         day_starts=[axis.floor(whole_day(first_day + DAY * number).start) for number in range(HORIZON.days + 1)],
         daily_cap=cap or None,
     )
+    solution = solve_for(work)
+    if (
+        not kept
+        and free
+        and (hastened := _hastened(work, axis.floor(whole_day(timezone.localdate(free[0].start)).end))) != work
+    ):
+        sooner = solve_for(hastened)
+        real = {one.key for one in work if one.deadline is not None}
+        solution = sooner if sooner.late.keys() & real <= solution.late.keys() else solution
     placed = _joined([(one.key, axis.span(one.start, one.end)) for one in solution.sittings], set(kept))
     last = dict(placed)
     blocks = [chores[key].block(span, is_part=span != last[key] or key in solution.unplaced) for key, span in placed]
@@ -127,6 +137,14 @@ class _Axis:
 
     def span(self, start: int, end: int) -> Span:
         return Span(self.origin + start * _MINUTE, self.origin + end * _MINUTE)
+
+
+def _hastened(work: list[Work], first_evening: int) -> list[Work]:
+    """Important work with no deadline would otherwise come after everything that has one."""
+    return [
+        replace(one, deadline=first_evening) if one.deadline is None and one.weight == _WEIGHTS[0] else one
+        for one in work
+    ]
 
 
 def _united(spans: Iterable[Span]) -> list[Span]:

@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from functools import partial
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from schedule_app.planning.outlook import Outlook
+from schedule_app.planning.spans import without
 from amaya_site.accounts.scope import user_transaction
 from amaya_site.events.models import Bookmark
 from amaya_site.events.services import bookmark_get, bookmark_set, event_record
@@ -73,7 +76,13 @@ def repair_find(now: datetime, *, also: Sequence[Block] = ()) -> Repair:
     keep = [(one.key, one.span) for one in booked.movable]
     since = min([_first_moment(now), *(max(one.span.start, now) for one in before)])
     since = min([on_grid(since), *(span.start for _key, span in keep)])
-    outlook = arrange(chores, minutes, since=since, now=now, fixed=fixed, keep=keep, avoid=_declined(now))
+    avoiding = partial(arrange, chores, minutes, since=since, now=now, fixed=fixed, keep=keep)
+    outlook = avoiding(avoid=_declined(now))
+    if lapsed and not also:  # Someone who is not answering should not hear of the same work all day long.
+        gaps_today = without([whole_day(timezone.localdate(now))], [span for _key, span in keep])
+        calmer = avoiding(avoid=[*_declined(now), *gaps_today])
+        stays = all(one in calmer.blocks for one in booked.movable if one in outlook.blocks)
+        outlook = calmer if stays and _shortfall(calmer) <= _shortfall(outlook) else outlook
     blocks = [replace(one, is_part=one.is_part or minutes[one.key] < left[one.key]) for one in outlook.blocks]
     gone = [one for one in lapsed if one.key not in chores]  # Such as yesterday's turn of a daily task.
     moves = moves_between([one.row for one in before if one not in gone], [one.row for one in blocks])
@@ -94,6 +103,10 @@ def repair_apply(repair: Repair, *, now: datetime) -> Acceptance | None:
     if acceptance.changed_anything:
         event_record("plan_repaired", at=now, tasks=len(repair.moves))
     return acceptance
+
+
+def _shortfall(outlook: Outlook) -> int:
+    return sum(risk.short_minutes for risk in outlook.risks)
 
 
 def _accepted() -> QuerySet[Proposal]:

@@ -102,7 +102,7 @@ def test_after_hours_tomorrow_is_planned(tool, add, clock):
 def test_tomorrow_leaves_out_what_is_accepted_for_today(tool, add):
     add("Report", 500)
     tool("accept_plan")
-    assert blocks(tool("plan_day", date="2031-03-04")) == ["09:00-09:50 Report"]
+    assert blocks(tool("plan_day", date="2031-03-04")) == ["09:00-10:00 Report"]
 
 
 def test_the_hours_follow_a_clock_change(tool, add):
@@ -159,21 +159,23 @@ def test_undo_takes_the_plan_back(phone, add):
     assert (stored(), phone.wait(hours=2)) == ([], [])
 
 
-def test_a_proposal_overtaken_by_a_new_event_is_offered_afresh(phone, add):
+def test_a_proposal_overtaken_by_a_new_event_is_mended(phone, add):
     add("Report", 60)
     [card] = phone.say("/plan")
     add("Dentist", start_at="2031-03-03T10:20")
     [fresh] = phone.press(card, "Accept")
-    assert ("out of date" in phone.flash, stored()) == (True, [])
-    assert "11:20–12:20 Report" in fresh.text
+    assert ("What differs" in fresh.text, stored()) == (True, ["11:20 Report"])
 
 
-@pytest.mark.parametrize(("hours", "offered"), [(2, "12:05–13:05 Report"), (48, "2031-03-05")])
-def test_an_old_proposal_is_offered_afresh(phone, add, hours, offered):
+def test_an_old_proposal_is_mended_or_once_its_day_is_over_offered_afresh(phone, add):
     add("Report", 60)
-    [card] = phone.say("/plan")
-    phone.wait(hours=hours)
-    assert (offered in phone.press(card, "Accept")[0].text, stored()) == (True, [])
+    [card], [other] = phone.say("/plan"), phone.say("/plan")
+    phone.wait(hours=2)
+    receipt = holding(phone.press(card, "Accept"), "What differs")
+    assert stored() == ["12:05 Report"]
+    phone.press(receipt, "Undo")
+    phone.wait(hours=46)
+    assert ("2031-03-05" in phone.press(other, "Accept")[0].text, stored()) == (True, [])
 
 
 def test_a_block_that_began_while_the_plan_was_read_is_not_called_late(phone, add):

@@ -167,7 +167,7 @@ def test_a_block_that_passes_undone_gets_new_time(phone, add, book):
     book()
     until(phone, "2031-03-04T10:04")
     assert "09:00–10:00 → " in holding(phone.wait(minutes=1), "found new time").text
-    assert booked() == ["03-04 10:05-11:05 Report"]
+    assert booked() == ["03-05 09:00-10:00 Report"]
 
 
 @pytest.mark.parametrize("typed", [False, True])
