@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 
 from amaya_site.accounts.scope import current_user
 from amaya_site.times import DAY, instant, local_day
-from schedule_app.planning.hours import working_spans
+from schedule_app.planning.hours import working_spans_between
 from schedule_app.planning.spans import Span, on_grid, without
 from tasks_app.models import Task, TaskKind, TaskList, TaskStatus
 from tasks_app.occurrences import Occurrence, occurrences_between, upcoming_occurrences
@@ -46,8 +46,7 @@ def free_time(since: datetime, until: datetime, task_list: TaskList | None = Non
     """The user's working hours in that stretch, or those of one list, less their events and the buffer around them."""
     user, whole = current_user(), Span(on_grid(since), until)
     first, buffer = local_day(since, user.zone), timedelta(minutes=user.event_buffer_minutes or 0)
-    days = (first + DAY * number for number in range((local_day(until, user.zone) - first).days + 1))
-    hours = (span.within(whole) for day in days for span in working_spans(day, task_list))
+    hours = (span.within(whole) for span in working_spans_between(first, local_day(until, user.zone), task_list))
     events = map(event_span, timed_events(Span(whole.start - buffer, whole.end + buffer)))
     return without(hours, (Span(span.start - buffer, span.end + buffer) for span in events))
 

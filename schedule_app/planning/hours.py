@@ -29,9 +29,15 @@ def is_planned(task_list: TaskList) -> bool:
 
 def working_spans(day: date, task_list: TaskList | None = None) -> list[Span]:
     """In order, with timed events still in them. A list's own hours replace the user's, on official days off too."""
-    if (task_list and not is_planned(task_list)) or day in days_away(day, day):
+    return working_spans_between(day, day, task_list)
+
+
+def working_spans_between(first: date, last: date, task_list: TaskList | None = None) -> list[Span]:
+    if task_list and not is_planned(task_list):
         return []
-    hours = hours_on(task_list.hours, day) if task_list and task_list.hours else _own_hours(day)
+    away, own = days_away(first, last), task_list.hours if task_list else None
+    days = (day for number in range((last - first).days + 1) if (day := first + DAY * number) not in away)
+    hours = (one for day in days for one in (hours_on(own, day) if own else _own_hours(day)))
     spans = (Span(instant(start), instant(end)) for start, end in hours)
     return [span for span in spans if span.start < span.end]  # A clock change can swallow one.
 

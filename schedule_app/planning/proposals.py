@@ -208,7 +208,8 @@ def _plan(
     stays = [block for block in elsewhere if block in movable]
     owed = minutes_by_key(movable) - minutes_by_key([*own, *stays])
     carried = [*stays, *up_to((block for block in elsewhere if block not in stays), owed)]
-    standing = [one for one in blocks_of(booked.standing) if one.span.overlaps(shown) and one.span.end > now]
+    unanswered = blocks_of(item for item in booked.standing if not item.answer)
+    standing = [one for one in unanswered if one.span.overlaps(shown) and one.span.end > now]
     before = [block.row for block in movable if not block.span.overlaps(shown)]
     return Plan(
         day=day,

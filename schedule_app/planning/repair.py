@@ -8,8 +8,6 @@ from functools import partial
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from schedule_app.planning.outlook import Outlook
-from schedule_app.planning.spans import without
 from amaya_site.accounts.scope import user_transaction
 from amaya_site.events.models import Bookmark
 from amaya_site.events.services import bookmark_get, bookmark_set, event_record
@@ -20,9 +18,9 @@ from schedule_app.planning.backlog import backlog
 from schedule_app.planning.blocks import Acceptance, blocks_book
 from schedule_app.planning.busy import whole_day
 from schedule_app.planning.changes import Move, moves_between
-from schedule_app.planning.outlook import HORIZON, Risk, arrange, minutes_by_key, minutes_left, with_blockers
+from schedule_app.planning.outlook import HORIZON, Outlook, Risk, arrange, minutes_by_key, minutes_left, with_blockers
 from schedule_app.planning.selectors import Block, blocks_of, booked_blocks, plan_items
-from schedule_app.planning.spans import Span, on_grid
+from schedule_app.planning.spans import Span, on_grid, without
 from schedule_app.states import OPEN, Status
 from tasks_app.models import TaskStatus
 

@@ -79,7 +79,7 @@ def finish_reminder(action: Action, item: ScheduleItem) -> None:
     task_catch_up.send(sender=Task, task_ids=[item.task.pk], now=action.now)
     item.refresh_from_db()
     if item.is_block and item.task.is_open and bool(item.source_key) == item.task.is_series:
-        block_done(request, item)
+        block_done(action, item)
         return
     task, key = item.task, item.occurrence_key if item.is_ring else item.source_key
     if task.is_series:

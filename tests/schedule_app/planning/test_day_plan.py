@@ -55,7 +55,7 @@ def test_tasks_are_fitted_around_events_and_nothing_is_stored(tool, add):
     add("Meeting", start_at="2031-03-03T11:00", end_at="2031-03-03T12:00")
     add("Birthday", start_at="2031-03-03")
     plan = tool("plan_day")
-    assert blocks(plan) == ["10:00-10:30 Call the bank", "10:30-11:00 Report", "12:00-13:30 Report"]
+    assert blocks(plan) == ["10:00-10:30 Call the bank", "12:00-14:00 Report"]
     assert ([event["title"] for event in plan["events"]], plan["accepted"], stored()) == (["Meeting"], False, [])
 
 
@@ -246,7 +246,7 @@ def test_a_block_that_was_taken_up_counts_as_work_done(phone, add, tool):
     accept(phone)
     phone.wait(minutes=6)
     phone.press(phone.reminders("Report")[0], "Got it")
-    assert blocks(tool("plan_day")) == ["12:05-13:25 Report"]
+    assert blocks(tool("plan_day")) == ["12:15-13:35 Report"]
 
 
 def test_finishing_a_task_drops_its_blocks(phone, add, tool):

@@ -27,8 +27,9 @@ HOURS = {day: ["09:00-12:00", "13:00-17:00"] for day in ("mon", "tue", "wed", "t
 
 
 @pytest.fixture
-def add(tool):
-    tool("update_settings", work_hours=HOURS)
+def add(tool, user):
+    user.work_hours = HOURS
+    user.save()
 
     def add(title, minutes=None, **fields):
         return tool("create_task", title=title, estimated_minutes=minutes, default_reminder=False, **fields)["task_id"]
