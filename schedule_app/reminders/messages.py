@@ -52,7 +52,7 @@ def _buttons(deliveries: Sequence[Delivery]) -> list[list[Button]]:
     if not item.task_id:
         return [[got_it, skip], snoozes]
     if item.is_block:
-        more, later = Button(_("More time"), f"block_more:{item.pk}"), Button(_("Later"), f"block_later:{item.pk}")
+        more, later = Button(_("More time"), f"block_more:{item.pk}"), Button(_("➡️ Later"), f"block_later:{item.pk}")
         return [[_done(item, _("☑️ Done")), more, later], [got_it, Button(_("🏃 I'm running late"), "late")]]
     return [[_done(item, _("☑️ Done")), got_it, skip], snoozes]
 

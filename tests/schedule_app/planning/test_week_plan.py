@@ -210,29 +210,28 @@ def test_the_plan_stays_sensible_through_two_weeks_of_disruptions(phone, tool, a
     for n in range(20):
         add(f"Job {n}", dice.choice([45, 90, 150, 240]), due_at=f"2031-03-{dice.randint(10, 14)}")
     book("2031-03-03", days=14)
-    for day in (*range(4, 8), *range(10, 15)):
-        for clock in ("09:20", "11:10", "13:20", "15:10"):
-            until(phone, f"2031-03-{day:02}T{clock}")
-            now = timezone.now()
-            running = plan_items().filter(reminder_time_utc__lte=now, end_at_utc__gt=now, answer="").first()
-            if running and (answer := dice.choice(["done"] * 4 + ["more_time", "later", None])):
-                tool("answer_block", schedule_item_id=running.pk, answer=answer)
-            if ahead := list(items().filter(reminder_time_utc__gt=now + timedelta(minutes=5))):
-                hit = dice.choice(ahead)
-                match dice.randrange(6):
-                    case 0 | 1:
-                        add("Meeting", start_at=hit.due_at.isoformat())
-                    case 2:
-                        tool(
-                            "update_task",
-                            task_id=hit.task_id,
-                            estimated_minutes=hit.task.estimated_duration_minutes + 30,
-                        )
-                    case 3:
-                        tool("mark_task_done", task_id=hit.task_id)
-            assert len([one for one in phone.wait(seconds=10) if "adjusted" in one.text]) <= 1
-            assert_sensible(timezone.now())
-    assert Task.objects.filter(title__startswith="Job", status="done").count() >= 15
+    while block := items().filter(reminder_time_utc__gte=timezone.now()).first():
+        phone.wait(seconds=(block.due_at - timezone.now()).total_seconds() + 60)
+        answer = dice.choice(["done"] * 8 + ["more_time", "later", None])
+        if answer:
+            tool("answer_block", schedule_item_id=block.pk, answer=answer)
+        if answer == "more_time":
+            tool("answer_block", schedule_item_id=block.pk, answer="done")
+        if ahead := list(items().filter(reminder_time_utc__gt=timezone.now() + timedelta(minutes=5))):
+            hit = dice.choice(ahead)
+            match dice.randrange(10):
+                case 0 | 1 | 2:
+                    add("Meeting", start_at=hit.due_at.isoformat())
+                case 3:
+                    tool("update_task", task_id=hit.task_id, estimated_minutes=hit.task.estimated_duration_minutes + 30)
+                case 4:
+                    tool("mark_task_done", task_id=hit.task_id)
+        assert len([one for one in phone.wait(seconds=10) if "adjusted" in one.text]) <= 1
+        assert_sensible(timezone.now())
+        if answer is None and not items().filter(reminder_time_utc__gte=timezone.now()):
+            phone.wait(hours=3)
+    assert not Task.objects.filter(title__startswith="Job", status="todo")
+    assert "03-10" < text(timezone.now()) < "03-15"
 
 
 def assert_sensible(now):
@@ -244,4 +243,4 @@ def assert_sensible(now):
     )
     for task in Task.objects.filter(title__startswith="Job", status="todo"):
         given = sum(block.span.minutes for block in counted if block.task == task)
-        assert 0 <= given - task.estimated_duration_minutes <= 30, task.title
+        assert 0 <= given - task.estimated_duration_minutes <= 10, task.title
