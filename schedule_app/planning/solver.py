@@ -147,7 +147,7 @@ class _Problem:
         waiting = {link.key: link for one in rest for link in self._pending(one.key, packing)}
         for one in waiting.values():
             is_pressing = one.deadline is not None and one.deadline <= self.horizon
-            if not packing.place_all([one], self.horizon, PROMPT if is_pressing else RELAXED):
+            if not packing.place_all([one], self.horizon, TIGHT if is_pressing else RELAXED):
                 packing.place(one, self.horizon, TIGHT, in_part=True)
         return packing
 
