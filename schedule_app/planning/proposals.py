@@ -14,9 +14,9 @@ from amaya_site.text import when_text
 from amaya_site.times import DAY
 from schedule_app.models import Proposal
 from schedule_app.planning.backlog import Chore, backlog
-from schedule_app.planning.busy import timed_events, whole_day
+from schedule_app.planning.busy import free_time, timed_events, whole_day
 from schedule_app.planning.changes import Move, moves_between
-from schedule_app.planning.fitting import SHORTEST_PIECE
+from schedule_app.planning.fitting import SHORTEST_PIECE, Work
 from schedule_app.planning.hours import working_spans
 from schedule_app.planning.outlook import (
     HORIZON,
@@ -100,8 +100,8 @@ def plan_propose(*, day: date, now: datetime, start: datetime | None = None, day
     known = {risk.task.pk for risk in soonest.risks}
     if any(risk.task.pk not in known for risk in later.risks):  # The days before are needed.
         return soonest
-    due_first = [risk for risk in soonest.risks if _is_due_first(chores.get(risk.task.pk), shown.start, now)]
-    return replace(later, risks=[*due_first, *later.risks])
+    placed = {block.task.pk for block in [*later.blocks, *later.elsewhere]} | {risk.task.pk for risk in later.risks}
+    return replace(later, risks=[*(risk for risk in soonest.risks if risk.task.pk not in placed), *later.risks])
 
 
 def plan_as_shown(proposal: Proposal, *, now: datetime) -> Plan:
@@ -182,10 +182,17 @@ def _check_days(day: date, days: int, now: datetime) -> None:
         raise InvalidInput(_("A plan can cover 1 to %(days)s days.") % {"days": MOST_DAYS})
 
 
-def _is_due_first(chore: Chore | None, since: datetime, now: datetime) -> bool:
-    """What is due before a later day belongs to the days before it."""
-    deadline = chore and chore.work.deadline
-    return bool(deadline and now <= deadline < whole_day(timezone.localdate(since)).start)
+def _less_those_due_first(chores: dict[str, Chore], since: datetime, now: datetime) -> dict[str, Chore]:
+    """What is due before a later day, and has room to be done in time, belongs to the days before it."""
+    midnight = whole_day(timezone.localdate(since)).start
+    free = free_time(now, midnight) if now < midnight else []
+
+    def is_due_first(work: Work) -> bool:
+        if work.deadline is None or not now <= work.deadline < midnight:
+            return False
+        return work.minutes <= sum(span.within(Span(now, work.deadline)).minutes for span in free)
+
+    return {key: chore for key, chore in chores.items() if not is_due_first(chore.work)}
 
 
 def _plan(
@@ -198,7 +205,7 @@ def _plan(
     since: datetime,
     now: datetime,
 ) -> Plan:
-    chores = {key: chore for key, chore in chores.items() if not _is_due_first(chore, since, now)}
+    chores = _less_those_due_first(chores, since, now)
     shown, movable = _stretch(day, days), booked.movable
     minutes = minutes_left(chores, fixed=booked.fixed, booked=movable, now=now)
     outlook = arrange(chores, minutes, since=since, now=now, fixed=booked.fixed, keep=keep)

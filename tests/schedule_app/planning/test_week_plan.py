@@ -105,6 +105,15 @@ def test_what_cannot_fit_says_by_how_much_and_what_would_help(tool, add):
     assert "1 h short: move the deadline to Wed 2031-03-05" in risk["what_would_help"]
 
 
+def test_a_later_day_is_never_given_a_task_in_time_that_is_also_called_late(tool, add):
+    for n in range(30):
+        add(f"Job {n}", 150, due_at=f"2031-03-0{4 + n % 4}")
+    plan = tool("plan_week", start="2031-03-04", days=14)
+    ends = {block["task_id"]: block["end_at"] for block in plan["blocks"]}
+    assert plan["will_miss_deadline"]
+    assert all(ends[one["task_id"]][:10] > one["due_at"] for one in plan["will_miss_deadline"])
+
+
 def test_a_stale_proposal_is_mended_and_says_what_differs(tool, add):
     add("Report", 60)
     add("Slides", 60)
