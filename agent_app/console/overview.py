@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 
 from agent_app.console import charts
 from agent_app.console.status import StatusPage, reading_of, service_gauges
-from agent_app.console.week import slots_by_day
+from agent_app.console.week import days_with_free_time, plan_warnings, slots_by_day
 from amaya_site.console.access import is_owner, only_visible_user, page_url, viewed_user
 from amaya_site.console.menu import Menu, Section
 from amaya_site.console.pages import Page
@@ -55,6 +55,8 @@ class OverviewPage(Page):
             today=today,
             todays_slots=(week if today in week else slots_by_day(start=today, days=1))[today],
             week=week,
+            days=days_with_free_time(week, now),
+            plan_warnings=plan_warnings(now) if max(week) >= today else [],
             earlier=first - WEEK,
             later=first + WEEK,
             overdue=[(task, owed[task.pk][0].at if task.pk in owed else task.due) for task in shown],

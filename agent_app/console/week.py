@@ -10,12 +10,19 @@ from django.utils.translation import gettext as _
 from amaya_site.accounts.scope import current_user
 from amaya_site.console.display import Tone
 from amaya_site.text import clock_text
-from amaya_site.times import last_instant, local_day
+from amaya_site.times import DAY, last_instant, local_day
 from schedule_app.agenda import STATUS_LABELS, AgendaEntry, agenda
+from schedule_app.planning.busy import free_time, whole_day
+from schedule_app.planning.hours import days_away, official_day_off
+from schedule_app.planning.messages import is_block, risk_text
+from schedule_app.planning.proposals import deadlines_at_risk
+from schedule_app.planning.selectors import blocks_of, plan_items
+from schedule_app.planning.spans import Span, without
 from schedule_app.states import Status
-from tasks_app.models import Outcome, TaskKind, TaskStatus
+from tasks_app.models import Outcome, Task, TaskKind, TaskStatus
 
 _TONES: dict[str, Tone] = {TaskKind.EVENT: "blue", TaskKind.DUE: "amber", TaskKind.REMINDER: "violet"}
+_SHORTEST_FREE_MINUTES = 15
 _SETTLED = (Outcome.DONE, Outcome.SKIPPED)
 
 
@@ -30,7 +37,13 @@ class Slot:
     def clock(self) -> str:
         """Empty for a whole day, and on the later days of a long event."""
         at = self.entry.at
+        if self.is_block and isinstance(at, datetime) and isinstance(self.entry.end_at, datetime):
+            return f"{clock_text(at)}–{clock_text(self.entry.end_at)}"
         return clock_text(at) if isinstance(at, datetime) and local_day(at, current_user().zone) == self.day else ""
+
+    @property
+    def is_block(self) -> bool:
+        return is_block(self.entry)
 
     @property
     def url(self) -> str:
@@ -41,7 +54,9 @@ class Slot:
     @property
     def tone(self) -> Tone:
         is_alarming = self.is_overdue or self.entry.status in (Status.FAILED, Outcome.MISSED)
-        return "red" if is_alarming else _TONES[self.entry.kind]
+        if is_alarming:
+            return "red"
+        return "green" if self.is_block else _TONES[self.entry.kind]
 
     @property
     def is_overdue(self) -> bool:
@@ -58,7 +73,32 @@ class Slot:
         if self.is_overdue:
             return _("Overdue")
         state = None if self.entry.status in (TaskStatus.TODO, Status.PENDING) else STATUS_LABELS.get(self.entry.status)
-        return str(state or TaskKind(self.entry.kind).label)
+        return str(state or (_("Planned work") if self.is_block else TaskKind(self.entry.kind).label))
+
+
+@dataclass(frozen=True)
+class Day:
+    day: date
+    slots: list[Slot]
+    free: list[Span]  # Work hours still ahead that no event or block takes.
+    time_off: str  # The holiday or absence that takes it.
+
+
+def days_with_free_time(week: dict[date, list[Slot]], now: datetime) -> list[Day]:
+    first, last = min(week), max(week)
+    since, until = max(now, whole_day(first).start), whole_day(last).end
+    booked = [block.span for block in blocks_of(plan_items().filter(end_at_utc__gt=since - DAY))]
+    free = without(free_time(since, until), booked) if since < until else []
+    usable, away = [span for span in free if span.minutes >= _SHORTEST_FREE_MINUTES], days_away(first, last)
+    return [
+        Day(day, slots, list(filter(whole_day(day).overlaps, usable)), away.get(day) or official_day_off(day))
+        for day, slots in week.items()
+    ]
+
+
+def plan_warnings(now: datetime) -> list[tuple[Task, str]]:
+    """The deadlines that cannot be met. Those that have passed have a card of their own."""
+    return [(risk.task, risk_text(risk)) for risk in deadlines_at_risk(now) if not risk.is_overdue]
 
 
 def slots_by_day(*, start: date, days: int) -> dict[date, list[Slot]]:
