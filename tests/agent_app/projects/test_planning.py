@@ -69,6 +69,18 @@ def test_the_plan_is_accepted_in_words(desk, phone, model, move):
     assert Task.objects.count() == 6
 
 
+def test_no_deadline_falls_in_a_holiday(desk, author, tool):
+    tool("create_task", title="Holiday", start_at="2031-03-05", end_at="2031-03-18", busy=True)
+    author.answers["break_down"] = {"tasks": [subtask(f"Box {n}", 90) for n in range(7)]}
+    desk.start(kind="plan", deadline="2031-03-31")
+
+    desk.do("approve_project")
+
+    days = [task.due for task in Task.objects.filter(title__startswith="Box")]
+    assert len(set(days)) == 7
+    assert not [day for day in days if date(2031, 3, 5) <= day <= date(2031, 3, 18)]
+
+
 def test_a_change_can_move_the_deadline(desk, author):
     desk.begin(kind="plan", deadline="2031-03-31")
     author.answers["plan_brief"] |= {"deadline": "2031-04-15"}

@@ -4,6 +4,7 @@ import random
 from collections import Counter
 from datetime import datetime, timedelta
 from itertools import pairwise
+from zoneinfo import ZoneInfo
 
 import pytest
 from django.utils import timezone
@@ -16,7 +17,7 @@ from schedule_app.planning import free_time
 from schedule_app.planning.selectors import blocks_of, plan_items
 from schedule_app.planning.spans import without
 from schedule_app.states import OPEN
-from tasks_app.models import Task
+from tasks_app.models import Task, TaskList
 from tests.schedule_app.living import until
 from tests.schedule_app.planning.test_day_plan import holding
 from tests.tasks_app.helpers import text
@@ -253,3 +254,62 @@ def assert_sensible(now):
     for task in Task.objects.filter(title__startswith="Job", status="todo"):
         given = sum(block.span.minutes for block in counted if block.task == task)
         assert 0 <= given - task.estimated_duration_minutes <= 10, task.title
+
+
+def test_the_cap_counts_pinned_blocks_and_the_buffer_is_kept(phone, tool, add, book):
+    tool("update_settings", max_planned_minutes=120, event_buffer_minutes=15)
+    for title in "ABCD":
+        add(title, 60)
+    add("Standup", start_at="2031-03-04T09:00", end_at="2031-03-04T09:30")
+    book()
+    assert booked()[:3] == ["03-04 09:45-10:45 A", "03-04 10:45-11:45 B", "03-05 09:00-10:00 C"]
+    tool("update_schedule_item", schedule_item_id=items().last().pk, at="2031-03-04T15:00")
+    phone.wait(seconds=10)
+    assert Counter(one[:5] for one in booked()) == {"03-04": 2, "03-05": 2}
+
+
+def test_a_list_with_its_own_hours_is_planned_in_them(phone, add, book):
+    add("Report", 60)
+    add("Post office", 60, list="Errands")
+    book()
+    errands = TaskList.objects.get(name="Errands")
+    errands.hours = {"sat": ["10:00-12:00"]}
+    errands.save()
+    phone.wait(seconds=10)
+    assert booked() == ["03-04 09:00-10:00 Report", "03-08 10:00-11:00 Post office"]
+
+
+def test_a_zone_change_brings_blocks_back_into_the_hours(phone, tool, add, book):
+    add("Report", 60)
+    book()
+    tool("update_settings", timezone="Europe/London")
+    phone.wait(seconds=10)
+    [block] = items()
+    assert timezone.localtime(block.due_at, ZoneInfo("Europe/London")).isoformat() == "2031-03-04T09:00:00+00:00"
+
+
+def test_a_snoozed_block_is_not_booked_twice(phone, tool, add, book):
+    add("Report", 60)
+    book()
+    until(phone, "2031-03-04T09:20")
+    tool("snooze_reminder", schedule_item_id=plan_items().get().pk, at="2031-03-04T14:00")
+    phone.wait(hours=2)
+    assert booked() == ["03-04 14:00-15:00 Report"]
+
+
+def test_a_cancelled_block_is_not_put_back_in_its_place(phone, tool, add, book):
+    add("Report", 240)
+    book()
+    tool("cancel_schedule_item", schedule_item_id=items().first().pk)
+    add("Dentist", start_at="2031-03-07T09:00")
+    phone.wait(seconds=10)
+    assert booked()
+    assert min(booked()) >= "03-04 11:00"
+
+
+def test_a_task_finished_early_lets_no_other_block_move(phone, tool, add, book):
+    report = add("Report", 60)
+    add("Slides", 60, blocked_by_task_id=report)
+    book()
+    tool("mark_task_done", task_id=report)
+    assert (phone.wait(seconds=10), booked()) == ([], ["03-04 10:00-11:00 Slides"])
