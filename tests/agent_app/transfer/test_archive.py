@@ -54,6 +54,7 @@ def test_every_model_of_a_user_is_archived_or_left_out_on_purpose():
         "OutboxMessage",
         "ChannelState",
         "Parcel",
+        "Proposal",
         "RingCursor",
         "Passage",
         "Embedding",
