@@ -12,11 +12,12 @@ from django.utils.translation import gettext as _
 from amaya_site.accounts.scope import user_transaction
 from amaya_site.errors import Conflict, InvalidInput, NotFound
 from amaya_site.events.services import event_record
-from amaya_site.times import When, to_key
+from amaya_site.times import When, from_key, last_instant, to_key
 from tasks_app.models import STATUS_OF, Outcome, Task, TaskOccurrence, TaskStatus
 from tasks_app.occurrences import Occurrence, occurrence_build, occurrence_get, upcoming_occurrences
 from tasks_app.overrides import Override
 from tasks_app.selectors import task_get
+from tasks_app.series import is_planned
 from tasks_app.services.closing import task_cancel, task_complete, task_reopen
 from tasks_app.services.fields import checked_title
 from tasks_app.services.records import outcome_columns, record_ensure, record_reschedule
@@ -102,6 +103,9 @@ def occurrence_restore(*, task: Task, key: str, now: datetime) -> None:
         return
     _reopen_task(task, now)
     due_at = None if row.moved_to else row.due_at_utc
+    if row.moved_to and not is_planned(task_get(task.pk), key):
+        planned_at = last_instant(from_key(key), task.zone)
+        due_at = planned_at if planned_at <= now else None  # Its day is history, which a new hour has left alone.
     record_reschedule(row, now=now)
     row.due_at_utc, row.moved_to, row.moved_end, row.title = due_at, "", "", ""
     row.ring_overrides = {ring: said for ring, said in row.ring_overrides.items() if said.get("snoozed_at")}

@@ -40,6 +40,7 @@ class Occurrence:
     at: datetime
     day: date | None = None  # With `slot`, its place in a series.
     slot: int = 0
+    clock: time | None = None  # The series' hour, as it was until this became history.
     moved_to: datetime | None = None  # On the wall clock.
     outcome: str = "open"
     is_promised: bool = True  # False if it had passed before the series was set.
@@ -121,7 +122,11 @@ class Commitment:
         """What was said about a day stays with it. What is unanswered and now lies ahead is asked for again."""
         before, self.times, today = self.times, times, now.astimezone(self.zone).date()
         for one in self.occurrences:
-            if one.moved_to or before[one.slot] == times[one.slot] or (one.day < today and one.has_come_due):
+            is_history = one.day < today and (one.has_come_due or one.clock != before[one.slot])
+            if is_history or before[one.slot] == times[one.slot]:
+                continue
+            one.clock = times[one.slot]
+            if one.moved_to:
                 continue
             at = self._planned(one)
             if one.is_answered:
@@ -137,6 +142,10 @@ class Commitment:
             return
         self.zone = zone
         for one in self.occurrences:
+            if one.day >= now.astimezone(zone).date():
+                one.clock = self.times[one.slot]
+            if one.has_come_due:
+                self._follow_flight(one, now)
             if one.has_come_due:
                 continue
             has_fallen_back = any(ring.at == one.at and not ring.is_snoozed for ring in one.waiting)
@@ -186,7 +195,7 @@ class Commitment:
         return instant(self._place(one), self.zone)
 
     def _place(self, one):
-        return one.moved_to or (datetime.combine(one.day, self.times[one.slot]) if self.times else one.at)
+        return one.moved_to or (datetime.combine(one.day, one.clock) if self.times else one.at)
 
     def _list_ahead(self, now, since=None):
         while self.times:
@@ -194,7 +203,7 @@ class Commitment:
             if day > now.date() + DAYS_LISTED_AHEAD * DAY:
                 return
             for slot, clock in enumerate(self.times):
-                one = Occurrence(instant(datetime.combine(day, clock), self.zone), day, slot)
+                one = Occurrence(instant(datetime.combine(day, clock), self.zone), day, slot, clock)
                 one.is_promised = not since or one.at > since
                 self.occurrences.append(one)
                 if one.is_promised:
@@ -215,6 +224,9 @@ class Commitment:
             one.rings.append(Ring(at))
         elif self._is_worth_ringing_late(one, now):
             one.rings.append(Ring(now))
+
+    def _follow_flight(self, one, now):
+        pass
 
     def _is_worth_ringing_late(self, one, now):
         return False
@@ -255,18 +267,17 @@ class Event(Commitment):
     lead = 15 * MINUTE
     needs_outcome = False
 
-    def fly(self, zone, now):
+    def _follow_flight(self, one, now):
         """One that has passed unattended keeps its wall-clock time too, and so can lie ahead again."""
-        passed = [one for one in self.occurrences if one.has_come_due and one.outcome != "done"]
-        in_place = [one for one in passed if self.is_named_by_its_time(one)]
-        for one in passed if self.times and not self.is_pinned else ():
-            at = instant(self._place(one), zone)
-            one.at, one.has_come_due = at if one in in_place else one.at, at <= now
-        super().fly(zone, now)
+        if one.outcome != "done":
+            one.at = self._planned(one)
+            one.has_come_due = one.at <= now
 
     def is_named_by_its_time(self, one):
         """One that passed unanswered is no part of history, so it is shown wherever its series now stands."""
-        return not self.times or one.at == self._planned(one) or (one.outcome == "done" and one.has_come_due)
+        if not self.times or (one.outcome == "done" and one.has_come_due):
+            return True
+        return one.at == self._planned(one) and (one.moved_to or one.clock == self.times[one.slot])
 
 
 class Deadline(Commitment):

@@ -52,3 +52,12 @@ def test_a_dose_that_was_seen_stays_open_when_it_is_moved_and_put_back(phone, to
     tool("restore_occurrence", task_id=task_id, occurrence="2031-03-03T13:00")
     assert heard(phone, "2031-03-03 23:00") == []
     assert outcomes(tool) == ["03-03 11:00 Pill open"]
+
+
+def test_a_past_deadline_that_was_moved_can_be_put_back_after_a_new_hour(phone, tool):
+    task_id = tool("create_task", title="Log", due_at="2031-03-03T12:00", **DAILY)["task_id"]
+    tool("move_occurrence", task_id=task_id, occurrence="2031-03-03T12:00", to="2031-03-04T08:00")
+    until(phone, "2031-03-04 09:00")
+    tool("update_task", task_id=task_id, due_at="2031-03-03T18:00")
+    tool("restore_occurrence", task_id=task_id, occurrence="2031-03-04T08:00")
+    assert outcomes(tool) == ["03-03 12:00 Log open", "03-04 18:00 Log open"]
