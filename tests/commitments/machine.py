@@ -140,6 +140,11 @@ class Commitments(RuleBasedStateMachine):
             if ring.message and not ring.is_seen
         ]
 
+    def is_waiting_for_midnight(self):
+        """Whether a dose that does not follow the user was only seen. After a flight, either midnight would do."""
+        staying = [task for task in self.tasks() if isinstance(task, Dose) and (task.is_pinned or not task.times)]
+        return any(one.is_open and one.seen_until for task in staying for one in task.occurrences)
+
     # Steps.
 
     @can(lambda self: len(self.tasks()) < MOST_TASKS)
@@ -241,7 +246,7 @@ class Commitments(RuleBasedStateMachine):
     def see(self, pick):
         task, one, ring = pick_from([message for message in self.messages() if message[2].asks_again_at], pick)
         self._press("acknowledge_reminder", task, one, ring)
-        task.see(one, ring, self.oracle.midnight(1))
+        task.see(one, ring, self.oracle.now, self.oracle.zone)
         self.undoable = None
         self._end_step("see")
 
@@ -284,7 +289,7 @@ class Commitments(RuleBasedStateMachine):
         self._call("update_settings", **change)
         self._end_step("setting")
 
-    @can(tasks)
+    @can(lambda self: self.tasks() and not self.is_waiting_for_midnight())
     @step(zone=zones)
     @rarely("zone", apart=8)
     def fly(self, zone):

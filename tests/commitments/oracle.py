@@ -19,6 +19,10 @@ def instant(wall, zone):
     return wall.replace(tzinfo=zone).astimezone(UTC)
 
 
+def end_of_day(at, zone):
+    return instant(datetime.combine(at.astimezone(zone).date() + DAY, time()), zone)
+
+
 @dataclass(eq=False)
 class Ring:
     at: datetime
@@ -45,6 +49,7 @@ class Occurrence:
     outcome: str = "open"
     is_promised: bool = True  # False if it had passed before the series was set.
     has_come_due: bool = False
+    seen_at: datetime | None = None
     seen_until: datetime | None = None
     rang_at: datetime | None = None
     rings: list[Ring] = field(default_factory=list)
@@ -103,14 +108,16 @@ class Commitment:
         for ring in one.waiting:
             ring.at = max(ring.at, now)
         self._arm(one, now)
+        if any(not ring.is_snoozed for ring in one.waiting):  # It was given a new time meanwhile.
+            one.rings = [ring for ring in one.rings if ring.is_snoozed or not ring.asks_again_at]
 
     def snooze(self, one, ring, now, until):
         one.outcome, one.seen_until = "open", None
         one.rings[one.rings.index(ring)] = snoozed = Ring(until, snoozed_at=now)
         return snoozed
 
-    def see(self, one, ring, day_ends):
-        ring.asks_again_at, ring.is_seen, one.seen_until = None, True, day_ends
+    def see(self, one, ring, now, zone):
+        ring.asks_again_at, ring.is_seen, one.seen_at, one.seen_until = None, True, now, end_of_day(now, zone)
 
     def move(self, one, to, now):
         """With no `to`, an occurrence of a series goes back to its place."""
@@ -142,6 +149,7 @@ class Commitment:
             return
         self.zone = zone
         for one in self.occurrences:
+            one.seen_until = one.seen_until and end_of_day(one.seen_at, zone)
             if one.day >= now.astimezone(zone).date():
                 one.clock = self.times[one.slot]
             if one.has_come_due:
