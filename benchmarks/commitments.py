@@ -40,10 +40,9 @@ def main() -> int:
 
     ensure_ready()
     gc.freeze()
-    divergences = (
-        _replay(options.replay) if options.replay else _explore(options.operations, options.seed, options.keep)
-    )
-    return 1 if divergences else 0
+    if options.replay:
+        return 1 if _replay(options.replay) else 0
+    return 1 if _explore(options.operations, options.seed, options.keep) else 0
 
 
 def _explore(least: int, seed: int, keep: Path | None) -> int:

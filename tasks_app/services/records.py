@@ -2,7 +2,7 @@
 
 from collections import defaultdict, deque
 from dataclasses import replace
-from datetime import date, datetime, timedelta, tzinfo
+from datetime import UTC, date, datetime, timedelta, tzinfo
 from itertools import islice
 from typing import Any
 
@@ -67,10 +67,16 @@ def records_ring_again(task: Task, *, now: datetime) -> None:
     for row in cut_short.exclude(seen_at_utc__gte=F("rang_at_utc")):
         key = max(row.rung, key=lambda ring_key: datetime.fromisoformat(row.rung[ring_key]))
         said = Override.from_json(row.ring_overrides.get(key, {}))
-        if not said.is_cancelled and not (said.at and said.at > now):
+        if not (said.is_cancelled or (said.at and said.at > now) or _was_put_off(task, row, key)):
             row.ring_overrides = row.ring_overrides | {key: replace(said, at=now, snoozed_at=now).to_json()}
             row.arm(now)
             row.save()
+
+
+def _was_put_off(task: Task, row: TaskOccurrence, ring_key: str) -> bool:
+    """Whether it has been moved on from the place that this ring was about, and so has another ring to come."""
+    place = row.moved_to or row.key or (task.anchor and to_key(task.anchor, UTC))
+    return not row.due_at_utc and f"|{place}|" not in ring_key
 
 
 def records_freeze_history(series: list[Task], *, now: datetime) -> None:

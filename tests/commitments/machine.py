@@ -257,7 +257,9 @@ class Commitments(RuleBasedStateMachine):
         task = pick_from(self.tasks(), pick)
         self._tell("delete_task", task)
         self.tasks().remove(task)
-        undo = self._as_it_was(task)
+        # Undo rings again for what rang in the last half hour, not knowing whether that had stopped asking.
+        just_rang = any(one.is_open and one.rang_at and one.rang_at > self._in(-31) for one in task.occurrences)
+        undo = None if just_rang else self._as_it_was(task)
         task.occurrences, task.times = [], ()
         self._end_step("delete", task, undo=undo)
 

@@ -1,5 +1,9 @@
 """Faults that the state machine found."""
 
+from django.utils import timezone
+
+from agent_app.actions.receipts import receipt_undo
+from agent_app.models import Receipt
 from schedule_app.models import ScheduleItem
 from tests.schedule_app.living import heard, outcomes, until
 
@@ -61,3 +65,13 @@ def test_a_past_deadline_that_was_moved_can_be_put_back_after_a_new_hour(phone, 
     tool("update_task", task_id=task_id, due_at="2031-03-03T18:00")
     tool("restore_occurrence", task_id=task_id, occurrence="2031-03-04T08:00")
     assert outcomes(tool) == ["03-03 12:00 Log open", "03-04 18:00 Log open"]
+
+
+def test_undoing_a_deletion_does_not_ring_for_what_had_been_put_off(phone, tool):
+    task_id = tool("create_task", title="Call", remind_at="2031-03-03T11:00")["task_id"]
+    until(phone, "2031-03-03 11:01")
+    tool("update_task", task_id=task_id, remind_at="2031-03-03T15:00")
+    tool("delete_task", task_id=task_id)
+    receipt_undo(receipt=Receipt.objects.latest("created_at_utc", "pk"), now=timezone.now())
+    assert heard(phone, "2031-03-03 15:01") == ["03-03 15:00 Call"]
+    assert len(phone.reminders()) == 2
