@@ -1,6 +1,5 @@
 """Warns when a change of time zone brings two doses closer together, or further apart."""
 
-import re
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from itertools import pairwise
@@ -17,10 +16,6 @@ from tasks_app.series import occurrence_times
 
 _HOUR = timedelta(hours=1)
 _REACH = 8 * DAY  # Takes in a weekly dose.
-_MEDICINE = re.compile(
-    r"\b(pills?|tablets?|meds|medicines?|medications?|doses?|insulin|antibiotics?|inhaler|\d+ ?mg)\b|药|胰岛素",
-    re.IGNORECASE,
-)
 
 Dose = tuple[datetime, datetime]  # Its wall-clock time, and the instant at which it is due.
 
@@ -28,20 +23,20 @@ Dose = tuple[datetime, datetime]  # Its wall-clock time, and the instant at whic
 def dose_warnings(old: ZoneInfo, new: ZoneInfo, at: datetime) -> list[str]:
     """Ask before the change is made. A pinned medicine keeps its gaps."""
     lines: list[str] = []
-    series = Task.objects.filter(status=TaskStatus.TODO, is_zone_pinned=False, series_start__gt="").order_by("pk")
-    for task in filter(_is_medicine, series):
+    series = Task.objects.filter(status=TaskStatus.TODO, is_zone_pinned=False, series_start__gt="")
+    for task in filter(_may_be_medicine, series.order_by("-is_medicine", "pk")):
         with isolated(task):
             lines += _gap_lines(task, _doses_around(task, old, new, at), new)
     return lines
 
 
 def advice() -> str:
-    return _("Ask your doctor or pharmacist if that matters. I can move a dose, or pin a medicine to one zone.")
+    return _("For a medicine, ask your doctor or pharmacist if that matters. I can move a dose, or pin it to one zone.")
 
 
-def _is_medicine(task: Task) -> bool:
-    """One that was never marked as a medicine deserves the warning too."""
-    return task.is_medicine or (task.is_reminder_only and bool(_MEDICINE.search(task.title)))
+def _may_be_medicine(task: Task) -> bool:
+    """Most medicines are plain repeating reminders that were never marked, and a title does not tell."""
+    return task.is_medicine or task.is_reminder_only
 
 
 def _doses_around(task: Task, old: ZoneInfo, new: ZoneInfo, at: datetime) -> list[Dose]:
@@ -66,9 +61,9 @@ def _gap_lines(task: Task, doses: list[Dose], zone: ZoneInfo) -> Iterator[str]:
         gap, usual = due - last, wall - max([last_wall, *turns])
         if abs(gap - usual) >= _HOUR:
             sentence = (
-                _("“%(title)s”: the dose at %(when)s comes only %(gap)s h after the one before, not %(usual)s h.")
+                _("“%(title)s”: the one at %(when)s comes only %(gap)s h after the one before, not %(usual)s h.")
                 if gap < usual
-                else _("“%(title)s”: the dose at %(when)s comes %(gap)s h after the one before, not %(usual)s h.")
+                else _("“%(title)s”: the one at %(when)s comes %(gap)s h after the one before, not %(usual)s h.")
             )
             details = {"title": shorten(task.title, 60), "gap": _hours(gap), "usual": _hours(usual)}
             yield sentence % (details | {"when": when_in(due, zone)})

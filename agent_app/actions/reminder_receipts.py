@@ -8,6 +8,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from agent_app.actions.receipts import receipt_issue, undo_step
+from agent_app.actions.task_warnings import warnings_about_reminder
 from agent_app.toolkit.action import Action
 from amaya_site.errors import Conflict
 from amaya_site.text import clock_text, when_text
@@ -15,7 +16,6 @@ from schedule_app.channels.base import Button
 from schedule_app.channels.email import email_is_set_up
 from schedule_app.channels.markup import bold, escape
 from schedule_app.models import Channel, Ending, ScheduleItem
-from schedule_app.planning.messages import block_warnings
 from schedule_app.reminders import services
 from schedule_app.reminders.selectors import reminder_get
 from schedule_app.rings.selectors import next_ring_times
@@ -31,7 +31,7 @@ def reminder_text(heading: str, item: ScheduleItem) -> str:
     facts = [when_text(item.due_at), _("Priority: %(priority)s") % {"priority": Priority(item.priority).label}]
     if item.channel == Channel.EMAIL:
         facts.append(_("by email") if email_is_set_up() else _("in this chat, until email is set up"))
-    warnings = [escape(f"⚠️ {warning}") for warning in block_warnings(item)]
+    warnings = [escape(f"⚠️ {warning}") for warning in warnings_about_reminder(item)]
     return "\n".join([f"{escape(heading)} {bold(item.title)}", escape(" · ".join(facts)), *warnings])
 
 
@@ -108,7 +108,8 @@ def snapshot(item: ScheduleItem) -> dict[str, Any]:
     """What a person can change about a reminder, leaving out what the scheduler changes."""
     fields = {name: getattr(item, name) for name in _EDITABLE}
     is_closed = item.acknowledgment_status == Status.CANCELLED or bool(item.answer)
-    return fields | {"at": item.due_at.isoformat(), "is_closed": is_closed}
+    of_block = {"block": {"is_pinned": item.is_pinned, "detail": item.detail}} if item.is_block else {}
+    return fields | of_block | {"at": item.due_at.isoformat(), "is_closed": is_closed}
 
 
 @undo_step
@@ -129,6 +130,8 @@ def restore_reminder(data: dict[str, Any], now: datetime) -> None:
     at = datetime.fromisoformat(before["at"])
     at = at if at == item.due_at else max(at, now)
     services.reminder_update(item=item, now=now, at=at, **{name: before[name] for name in _EDITABLE})
+    if "block" in before and at == datetime.fromisoformat(before["at"]):  # Moving it, even back, has pinned it.
+        item.store(**before["block"])
 
 
 @undo_step
@@ -137,8 +140,9 @@ def restore_ring(data: dict[str, Any], now: datetime) -> None:
 
 
 def _same(one: dict[str, Any], other: dict[str, Any]) -> bool:
-    """Equal instants may be written with different offsets."""
-    return one | {"at": datetime.fromisoformat(one["at"])} == other | {"at": datetime.fromisoformat(other["at"])}
+    """Equal instants may be written with different offsets, and an older receipt says nothing of a block's pin."""
+    first, second = (state | {"at": datetime.fromisoformat(state["at"]), "block": None} for state in (one, other))
+    return first == second
 
 
 def ring_line(task: Task, now: datetime) -> str:

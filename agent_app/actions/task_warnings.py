@@ -1,16 +1,19 @@
-"""What the user and the model are warned of when a task is made or changed."""
+"""What the user and the model are warned of when a task or a reminder is made or changed."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from amaya_site.text import shorten, when_text
 from amaya_site.times import DAY, When, local_day
-from schedule_app.planning.busy import clashes, event_span, spans_ahead
+from schedule_app.models import ScheduleItem
+from schedule_app.planning.busy import clashes, event_span, spans_ahead, timed_events
+from schedule_app.planning.messages import block_warnings
 from schedule_app.planning.selectors import blocks_overlapping
 from schedule_app.planning.spans import Span
+from schedule_app.states import Status
 from tasks_app.models import Task, TaskKind
 from tasks_app.occurrences import Occurrence, shown_occurrence, upcoming_occurrences
 from tasks_app.recurrence import parse_rule
@@ -23,14 +26,33 @@ def warnings_about(task: Task, now: datetime) -> list[str]:
     if not task.is_open:
         return []
     found = [_already_past(task, now), _no_official_workdays(task, now)]
+    if task.kind != TaskKind.EVENT and (upcoming := next(upcoming_occurrences(task, since=now), None)):
+        found += _during_events(upcoming.at, task.pk, now)
     return [*filter(None, found), *_clashes(task, spans_ahead(task, now=now))]
 
 
 def warnings_about_occurrence(occurrence: Occurrence, now: datetime) -> list[str]:
     if occurrence.over_at_utc < now:
         return [_("That time has already passed.")]
-    takes_time = occurrence.kind == TaskKind.EVENT and not occurrence.is_all_day
-    return _clashes(occurrence.task, [event_span(occurrence)] if takes_time else [])
+    if occurrence.kind != TaskKind.EVENT:
+        return _during_events(occurrence.at, occurrence.task.pk, now)
+    return _clashes(occurrence.task, [] if occurrence.is_all_day else [event_span(occurrence)])
+
+
+def warnings_about_reminder(item: ScheduleItem) -> list[str]:
+    if item.is_block:
+        return block_warnings(item)
+    is_to_come = item.acknowledgment_status in (Status.PENDING, Status.SNOOZED)
+    return _during_events(item.due_at, item.task_id, timezone.now()) if is_to_come else []
+
+
+def _during_events(at: When, task_id: str | None, now: datetime) -> list[str]:
+    """Someone who snoozes in the middle of a meeting need not be told of that meeting."""
+    if not isinstance(at, datetime):
+        return []
+    found = timed_events(Span(at, at + timedelta(seconds=1)))
+    events = [(one.title, one.at) for one in found if one.task.pk != task_id and one.at_utc > now]
+    return [_("It falls during %(others)s.") % {"others": _named(events)}] if events else []
 
 
 def _already_past(task: Task, now: datetime) -> str:

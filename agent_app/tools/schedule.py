@@ -8,13 +8,14 @@ from django.utils import timezone
 from pydantic import BeforeValidator, Field
 
 from agent_app.actions import reminders
+from agent_app.actions.task_warnings import warnings_about_reminder
 from agent_app.toolkit.action import Action
 from agent_app.toolkit.arguments import Day, Instant, PriorityName, doc, lowercase
 from agent_app.toolkit.registry import tool
 from amaya_site.errors import InvalidInput
 from schedule_app.agenda import AgendaEntry, agenda_of_days
 from schedule_app.models import ScheduleItem
-from schedule_app.planning.messages import BLOCK, block_warnings, is_block
+from schedule_app.planning.messages import BLOCK, is_block
 from schedule_app.reminders.selectors import reminder_get
 
 MOST_ENTRIES_FOR_MODEL = 100
@@ -34,7 +35,8 @@ class Reminder:
 
     @classmethod
     def of(cls, item: ScheduleItem) -> "Reminder":
-        return cls(item.pk, item.title, item.due_at, item.priority, item.acknowledgment_status, block_warnings(item))
+        warnings = warnings_about_reminder(item)
+        return cls(item.pk, item.title, item.due_at, item.priority, item.acknowledgment_status, warnings)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The tool that changes a user's settings."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from datetime import time
 from typing import Annotated, Literal
 
@@ -41,9 +41,6 @@ class Settings:
     default_hour: int
     day_start: time
     day_end: time
-    work_hours: WeeklyHours
-    max_planned_minutes: int | None
-    event_buffer_minutes: int
     dnd_start: time | None
     dnd_end: time | None
     city: str
@@ -51,15 +48,18 @@ class Settings:
     morning_time: str
     follow_up_time: str
     nudge_time: str
-    evening_time: str
+    evening_time: str = ""
     push: bool = False
     ladder: str = "standard"
     ladder_high: str = ""
     ladder_medium: str = ""
     ladder_low: str = ""
+    work_hours: WeeklyHours = field(default_factory=dict)
+    max_planned_minutes: int | None = None
+    event_buffer_minutes: int = 0
 
 
-SETTING_NAMES = [field.name for field in fields(Settings)]
+SETTING_NAMES = [setting.name for setting in fields(Settings)]
 
 
 @tool(

@@ -116,8 +116,8 @@ def test_impossible_trips_are_refused(phone, tool):
 
 
 def test_a_plain_change_of_zone_warns_of_a_dose_that_it_jumps_over(phone, pills):
-    pills("Antibiotic", "08:00", "20:00")
-    Task.objects.update(is_medicine=False)  # Its title is enough.
+    pills("Keppra", "08:00", "20:00")
+    Task.objects.update(is_medicine=False)  # Any repeating reminder may be one.
     until(phone, "2031-03-04T17:30")
     [receipt] = [one for one in phone.say("/settings timezone Australia/Sydney") if "Settings" in one.text]
     assert "Tue 2031-03-04 20:30 comes only 9.5 h after the one before, not 12 h" in receipt.text

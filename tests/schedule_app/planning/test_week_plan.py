@@ -12,12 +12,16 @@ from django.utils import timezone
 from agent_app.context.schedule import today
 from agent_app.proactive.briefings import brief_for
 from agent_app.proactive.kinds import Kind
+from agent_app.toolkit.action import Action
+from agent_app.toolkit.runner import run_tool
+from agent_app.transfer.subscriptions import subscription_add
 from schedule_app.models import Origin, ScheduleItem
 from schedule_app.planning import free_time
 from schedule_app.planning.selectors import blocks_of, plan_items
 from schedule_app.planning.spans import without
 from schedule_app.states import OPEN
 from tasks_app.models import Task, TaskList
+from tests.agent_app.transfer.helpers import CalendarHost, event
 from tests.schedule_app.living import until
 from tests.schedule_app.planning.test_day_plan import holding
 from tests.tasks_app.helpers import text
@@ -313,3 +317,44 @@ def test_a_task_finished_early_lets_no_other_block_move(phone, tool, add, book):
     book()
     tool("mark_task_done", task_id=report)
     assert (phone.wait(seconds=10), booked()) == ([], ["03-04 10:00-11:00 Slides"])
+
+
+def test_a_calendar_refresh_moves_only_the_block_that_it_hits(phone, add, book):
+    add("Report", 60)
+    add("Slides", 60)
+    with CalendarHost() as host:
+        host.publish(event("Review", "DTSTART:20310305T010000Z"))
+        subscription_add(url=host.address, now=timezone.now())
+        phone.wait()
+        book()
+        phone.wait(minutes=1)
+        host.publish(event("Review", "DTSTART:20310304T010000Z"))
+        [message] = phone.wait(hours=1)
+    assert booked() == ["03-04 10:00-11:00 Slides", "03-04 11:00-12:00 Report"]
+    assert ("Report" in message.text, "Slides" in message.text) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("name", "how"), [("update_schedule_item", {"at": "2031-03-05T10:00"}), ("cancel_schedule_item", {})]
+)
+def test_undoing_a_change_to_a_block_lets_repairs_move_it_again(phone, tool, add, book, name, how):
+    add("Report", 60)
+    book()
+    action = Action(timezone.now(), sheet="chat")
+    assert run_tool(name, {"schedule_item_id": items().get().pk, **how}, action).ok
+    [receipt] = phone.wait(seconds=10)
+    phone.press(receipt, "Undo")
+    assert [(item.is_pinned, item.detail) for item in items()] == [(False, "Planned until 10:00")]
+    add("Dentist", start_at="2031-03-04T09:00")
+    phone.wait(seconds=10)
+    assert booked() == ["03-04 10:00-11:00 Report"]
+
+
+def test_a_reminder_or_a_task_moved_onto_an_event_says_so(tool, add):
+    add("Workshop", start_at="2031-03-05T09:00", end_at="2031-03-05T12:00")
+    call = tool("add_schedule_item", title="Call", at="2031-03-04T10:00")["schedule_item_id"]
+    invoice = add("Invoice", due_at="2031-03-04T10:00")
+    for clock, expected in [("10:00", ["It falls during “Workshop” (Wed 2031-03-05 09:00)."]), ("12:00", [])]:
+        at = f"2031-03-05T{clock}"
+        assert tool("update_schedule_item", schedule_item_id=call, at=at).get("warnings", []) == expected
+        assert tool("update_task", task_id=invoice, due_at=at).get("warnings", []) == expected
