@@ -1,0 +1,1 @@
+"""Trusted contacts: people who are told when the user does not confirm a task."""
