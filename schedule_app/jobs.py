@@ -5,6 +5,7 @@ from amaya_site import health
 from amaya_site.jobs.registry import Job, Limit, Queue, register
 from schedule_app import outbox
 from schedule_app.channels.sender import Sender, all_senders
+from schedule_app.contacts.jobs import register_jobs as register_contact_jobs
 from schedule_app.models import Channel, ScheduleItem
 from schedule_app.reminders import following, ladder, reach, sending, transitions
 from schedule_app.rings import cursors
@@ -80,3 +81,4 @@ for _sender in all_senders().values():
 register(
     Job(outbox.JOB, Queue.REMINDERS, outbox.next_due, lambda now: outbox.flush(), limit=Limit("outbox", workers=2))
 )
+register_contact_jobs()

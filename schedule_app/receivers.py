@@ -7,7 +7,9 @@ from django.dispatch import receiver
 
 from amaya_site.accounts.scope import current_user
 from amaya_site.accounts.signals import settings_changed
+from amaya_site.jobs.wakeups import wake
 from schedule_app import outbox
+from schedule_app.contacts.services import JOB as CONTACTS
 from schedule_app.models import Answer, Ending, Origin, ScheduleItem
 from schedule_app.reminders.items import item_answer, item_cancel, item_reopen, messages_close
 from schedule_app.reminders.reach import push_setup
@@ -35,6 +37,7 @@ def follow_tasks(
     if created:
         cursors.task_reconcile_new(created, now=now)
         return
+    wake(CONTACTS)
     items = ScheduleItem.objects.filter(task__in=task_ids, acknowledgment_status__in=OPEN)
     if deleting:
         for item in items:

@@ -16,6 +16,7 @@ from amaya_site.text import clock_text, shorten, when_text
 from amaya_site.times import When, from_key
 from schedule_app.channels.base import Button
 from schedule_app.channels.markup import bold, escape
+from schedule_app.contacts.selectors import active_contacts
 from schedule_app.rings.selectors import next_ring_times
 from tasks_app.models import Priority, Task, TaskKind, TaskStatus
 from tasks_app.occurrences import Occurrence, shown_occurrence, upcoming_occurrences
@@ -69,6 +70,7 @@ def task_text(heading: str, task: Task, *more: str, now: datetime) -> str:
         f"🔁 {repeat_text(task)}" if task.is_series else "",
         _("Still overdue: %(when)s") % {"when": when_text(overdue[0].at)} if overdue else "",
         ring_line(task, now),
+        _contacts_line(task),
         " · ".join(_facts(task)),
         f"📝 {shorten(task.content, 200)}" if task.content else "",
         *warning_lines(warnings_about(task, now)),
@@ -131,6 +133,15 @@ def _span_text(start: When, end: When | None) -> str:
     if isinstance(start, datetime) and isinstance(end, datetime) and localdate(start) == localdate(end):
         return f"{when_text(start)}–{clock_text(end)}"
     return f"{when_text(start)} – {when_text(end)}"
+
+
+def _contacts_line(task: Task) -> str:
+    if not (task.tell_contacts_after_minutes and task.is_open):
+        return ""
+    return _("📣 If it is not confirmed within %(minutes)d min, snoozed or not, I tell: %(names)s") % {
+        "minutes": task.tell_contacts_after_minutes,
+        "names": ", ".join(contact.name for contact in active_contacts()) or _("nobody yet"),
+    }
 
 
 def _facts(task: Task) -> list[str]:

@@ -8,11 +8,13 @@ from django.utils.translation import gettext as _
 
 from amaya_site.text import shorten, when_text
 from amaya_site.times import DAY, When, local_day
+from schedule_app.contacts.selectors import active_contacts
 from schedule_app.models import ScheduleItem
 from schedule_app.planning.busy import clashes, event_span, spans_ahead, timed_events
 from schedule_app.planning.messages import block_warnings
 from schedule_app.planning.selectors import blocks_overlapping
 from schedule_app.planning.spans import Span
+from schedule_app.rings.selectors import next_ring_times
 from schedule_app.states import Status
 from tasks_app.models import Task, TaskKind
 from tasks_app.occurrences import Occurrence, shown_occurrence, upcoming_occurrences
@@ -25,7 +27,7 @@ _MOST_NAMED = 3
 def warnings_about(task: Task, now: datetime) -> list[str]:
     if not task.is_open:
         return []
-    found = [_already_past(task, now), _no_official_workdays(task, now)]
+    found = [_already_past(task, now), _no_official_workdays(task, now), _nobody_would_be_told(task, now)]
     if task.kind != TaskKind.EVENT and (upcoming := next(upcoming_occurrences(task, since=now), None)):
         found += _during_events(upcoming.at, task.pk, now)
     return [*filter(None, found), *_clashes(task, spans_ahead(task, now=now))]
@@ -70,6 +72,16 @@ def _no_official_workdays(task: Task, now: datetime) -> str:
         return ""
     first_day = max(local_day(task.anchor, task.zone), timezone.localdate(now))
     return missing_table_note(country, range(first_day.year, (first_day + 60 * DAY).year + 1))
+
+
+def _nobody_would_be_told(task: Task, now: datetime) -> str:
+    if not task.tell_contacts_after_minutes:
+        return ""
+    if not active_contacts().exists():
+        return _("No contact has agreed yet, so nobody would be told. /contacts invites one.")
+    if not (next_ring_times(task, now=now) or task.schedule_items.exclude(last_reminded_at_utc=None).exists()):
+        return _("It has no reminder, and contacts are told only after one has reached you.")
+    return ""
 
 
 def _clashes(task: Task, spans: list[Span]) -> list[str]:

@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from telegram import Update
 from telegram import User as TelegramUser
 
-from agent_app.bot import spool
+from agent_app.bot import contact_replies, spool
 from agent_app.bot.inbox import Lane, inbox_accept
 from agent_app.bot.updates import read_update
 from agent_app.conversation.incoming import Incoming
@@ -45,8 +45,9 @@ class Reception:
     def receive(self, update: Update) -> None:
         """When this returns, the update is safe on disk or was not meant for Amaya. Otherwise it raises."""
         incoming, sender = read_update(update, now=timezone.now()), update.effective_user
-        user = self._admit(sender, incoming) if incoming and sender else None
-        if not (incoming and sender and user):
+        if not (incoming and sender) or self._is_from_contact(sender, incoming):
+            return
+        if not (user := self._admit(sender, incoming)):
             return
         if user.pk not in self._spooled:
             try:
@@ -73,6 +74,15 @@ class Reception:
                 with self._spool_lock:
                     if not any(spool.waiting(user)):
                         self._spooled.discard(user.pk)
+
+    def _is_from_contact(self, sender: TelegramUser, incoming: Incoming) -> bool:
+        if (reply := contact_replies.handle(incoming, sender, now=timezone.now())) is None:
+            return False
+        if incoming.press_id or reply.button:
+            self._notices.submit(contact_replies.send, reply, incoming, sender.id)
+        else:
+            self._notice(sender.id, reply.text)
+        return True
 
     def _admit(self, sender: TelegramUser, incoming: Incoming) -> User | None:
         name, text = incoming.command or ("", "")

@@ -28,7 +28,7 @@ from schedule_app.models import Contact
 
 logger = logging.getLogger(__name__)
 
-_OPEN = "open"
+_OPEN = "contact_open"
 _LOCK_WAIT_MILLISECONDS = 250  # Everyone else's messages are waiting behind this one.
 
 
@@ -76,7 +76,7 @@ def _read(incoming: Incoming) -> tuple[str, str]:
     if command == "start" and text.strip().startswith(links.START_PREFIX):
         return _OPEN, text.strip().removeprefix(links.START_PREFIX)
     step, _colon, code = incoming.press.partition(":")
-    return (step, code) if step != _OPEN else ("", "")
+    return step, code
 
 
 def _take_step(step: str, contact: Contact, sender: TelegramUser, language: str, now: datetime) -> Reply:
@@ -92,7 +92,9 @@ def _take_step(step: str, contact: Contact, sender: TelegramUser, language: str,
         return _expired()
     if step == _OPEN:
         return Reply(invitation_text(), Button(_("✅ I agree"), f"{links.AGREE}:{links.telegram_code(contact)}"))
-    contact_agree(contact=contact, now=now, telegram_user_id=sender.id, language=language, account_name=sender.full_name)
+    contact_agree(
+        contact=contact, now=now, telegram_user_id=sender.id, language=language, account_name=sender.full_name
+    )
     return Reply(_("You are their trusted contact."))
 
 

@@ -27,6 +27,7 @@ warnings.filterwarnings("ignore", "Please use 'Bot.getUpdates'")
 
 POLL_SECONDS = 25
 _LONGEST_PAUSE_SECONDS = 10
+_STORE_RETRY_SECONDS = 1  # A waiting Done has to be read before an alert to a contact goes out.
 _HEALTH_EVERY_SECONDS = 2
 
 
@@ -84,7 +85,7 @@ class Poller:
         try:
             self._receive(Update.de_json(update))
         except (DatabaseError, OSError, StorageError) as error:  # Telegram keeps the update until it is confirmed.
-            raise ChannelError(f"Cannot store a message: {error}") from None
+            raise ChannelError(f"Cannot store a message: {error}", retry_after=_STORE_RETRY_SECONDS) from None
         except Exception:
             logger.exception("Update %s cannot be read, and is passed over", update["update_id"])
 

@@ -35,6 +35,7 @@ _PLAIN: dict[str, tuple[str, Any]] = {
     "recurrence_rule": ("recurrence_rule", ""),
     "recurrence_end_at": ("recurrence_end", None),
     "reminder_prompt": ("reminder_prompt", ""),
+    "tell_contacts_after_minutes": ("tell_contacts_after_minutes", None),
     "attachments": ("attachments", []),
     "busy": ("busy", False),
     "timezone": ("pinned_zone", ""),

@@ -81,6 +81,7 @@ class TaskDetail(TaskSummary):
     group: str | None
     list: str
     timezone: str | None = None  # If it is pinned to one.
+    tell_contacts_after_minutes: int | None = None
     stock: StockDetail | None = None
     habit: HabitDetail | None = None
 
@@ -112,6 +113,7 @@ def task_detail(action: Action, task: Task, *, freed: list[Task] | None = None) 
         unblocked=TaskSummary.of_all(freed or [], now),
         group=task.task_group.name if task.task_group else None,
         list=task.task_list.name,
+        tell_contacts_after_minutes=task.tell_contacts_after_minutes,
         stock=stock_detail(task, now),
         habit=habit_detail(task, now),
         timezone=task.timezone if task.is_zone_pinned else None,

@@ -54,6 +54,7 @@ def create_task(
     attachments: Names | None = None,
     timezone: Annotated[str | None, doc("Only to pin it to a zone, which its times are then in")] = None,
     busy: Annotated[bool | None, doc("All-day: no work then")] = None,
+    tell_contacts_after_minutes: int | None = None,
 ) -> TaskDetail:
     """Add a task, event or repeating reminder. By default events remind 15 minutes before, deadlines on the day."""
     arguments = dict(locals())
@@ -88,6 +89,7 @@ def update_task(
     clear: Annotated[Names | None, doc("Arguments to unset")] = None,
     timezone: str | None = None,
     busy: bool | None = None,
+    tell_contacts_after_minutes: int | None = None,
 ) -> TaskDetail:
     """Change a task or whole series (for one day, move_occurrence). Reminders follow a move, or are replaced."""
     arguments = dict(locals())

@@ -20,11 +20,15 @@ def send_email(*, subject: str, body: str, message_key: str, thread_key: str) ->
     """Mails the current user. Messages with one `thread_key` show as one thread. Raises `ChannelError`."""
     if not email_is_set_up():
         raise ChannelError("Email is not set up", permanent=True)
+    send_email_to(current_user().email, subject=subject, body=body, message_key=message_key, thread_key=thread_key)
+
+
+def send_email_to(address: str, *, subject: str, body: str, message_key: str, thread_key: str) -> None:
     headers = {"Message-ID": _message_id(message_key), "Auto-Submitted": "auto-generated"}
     if thread_key != message_key:
         headers |= dict.fromkeys(["In-Reply-To", "References"], _message_id(thread_key))
     try:
-        EmailMessage(one_line(subject), body, to=[current_user().email], headers=headers).send()
+        EmailMessage(one_line(subject), body, to=[address], headers=headers).send()
     except (OSError, ValueError) as error:  # smtplib's errors are OSErrors; a bad address is a ValueError.
         cause = redact(f"Email failed: {error or type(error).__name__}")
         health.report("email", ok=False, detail=cause)

@@ -60,7 +60,9 @@ def may_have_unheard_answer(now: datetime) -> bool:
 def _changes(now: datetime) -> Iterator[_Change]:
     if not (contacts := list(active_contacts())):
         return
-    recent = ContactMessage.objects.filter(task_key__gt="", created_at_utc__gt=now - _ALL_CLEAR_OWED_FOR)
+    recent = ContactMessage.objects.filter(
+        contact__in=contacts, task_key__gt="", created_at_utc__gt=now - _ALL_CLEAR_OWED_FOR
+    )
     latest = {(one.contact_id, (one.task_key, one.occurrence_key)): one for one in recent.order_by("position")}
     for occurrence in sorted(watched_occurrences(now) | {occurrence for _, occurrence in latest}):
         confirmation = confirmation_of(*occurrence, now=now)

@@ -12,7 +12,7 @@ from amaya_site.events.services import event_record
 from tasks_app.models import DENSE_RULE, BuiltInList, Task, TaskList, TaskStatus
 from tasks_app.occurrences import ran_out_before
 from tasks_app.selectors import task_by_external_key, task_get, with_subtasks
-from tasks_app.services.fields import TaskFields, details_apply, links_apply
+from tasks_app.services.fields import TaskFields, contact_wait_apply, details_apply, links_apply
 from tasks_app.services.records import records_follow
 from tasks_app.services.reminders import reminders_save
 from tasks_app.services.timing import TIMING_COLUMNS, TIMING_FIELDS, timing_apply
@@ -28,6 +28,7 @@ def task_create(*, now: datetime, **fields: Unpack[TaskFields]) -> Task:
     task.armed_at_utc = task.recorded_since_utc = now
     fields.setdefault("title", "")
     details_apply(task, fields)
+    contact_wait_apply(task, fields, now=now)
     links_apply(task, fields)
     reminders = timing_apply(task, fields, kept=[], now=now)
     if not task.task_list_id:
@@ -52,6 +53,7 @@ def task_update(*, task: Task, now: datetime, **fields: Unpack[TaskFields]) -> T
     before, kept = copy(task), list(task.reminders.all())
     before.asked_reminders = [copy(reminder) for reminder in kept]
     details_apply(task, fields)
+    contact_wait_apply(task, fields, now=now)
     links_apply(task, fields)
     reminders = timing_apply(task, fields, kept=kept, now=now) if TIMING_FIELDS & fields.keys() else kept
     _refuse_duplicate(task)

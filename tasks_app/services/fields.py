@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import TypedDict
 
@@ -25,6 +25,7 @@ _AWAY = re.compile(
     r"(\W*$|\s*\(| (in|at|with) )|^(休假|年假|休年假|请假|病假|度假|调休|不在办公室)($|\s*[（(])",
     re.IGNORECASE,
 )
+MAX_CONTACT_WAIT_MINUTES = 24 * 60
 
 
 class TaskFields(TypedDict, total=False):
@@ -35,6 +36,7 @@ class TaskFields(TypedDict, total=False):
     priority: str
     estimated_duration_minutes: int | None
     reminder_prompt: str
+    tell_contacts_after_minutes: int | None
     attachments: Sequence[str]  # Paths inside the user's attachments folder.
     task_list: TaskList | None
     task_group: TaskGroup | None
@@ -74,6 +76,18 @@ def details_apply(task: Task, fields: TaskFields) -> None:
     task.busy = fields.get("busy", task.busy or (task._state.adding and bool(_AWAY.search(task.title))))
     task.external_source = one_line(fields.get("external_source", task.external_source))
     task.external_key = storable(fields.get("external_key", task.external_key))
+
+
+def contact_wait_apply(task: Task, fields: TaskFields, *, now: datetime) -> None:
+    """Turning it on covers a reminder that is ringing now, but no miss whose wait has already run out."""
+    if "tell_contacts_after_minutes" not in fields:
+        return
+    minutes = fields["tell_contacts_after_minutes"]
+    if minutes is not None and not 0 <= minutes <= MAX_CONTACT_WAIT_MINUTES:
+        raise InvalidInput(_("Contacts can be told after a minute at the soonest, and a day at the latest."))
+    if minutes and not task.tell_contacts_after_minutes:
+        task.tell_contacts_from_utc = now - timedelta(minutes=minutes)
+    task.tell_contacts_after_minutes = minutes or None
 
 
 def links_apply(task: Task, fields: TaskFields) -> None:

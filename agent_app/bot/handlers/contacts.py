@@ -32,7 +32,9 @@ def _overview(now: datetime) -> Outgoing:
     lines, buttons = [bold(_("Trusted contacts"))], []
     for contact in current_contacts(now):
         lines.append(escape(" · ".join(filter(None, [contact.name, contact.email, contact.get_state_display()]))))
-        buttons.append([Button(_("Remove %(name)s") % {"name": shorten(contact.name, 30)}, f"contact_remove:{contact.pk}")])
+        buttons.append(
+            [Button(_("Remove %(name)s") % {"name": shorten(contact.name, 30)}, f"contact_remove:{contact.pk}")]
+        )
     how = _(
         "To invite someone, send /contacts and their name, and an email address if they have no Telegram. "
         "Then add “tell my sister if I haven't confirmed in half an hour” to a reminder."

@@ -112,6 +112,7 @@ class TaskAdmin(ServiceAdmin):
                     "recurrence_end",
                     "pinned_zone",
                     "has_default_reminder",
+                    "tell_contacts_after_minutes",
                 ]
             },
         ),

@@ -12,6 +12,7 @@ from agent_app.actions.blocks import block_done
 from agent_app.actions.outcomes import correct_reminder
 from agent_app.actions.tasks import finish
 from agent_app.conversation.incoming import Incoming
+from agent_app.conversation.offline.contacts import ContactClause, read_contact_clause, task_meant
 from agent_app.conversation.offline.finishing import last_unanswered, says_done
 from agent_app.conversation.offline.history import finished_answer, period_asked_about
 from agent_app.conversation.offline.tracking import tracking_answer
@@ -41,7 +42,9 @@ def answer_without_model(action: Action, incoming: Incoming) -> str:
             return answer
         if arrange_travel(action, incoming.text, asked_at=incoming.sent_at):
             return ""
-        if says_done(incoming.text):
+        if clause := read_contact_clause(incoming.text):
+            _tell_contacts(action, incoming, clause)
+        elif says_done(incoming.text):
             _finish_last(action, incoming.text)
         elif items := reminders_put_off(incoming, reading):
             _snooze(action, items, reading)
@@ -82,6 +85,18 @@ def task_from_reading(action: Action, reading: Reading, *, asked_at: datetime, *
     fields["title"] = reading.rest or str(kind.label)
     fields["recurrence_rule"] = reading.recurrence_rule or ""
     tasks.create(action, fields, asked_at=asked_at, alternative=reading.alternative)
+
+
+@user_transaction
+def _tell_contacts(action: Action, incoming: Incoming, clause: ContactClause) -> None:
+    """Even a single reminder becomes a task, since only a task can be confirmed as done."""
+    if not clause.rest:
+        tasks.update(action, task_meant(incoming), {"tell_contacts_after_minutes": clause.minutes})
+        return
+    reading = read_time(clause.rest, now=timezone.localtime(incoming.sent_at))
+    if reading.intent == "errand" or not reading.intent:
+        reading = replace(reading, intent="reminder")
+    task_from_reading(action, reading, asked_at=incoming.sent_at, tell_contacts_after_minutes=clause.minutes)
 
 
 @user_transaction

@@ -17,7 +17,7 @@ from agent_app.transfer.models import Subscription
 from agent_app.transfer.report import Remark
 from amaya_site.errors import InvalidInput
 from amaya_site.times import from_key
-from schedule_app.models import Delivery, ScheduleItem
+from schedule_app.models import Contact, ContactMessage, Delivery, ScheduleItem
 from schedule_app.states import AWAITING_ANSWER, OPEN, Status
 from tasks_app.amounts import checked_amount
 from tasks_app.models import Habit, Stock, Task, TaskGroup, TaskOccurrence
@@ -57,6 +57,13 @@ def settled(row: Model, now: datetime) -> dict[str, Any]:
             return {"status": ProjectStatus.WAITING, "hold": Hold.PAUSE, "next_step_at_utc": None}
         case Stock() | Habit():
             return {"check_at_utc": now}
+        case Contact():
+            # Anyone can write a file, so consent does not travel in one.
+            return {"state": Contact.State.LEFT}
+        case ContactMessage() if row.state == ContactMessage.State.PENDING:
+            return {"state": ContactMessage.State.DROPPED}
+        case Task() if row.tell_contacts_after_minutes:
+            return {"tell_contacts_from_utc": now}
         case Receipt():
             return {"undo_step": "", "undo_data": {}}
         case Subscription():
@@ -70,6 +77,8 @@ def warning(row: Model, changes: dict[str, Any]) -> Remark | None:
         return Remark(row.title, _("This reminder's time has passed, so it will not be sent."))
     if isinstance(row, Project) and changes:
         return Remark(row.title, _("This project is paused until you resume it."))
+    if isinstance(row, Contact):
+        return Remark(row.name, _("This contact is told nothing until you invite them again."))
     if isinstance(row, Subscription):
         return Remark(row.name, _("This subscription is paused until the owner refreshes it."))
     return None
