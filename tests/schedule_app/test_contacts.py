@@ -101,7 +101,8 @@ def test_snoozing_and_a_new_zone_do_not_put_the_alert_off(phone, pills, tool):
 def test_after_downtime_the_wait_starts_when_the_reminder_arrives(phone, pills):
     phone.clock.shift(timedelta(hours=3))
     phone.wait(minutes=29)
-    assert dose(phone) and not told(phone)
+    assert dose(phone)
+    assert not told(phone)
     phone.wait(minutes=2)
     assert len(told(phone)) == 1
 
@@ -170,13 +171,15 @@ def test_a_deadline_counts_from_when_it_is_due_and_an_event_is_confirmed_by_got_
     until(phone, "2031-03-03T12:09")
     assert not told(phone)
     until(phone, "2031-03-03T12:11")
-    assert len(told(phone)) == 1 and "order" in told(phone)[0]
+    assert len(told(phone)) == 1
+    assert "order" in told(phone)[0]
 
 
 def test_a_contact_who_blocks_the_bot_is_reported_and_ended(phone, pills):
     phone.telegram.fault = lambda method, params: error(403) if str(params.get("chat_id")) == str(SISTER) else None
     texts = " ".join(message.text for message in until(phone, "2031-03-03T11:01"))
-    assert "Sister has blocked me" in texts and "I told" not in texts
+    assert "Sister has blocked me" in texts
+    assert "I told" not in texts
     assert Contact.objects.get().state == "left"
 
 
@@ -211,14 +214,15 @@ def test_an_email_contact_hears_nothing_until_a_post_confirms(phone, mail, tool,
     assert tool("invite_contact", name="Mum", email="mum@example.com")["link"] is None
     phone.wait(seconds=1)
     path = re.search(r"/contact/\S+", mail.inbox[0].get_content())[0]
-    assert b"I agree" in Client().get(path).content and Contact.objects.get().state == "invited"
+    assert b"I agree" in Client().get(path).content
+    assert Contact.objects.get().state == "invited"
     assert Client().post(path[:-2] + "/").status_code == 404
     Client().post(path)
     tool("create_task", title="Heart tablet", remind_at="2031-03-03T10:30", tell_contacts_after_minutes=30)
     until(phone, "2031-03-03T11:01")
     phone.press(dose(phone), "Done")
     subjects = [one["Subject"] for one in mail.inbox if one["To"] == "mum@example.com"]
-    assert [subject[0] for subject in subjects] == ["W", "⚠", "✅"]
+    assert [subject.strip()[0] for subject in subjects] == ["W", "⚠", "✅"]
     Client().post(path, {"leave": ""})
     assert Contact.objects.get().state == "left"
 
@@ -231,15 +235,17 @@ def test_the_model_can_invite_only_with_the_users_tap(phone, model):
     assert any("t.me/amaya_bot" in message.text for message in phone.press(asking, "Confirm"))
 
 
-def test_an_imported_archive_messages_nobody(phone, pills, tmp_path):
+def test_an_imported_archive_messages_nobody(phone, pills, tmp_path, capsys):
     until(phone, "2031-03-03T10:45")
-    call_command("export_data", "--user", "1001", tmp_path / "all.json")
+    call_command("export_data", "--user", "1001")
+    (tmp_path / "all.json").write_text(capsys.readouterr().out, encoding="utf-8")
     Task.objects.update(tell_contacts_after_minutes=None)
     user_create(telegram_user_id=1002)
     call_command("import_data", tmp_path / "all.json", "--user", "1002")
     other = Phone(phone.telegram, phone.clock, 1002)
     other.wait(days=1, hours=1)
-    assert other.reminders("Heart tablet") and not told(phone)
+    assert other.reminders("Heart tablet")
+    assert not told(phone)
 
 
 @pytest.mark.parametrize(
@@ -267,7 +273,8 @@ def test_other_requests_are_not_taken_for_it(text):
 
 def test_the_phrase_sets_it_on_a_new_reminder_or_on_the_last_one(phone, link):
     [receipt] = phone.say("remind me at 9pm to take pills and tell my sister if I haven't confirmed in half an hour")
-    assert "within 30 min" in receipt.text and "No contact has agreed yet" in receipt.text
+    assert "within 30 min" in receipt.text
+    assert "No contact has agreed yet" in receipt.text
     phone.press(open_link(phone, link), "I agree")
     phone.say("每天晚上八点提醒我吃药")
     [receipt] = phone.say("十分钟没确认就告诉我姐姐")
