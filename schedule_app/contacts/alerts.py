@@ -20,6 +20,7 @@ Kind, State = ContactMessage.Kind, ContactMessage.State
 ALARMS = (Kind.ALERT, Kind.CORRECTION)
 TIME_TO_READ_ANSWERS = timedelta(seconds=5)  # An alarm waits this long, for a tap that is already on its way.
 _TIME_TO_ANSWER = timedelta(minutes=2)  # After a restart, or an Undo.
+_ON_TIME = timedelta(seconds=30)
 _TOO_OLD_TO_TELL = timedelta(days=2)
 _ALL_CLEAR_OWED_FOR = timedelta(days=14)
 
@@ -98,7 +99,6 @@ def _apply(change: _Change, now: datetime) -> None:
     if last and last.state == State.PENDING:
         last.store(state=State.DROPPED)  # It may have arrived unconfirmed, so it is still followed up.
     is_all_clear = change.kind not in ALARMS
-    waits: dict[str, timedelta] = {Kind.ALERT: TIME_TO_READ_ANSWERS, Kind.CORRECTION: _time_to_answer()}
     message_queue(
         change.contact,
         change.kind,
@@ -108,8 +108,16 @@ def _apply(change: _Change, now: datetime) -> None:
         title=last.title if last and is_all_clear else change.confirmation.title,
         due_at_utc=last.due_at_utc if last and is_all_clear else change.confirmation.due_at,
         position=last.position + 1 if last else 0,
-        next_attempt_at_utc=now + waits.get(change.kind, timedelta(0)),
+        next_attempt_at_utc=now + _hold(change, now),
     )
+
+
+def _hold(change: _Change, now: datetime) -> timedelta:
+    if change.kind not in ALARMS:
+        return timedelta(0)
+    # An alarm that appears after its deadline comes of an Undo, and the right answer usually follows at once.
+    is_taken_back = change.kind == Kind.CORRECTION or now - change.at > _ON_TIME
+    return _time_to_answer() if is_taken_back else TIME_TO_READ_ANSWERS
 
 
 def _is_untried(message: ContactMessage) -> bool:

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from django.db.models import Q
 
+from schedule_app.contacts.selectors import watched_tasks
 from schedule_app.models import Answer, Delivery, Ending, ScheduleItem
 from schedule_app.states import Status
 from tasks_app.models import Outcome, Task, TaskKind, TaskStatus
@@ -26,10 +27,9 @@ class Confirmation:
 
 def watched_occurrences(now: datetime) -> set[tuple[str, str]]:
     """The task id and key of each occurrence that has rung and may still come to an alert."""
-    watched = Task.objects.filter(status=TaskStatus.TODO, tell_contacts_after_minutes__isnull=False)
     items = ScheduleItem.objects.filter(
         Q(occurrence_key="", last_reminded_at_utc__isnull=False) | Q(last_reminded_at_utc__gt=now - _LOOK_BACK),
-        task__in=watched,
+        task__in=watched_tasks(),
     ).exclude(ending__in=[Ending.DONE, Ending.SKIPPED])
     return set(items.values_list("task", "occurrence_key"))
 

@@ -5,6 +5,7 @@ from django.utils.translation import gettext as _
 
 from amaya_site.errors import NotFound
 from schedule_app.models import Contact
+from tasks_app.models import Task, TaskStatus
 
 INVITATION_LIFETIME = timedelta(days=7)
 
@@ -27,3 +28,8 @@ def contact_get(contact_id: str, now: datetime) -> Contact:
     if contact := current_contacts(now).filter(pk=contact_id.strip().upper()).first():
         return contact
     raise NotFound(_("There is no such contact."))
+
+
+def watched_tasks() -> QuerySet[Task]:
+    """Those that contacts are told of."""
+    return Task.objects.filter(status=TaskStatus.TODO, tell_contacts_after_minutes__isnull=False).order_by("pk")

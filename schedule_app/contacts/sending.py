@@ -16,7 +16,7 @@ from schedule_app.channels.recording import record_persistently
 from schedule_app.contacts import alerts, links
 from schedule_app.contacts.messages import failure_text, sent_text, text_for_contact
 from schedule_app.contacts.services import contact_leave, tell_user
-from schedule_app.models import ContactMessage
+from schedule_app.models import ContactMessage, ScheduleItem
 
 logger = logging.getLogger(__name__)
 
@@ -82,7 +82,16 @@ def _mark_sent(message: ContactMessage, now: datetime) -> None:
     ContactMessage.objects.filter(pk=message.pk).update(state=State.SENT, sent_at_utc=now)
     event_record("contact_told", at=now, subject_id=message.task_key or message.contact_id, kind=message.kind)
     if text := sent_text(message):
-        tell_user(text)
+        tell_user(text, _done_button(message))
+
+
+def _done_button(message: ContactMessage) -> Button | None:
+    """So that the all-clear is one tap away, however far up the chat the reminder is."""
+    if message.kind not in alerts.ALARMS:
+        return None
+    items = ScheduleItem.objects.filter(task=message.task_key, occurrence_key=message.occurrence_key)
+    ring = next((item for item in items.order_by("-reminder_time_utc") if item.is_ring), None)
+    return Button(_("☑️ Done"), f"done:{ring.pk}") if ring and ring.task and ring.task.needs_outcome else None
 
 
 @user_transaction

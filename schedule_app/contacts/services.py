@@ -16,7 +16,7 @@ from amaya_site.jobs.wakeups import wake
 from amaya_site.text import one_line
 from amaya_site.times import DAY
 from schedule_app import outbox
-from schedule_app.channels.base import Outgoing
+from schedule_app.channels.base import Button, Outgoing
 from schedule_app.channels.markup import escape
 from schedule_app.contacts.selectors import active_contacts, can_agree, current_contacts
 from schedule_app.models import Contact, ContactMessage
@@ -122,8 +122,8 @@ def message_queue(contact: Contact, kind: str, *, now: datetime, **fields: Any) 
     wake(JOB)
 
 
-def tell_user(text: str) -> None:
-    outbox.post(Outgoing(escape(text)))
+def tell_user(text: str, button: Button | None = None) -> None:
+    outbox.post(Outgoing(escape(text), [[button]] if button else []))
 
 
 def _end(contact: Contact, state: str, now: datetime, *, says_goodbye: bool = True) -> None:

@@ -80,6 +80,32 @@ def test_an_answer_in_time_tells_nobody(phone, pills, answer):
     assert not told(phone)
 
 
+def test_undoing_a_skip_leaves_time_to_give_the_right_answer(phone, pills, tool):
+    until(phone, "2031-03-03T10:31")
+    phone.press(dose(phone), "Skip")
+    until(phone, "2031-03-03T12:00")
+    tool("undo")
+    phone.wait(seconds=100)
+    assert not told(phone)
+    phone.wait(seconds=30)
+    assert len(told(phone)) == 1
+
+
+def test_the_notice_of_an_alert_has_a_done_button(phone, pills):
+    notice = until(phone, "2031-03-03T11:01")[-1]
+    phone.press(notice, "Done")
+    assert [text[0] for text in told(phone)] == ["⚠", "✅"]
+
+
+def test_the_list_shows_what_is_watched_and_turns_it_off(phone, pills):
+    [overview] = phone.say("/contacts remove Sister")
+    assert Contact.objects.count() == 1
+    assert "Heart tablet, within 30 min" in overview.text
+    phone.press(overview, "Tell nobody")
+    until(phone, "2031-03-03T12:00")
+    assert not told(phone)
+
+
 def test_a_paused_occurrence_tells_nobody(phone, pills):
     until(phone, "2031-03-03T10:45")
     TaskOccurrence.objects.filter(task=pills).update(status="paused")
@@ -265,7 +291,13 @@ def test_the_phrase_is_read_without_a_model(user, text, minutes, rest):
 
 @pytest.mark.parametrize(
     "text",
-    ["tell me if I haven't confirmed in an hour", "remind me to tell my sister in an hour", "半小时没吃就告诉我"],
+    [
+        "don't tell my sister if I haven't confirmed in an hour",
+        "半小时没确认也别告诉我姐姐",
+        "tell me if I haven't confirmed in an hour",
+        "remind me to tell my sister in an hour",
+        "半小时没吃就告诉我",
+    ],
 )
 def test_other_requests_are_not_taken_for_it(text):
     assert read_contact_clause(text) is None

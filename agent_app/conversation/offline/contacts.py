@@ -27,6 +27,7 @@ _WAIT_ZH = r"(?P<wait>[\d.零一二两三四五六七八九十百半个]+ ?(?:�
 _NOT_ZH = r"我?[还都仍]?(?:没有?|未|不)(?:确认|回复|回应|反应|完成|[回吃做打点理]药?)"
 _TELL_ZH = r"(?:的话)?[，, ]*[就请]*(?:帮我)?(?:告诉|通知|联系)(?!我(?:$|[，。,]))[^，。,.；;！!]{1,20}"
 _IF_ZH = r"(?:如果|要是|假如|若)?我?(?:过了?|超过)?"
+_NEGATED = re.compile(r"\b(do ?n[o'’]?t|never|no longer|no need to) $", re.IGNORECASE)
 _CLAUSES = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
@@ -45,6 +46,8 @@ class ContactClause:
 
 def read_contact_clause(text: str) -> ContactClause | None:
     if (found := next(filter(None, (clause.search(text) for clause in _CLAUSES)), None)) is None:
+        return None
+    if _NEGATED.search(text[: found.start()]):
         return None
     wait = found["wait"]
     end = read_time(f"in {wait}" if wait.isascii() else f"{wait}后", now=_ANY_MOMENT).at
