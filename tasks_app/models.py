@@ -17,6 +17,8 @@ MAX_TITLE_CHARS = 500
 MAX_NAME_CHARS = 100
 MAX_UNIT_CHARS = 20
 DENSE_RULE = "FREQ=MINUTELY"
+COMPLETION_RULE = "X-FROM=COMPLETION"
+AS_NEEDED_RULE = "X-AS-NEEDED=TRUE"
 
 
 class Priority(models.TextChoices):
@@ -268,6 +270,20 @@ class Task(UserData):
     @property
     def is_series(self) -> bool:
         return bool(self.series_start)
+
+    @property
+    def repeats_after_completion(self) -> bool:
+        return self.is_series and COMPLETION_RULE in self.recurrence_rule
+
+    @property
+    def is_as_needed(self) -> bool:
+        """Such a series plans nothing. Its interval is the least that should lie between two doses."""
+        return self.is_series and AS_NEEDED_RULE in self.recurrence_rule
+
+    @property
+    def keeps_to_calendar(self) -> bool:
+        """Whether it is a series whose dates do not depend on what the user does."""
+        return self.is_series and not (self.repeats_after_completion or self.is_as_needed)
 
     @property
     def is_dense(self) -> bool:

@@ -18,8 +18,9 @@ from django.utils.translation import gettext as _
 from amaya_site.errors import InvalidInput, NotFound
 from amaya_site.text import when_text
 from amaya_site.times import DAY, When, from_key, instant, last_instant, local_day, placed, shifted, to_key, wall_clock
-from tasks_app.models import OUTCOME_OF, Outcome, Task, TaskKind, TaskOccurrence, TaskReminder, TaskStatus
+from tasks_app.models import OUTCOME_OF, STATUS_OF, Outcome, Task, TaskKind, TaskOccurrence, TaskReminder, TaskStatus
 from tasks_app.overrides import Override
+from tasks_app.pauses import is_paused_for_good, pause_at, pauses_of
 from tasks_app.series import is_planned, occurrence_keys, occurrence_times
 
 logger = logging.getLogger(__name__)
@@ -220,7 +221,12 @@ def upcoming_occurrences(task: Task, *, since: datetime, exceptions: Exceptions 
         return iter(())  # Or the search for an open one would run to the end of time.
     if exceptions is None:
         exceptions = exceptions_of([task], since=since - length_of(task))[task.pk] if task.is_series else {}
-    return (one for one in occurrences_touching(task, exceptions, since=since) if one.is_open)
+    return (one for one in occurrences_touching(task, exceptions, since=since, until=silent_from(task)) if one.is_open)
+
+
+def silent_from(task: Task) -> datetime | None:
+    """The start of a pause with no end, past which a search for an open occurrence would never stop."""
+    return pauses_of(task)[-1].since if task.keeps_to_calendar and is_paused_for_good(task) else None
 
 
 def recurring_between(series: list[Task], *, since: datetime | None, until: datetime | None) -> list[str]:
@@ -324,6 +330,8 @@ def occurrence_build(task: Task, key: str, row: TaskOccurrence | None) -> Occurr
     elif isinstance(end, datetime) != isinstance(start, datetime):
         end = None  # Moved from a time to a whole day, or the other way round.
     status = row.status if row and row.status != TaskStatus.TODO else task.status
+    if task.pauses and status == TaskStatus.TODO and task.keeps_to_calendar and pause_at(task, instant(at, zone)):
+        status = STATUS_OF[Outcome.PAUSED]
     return Occurrence(task, key, (row and row.title) or task.title, status, at, start, end, due, row)
 
 
@@ -347,6 +355,8 @@ def _stands_alone(row: TaskOccurrence) -> bool:
 def _never_was(occurrence: Occurrence) -> bool:
     """An edited rule also describes a past that did not happen. What did come due then has a row."""
     task = occurrence.task
+    if task.repeats_after_completion:
+        return False
     if occurrence.record or not task.recorded_since_utc or task.armed_at <= task.recorded_since_utc:
         return False
     return task.needs_outcome and task.recorded_since_utc < occurrence.over_at_utc < task.armed_at

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from amaya_site.errors import Conflict
 from amaya_site.times import DAY, instant, local_day
-from tasks_app.models import Outcome, Task, TaskOccurrence, TaskStatus
+from tasks_app.models import COMPLETION_RULE, Outcome, Task, TaskOccurrence, TaskStatus
 from tasks_app.occurrences import (
     Occurrence,
     exceptions_of,
@@ -20,8 +20,10 @@ from tasks_app.occurrences import (
     occurrence_get,
     occurrences_touching,
     shown_occurrence,
+    silent_from,
     upcoming_occurrences,
 )
+from tasks_app.pauses import pause_at
 from tasks_app.signals import task_catch_up
 
 # For this long, a miss is still what "done" means, and a ring that was held back is still worth sending.
@@ -33,13 +35,15 @@ _LONGEST_ASKING = timedelta(hours=1)
 def overdue_records() -> QuerySet[TaskOccurrence]:
     """The rows of repeating deadlines that have passed unanswered, oldest first."""
     is_deadline = Q(task__due_at_utc__isnull=False, task__is_fixed_time_event=False, task__series_start__gt="")
-    rows = TaskOccurrence.objects.filter(is_deadline, status=TaskStatus.TODO, due_at_utc__isnull=False, key__gt="")
+    never_lapses = is_deadline | Q(task__recurrence_rule__contains=COMPLETION_RULE, task__is_fixed_time_event=False)
+    rows = TaskOccurrence.objects.filter(never_lapses, status=TaskStatus.TODO, due_at_utc__isnull=False, key__gt="")
     return rows.filter(task__status=TaskStatus.TODO).order_by("due_at_utc")
 
 
 def overdue_occurrences(tasks: Iterable[Task], *, now: datetime) -> dict[str, list[Occurrence]]:
     """By task id, oldest first. A deadline is never missed: it stays open until it is answered."""
-    by_id = {task.pk: task for task in tasks if task.is_open and task.due_at_utc}
+    owing = (task for task in tasks if task.is_open and (task.due_at_utc or task.repeats_after_completion))
+    by_id = {task.pk: task for task in owing if not pause_at(task, now)}
     found = {
         pk: [only] for pk, task in by_id.items() if task.is_overdue(now) and (only := shown_occurrence(task, now=now))
     }
@@ -56,7 +60,8 @@ def next_due_after(occurrence: Occurrence, after: datetime) -> datetime | None:
     task = occurrence.task
     if not (task.is_series and task.is_open):
         return None
-    for until in (after + timedelta(minutes=10), after + 2 * DAY, None):  # So that a dense series reads few rows.
+    # In widening windows, so that a dense series reads few rows.
+    for until in (after + timedelta(minutes=10), after + 2 * DAY, silent_from(task)):
         exceptions = exceptions_of([task], since=after, until=until)[task.pk]
         for other in occurrences_touching(task, exceptions, since=after, until=until):
             is_later = other.key != occurrence.key and other.at_utc > after
@@ -77,6 +82,10 @@ def current_occurrence(task: Task, *, now: datetime) -> Occurrence:
     if not task.is_open:
         raise none_left
     task_catch_up.send(sender=Task, task_ids=[task.pk], now=now)
+    if task.repeats_after_completion:
+        task = Task.objects.get(pk=task.pk)
+        if only := occurrence_get(task, task.series_start):
+            return only
     if (last := _last_rung(task)) and _is_still_owed(last, now):
         return last
     if row := overdue_records().filter(task=task).first():

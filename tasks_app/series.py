@@ -7,7 +7,7 @@ import heapq
 from collections import deque
 from collections.abc import Iterator
 from datetime import datetime, timedelta
-from itertools import groupby
+from itertools import groupby, islice
 
 from amaya_site.times import When, from_key, instant, to_key, wall_clock
 from tasks_app.models import Task
@@ -56,6 +56,11 @@ def _turns(task: Task, since: When, until: When | None) -> Iterator[When]:
     zone, first = task.zone, from_key(task.series_start)
     low, high = wall_clock(since, zone), until and wall_clock(until, zone)
     listed = [from_key(key) for key in sorted(task.extra_dates)]
+    if task.is_as_needed:
+        return iter(())
+    if task.repeats_after_completion:  # What follows is not known until this one is done.
+        only = islice(expand(parse_rule(task.recurrence_rule), first, zone=zone), 1)
+        return (first for _one in only if low <= wall_clock(first, zone) and (not high or wall_clock(first, zone) < high))
     if task.recurrence_rule:
         ruled = expand(parse_rule(task.recurrence_rule), first, zone=zone, since=low, until=high)
     else:

@@ -48,7 +48,8 @@ def _buttons(deliveries: Sequence[Delivery]) -> list[list[Button]]:
         is_deadline = bool(item.task and item.task.kind == TaskKind.DUE)
         return [[got_it, *[_done(item, _("Finished already"))] * is_deadline], snoozes]
     if item.is_ring:
-        return [[_done(item, _("☑️ Done"))], snoozes, [skip]]
+        label = _("💊 Taken") if item.task and item.task.is_medicine else _("☑️ Done")
+        return [[_done(item, label)], snoozes, [skip]]
     if not item.task_id:
         return [[got_it, skip], snoozes]
     if item.is_block:

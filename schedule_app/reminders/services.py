@@ -19,7 +19,7 @@ from schedule_app.reminders.transitions import new_round, record
 from schedule_app.states import OPEN, Status
 from tasks_app.models import MAX_TITLE_CHARS, Outcome, Priority, Task
 from tasks_app.occurrences import occurrence_get
-from tasks_app.services import occurrence_seen, occurrence_skip, ring_override
+from tasks_app.services import occurrence_seen, occurrence_skip, ring_override, task_update
 from tasks_app.signals import task_catch_up
 
 MAX_OPEN_REMINDERS = 20_000
@@ -148,7 +148,10 @@ def reminder_skip(*, item: ScheduleItem, now: datetime) -> None:
     item_answer(item, Answer.SKIP, now=now)
     messages_close(item)
     record("reminder_skipped", item, now=now)
-    if item.is_ring and item.task and item.occurrence_key and not item.is_notice and _can_ring(item):
+    is_whole = item.occurrence_key or (item.task and item.task.nag_every_minutes and item.task.is_reminder_only)
+    if item.is_ring and item.task and not is_whole and item.task.nag_every_minutes:
+        task_update(task=item.task, nag_every_minutes=None, now=now)  # A deadline stays, but the asking ends.
+    if item.is_ring and item.task and is_whole and not item.is_notice and _can_ring(item):
         occurrence_skip(task=item.task, key=item.occurrence_key, now=now)
     _note_seen(item, now)
 

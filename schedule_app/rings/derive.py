@@ -17,6 +17,7 @@ from amaya_site.times import (
     shifted,
     to_key,
 )
+from schedule_app.rings.again import AGAIN, after_pause, asks_again, time_again
 from tasks_app.models import Task, TaskKind
 from tasks_app.occurrences import Occurrence
 from tasks_app.outcomes import RECENT
@@ -55,6 +56,8 @@ class Ring:
     def is_notice(self) -> bool:
         """Whether it comes ahead of an event or a deadline, so that answering it leaves the occurrence open."""
         occurrence = self.occurrence
+        if self.name == AGAIN:
+            return False
         if occurrence.kind == TaskKind.DUE:
             return not _is_on_the_day(self.at, occurrence.at, occurrence.task) and self.at < occurrence.at_utc
         return occurrence.kind == TaskKind.EVENT or (occurrence.task.is_series and self.name not in ("0", "start"))
@@ -73,8 +76,12 @@ def rings_of(occurrence: Occurrence, next_due: NextDue = lambda occurrence, afte
     rings = _planned(occurrence)
     if rings and not any(ring.is_armed for ring in rings):
         rings = _with_fallback(rings, next_due)
+    if occurrence.task.pauses and not occurrence.task.keeps_to_calendar:
+        rings = [ring if ring.has_rung else _held_by_pause(ring) for ring in rings]
     if overrides := occurrence.overrides:
         rings = list(_overridden(occurrence, rings, overrides, next_due))
+    if occurrence.record and asks_again(occurrence.task):
+        rings += _rings_again(occurrence, rings, next_due)
     return sorted(rings, key=lambda ring: ring.at)
 
 
@@ -208,6 +215,38 @@ def _is_owed_at_once(occurrence: Occurrence, next_due: NextDue) -> bool:
         return False
     following = next_due(occurrence, occurrence.at_utc)
     return following is None or following > armed_at
+
+
+def _held_by_pause(ring: Ring) -> Ring:
+    """What repeats after completion needs no ring kept for it, since it asks again."""
+    task = ring.occurrence.task
+    at = after_pause(task, ring.at)
+    return replace(ring, at=at) if at and (at == ring.at or not task.is_series) else replace(ring, is_armed=False)
+
+
+def _rings_again(occurrence: Occurrence, rings: list[Ring], next_due: NextDue) -> list[Ring]:
+    """Those that have lately rung, and the next. Each follows from the last, so they never pile up."""
+    task, record = occurrence.task, occurrence.record
+    assert record
+    taken = {key for key, said in occurrence.overrides.items() if said.at or said.is_cancelled}
+    placement = placement_key(occurrence)
+    rung = [
+        Ring(occurrence, AGAIN, datetime.fromisoformat(at), key, has_rung=True)
+        for key, at in record.rung.items()
+        if ring_name(key) == AGAIN and key.startswith(f"{placement}|") and key not in taken
+    ]
+    asked = [ring.at for ring in (*rings, *rung) if ring.has_rung and (not ring.is_notice or ring.is_moved)]
+    last = max(asked, default=record.due_at_utc)
+    waiting = [ring for ring in rings if ring.is_armed and not ring.has_rung and last and ring.at > last]
+    if not last or any(ring.is_moved for ring in waiting) or any(ring.is_merged for ring in rings):
+        return rung
+    at = time_again(occurrence, last=last, after=max(_armed_at(occurrence), task.updated_at_utc))
+    while at and (key := f"{placement}|{at.timestamp():.0f}|{AGAIN}") in taken:
+        at = time_again(occurrence, last=last, after=at)
+    takes_over = [ring.at for ring in waiting] + [next_due(occurrence, max(last, occurrence.at_utc))]
+    if not at or any(other and other <= at for other in takes_over):
+        return rung
+    return [*rung, Ring(occurrence, AGAIN, at, key)]
 
 
 def _overridden(

@@ -1,6 +1,6 @@
 """The one path from tasks to schedule items, whatever the cause: an edit, Undo, an import, a setting or the time."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from itertools import islice
 
@@ -11,8 +11,9 @@ from amaya_site.times import instant, local_day
 from schedule_app.models import Ending, ScheduleItem
 from schedule_app.reminders.items import item_cancel
 from schedule_app.rings import settle, sync
+from schedule_app.rings.again import AGAIN, asks_again, time_again
 from schedule_app.rings.derive import Ring
-from schedule_app.rings.selectors import ring_records, task_rings
+from schedule_app.rings.selectors import occurrence_rings, ring_records, task_rings
 from schedule_app.states import Status
 from tasks_app.models import Task, TaskOccurrence, TaskStatus
 from tasks_app.occurrences import (
@@ -22,6 +23,7 @@ from tasks_app.occurrences import (
     occurrence_build,
     occurrences_touching,
 )
+from tasks_app.outcomes import next_due_after
 from tasks_app.series import is_planned
 
 # Items are made up to a little past midnight, so that a ring at midnight is ready before it is due.
@@ -47,6 +49,11 @@ def reconcile(task: Task, *, since: datetime, now: datetime, is_new: bool = Fals
     return _Pass(task, since, now).run(is_new=is_new)
 
 
+def _is_next_nag(ring: Ring) -> bool:
+    """Such a ring follows from the one before, so it is dealt with last, and gets its item only when it is due."""
+    return ring.name == AGAIN and not (ring.has_rung or ring.is_moved)
+
+
 @dataclass
 class _Pass:
     task: Task
@@ -69,7 +76,7 @@ class _Pass:
         self._ring(due, upto)
         wake_ups = [self._ready_by(following) if following else None, *(ring.at for ring in ahead[:1])]
         if self.task.is_open and self.task.needs_outcome:
-            wake_ups += [self._note_due(upto), *self._settle(upto)]
+            wake_ups += [self._note_due(upto), *self._ask_again(upto), *self._settle(upto)]
         return Progress(upto, upto if upto < self.now else min(filter(None, wake_ups), default=None))
 
     def _load_records(self) -> None:
@@ -79,7 +86,7 @@ class _Pass:
             self.touched = {""}
             return
         wanted = Q(task=task, updated_at_utc__gte=self.since)
-        if task.is_reminder_only or not task.is_open:
+        if task.is_reminder_only or asks_again(task) or not task.is_open:
             wanted |= Q(task=task, status=TaskStatus.TODO, due_at_utc__isnull=False)
         for row in TaskOccurrence.objects.filter(wanted).order_by():
             self.records.setdefault(row.key, row)
@@ -110,7 +117,8 @@ class _Pass:
     def _rings_due(self) -> tuple[list[Ring], datetime]:
         """Those that have fallen due and not yet rung, and how far this pass gets."""
         found = task_rings(self.task, self.records, since=self.since, until=self.now + _TICK)
-        due = list(islice((ring for ring in found if ring.is_armed and not ring.has_rung), MOST_CAUGHT_UP))
+        unsent = (ring for ring in found if ring.is_armed and not ring.has_rung and not _is_next_nag(ring))
+        due = list(islice(unsent, MOST_CAUGHT_UP))
         due.sort(key=lambda ring: ring.at)
         is_cut = len(due) == MOST_CAUGHT_UP and due[-1].at > self.since
         return due, due[-1].at if is_cut else self.now
@@ -120,7 +128,7 @@ class _Pass:
         found = task_rings(self.task, self.records, since=self.now + _TICK)
         ahead: list[Ring] = []
         most = MOST_ITEMS_AHEAD_IF_DENSE if self.task.is_dense else MOST_ITEMS_AHEAD
-        for ring in (ring for ring in found if ring.is_armed):
+        for ring in (ring for ring in found if ring.is_armed and not _is_next_nag(ring)):
             if len(ahead) == most or self._ready_by(ring) > self.now:
                 return ahead, None if len(ahead) == most else ring
             ahead.append(ring)
@@ -168,6 +176,9 @@ class _Pass:
                 break
             if occurrence.over_at_utc > task.armed_at:
                 come_due[occurrence.key] = occurrence
+        only = self._occurrence(task.series_start) if task.repeats_after_completion else None
+        if only and only.over_at_utc <= upto:  # It is owed even if it was past from the start.
+            come_due[only.key] = only
         # An edit may have left one in the past.
         for key, row in self.records.items():
             is_candidate = not row.due_at_utc and (key in self.touched or row.rung)
@@ -188,8 +199,39 @@ class _Pass:
         was_owed = has_rung or was_carried or occurrence.is_answered or occurrence.over_at_utc > recorded_since
         return was_owed and occurrence.over_at_utc <= upto
 
+    def _ask_again(self, upto: datetime) -> list[datetime | None]:
+        """Rings once for however many turns have passed, and returns when the next ones are."""
+        if not asks_again(self.task) or upto < self.now:
+            return []
+        wake_ups: list[datetime | None] = []
+        for key in [key for key, row in self.records.items() if row.status == TaskStatus.TODO]:
+            ring = self._next_nag(key)
+            if ring and ring.at <= self.now:
+                following = next_due_after(ring.occurrence, ring.at)
+                if following and following <= self.now:
+                    continue
+                self._nag(ring)
+                ring = self._next_nag(key)
+            if ring:
+                settle.note_expected(ring)
+                wake_ups.append(ring.at)
+        return wake_ups
+
+    def _next_nag(self, key: str) -> Ring | None:
+        occurrence = self._occurrence(key)
+        return next(filter(_is_next_nag, occurrence_rings(occurrence) if occurrence and occurrence.is_open else ()), None)
+
+    def _nag(self, ring: Ring) -> None:
+        while (later := time_again(ring.occurrence, last=ring.at, after=ring.at)) and later <= self.now:
+            ring = replace(ring, at=later)
+        earlier = sync.ring_items(self.task, occurrence_keys=[ring.occurrence.key])
+        item = sync.item_ensure(ring, self.items, now=self.now)
+        settle.note_rung(ring, self.records)
+        sync.items_give_way([one for one in earlier if one.occurrence_key == item.occurrence_key], to=item, now=self.now)
+        self.items = sync.ring_items(self.task, occurrence_keys={one.occurrence_key for one in self.items})
+
     def _settle(self, upto: datetime) -> list[datetime | None]:
-        if not self.task.is_reminder_only:
+        if not self.task.is_reminder_only or self.task.repeats_after_completion:
             return []
         items, wake_ups, closed = sync.by_occurrence(self.items), [], set()
         for key, row in self.records.items():

@@ -22,6 +22,7 @@ from tasks_app.occurrences import (
     series_occurrences,
 )
 from tasks_app.outcomes import next_due_after
+from tasks_app.pauses import unpaused
 
 _CLOCK_CHANGE = timedelta(hours=2)
 # Once so many occurrences in a row lack a ring of some name, the rest of the series does too.
@@ -139,7 +140,8 @@ def _usual_rings(
 ) -> Iterator[Ring]:
     """The rings of one name, of the occurrences that have no row."""
     without = 0
-    for occurrence in series_occurrences(task, {}, since=since + reach[0], until=until and until + reach[1]):
+    spans = unpaused(task, since + reach[0], until and until + reach[1])
+    for occurrence in (one for low, high in spans for one in series_occurrences(task, {}, since=low, until=high)):
         if occurrence.key in records:
             continue
         ring = next((ring for ring in rings_of(occurrence) if ring.name == name), None)

@@ -13,12 +13,14 @@ from amaya_site.jobs.wakeups import wake
 from amaya_site.times import DAY, instant, local_day
 from schedule_app.history import NEW_MISS
 from schedule_app.models import Answer, ScheduleItem
-from schedule_app.rings.derive import Ring, placement_key
+from schedule_app.rings.again import AGAIN
+from schedule_app.rings.derive import Ring, ring_name, placement_key
 from schedule_app.rings.selectors import occurrence_rings
 from schedule_app.states import OPEN
-from tasks_app.models import Outcome, TaskOccurrence
+from tasks_app.models import Outcome, TaskOccurrence, TaskStatus
 from tasks_app.occurrences import Exceptions, Occurrence
 from tasks_app.outcomes import next_due_after
+from tasks_app.pauses import pause_at
 from tasks_app.services.records import outcome_columns
 
 _AMAYA = "scheduler"
@@ -28,7 +30,9 @@ def note_rung(ring: Ring, records: Exceptions, *, now: datetime | None = None) -
     """`now` is for a ring that may go out late, and must then not be overtaken by what fell due before it did."""
     occurrence = ring.occurrence
     row = records.get(occurrence.key)
-    rung = (row.rung if row else {}) | {ring.key: ring.at.isoformat()}
+    # Only the latest nag is kept, or the row would grow for as long as it went unanswered.
+    kept = {key: at for key, at in (row.rung if row else {}).items() if not ring.name == ring_name(key) == AGAIN or key in occurrence.overrides}
+    rung = kept | {ring.key: ring.at.isoformat()}
     rang_at = max(filter(None, [ring.at, now, row.rang_at_utc if row else None]))
     if row:
         _update(row, rung=rung, rang_at_utc=rang_at)
@@ -36,13 +40,22 @@ def note_rung(ring: Ring, records: Exceptions, *, now: datetime | None = None) -
         _insert([_new_row(occurrence, rung=rung, rang_at_utc=rang_at)], records)
 
 
+def note_expected(ring: Ring) -> None:
+    """So that a ring is found, however long ago its occurrence was due."""
+    if (row := ring.occurrence.record) and (not row.rings_until_utc or row.rings_until_utc < ring.at):
+        _update(row, rings_until_utc=ring.at)
+
+
 def note_due(occurrences: list[Occurrence], records: Exceptions) -> None:
     """Puts them on record. Of a run of doses that nobody was asked about, all but the last are missed."""
     new = []
     for position, occurrence in enumerate(occurrences, start=1):
         following = next((one for one in occurrences[position:] if one.is_open), None)
+        paused = _decided(Outcome.PAUSED, occurrence.at_utc) if occurrence.outcome == Outcome.PAUSED else {}
         if row := records.get(occurrence.key):
-            _update(row, due_at_utc=occurrence.over_at_utc)
+            _update(row, due_at_utc=occurrence.over_at_utc, **(paused if row.status == TaskStatus.TODO else {}))
+        elif paused:
+            new.append(_new_row(occurrence, due_at_utc=occurrence.over_at_utc, **paused))
         elif following and occurrence.task.is_reminder_only:
             new.append(_new_row(occurrence, due_at_utc=occurrence.at_utc, **_decided(Outcome.MISSED, following.at_utc)))
             wake(NEW_MISS)
@@ -57,6 +70,8 @@ def settle(occurrence: Occurrence, items: list[ScheduleItem], *, now: datetime) 
     Returns when to look again, if nothing but time will then have changed.
     """
     assert occurrence.record
+    if not occurrence.key and (pause := pause_at(occurrence.task, now)):
+        return pause.until
     rings = occurrence_rings(occurrence)
     if any(ring.is_armed and not ring.has_rung and ring.at > now for ring in rings):
         return None

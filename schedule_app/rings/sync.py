@@ -11,14 +11,17 @@ from django.utils.translation import gettext as _
 
 from amaya_site.jobs.wakeups import wake
 from amaya_site.text import shorten, when_text
+from schedule_app import outbox
 from schedule_app.models import Answer, Channel, Ending, Origin, ScheduleItem
 from schedule_app.reminders import items as stored
+from schedule_app.reminders.selectors import bundle_deliveries
 from schedule_app.reminders.services import MAX_PROMPT_CHARS
 from schedule_app.reminders.transitions import JOB, record
 from schedule_app.rings.derive import Ring, ring_name
 from schedule_app.rings.selectors import occurrence_rings
 from schedule_app.states import AWAITING_ANSWER, OPEN, Status
-from tasks_app.models import Outcome, Task, TaskKind
+from tasks_app.courses import dose_of, is_last_dose
+from tasks_app.models import Outcome, Priority, Task, TaskKind
 from tasks_app.occurrences import Occurrence
 from tasks_app.outcomes import RECENT
 
@@ -66,6 +69,24 @@ def items_follow(occurrence: Occurrence | None, items: list[ScheduleItem], *, no
 def item_withdraw(item: ScheduleItem, *, now: datetime, reason: str) -> None:
     if item.acknowledgment_status in OPEN:
         stored.item_cancel(item, now=now, reason=reason)
+
+
+def items_give_way(items: list[ScheduleItem], *, to: ScheduleItem, now: datetime) -> None:
+    """A nag takes the place of the rings before it, so the chat keeps only the latest.
+
+    The first ring of a High task goes on with its ladder, since that is what reaches email and contacts.
+    """
+    for item in (item for item in items if item.pk != to.pk and item.due_at <= to.due_at):
+        if item.acknowledgment_status in AWAITING_ANSWER:
+            if item.priority == Priority.HIGH and ring_name(item.source_key) != ring_name(to.source_key):
+                continue
+            stored.item_give_up(item, now=now)
+        elif item.acknowledgment_status in OPEN:
+            stored.item_cancel(item, now=now, reason="a later ring stands for it", ending=Ending.MERGED)
+        for delivery in item.deliveries.filter(channel=Channel.TELEGRAM, message_id__isnull=False):
+            if delivery.message_id and len(bundle_deliveries(delivery.bundle_id)) == 1:
+                outbox.delete(delivery.message_id)
+                delivery.store(message_id=None)
 
 
 def item_ensure(ring: Ring, items: list[ScheduleItem], *, now: datetime) -> ScheduleItem:
@@ -143,6 +164,8 @@ def _columns(ring: Ring) -> dict[str, Any]:
         detail = _("Starts %(when)s") % {"when": when_text(occurrence.at)}
     elif task.is_series and ring.at != occurrence.at_utc:
         detail = _("Planned for %(when)s") % {"when": when_text(occurrence.at)}
+    last = _("This is the last dose of the course.") if is_last_dose(occurrence) else ""
+    detail = " · ".join(filter(None, [dose_of(occurrence), detail, last]))
     return {
         "title": occurrence.title,
         "priority": task.priority,

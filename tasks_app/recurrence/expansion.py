@@ -79,7 +79,8 @@ def _moments(rule: Rule, first: datetime, is_timed: bool, low: datetime, high: d
         for moment in _moments_of_period(rule, first, is_timed, [pick.falls_on for pick in group], low):
             if moment >= high:
                 return
-            if moment >= low and moment != previous:
+            is_on = not rule.cycle or rule.cycle.is_on(moment.date(), start=first.date())
+            if is_on and moment >= low and moment != previous:
                 yield (previous := moment)
 
 

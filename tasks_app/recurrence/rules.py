@@ -29,7 +29,8 @@ _RANGES = {
     "BYWEEKNO": (-53, 53),
     "BYSETPOS": (-366, 366),
 }
-_PARTS = {*_RANGES, "FREQ", "UNTIL", "BYDAY", "BYMONTH", "WKST", "RSCALE", "SKIP", "X-WORKDAYS"}
+_OWN_PARTS = ("X-WORKDAYS", "X-FROM", "X-AS-NEEDED", "X-CYCLE", "X-CYCLE-START")
+_PARTS = {*_RANGES, *_OWN_PARTS, "FREQ", "UNTIL", "BYDAY", "BYMONTH", "WKST", "RSCALE", "SKIP"}
 
 
 class Frequency(StrEnum):
@@ -49,6 +50,15 @@ class Weekday(NamedTuple):
 class Month(NamedTuple):
     number: int
     leap: bool = False
+
+
+class Cycle(NamedTuple):
+    days_on: int
+    days_off: int
+    first_day: date | None  # Else the series' own.
+
+    def is_on(self, day: date, *, start: date) -> bool:
+        return (day - (self.first_day or start)).days % (self.days_on + self.days_off) < self.days_on
 
 
 @dataclass(frozen=True)
@@ -71,6 +81,9 @@ class Rule:
     is_lunar: bool
     skip: str  # What a day that a month lacks becomes: OMIT, BACKWARD, FORWARD, or empty for the usual.
     workdays: str  # A country code.
+    from_completion: bool = False
+    as_needed: bool = False
+    cycle: Cycle | None = None
 
     @property
     def is_within_a_day(self) -> bool:
@@ -104,6 +117,9 @@ def parse_rule(text: str) -> Rule:
         is_lunar=_choice(parts, "RSCALE", ("GREGORIAN", "CHINESE")) == "CHINESE",
         skip=_choice(parts, "SKIP", ("OMIT", "BACKWARD", "FORWARD")),
         workdays=parts.get("X-WORKDAYS", ""),
+        from_completion=bool(_choice(parts, "X-FROM", ("COMPLETION",))),
+        as_needed=bool(_choice(parts, "X-AS-NEEDED", ("TRUE",))),
+        cycle=_cycle(parts),
     )
     _check_combination(rule)
     return rule
@@ -113,6 +129,7 @@ def calendar_rule(text: str, *, start: date) -> str:
     """A rule from another calendar, marked so that it skips a month without its day, as it did there."""
     rule = parse_rule(text)
     could_miss = rule.frequency in (Frequency.MONTHLY, Frequency.YEARLY) and max(rule.month_days or [start.day]) > 28
+    could_miss = could_miss and not rule.from_completion
     return f"{rule.text};SKIP=OMIT" if could_miss and not rule.skip and not rule.is_lunar else rule.text
 
 
@@ -123,7 +140,7 @@ def _split(text: str) -> dict[str, str]:
     parts: dict[str, str] = {}
     for part in filter(None, tidy.split(";")):
         name, _equals, value = part.partition("=")
-        if name.startswith("X-") and not name.startswith("X-WORK"):
+        if name.startswith("X-") and not name.startswith("X-WORK") and name not in _OWN_PARTS:
             continue  # Another program's private extension.
         if name not in _PARTS or not value or parts.setdefault(name, value) != value:
             raise _malformed(part)
@@ -182,7 +199,26 @@ def _until(value: str) -> date | datetime:
         raise _malformed(f"UNTIL={value}") from None
 
 
+def _cycle(parts: dict[str, str]) -> Cycle | None:
+    if "X-CYCLE" not in parts:
+        return None
+    if not (found := re.fullmatch(r"([1-9][0-9]{0,2})[/,]([1-9][0-9]{0,2})", parts["X-CYCLE"])):
+        raise InvalidInput(_("A cycle gives its days on and its days off, as in X-CYCLE=21/7."))
+    try:
+        first_day = date.fromisoformat(parts["X-CYCLE-START"]) if "X-CYCLE-START" in parts else None
+    except ValueError:
+        raise _malformed(f"X-CYCLE-START={parts['X-CYCLE-START']}") from None
+    return Cycle(int(found[1]), int(found[2]), first_day)
+
+
 def _check_combination(rule: Rule) -> None:
+    picks_days = rule.months or rule.week_numbers or rule.year_days or rule.month_days or rule.weekdays
+    is_more_than_interval = picks_days or rule.count or rule.cycle or rule.workdays or rule.is_lunar
+    is_more_than_interval = is_more_than_interval or len(rule.hours) > 1 or len(rule.minutes) > 1
+    if (rule.from_completion or rule.as_needed) and is_more_than_interval:
+        raise InvalidInput(_("A rule that counts from the last time takes an interval, but no fixed days or count."))
+    if rule.as_needed and (rule.from_completion or rule.frequency not in (Frequency.HOURLY, Frequency.DAILY)):
+        raise InvalidInput(_("Give the gap between doses that are taken as needed in hours or days."))
     counts_weekdays = any(weekday.nth for weekday in rule.weekdays)
     if rule.is_lunar and (rule.week_numbers or rule.year_days or counts_weekdays):
         raise InvalidInput(_("A lunar rule takes months and days of the month, but not numbered weeks or weekdays."))

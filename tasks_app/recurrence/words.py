@@ -22,7 +22,11 @@ def describe_rule(text: str, *, start: When) -> str:
     rule, zone = parse_rule(text), timezone.get_current_timezone()
     pattern = pattern_of(rule, local_day(start, zone))
     words = _how_often(rule)
-    if days := _which_days(rule, pattern):
+    if rule.as_needed:
+        return _("as needed, at most %(how_often)s") % {"how_often": words}
+    if rule.from_completion:
+        words = _("%(how_often)s, counted from when it was last done") % {"how_often": words}
+    elif days := _which_days(rule, pattern):
         words = _on(words, days, rule)
     clauses = [words, *_details(rule, start)]
     if rule.count:
@@ -75,6 +79,8 @@ def _details(rule: Rule, start: When) -> Iterable[str]:
         yield _clock_times(rule, timezone.localtime(start) if start.tzinfo else start)
     if rule.workdays and not _is_every_workday(rule):
         yield _("working days only (%(country)s)") % {"country": rule.workdays}
+    if rule.cycle:
+        yield _("%(on)d days on, %(off)d off") % {"on": rule.cycle.days_on, "off": rule.cycle.days_off}
     if rule.positions:
         yield _("only %(nth)s of those") % {"nth": _listed(map(_nth, rule.positions))}
 

@@ -13,7 +13,9 @@ from tasks_app.services.lists import (
     list_rename,
     lists_create_built_in,
 )
+from tasks_app.services.pausing import task_pause, task_resume
 from tasks_app.services.series import (
+    dose_log,
     occurrence_complete,
     occurrence_move,
     occurrence_restore,
@@ -29,6 +31,7 @@ __all__ = [
     "Change",
     "TaskFields",
     "change_undo",
+    "dose_log",
     "group_delete",
     "group_ensure",
     "group_rename",
@@ -49,7 +52,9 @@ __all__ = [
     "task_complete",
     "task_create",
     "task_delete",
+    "task_pause",
     "task_reopen",
+    "task_resume",
     "task_update",
     "tasks_delete",
     "tasks_follow_zone",

@@ -1,7 +1,7 @@
 """Making a task and changing it."""
 
 from copy import copy
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Unpack
 
 from django.utils.translation import gettext as _
@@ -15,6 +15,7 @@ from tasks_app.selectors import task_by_external_key, task_get, with_subtasks
 from tasks_app.services.fields import TaskFields, contact_wait_apply, details_apply, links_apply
 from tasks_app.services.records import records_follow
 from tasks_app.services.reminders import reminders_save
+from tasks_app.services.routines import nag_check, routine_apply
 from tasks_app.services.timing import TIMING_COLUMNS, TIMING_FIELDS, timing_apply
 from tasks_app.signals import task_catch_up, task_changed
 
@@ -30,7 +31,10 @@ def task_create(*, now: datetime, **fields: Unpack[TaskFields]) -> Task:
     details_apply(task, fields)
     contact_wait_apply(task, fields, now=now)
     links_apply(task, fields)
+    routine_apply(task, fields)
+    _start_nagging(task, fields, now)
     reminders = timing_apply(task, fields, kept=[], now=now)
+    nag_check(task, fields)
     if not task.task_list_id:
         task.task_list = _usual_list(task)
     _refuse_duplicate(task)
@@ -55,7 +59,10 @@ def task_update(*, task: Task, now: datetime, **fields: Unpack[TaskFields]) -> T
     details_apply(task, fields)
     contact_wait_apply(task, fields, now=now)
     links_apply(task, fields)
+    routine_apply(task, fields)
+    _start_nagging(task, fields, now)
     reminders = timing_apply(task, fields, kept=kept, now=now) if TIMING_FIELDS & fields.keys() else kept
+    nag_check(task, fields)
     _refuse_duplicate(task)
     if not before.is_dense:
         _refuse_too_many_dense(task, now)
@@ -78,6 +85,13 @@ def task_update(*, task: Task, now: datetime, **fields: Unpack[TaskFields]) -> T
     event_record("task_updated", at=now, subject_id=task.pk, title=task.title, fields=changed)
     task_changed.send(sender=Task, task_ids=[task.pk], now=now, deleting=False)
     return task
+
+
+def _start_nagging(task: Task, fields: TaskFields, now: datetime) -> None:
+    """Nagging follows a first ring, so a task with no time of its own gets one."""
+    has_time = task.anchor or any(fields.get(name) for name in ("start", "due", "reminders", "recurrence_rule"))
+    if (minutes := fields.get("nag_every_minutes")) and not has_time:
+        fields["reminders"] = [now.replace(microsecond=0) + timedelta(minutes=minutes)]
 
 
 def _usual_list(task: Task) -> TaskList:

@@ -44,6 +44,8 @@ class TaskFields(TypedDict, total=False):
     blocked_by_task: Task | None
     external_source: str
     external_key: str
+    is_medicine: bool  # It is then High, unless a priority is given too.
+    nag_every_minutes: int | None
 
     start: When | None
     end: When | None  # As a date, the last day of the event.
@@ -56,6 +58,8 @@ class TaskFields(TypedDict, total=False):
     recurrence_rule: str
     recurrence_end: When | None
     extra_dates: Sequence[When]
+    course_days: int | None  # Sets `recurrence_end`.
+    taper: str  # As in "40 mg x 3; 20 mg x 3". It sets `recurrence_end` too.
     pinned_zone: str  # Empty follows the user's zone.
 
 

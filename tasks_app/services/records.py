@@ -100,6 +100,8 @@ def records_follow(task: Task, *, before: Task, now: datetime) -> None:
     """When a series changes its hour, a day that was done, skipped, moved or snoozed stays so."""
     if task.is_series and before.is_series:
         _follow_series(task, before, now)
+        if task.repeats_after_completion:  # It has one open occurrence, so an overdue one has been moved.
+            task.exceptions.filter(status=TaskStatus.TODO).exclude(key=task.series_start).delete()
     elif task.is_series:
         _begin_series(task, before, now)
     elif before.is_series:

@@ -16,9 +16,11 @@ from amaya_site.times import When, from_key, last_instant, to_key
 from tasks_app.models import STATUS_OF, Outcome, Task, TaskOccurrence, TaskStatus
 from tasks_app.occurrences import Occurrence, occurrence_build, occurrence_get, upcoming_occurrences
 from tasks_app.overrides import Override
+from tasks_app.pauses import is_paused_for_good
 from tasks_app.selectors import task_get
 from tasks_app.series import is_planned
 from tasks_app.services.closing import task_cancel, task_complete, task_reopen
+from tasks_app.services.completion import series_follow_outcome
 from tasks_app.services.fields import checked_title
 from tasks_app.services.records import outcome_columns, record_ensure, record_reschedule
 from tasks_app.services.timing import check_year, checked_span
@@ -38,8 +40,25 @@ def occurrence_complete(*, task: Task, key: str, now: datetime, done_at: datetim
     _decide(occurrence, Outcome.DONE, now=now, done_at=done_at)
     fresh = occurrence.task
     is_owed = fresh.exceptions.filter(status=TaskStatus.TODO, due_at_utc__isnull=False).exists()
+    is_owed = is_owed or fresh.is_as_needed or is_paused_for_good(fresh)
+    if fresh.repeats_after_completion:
+        is_owed = is_planned(fresh, fresh.series_start)
     is_last = fresh.is_open and not is_owed and not any(upcoming_occurrences(fresh, since=now))
     return task_complete(task=task, now=now) if is_last else []
+
+
+@user_transaction
+def dose_log(*, task: Task, at: datetime, now: datetime) -> Occurrence:
+    """Records a dose of something that is taken as needed."""
+    if at > now:
+        raise InvalidInput(_("The time when it was done cannot be in the future."))
+    check_year(at)
+    row = record_ensure(task, to_key(at, task.zone), now=now)
+    if row.status == TaskStatus.DONE:
+        raise Conflict(_("“%(title)s” is already done.") % {"title": task.title})
+    row.store(due_at_utc=at, **outcome_columns(Outcome.DONE, now=now, done_at=at))
+    _save(row, task, "occurrence_done", now)
+    return occurrence_build(task, row.key, row)
 
 
 @user_transaction
@@ -109,6 +128,8 @@ def occurrence_restore(*, task: Task, key: str, now: datetime) -> None:
     record_reschedule(row, now=now)
     row.due_at_utc, row.moved_to, row.moved_end, row.title = due_at, "", "", ""
     row.ring_overrides = {ring: said for ring, said in row.ring_overrides.items() if said.get("snoozed_at")}
+    row.save()
+    series_follow_outcome(task_get(task.pk), row, now=now)
     _save(row, task, "occurrence_restored", now)
 
 
@@ -156,6 +177,9 @@ def _decide(occurrence: Occurrence, outcome: Outcome, *, now: datetime, done_at:
         elif occurrence.over_at_utc <= now and task.needs_outcome:
             row.due_at_utc = row.due_at_utc or occurrence.over_at_utc
         row.raised_at_utc = now if outcome == Outcome.MISSED else row.raised_at_utc  # They know: they said so.
+        if task.repeats_after_completion:
+            row.save()
+            series_follow_outcome(task, row, now=now)
         _save(row, task, f"occurrence_{outcome}", now)
     return occurrence_build(task, occurrence.key, row)
 

@@ -25,7 +25,7 @@ from amaya_site.times import (
 )
 from tasks_app.models import Task, TaskReminder
 from tasks_app.recurrence import END_OF_TIME, end_of, expand, first_occurrence, parse_rule
-from tasks_app.series import planned_keys
+from tasks_app.series import dose_leads, planned_keys
 from tasks_app.services.fields import TaskFields
 from tasks_app.services.reminders import (
     Wanted,
@@ -34,6 +34,7 @@ from tasks_app.services.reminders import (
     reminders_as_asked,
     reminders_carried_over,
 )
+from tasks_app.services.routines import course_apply, cycle_anchor
 
 MAX_EXTRA_DATES = 2000
 # Each occurrence that has had its notice has a row until it is over, and every pass of the reconciler reads those.
@@ -44,7 +45,7 @@ YEARS = range(1601, 2200)
 # The keys of TaskFields that this module reads, and the columns that it writes.
 TIMING_FIELDS = {
     *("start", "end", "due", "is_fixed_time_event", "reminders", "notice", "has_default_reminder"),
-    *("recurrence_rule", "recurrence_end", "extra_dates", "pinned_zone"),
+    *("recurrence_rule", "recurrence_end", "extra_dates", "pinned_zone", "course_days", "taper"),
 }
 TIMING_COLUMNS = (
     *("is_fixed_time_event", "start_at_utc", "start_date", "end_at_utc", "end_date", "due_at_utc", "due_date"),
@@ -75,6 +76,12 @@ def timing_apply(task: Task, fields: TaskFields, *, kept: Sequence[TaskReminder]
     reminders = reminder_rows(task, wanted)
     if task.start or task.due:
         task.reminder_time_utc = min((reminder.at_utc for reminder in reminders), default=None)
+    task.asked_reminders = reminders
+    if task.repeats_after_completion and len(dose_leads(task)) > 1:
+        raise InvalidInput(_("A task that repeats after completion has one time of day."))
+    cycle_anchor(task, before=before)
+    course_apply(task, fields, now=now)
+    del task.asked_reminders
     task.series_over_at_utc = _series_over_at(task, reminders)
     if is_asked or "recurrence_rule" in fields:
         _refuse_long_notice(task, reminders)
@@ -157,6 +164,9 @@ def _anchor_without_times(task: Task, wanted: list[Wanted], now: datetime) -> li
     if task.reminder_time_utc or not task.recurrence_rule:
         return wanted
     rule = parse_rule(task.recurrence_rule)
+    if rule.as_needed:
+        task.reminder_time_utc = now.replace(second=0, microsecond=0)
+        return [task.reminder_time_utc]
     if not (rule.is_within_a_day or rule.hours):
         times_store(task, start=None, end=None, due=first_occurrence(rule, local_day(now, zone), zone=zone))
         return wanted
@@ -185,7 +195,7 @@ def _set_series(task: Task, fields: TaskFields, *, given: list[When | timedelta 
     task.series_start = to_key(anchor, zone)
     if task.recurrence_rule:
         first_occurrence(parse_rule(task.recurrence_rule), from_key(task.series_start), zone=zone)
-    if not any(planned_keys(task, since=date(YEARS.start, 1, 1))):
+    if not task.is_as_needed and not any(planned_keys(task, since=date(YEARS.start, 1, 1))):
         raise InvalidInput(_("The series ends before its first occurrence."))
 
 

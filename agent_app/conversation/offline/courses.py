@@ -1,0 +1,200 @@
+"""With no model: courses, cycles, tapers, doses as needed, repeats after completion, and nagging.
+
+Each is cut out of the sentence, and the time parser reads what is left.
+"""
+
+import re
+from dataclasses import dataclass, field
+from datetime import datetime, time, timedelta
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from agent_app.actions import tasks
+from agent_app.conversation.incoming import Incoming
+from agent_app.conversation.offline.finishing import last_unanswered
+from agent_app.toolkit.action import Action
+from amaya_site.errors import InvalidInput
+from amaya_site.times import When
+from tasks_app.models import AS_NEEDED_RULE, COMPLETION_RULE, Task, TaskStatus
+from tasks_app.phrases import read_time
+from tasks_app.services import TaskFields
+
+_WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
+_NUMBERS = {word: n for n, word in enumerate(_WORDS, 1)} | {digit: n for n, digit in enumerate("一二三四五六七八九", 1)}
+_NUMBERS |= {"a": 1, "an": 1, "once": 1, "twice": 2, "两": 2}
+_N = rf"(?:\d{{1,4}}|\b(?:{'|'.join(_WORDS)}|an?)\b|[一二两三四五六七八九十]{{1,3}})"
+_UNIT = r"(?P<unit>(?:second|minute|min|hour|day|week|month)s?\b|秒钟?|分钟|小时|天|周|星期|月)"
+_SPAN = rf"(?P<n>{_N})? ?个?{_UNIT}"
+_UNITS = {"sec": "SECONDLY", "min": "MINUTELY", "hou": "HOURLY", "day": "DAILY", "wee": "WEEKLY", "mon": "MONTHLY"}
+_UNITS |= {"秒": "SECONDLY", "秒钟": "SECONDLY", "分钟": "MINUTELY", "小时": "HOURLY", "天": "DAILY", "月": "MONTHLY"}
+_UNITS |= {"周": "WEEKLY", "星期": "WEEKLY"}
+_MINUTES = {"SECONDLY": 0, "MINUTELY": 1, "HOURLY": 60, "DAILY": 1440, "WEEKLY": 10080, "MONTHLY": 43200}
+_DOSE = r"\d+(?:\.\d+)? ?(?:mg|ml|mcg|tablets?|pills?|毫克|毫升|片|粒)"
+_STEP = re.compile(rf"(?:then |然后|再)?(?P<dose>{_DOSE}) ?(?:for |吃|服用?)(?P<n>{_N}) ?(?:days?|天)", re.IGNORECASE)
+_TAKES = re.compile(r"\b(?:take|pills?|tablets?|medicine|doses?|\d+ ?mg)\b|[吃服]药|服用|药|[片粒]|毫克", re.IGNORECASE)
+_TOOK = re.compile(r"(?:i )?(?:just )?took (?:an? |my |the |some )?(?P<en>.+)|我?刚?[吃服]了(?:[一两\d][片粒])?(?P<zh>.+)")
+_ASKS = re.compile(r"remind me|提醒我|记得", re.IGNORECASE)
+_IS_CHAT = re.compile(r"[?？吗]\s*$|^(?:i|he|she|they|we|how|what|why|should|can i|is|don'?t|do not)\b|^[别不他她]", re.IGNORECASE)
+_USUAL_HOURS = {1: (8,), 2: (8, 20), 3: (8, 14, 20), 4: (8, 12, 16, 20)}
+
+
+@dataclass
+class _Sentence:
+    text: str
+    fields: TaskFields = field(default_factory=TaskFields)
+
+    def cut(self, *patterns: str) -> re.Match[str] | None:
+        found = next(filter(None, (re.search(pattern, self.text, re.IGNORECASE) for pattern in patterns)), None)
+        if found:
+            gap = " " if self.text.isascii() else ""
+            self.text = f"{self.text[: found.start()].rstrip(' ,，')}{gap}{self.text[found.end() :].lstrip(' ,，')}".strip()
+        return found
+
+
+def routine_as_asked(action: Action, incoming: Incoming) -> bool:
+    """Whether the words set up such a routine, or logged a dose of one."""
+    text = incoming.text.strip().rstrip(".!。！")
+    if task := _taken_as_needed(text):
+        tasks.finish(action, task, "", done_at=min(incoming.sent_at, action.now))
+        return True
+    if len(text) > 300 or (_IS_CHAT.search(text) and not _ASKS.search(text)):
+        return False
+    sentence, now = _Sentence(text), timezone.localtime(incoming.sent_at)
+    is_medicine = bool(_TAKES.search(text)) and not re.search(r"take (?:out|the \w+ out|a (?:walk|break))", text.lower())
+    _cut_nag(sentence)
+    rule = _cut_as_needed(sentence) or _cut_after_completion(sentence)
+    cycle, doses = _cut_cycle(sentence), _cut_course(sentence, is_medicine=is_medicine)
+    fields = sentence.fields
+    if not (fields or rule or cycle or doses):
+        return False
+    reading = read_time(sentence.text, now=now)
+    if reading.declined:
+        raise InvalidInput(reading.declined)
+    if fields.keys() == {"nag_every_minutes"} and not reading.at and (known := _task_meant(reading.rest, action.now)):
+        tasks.update(action, known, fields)
+        return True
+    fields["title"] = re.sub(r"^(?:to|about) ", "", reading.rest)
+    if cycle or doses or fields.keys() & {"course_days", "taper"}:
+        rule = rule or f"{reading.recurrence_rule or 'FREQ=DAILY'}{cycle}"
+    fields["recurrence_rule"] = rule or reading.recurrence_rule or ""
+    if doses and "BYHOUR" not in fields["recurrence_rule"]:
+        fields["reminders"] = _dose_times(doses, reading.at, now)
+    elif reading.at or (rule and AS_NEEDED_RULE not in rule and "HOURLY" not in rule):
+        fields["reminders"] = [reading.at or now.date()]
+    fields["is_medicine"] = is_medicine or AS_NEEDED_RULE in rule
+    tasks.create(action, fields, asked_at=incoming.sent_at)
+    return True
+
+
+def mentions_medicine(title: str) -> bool:
+    """Asked only when a task is made from words, whose receipt shows the mark and can change it."""
+    return bool(re.search(r"\b(?:take|taking)\b.*(?:pills?|tablets?|medicines?|meds|\d ?mg)\b|[吃服].{0,6}药", title.lower()))
+
+
+def _cut_nag(sentence: _Sentence) -> None:
+    found = sentence.cut(
+        rf"(?:and )?(?:nag|keep (?:asking|nagging|reminding)|pester)(?: me)? every {_SPAN}",
+        rf"每隔?{_SPAN}就?催我?(?:一[次下遍])?",
+    )
+    if not found and re.match(r"(?:please )?nag me\b", sentence.text, re.IGNORECASE):
+        found = sentence.cut(rf"every {_SPAN}")
+        sentence.cut(r"(?:please )?nag me")
+    if found:
+        sentence.cut(r"until (?:it'?s |it is |i'?m )?done|until i do(?: it)?", "直到我?(?:完成|做完)(?:为止)?")
+        sentence.fields["nag_every_minutes"] = _number(found["n"]) * _MINUTES[_frequency(found)] or 1
+
+
+def _cut_as_needed(sentence: _Sentence) -> str:
+    if not re.search("(?:as|when|if) needed|按需|需要时|必要时", sentence.text, re.IGNORECASE):
+        return ""
+    found = sentence.cut(
+        rf"(?:at most|no more than|not more than)(?: once)? every {_SPAN}",
+        rf"at least {_SPAN} apart",
+        rf"(?:最多每|至少间?隔|间隔至少){_SPAN}(?:一次)?",
+    )
+    sentence.cut("(?:as|when|if) needed|(?:按需|需要时|必要时)(?:服用)?")
+    return f"{_interval(found)};{AS_NEEDED_RULE}" if found else ""
+
+
+def _cut_after_completion(sentence: _Sentence) -> str:
+    found = sentence.cut(
+        rf"(?:every )?{_SPAN} after (?:i last \w+(?: (?:it|them|so))?|(?:the|my|each) last (?:dose|time|one)|completion)",
+        rf"every! ?{_SPAN}",
+        rf"(?:在?上一?次\w{{0,4}}?|每次\w{{0,3}}?|完成|做完)之?后的?(?:再?[过隔])?{_SPAN}再?",
+    )
+    return f"{_interval(found)};{COMPLETION_RULE}" if found else ""
+
+
+def _cut_cycle(sentence: _Sentence) -> str:
+    found = sentence.cut(
+        rf"(?P<on>{_N}) (?:days )?on,? (?:and |then )?(?P<off>{_N}) (?:days )?off",
+        rf"连?[吃服用](?P<on>{_N})天[，, ]?停药?(?P<off>{_N})天",
+    )
+    return f";X-CYCLE={_number(found['on'])}/{_number(found['off'])}" if found else ""
+
+
+def _cut_course(sentence: _Sentence, *, is_medicine: bool) -> int:
+    """Returns how many doses a day it names. "Run twice a day", with no end, is a habit and no course."""
+    if len(steps := list(_STEP.finditer(sentence.text))) > 1:
+        sentence.fields["taper"] = "; ".join(f"{step['dose']} x {_number(step['n'])}" for step in steps)
+        for _step in steps:
+            sentence.cut(_STEP.pattern)
+    per_day = (rf"(?:(?P<n>{_N}) times|(?P<word>once|twice)) (?:a day|daily|per day)", rf"[每一][天日](?P<n>{_N})次")
+    has_doses = any(re.search(pattern, sentence.text, re.IGNORECASE) for pattern in per_day)
+    is_course = has_doses or (is_medicine and re.search("every|daily|每", sentence.text, re.IGNORECASE))
+    lengths = rf"for (?P<n>{_N}) (?P<unit>day|week)s?", rf"(?:连续?[吃服用]?|[共吃服]用?|持续)(?P<n>{_N})(?P<unit>天|周)"
+    if is_course and (length := sentence.cut(*lengths)):
+        sentence.fields["course_days"] = _number(length["n"]) * (7 if _frequency(length) == "WEEKLY" else 1)
+    found = sentence.cut(*per_day) if is_medicine or sentence.fields else None
+    if found and "course_days" in sentence.fields:
+        sentence.fields["is_medicine"] = is_medicine
+    return _number(found["n"] or found.groupdict().get("word")) if found else 0
+
+
+def _dose_times(doses: int, first: When | None, now: datetime) -> list[When]:
+    """At the usual hours or, from a time that was named, evenly through the day."""
+    if doses not in _USUAL_HOURS:
+        raise InvalidInput(_("I have not set anything. Give the times of the doses, or the hours between them."))
+    hours = _USUAL_HOURS[doses]
+    start = first if isinstance(first, datetime) else datetime.combine(first or now.date(), time(hours[0]))
+    return [start + timedelta(hours=hour - hours[0]) for hour in hours]
+
+
+def _task_meant(title: str, now: datetime) -> Task | None:
+    """With no title, the task that has just rung or was last changed."""
+    open_tasks = Task.objects.filter(status=TaskStatus.TODO)
+    if title := re.sub(r"^(?:to|about) ", "", title):
+        return open_tasks.filter(title__iexact=title).first()
+    latest, item = open_tasks.order_by("-updated_at_utc").first(), last_unanswered("", now)
+    if item and not (latest and latest.updated_at_utc > (item.last_reminded_at_utc or now)):
+        latest = item.task
+    elif latest and now - latest.updated_at_utc > timedelta(minutes=10):
+        latest = None
+    if not latest:
+        raise InvalidInput(_("Say what to nag you about, as in “nag me every 15 minutes to send the form”."))
+    return latest
+
+
+def _taken_as_needed(text: str) -> Task | None:
+    if not (found := _TOOK.fullmatch(text.lower())):
+        return None
+    as_needed = Task.objects.filter(status=TaskStatus.TODO, recurrence_rule__contains=AS_NEEDED_RULE)
+    named = list(as_needed.filter(title__icontains=found["en"] or found["zh"])[:2])
+    return named[0] if len(named) == 1 else None
+
+
+def _interval(found: re.Match[str]) -> str:
+    return f"FREQ={_frequency(found)};INTERVAL={_number(found['n'])}"
+
+
+def _frequency(found: re.Match[str]) -> str:
+    return _UNITS[found["unit"].lower()[:3]]
+
+
+def _number(word: str | None) -> int:
+    word = (word or "1").lower()
+    tens, ten, units = word.partition("十")
+    if ten:
+        return _NUMBERS.get(tens, 1) * 10 + _NUMBERS.get(units, 0)
+    return int(word) if word.isdecimal() else _NUMBERS.get(word, 0)

@@ -1,0 +1,61 @@
+"""When an unanswered occurrence rings again: it nags, or it repeats after completion and so never lapses."""
+
+from datetime import datetime, time, timedelta
+
+from amaya_site.times import DAY, as_instant, instant, wall_clock
+from tasks_app.models import Priority, Task
+from tasks_app.occurrences import Occurrence
+from tasks_app.pauses import pause_at
+from tasks_app.recurrence import Frequency, parse_rule
+
+AGAIN = "again"  # The name of such a ring.
+NIGHT_BEGINS, NIGHT_ENDS = time(22), time(8)
+
+
+def asks_again(task: Task) -> bool:
+    return task.needs_outcome and bool(task.nag_every_minutes or task.repeats_after_completion)
+
+
+def time_again(occurrence: Occurrence, *, last: datetime, after: datetime) -> datetime | None:
+    """The first time past `after`, for an occurrence that last rang at `last`."""
+    task = occurrence.task
+    at = _next_turn(occurrence, last, max(last, after))
+    while pause := pause_at(task, at):
+        if pause.until is None or task.keeps_to_calendar:
+            return None
+        at = _next_turn(occurrence, last, pause.until)
+    return at
+
+
+def after_pause(task: Task, at: datetime) -> datetime | None:
+    """A ring that no later one stands for waits out a pause, and then comes at its own time of day."""
+    while pause := pause_at(task, at):
+        if pause.until is None:
+            return None
+        at = _next_at_clock(wall_clock(at, task.zone).time(), pause.until, task)
+    return at
+
+
+def _next_turn(occurrence: Occurrence, last: datetime, after: datetime) -> datetime:
+    task, turns = occurrence.task, []
+    if task.nag_every_minutes:
+        nag = _next_step(last, timedelta(minutes=task.nag_every_minutes), after)
+        is_night = not NIGHT_ENDS <= wall_clock(nag, task.zone).time() < NIGHT_BEGINS
+        turns.append(_next_at_clock(NIGHT_ENDS, nag, task) if is_night and task.priority != Priority.HIGH else nag)
+    if task.repeats_after_completion:
+        rule, own = parse_rule(task.recurrence_rule), as_instant(occurrence.at)
+        step = rule.interval * timedelta(minutes=60 if rule.frequency == Frequency.HOURLY else 1)
+        if rule.is_within_a_day and step < DAY:
+            turns.append(_next_step(own, step, max(after, own)))
+        else:
+            turns.append(_next_at_clock(wall_clock(own, task.zone).time(), max(after, own) + timedelta.resolution, task))
+    return min(turns)
+
+
+def _next_step(origin: datetime, step: timedelta, after: datetime) -> datetime:
+    return origin + ((after - origin) // step + 1) * step
+
+
+def _next_at_clock(clock: time, since: datetime, task: Task) -> datetime:
+    same_day = datetime.combine(wall_clock(since, task.zone), clock)
+    return at if (at := instant(same_day, task.zone)) >= since else instant(same_day + DAY, task.zone)

@@ -1,0 +1,84 @@
+"""Checks and sets what makes a task a routine: its medicine mark, its nagging, and the length of its course."""
+
+from datetime import date, datetime, time, timedelta
+from itertools import accumulate
+
+from django.utils.translation import gettext as _
+
+from amaya_site.errors import InvalidInput
+from amaya_site.times import DAY, from_key, instant, local_day, to_key, wall_clock
+from tasks_app.courses import MAX_COURSE_DAYS, read_taper
+from tasks_app.models import Priority, Task, TaskKind
+from tasks_app.recurrence import Frequency, parse_rule
+from tasks_app.series import dose_leads, occurrence_times
+from tasks_app.services.fields import TaskFields
+
+MIN_NAG_MINUTES = 5
+MAX_NAG_MINUTES = 24 * 60
+
+
+def routine_apply(task: Task, fields: TaskFields) -> None:
+    if fields.get("is_medicine") and not task.is_medicine and "priority" not in fields:
+        task.priority = Priority.HIGH
+    task.is_medicine = fields.get("is_medicine", task.is_medicine)
+    if (minutes := fields.get("nag_every_minutes")) and not MIN_NAG_MINUTES <= minutes <= MAX_NAG_MINUTES:
+        problem = _("I can nag every %(least)d minutes at the most, and once a day at the least.")
+        raise InvalidInput(problem % {"least": MIN_NAG_MINUTES})
+    task.nag_every_minutes = fields.get("nag_every_minutes", task.nag_every_minutes) or None
+
+
+def nag_check(task: Task, fields: TaskFields) -> None:
+    if fields.get("nag_every_minutes") and (task.kind == TaskKind.EVENT or task.is_as_needed):
+        raise InvalidInput(_("Only a reminder or a deadline can nag, since nothing else waits to be done."))
+
+
+def course_apply(task: Task, fields: TaskFields, *, now: datetime) -> None:
+    """Counts whole days from the first dose that is still to come, so a course begun in the evening is not short."""
+    steps = read_taper(fields.get("taper", ""))
+    days = sum(length for _dose, length in steps) or fields.get("course_days")
+    if "taper" in fields or not task.keeps_to_calendar:
+        task.taper = []
+    if days is None and not (days := _days_counted_by_rule(task, fields)):
+        return
+    if not 1 <= days <= MAX_COURSE_DAYS:
+        raise InvalidInput(_("A course lasts from 1 to %(limit)d days.") % {"limit": MAX_COURSE_DAYS})
+    if not (task.keeps_to_calendar and task.recurrence_rule):
+        raise InvalidInput(_("A course needs fixed times that repeat, such as every day at 8:00 and 20:00."))
+    ends = ("COUNT=", "UNTIL=")
+    task.recurrence_rule = ";".join(part for part in task.recurrence_rule.split(";") if not part.startswith(ends))
+    task.recurrence_end_at_utc = None
+    since = now if isinstance(task.anchor, datetime) else local_day(now, task.zone)
+    first = wall_clock(next(occurrence_times(task, since=since), since), task.zone)
+    task.taper = [
+        {"dose": dose, "days": length, "until": to_key(_end_after(task, first, passed), task.zone)}
+        for (dose, length), passed in zip(steps, accumulate(length for _dose, length in steps), strict=True)
+    ] or task.taper
+    task.recurrence_end_at_utc = instant(_end_after(task, first, days), task.zone)
+
+
+def cycle_anchor(task: Task, *, before: Task) -> None:
+    """Writes a cycle's first day into its rule, so that a new time of day does not start the cycle afresh."""
+    rule = parse_rule(task.recurrence_rule) if task.recurrence_rule and task.is_series else None
+    if rule and rule.cycle and not rule.cycle.first_day:
+        earlier = parse_rule(before.recurrence_rule).cycle if "X-CYCLE" in before.recurrence_rule else None
+        first: date = (earlier and earlier.first_day) or local_day(from_key(task.series_start), task.zone)
+        task.recurrence_rule += f";X-CYCLE-START={first:%Y%m%d}"
+
+
+def _days_counted_by_rule(task: Task, fields: TaskFields) -> int | None:
+    """COUNT counts days where a medicine has several times a day, and the first of those days may be half gone."""
+    is_new = task._state.adding and not task.external_source
+    if not (is_new and task.is_medicine and len(dose_leads(task)) > 1 and task.recurrence_rule):
+        return None
+    rule = parse_rule(task.recurrence_rule)
+    is_plain = rule.frequency == Frequency.DAILY and len(rule.text.split(";")) == 2
+    return rule.count if is_plain and not fields.get("recurrence_end") else None
+
+
+def _end_after(task: Task, first: datetime, days: int) -> datetime:
+    """Well clear of the doses on either side, so that a change of their hour neither adds one nor drops one."""
+    edge = first + days * DAY
+    last = max((wall_clock(one, task.zone) for one in occurrence_times(task, since=first, until=edge)), default=first)
+    if last.date() < edge.date():
+        return datetime.combine(edge, time.min) - timedelta(seconds=1)
+    return (last + (edge - last) / 2).replace(microsecond=0)

@@ -1,0 +1,154 @@
+"""Medicines, repeats after completion, nagging, pauses and courses, lived through from Monday 3 March 2031."""
+
+import pytest
+
+from agent_app.transfer.writers.spreadsheet import write_csv
+from tasks_app.models import Task
+from tests.schedule_app.living import heard, outcomes, until
+from tests.tasks_app.helpers import local
+
+AFTER_3_DAYS = "FREQ=DAILY;INTERVAL=3;X-FROM=COMPLETION"
+
+
+@pytest.fixture(autouse=True)
+def monday_morning(phone, clock):
+    clock.move_to(local("2031-03-03 07:00"))
+
+
+def make(tool, title, at, rule=None, **more):
+    return tool("create_task", title=title, remind_at=at, recurrence_rule=rule, **more)["task_id"]
+
+
+def ahead(tool, days=40):
+    items = tool("get_upcoming_schedule", days=days)["items"]
+    return [item["at"][5:16] for item in items if item["kind"] == "reminder"]
+
+
+def test_a_medicine_is_high_and_its_button_reads_taken(phone, tool):
+    task = make(tool, "Warfarin", "2031-03-03T08:00", "FREQ=DAILY", medicine=True)
+    assert Task.objects.get(pk=task).priority == "high"
+    until(phone, "2031-03-03 08:01")
+    phone.press(phone.reminders()[-1], "Taken")
+    assert outcomes(tool) == ["03-03 08:00 Warfarin done"]
+
+
+def test_left_undone_it_rings_daily_and_counts_from_when_it_is_done(phone, tool):
+    task = make(tool, "Fern", "2031-03-03T18:00", AFTER_3_DAYS)
+    assert len(heard(phone, "2031-03-06 12:00")) == 3
+    assert outcomes(tool, since="2031-03-01") == ["03-03 18:00 Fern open"]
+    assert tool("get_task_detail", task_id=task)["is_overdue"]
+    assert tool("mark_task_done", task_id=task, done_at="2031-03-05T09:00")["next_at"].startswith("2031-03-08T18:00")
+    tool("undo")
+    assert len(heard(phone, "2031-03-06 19:00")) == 1
+    phone.press(phone.reminders()[-1], "Skip")
+    assert heard(phone, "2031-03-09 17:00") == []
+    assert len(heard(phone, "2031-03-09 19:00")) == 1
+
+
+def test_hours_count_from_the_last_dose(phone, tool):
+    task = make(tool, "Drops", "2031-03-03T08:00", "FREQ=HOURLY;INTERVAL=8;X-FROM=COMPLETION")
+    until(phone, "2031-03-03 09:30")
+    assert tool("mark_task_done", task_id=task)["next_at"].startswith("2031-03-03T17:30")
+    assert len(heard(phone, "2031-03-04 02:00")) == 2
+
+
+def test_a_nag_sleeps_at_night_keeps_one_message_and_stops_honestly(phone, tool):
+    make(tool, "Form", "2031-03-03T20:30", priority="low", nag_every_minutes=30)
+    assert [one[-10:-5] for one in heard(phone, "2031-03-04 08:10")] == ["20:30", "21:00", "21:30", "08:00"]
+    assert len([one for one in phone.reminders() if not one.deleted]) == 1
+    phone.press(phone.reminders()[-1], "Snooze 1 h")
+    assert [one[-10:-5] for one in heard(phone, "2031-03-04 09:50")] == ["09:10", "09:40"]
+    phone.say("stop asking")
+    assert heard(phone, "2031-03-04 12:00") == []
+    assert outcomes(tool, since="2031-03-01") == ["03-03 20:30 Form missed"]
+
+
+def test_skip_ends_a_nag(phone, tool):
+    make(tool, "Form", "2031-03-03T10:00", nag_every_minutes=15)
+    until(phone, "2031-03-03 10:20")
+    phone.press(phone.reminders()[-1], "Skip")
+    assert heard(phone, "2031-03-03 12:00") == []
+    assert outcomes(tool) == ["03-03 10:00 Form skipped"]
+
+
+def test_pausing_everything_asks_first_and_is_mentioned_weekly(phone, tool):
+    make(tool, "Warfarin", "2031-03-03T08:00", "FREQ=DAILY", medicine=True)
+    make(tool, "Fern", "2031-03-03T18:00", AFTER_3_DAYS)
+    question = phone.say("pause everything")[-1]
+    assert "Warfarin" in question.text
+    assert Task.objects.exclude(pauses=[]).count() == 0
+    phone.press(question, "Confirm")
+    assert heard(phone, "2031-03-10 12:00") == []
+    assert "still paused" in phone.messages[-1].text
+    assert {one.split()[-1] for one in outcomes(tool, since="2031-03-01") if "Warfarin" in one} == {"paused"}
+    phone.say("resume everything")
+    assert [one.split()[-1] for one in heard(phone, "2031-03-11 08:01")] == ["Fern", "Warfarin"]
+
+
+@pytest.mark.parametrize("words", ["pause the pills until Friday", "暂停吃药到周五"])
+def test_a_pause_says_when_it_is_over(phone, tool, words):
+    make(tool, "Warfarin", "2031-03-03T20:00", "FREQ=DAILY", medicine=True)
+    phone.say(words)
+    assert heard(phone, "2031-03-08 12:00") == []
+    assert "▶️" in phone.messages[-1].text
+    assert len(heard(phone, "2031-03-08 20:01")) == 1
+
+
+@pytest.mark.parametrize("words", ["take amoxicillin twice a day for 10 days", "吃阿莫西林，每天两次，连吃10天"])
+def test_a_course_begun_in_the_evening_has_all_its_doses(phone, tool, words):
+    until(phone, "2031-03-03 19:00")
+    phone.say(words)
+    doses = ahead(tool)
+    assert (len(doses), doses[0], doses[-1]) == (20, "03-03T20:00", "03-13T08:00")
+
+
+def test_a_taper_names_each_dose_and_the_last(phone, tool):
+    make(tool, "Prednisone", "2031-03-03T08:00", "FREQ=DAILY", medicine=True, priority="low", taper="40 mg x 2; 20 mg x 1")
+    until(phone, "2031-03-07 12:00")
+    told = [("40 mg" in one.text, "last dose" in one.text) for one in phone.reminders()]
+    assert told == [(True, False), (True, False), (False, True)]
+
+
+def test_a_cycle_keeps_its_days_when_its_hour_changes(phone, tool):
+    task = make(tool, "Pill", "2031-03-03T08:00", "FREQ=DAILY;X-CYCLE=2/3")
+    until(phone, "2031-03-04 07:00")
+    tool("update_task", task_id=task, remind_at="2031-03-04T09:00")
+    assert ahead(tool, 7) == ["03-04T09:00", "03-08T09:00", "03-09T09:00"]
+
+
+def test_a_dose_as_needed_warns_when_it_is_too_soon(phone, tool):
+    phone.say("ibuprofen as needed, at most every 6 hours")
+    assert "Too soon" not in phone.say("took ibuprofen")[-1].text
+    assert heard(phone, "2031-03-03 10:00") == []
+    assert "Too soon" in phone.say("took ibuprofen")[-1].text
+    assert [one.split()[-1] for one in outcomes(tool)] == ["done", "done"]
+
+
+@pytest.mark.parametrize(
+    ("words", "title", "rule", "nag"),
+    [
+        ("Water the plants three days after I last did", "Water the plants", AFTER_3_DAYS, None),
+        ("上次浇完后3天提醒我浇花", "浇花", AFTER_3_DAYS, None),
+        ("nag me every 15 minutes to send the form", "send the form", "", 15),
+        ("每15分钟催我交表", "交表", "", 15),
+        ("take the pill at 9pm, 21 days on, 7 off", "take the pill", "FREQ=DAILY;X-CYCLE=21/7;X-CYCLE-START=20310303", None),
+        ("晚上9点吃优思明，吃21天停7天", "吃优思明", "FREQ=DAILY;X-CYCLE=21/7;X-CYCLE-START=20310303", None),
+        ("布洛芬按需服用，至少间隔6小时", "布洛芬", "FREQ=HOURLY;INTERVAL=6;X-AS-NEEDED=TRUE", None),
+        ("take cefalexin every 8 hours for 5 days", "take cefalexin", "FREQ=HOURLY;INTERVAL=8", None),
+        ("take prednisone at 8am, 40 mg for 3 days, then 20 mg for 3 days", "take prednisone", "FREQ=DAILY", None),
+    ],
+)
+def test_phrases_need_no_model(phone, words, title, rule, nag):
+    phone.say(words)
+    assert list(Task.objects.values_list("title", "recurrence_rule", "nag_every_minutes")) == [(title, rule, nag)]
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [("nag me every second", "every 5 minutes"), ("pause run from 20 March until 10 March", "before it starts")],
+)
+def test_bad_input_changes_nothing(phone, tool, words, cause):
+    make(tool, "Run", "2031-03-03T20:00", "FREQ=DAILY")
+    before = write_csv()
+    assert cause in phone.say(words)[-1].text
+    assert write_csv() == before
