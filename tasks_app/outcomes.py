@@ -24,12 +24,14 @@ from tasks_app.occurrences import (
     upcoming_occurrences,
 )
 from tasks_app.pauses import pause_at
+from tasks_app.recurrence import parse_rule
 from tasks_app.signals import task_catch_up
 
 # For this long, a miss is still what "done" means, and a ring that was held back is still worth sending.
 RECENT = timedelta(hours=12)
 # One that was only seen is not marked missed until midnight, which must not make it count as recent next morning.
 _LONGEST_ASKING = timedelta(hours=1)
+_SAID_TWICE = timedelta(minutes=10)
 
 
 def overdue_records() -> QuerySet[TaskOccurrence]:
@@ -85,6 +87,7 @@ def current_occurrence(task: Task, *, now: datetime) -> Occurrence:
     if task.repeats_after_completion:
         task = Task.objects.get(pk=task.pk)
         if only := occurrence_get(task, task.series_start):
+            _refuse_second_done(only, now)
             return only
     if (last := _last_rung(task)) and _is_still_owed(last, now):
         return last
@@ -111,6 +114,15 @@ def owed_occurrence(task: Task, *, now: datetime) -> Occurrence | None:
                 return current_occurrence(task, now=now)
         return shown_occurrence(task, now=now) if task.is_series else occurrence_get(task, "")
     return None
+
+
+def _refuse_second_done(following: Occurrence, now: datetime) -> None:
+    """Saying "done" twice must not also finish the occurrence that the first time made."""
+    task = following.task
+    is_hourly = parse_rule(task.recurrence_rule).is_within_a_day
+    since = now - _SAID_TWICE if is_hourly else instant(local_day(now, task.zone), task.zone)
+    if following.at_utc > now and task.exceptions.filter(completed_at_utc__gte=since).exists():
+        raise Conflict(_("“%(title)s” is already done.") % {"title": task.title})
 
 
 def _last_rung(task: Task) -> Occurrence | None:

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
-from amaya_site.times import from_key, instant, to_key
+from amaya_site.times import as_instant, from_key, instant, local_day, to_key
 from tasks_app.models import Task
+
+MENTION_EVERY = timedelta(weeks=1)
 
 
 @dataclass(frozen=True)
@@ -53,3 +55,12 @@ def unpaused(task: Task, since: datetime, until: datetime | None) -> Iterator[tu
         since = max(since, pause.until)
     if until is None or since < until:
         yield since, until
+
+
+def next_notice(task: Task, now: datetime) -> datetime | None:
+    """When to say that a pause has ended or, of one with no end, that it still goes on."""
+    if not (pause := pause_ahead(task, now)):
+        return None
+    day = local_day(pause.until or max(pause.since, now) + MENTION_EVERY, task.zone)
+    is_at_a_time = pause.until and pause.until != instant(day, task.zone)
+    return pause.until if is_at_a_time else as_instant(day)

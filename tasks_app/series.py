@@ -60,7 +60,9 @@ def _turns(task: Task, since: When, until: When | None) -> Iterator[When]:
         return iter(())
     if task.repeats_after_completion:  # What follows is not known until this one is done.
         only = islice(expand(parse_rule(task.recurrence_rule), first, zone=zone), 1)
-        return (first for _one in only if low <= wall_clock(first, zone) and (not high or wall_clock(first, zone) < high))
+        return (
+            first for _one in only if low <= wall_clock(first, zone) and (not high or wall_clock(first, zone) < high)
+        )
     if task.recurrence_rule:
         ruled = expand(parse_rule(task.recurrence_rule), first, zone=zone, since=low, until=high)
     else:

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from agent_app.actions.receipts import receipt_issue, receipt_rewrite, undo_step
 from agent_app.actions.reminder_receipts import correction_buttons, ring_line
+from agent_app.actions.routine_lines import routine_lines
 from agent_app.actions.task_warnings import warnings_about
 from agent_app.models import Receipt
 from agent_app.toolkit.action import Action
@@ -21,6 +22,7 @@ from schedule_app.rings.selectors import next_ring_times
 from tasks_app.models import Priority, Task, TaskKind, TaskStatus
 from tasks_app.occurrences import Occurrence, shown_occurrence, upcoming_occurrences
 from tasks_app.outcomes import overdue_occurrences
+from tasks_app.pauses import is_paused_for_good
 from tasks_app.recurrence import describe_rule
 from tasks_app.services import Change, change_undo
 
@@ -69,6 +71,7 @@ def task_text(heading: str, task: Task, *more: str, now: datetime) -> str:
         occurrence_text(occurrence) if occurrence and (task.start or task.due) else "",
         f"🔁 {repeat_text(task)}" if task.is_series else "",
         _("Still overdue: %(when)s") % {"when": when_text(overdue[0].at)} if overdue else "",
+        *routine_lines(task, now),
         ring_line(task, now),
         _contacts_line(task),
         " · ".join(_facts(task)),
@@ -104,6 +107,8 @@ def next_line(task: Task, now: datetime) -> str:
     """For a series: its next occurrence, and when that rings."""
     task = Task.objects.get(pk=task.pk)
     upcoming, rings = next(upcoming_occurrences(task, since=now), None), ring_line(task, now)
+    if not upcoming and task.is_open and (task.repeats_after_completion or is_paused_for_good(task)):
+        return "\n".join([*routine_lines(task, now), rings])
     if not upcoming:
         return f"{_('That was the last one.')}\n{rings}"
     following = _("Next: %(when)s") % {"when": when_text(upcoming.at)}

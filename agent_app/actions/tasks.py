@@ -86,7 +86,7 @@ def finish_current(action: Action, task: Task, *, done_at: datetime | None = Non
         owed = owed_occurrence(task, now=action.now)
         is_due = owed and local_day(owed.at, task.zone) <= local_day(action.now, task.zone) and not owed.is_answered
         return finish(action, task, owed.key if owed and is_due else "", done_at=done_at)
-    key = current_occurrence(task, now=action.now).key if task.is_series else ""
+    key = current_occurrence(task, now=action.now).key if task.is_series and not task.is_as_needed else ""
     return finish(action, task, key, done_at=done_at)
 
 

@@ -39,6 +39,10 @@ _PLAIN: dict[str, tuple[str, Any]] = {
     "attachments": ("attachments", []),
     "busy": ("busy", False),
     "timezone": ("pinned_zone", ""),
+    "medicine": ("is_medicine", False),
+    "nag_every_minutes": ("nag_every_minutes", None),
+    "course_days": ("course_days", None),
+    "taper": ("taper", ""),
 }
 _LINKS = {"parent_task_id": "parent_task", "blocked_by_task_id": "blocked_by_task"}
 CLEARABLE = (_PLAIN.keys() | _LINKS.keys() | {"group", "remind_at", "remind_minutes_before"}) - {"title"}

@@ -13,9 +13,11 @@ from agent_app.tools.routine_results import HabitDetail, StockDetail, habit_deta
 from amaya_site.text import shorten
 from amaya_site.times import When, from_key, placed
 from schedule_app.rings.selectors import next_ring_times
+from tasks_app.courses import taper_text
 from tasks_app.models import Task
 from tasks_app.occurrences import next_occurrences
 from tasks_app.outcomes import overdue_occurrences
+from tasks_app.pauses import Pause, pause_ahead
 from tasks_app.selectors import completions, page_of
 
 MOST_FOR_MODEL = 50
@@ -82,6 +84,10 @@ class TaskDetail(TaskSummary):
     list: str
     timezone: str | None = None  # If it is pinned to one.
     tell_contacts_after_minutes: int | None = None
+    medicine: bool = False
+    nag_every_minutes: int | None = None
+    taper: str | None = None
+    paused: Pause | None = None
     stock: StockDetail | None = None
     habit: HabitDetail | None = None
 
@@ -117,4 +123,8 @@ def task_detail(action: Action, task: Task, *, freed: list[Task] | None = None) 
         stock=stock_detail(task, now),
         habit=habit_detail(task, now),
         timezone=task.timezone if task.is_zone_pinned else None,
+        medicine=task.is_medicine,
+        nag_every_minutes=task.nag_every_minutes,
+        taper=taper_text(task.taper) or None,
+        paused=pause_ahead(task, now),
     )

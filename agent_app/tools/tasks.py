@@ -1,12 +1,14 @@
 """The everyday tools for tasks."""
 
 from dataclasses import replace
+from datetime import datetime
 from typing import Annotated, Literal
 
 from django.db.models import QuerySet
 from pydantic import BeforeValidator, Field
 
 from agent_app.actions import tasks as task_actions
+from agent_app.actions.doses import too_soon
 from agent_app.toolkit.action import Action
 from agent_app.toolkit.arguments import Instant, Moment, PriorityName, TaskMoment, doc, lowercase
 from agent_app.toolkit.registry import tool
@@ -27,7 +29,9 @@ Offset = Annotated[int, Field(ge=0, le=10**9)]
 
 _RULE_HELP = (
     "RRULE, repeating from start_at, due_at or remind_at. "
-    "Add RSCALE=CHINESE for lunar dates, X-WORKDAYS=CN for official working days"
+    "Add RSCALE=CHINESE for lunar dates, X-WORKDAYS=CN for official working days, "
+    "X-FROM=COMPLETION to count from when last done, X-CYCLE=21/7 for days on/off, "
+    "X-AS-NEEDED=TRUE to make the interval a minimum gap"
 )
 
 
@@ -55,6 +59,10 @@ def create_task(
     timezone: Annotated[str | None, doc("Only to pin it to a zone, which its times are then in")] = None,
     busy: Annotated[bool | None, doc("All-day: no work then")] = None,
     tell_contacts_after_minutes: int | None = None,
+    medicine: bool | None = None,
+    nag_every_minutes: int | None = None,
+    course_days: int | None = None,
+    taper: Annotated[str | None, doc("Dose x days: 40 mg x 3; 20 mg x 3")] = None,
 ) -> TaskDetail:
     """Add a task, event or repeating reminder. By default events remind 15 minutes before, deadlines on the day."""
     arguments = dict(locals())
@@ -90,6 +98,10 @@ def update_task(
     timezone: str | None = None,
     busy: bool | None = None,
     tell_contacts_after_minutes: int | None = None,
+    medicine: bool | None = None,
+    nag_every_minutes: int | None = None,
+    course_days: int | None = None,
+    taper: str | None = None,
 ) -> TaskDetail:
     """Change a task or whole series (for one day, move_occurrence). Reminders follow a move, or are replaced."""
     arguments = dict(locals())
@@ -117,6 +129,10 @@ def mark_task_done(
     if occurrence and not (done_at or task.is_series) and habit_of(task):
         is_today = local_day(occurrence, task.zone) == local_day(action.now, task.zone)
         done_at = min(as_instant(occurrence), action.now) if is_today else as_instant(occurrence)
+    if task.is_as_needed:
+        at = done_at or (occurrence if isinstance(occurrence, datetime) else action.now)
+        task_actions.finish(action, task, "", done_at=at)
+        return replace(task_detail(action, task), warnings=too_soon(task, at))
     if task.is_series and occurrence:
         freed = task_actions.finish(action, task, occurrence_find(task, occurrence).key, done_at=done_at)
     else:

@@ -48,7 +48,9 @@ def _next_turn(occurrence: Occurrence, last: datetime, after: datetime) -> datet
         if rule.is_within_a_day and step < DAY:
             turns.append(_next_step(own, step, max(after, own)))
         else:
-            turns.append(_next_at_clock(wall_clock(own, task.zone).time(), max(after, own) + timedelta.resolution, task))
+            turns.append(
+                _next_at_clock(wall_clock(own, task.zone).time(), max(after, own) + timedelta.resolution, task)
+            )
     return min(turns)
 
 

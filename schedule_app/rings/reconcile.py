@@ -219,7 +219,9 @@ class _Pass:
 
     def _next_nag(self, key: str) -> Ring | None:
         occurrence = self._occurrence(key)
-        return next(filter(_is_next_nag, occurrence_rings(occurrence) if occurrence and occurrence.is_open else ()), None)
+        return next(
+            filter(_is_next_nag, occurrence_rings(occurrence) if occurrence and occurrence.is_open else ()), None
+        )
 
     def _nag(self, ring: Ring) -> None:
         while (later := time_again(ring.occurrence, last=ring.at, after=ring.at)) and later <= self.now:
@@ -227,7 +229,9 @@ class _Pass:
         earlier = sync.ring_items(self.task, occurrence_keys=[ring.occurrence.key])
         item = sync.item_ensure(ring, self.items, now=self.now)
         settle.note_rung(ring, self.records)
-        sync.items_give_way([one for one in earlier if one.occurrence_key == item.occurrence_key], to=item, now=self.now)
+        sync.items_give_way(
+            [one for one in earlier if one.occurrence_key == item.occurrence_key], to=item, now=self.now
+        )
         self.items = sync.ring_items(self.task, occurrence_keys={one.occurrence_key for one in self.items})
 
     def _settle(self, upto: datetime) -> list[datetime | None]:

@@ -14,7 +14,7 @@ from amaya_site.times import DAY, instant, local_day
 from schedule_app.history import NEW_MISS
 from schedule_app.models import Answer, ScheduleItem
 from schedule_app.rings.again import AGAIN
-from schedule_app.rings.derive import Ring, ring_name, placement_key
+from schedule_app.rings.derive import Ring, placement_key, ring_name
 from schedule_app.rings.selectors import occurrence_rings
 from schedule_app.states import OPEN
 from tasks_app.models import Outcome, TaskOccurrence, TaskStatus
@@ -31,7 +31,11 @@ def note_rung(ring: Ring, records: Exceptions, *, now: datetime | None = None) -
     occurrence = ring.occurrence
     row = records.get(occurrence.key)
     # Only the latest nag is kept, or the row would grow for as long as it went unanswered.
-    kept = {key: at for key, at in (row.rung if row else {}).items() if not ring.name == ring_name(key) == AGAIN or key in occurrence.overrides}
+    kept = {
+        key: at
+        for key, at in (row.rung if row else {}).items()
+        if not ring.name == ring_name(key) == AGAIN or key in occurrence.overrides
+    }
     rung = kept | {ring.key: ring.at.isoformat()}
     rang_at = max(filter(None, [ring.at, now, row.rang_at_utc if row else None]))
     if row:

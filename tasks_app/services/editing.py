@@ -31,7 +31,7 @@ def task_create(*, now: datetime, **fields: Unpack[TaskFields]) -> Task:
     details_apply(task, fields)
     contact_wait_apply(task, fields, now=now)
     links_apply(task, fields)
-    routine_apply(task, fields)
+    routine_apply(task, fields, now=now)
     _start_nagging(task, fields, now)
     reminders = timing_apply(task, fields, kept=[], now=now)
     nag_check(task, fields)
@@ -59,7 +59,7 @@ def task_update(*, task: Task, now: datetime, **fields: Unpack[TaskFields]) -> T
     details_apply(task, fields)
     contact_wait_apply(task, fields, now=now)
     links_apply(task, fields)
-    routine_apply(task, fields)
+    routine_apply(task, fields, now=now)
     _start_nagging(task, fields, now)
     reminders = timing_apply(task, fields, kept=kept, now=now) if TIMING_FIELDS & fields.keys() else kept
     nag_check(task, fields)

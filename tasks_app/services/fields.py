@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from django.utils.translation import gettext as _
 
@@ -46,6 +46,8 @@ class TaskFields(TypedDict, total=False):
     external_key: str
     is_medicine: bool  # It is then High, unless a priority is given too.
     nag_every_minutes: int | None
+    taper_steps: list[dict[str, Any]]  # As stored, like `pauses`. Both are for imports.
+    pauses: list[list[str]]
 
     start: When | None
     end: When | None  # As a date, the last day of the event.

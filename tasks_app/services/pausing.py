@@ -1,21 +1,19 @@
 """Pausing a task and resuming it."""
 
-from datetime import date, datetime, timedelta
+from datetime import datetime
 
 from django.utils.translation import gettext as _
 
 from amaya_site.accounts.scope import user_transaction
 from amaya_site.errors import Conflict, InvalidInput
 from amaya_site.events.services import event_record
-from amaya_site.times import DAY, When, as_instant, instant, local_day
+from amaya_site.times import DAY, When, instant
 from tasks_app.models import STATUS_OF, Outcome, Task, TaskStatus
-from tasks_app.pauses import Pause, pause_ahead, pauses_of
+from tasks_app.pauses import Pause, next_notice, pause_ahead, pauses_of
 from tasks_app.selectors import task_get
 from tasks_app.services.records import outcome_columns
 from tasks_app.services.timing import check_year
 from tasks_app.signals import task_catch_up, task_changed
-
-MENTION_EVERY = timedelta(weeks=1)
 
 
 def pause_between(since: When | None, until: When | None, *, now: datetime) -> Pause:
@@ -67,15 +65,6 @@ def task_resume(*, task: Task, now: datetime, on: When | None = None) -> Task:
     end = max(instant(on) if on else now, now).replace(microsecond=0)
     kept = [Pause(one.since, min(one.until or end, end)) for one in pauses_of(task) if one.since < end]
     return _store(task, kept, "task_resumed", now)
-
-
-def next_notice(task: Task, now: datetime) -> datetime | None:
-    """When to say that a pause has ended or, of one with no end, that it still goes on."""
-    if not (pause := pause_ahead(task, now)):
-        return None
-    day: date = local_day(pause.until or max(pause.since, now) + MENTION_EVERY, task.zone)
-    is_at_a_time = pause.until and pause.until != instant(day, task.zone)
-    return pause.until if is_at_a_time else as_instant(day)
 
 
 def _store(task: Task, pauses: list[Pause], event: str, now: datetime) -> Task:

@@ -9,6 +9,7 @@ from amaya_site.errors import InvalidInput
 from amaya_site.times import DAY, from_key, instant, local_day, to_key, wall_clock
 from tasks_app.courses import MAX_COURSE_DAYS, read_taper
 from tasks_app.models import Priority, Task, TaskKind
+from tasks_app.pauses import next_notice
 from tasks_app.recurrence import Frequency, parse_rule
 from tasks_app.series import dose_leads, occurrence_times
 from tasks_app.services.fields import TaskFields
@@ -17,7 +18,11 @@ MIN_NAG_MINUTES = 5
 MAX_NAG_MINUTES = 24 * 60
 
 
-def routine_apply(task: Task, fields: TaskFields) -> None:
+def routine_apply(task: Task, fields: TaskFields, *, now: datetime) -> None:
+    task.taper = fields.get("taper_steps", task.taper)
+    if fields.get("pauses", task.pauses) != task.pauses:
+        task.pauses = fields["pauses"]
+        task.pause_notice_at_utc = next_notice(task, now)
     if fields.get("is_medicine") and not task.is_medicine and "priority" not in fields:
         task.priority = Priority.HIGH
     task.is_medicine = fields.get("is_medicine", task.is_medicine)

@@ -103,7 +103,15 @@ def test_a_course_begun_in_the_evening_has_all_its_doses(phone, tool, words):
 
 
 def test_a_taper_names_each_dose_and_the_last(phone, tool):
-    make(tool, "Prednisone", "2031-03-03T08:00", "FREQ=DAILY", medicine=True, priority="low", taper="40 mg x 2; 20 mg x 1")
+    make(
+        tool,
+        "Prednisone",
+        "2031-03-03T08:00",
+        "FREQ=DAILY",
+        medicine=True,
+        priority="low",
+        taper="40 mg x 2; 20 mg x 1",
+    )
     until(phone, "2031-03-07 12:00")
     told = [("40 mg" in one.text, "last dose" in one.text) for one in phone.reminders()]
     assert told == [(True, False), (True, False), (False, True)]
@@ -131,7 +139,12 @@ def test_a_dose_as_needed_warns_when_it_is_too_soon(phone, tool):
         ("上次浇完后3天提醒我浇花", "浇花", AFTER_3_DAYS, None),
         ("nag me every 15 minutes to send the form", "send the form", "", 15),
         ("每15分钟催我交表", "交表", "", 15),
-        ("take the pill at 9pm, 21 days on, 7 off", "take the pill", "FREQ=DAILY;X-CYCLE=21/7;X-CYCLE-START=20310303", None),
+        (
+            "take the pill at 9pm, 21 days on, 7 off",
+            "take the pill",
+            "FREQ=DAILY;X-CYCLE=21/7;X-CYCLE-START=20310303",
+            None,
+        ),
         ("晚上9点吃优思明，吃21天停7天", "吃优思明", "FREQ=DAILY;X-CYCLE=21/7;X-CYCLE-START=20310303", None),
         ("布洛芬按需服用，至少间隔6小时", "布洛芬", "FREQ=HOURLY;INTERVAL=6;X-AS-NEEDED=TRUE", None),
         ("take cefalexin every 8 hours for 5 days", "take cefalexin", "FREQ=HOURLY;INTERVAL=8", None),

@@ -4,17 +4,22 @@ from datetime import datetime
 from typing import Any, cast
 
 from django import forms
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminTextareaWidget, UnfoldAdminTextInputWidget
 
+from agent_app.actions import pauses
 from agent_app.actions import tasks as task_actions
 from agent_app.toolkit.action import Action
 from amaya_site.accounts.validators import find_zone
 from amaya_site.console.editing import Edit, ServiceInline
 from amaya_site.console.fields import WhenField
+from tasks_app.courses import taper_text
 from tasks_app.models import Task, TaskReminder
 from tasks_app.occurrences import can_expand
+from tasks_app.pauses import pause_ahead
 from tasks_app.services import TaskFields
+from tasks_app.services.pausing import pause_between
 
 
 class SubtaskForm(forms.ModelForm):
@@ -39,6 +44,20 @@ class TaskForm(SubtaskForm):
         widget=UnfoldAdminTextInputWidget({"placeholder": "Europe/London"}),
         help_text=_("It repeats by that zone's clock, wherever you are. The times above are still in your own zone."),
     )
+    course_days = forms.IntegerField(
+        label=_("Days of the course"),
+        required=False,
+        widget=UnfoldAdminTextInputWidget,
+        help_text=_("Counted from the next dose. It sets the end."),
+    )
+    taper_in_words = forms.CharField(
+        label=_("Taper"),
+        required=False,
+        widget=UnfoldAdminTextInputWidget({"placeholder": "40 mg x 3; 20 mg x 3"}),
+        help_text=_("Counted from the next dose. It sets the end."),
+    )
+    paused_since = WhenField(label=_("Paused from"), required=False, help_text=_("Clear both to resume."))
+    paused_until = WhenField(label=_("Paused through"), required=False)
 
     class Meta(SubtaskForm.Meta):
         widgets = {
@@ -53,6 +72,9 @@ class TaskForm(SubtaskForm):
         task = self.instance
         self.initial.update(start=task.start, end=task.end, recurrence_end=task.recurrence_end_at_utc)
         self.initial["pinned_zone"] = _pinned_zone(task)
+        self.initial["taper_in_words"] = taper_text(task.taper)
+        if can_expand(task) and (pause := pause_ahead(task, timezone.now())):
+            self.initial.update(paused_since=pause.since, paused_until=pause.until)
         self.fields["task_list"].required = not task._state.adding
 
 
@@ -83,13 +105,28 @@ def task_store(task: Task | None, edit: Edit) -> Task:
     if task and not can_expand(task):  # Saying these again mends it, or has the service name what is wrong.
         fields = {"pinned_zone": _pinned_zone(task), "recurrence_rule": task.recurrence_rule} | fields
     status = fields.pop("status", None)
+    pause = {name: fields.pop(name) for name in ("paused_since", "paused_until") if name in fields}
+    if "taper_in_words" in fields:
+        fields["taper"] = fields.pop("taper_in_words")
     if edit.inlines["reminders"].has_changed():
         fields["reminders"] = _reminder_times(edit.inlines["reminders"])
     task = _fields_store(task, fields, edit.now)
+    if pause:
+        _pause_store(task, pause, edit.now)
     for form in edit.inlines["subtasks"]:
         _subtask_store(form, parent=task, now=edit.now)
     _status_store(task, status, edit.now)
     return task
+
+
+def _pause_store(task: Task, changes: dict[str, Any], now: datetime) -> None:
+    old = pause_ahead(task, now)
+    since, until = changes.get("paused_since", old and old.since), changes.get("paused_until", old and old.until)
+    span = pause_between(since, until, now=now) if since or until else None
+    if old and (not span or span.since > old.since):
+        pauses.resume(Action(now), [task])
+    if span:
+        pauses.pause(Action(now), [task], span)
 
 
 def _pinned_zone(task: Task) -> str:

@@ -116,6 +116,8 @@ class TaskAdmin(ServiceAdmin):
                 ]
             },
         ),
+        (_("Medicine and nagging"), {"fields": ["is_medicine", "course_days", "taper_in_words", "nag_every_minutes"]}),
+        (_("Pause"), {"fields": ["paused_since", "paused_until"]}),
         (_("Where it belongs"), {"fields": ["task_list", "task_group", "parent_task", "blocked_by_task"]}),
         (_("More"), {"fields": ["estimated_duration_minutes", "reminder_prompt"]}),
     ]

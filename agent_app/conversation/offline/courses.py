@@ -32,10 +32,14 @@ _UNITS |= {"周": "WEEKLY", "星期": "WEEKLY"}
 _MINUTES = {"SECONDLY": 0, "MINUTELY": 1, "HOURLY": 60, "DAILY": 1440, "WEEKLY": 10080, "MONTHLY": 43200}
 _DOSE = r"\d+(?:\.\d+)? ?(?:mg|ml|mcg|tablets?|pills?|毫克|毫升|片|粒)"
 _STEP = re.compile(rf"(?:then |然后|再)?(?P<dose>{_DOSE}) ?(?:for |吃|服用?)(?P<n>{_N}) ?(?:days?|天)", re.IGNORECASE)
-_TAKES = re.compile(r"\b(?:take|pills?|tablets?|medicine|doses?|\d+ ?mg)\b|[吃服]药|服用|药|[片粒]|毫克", re.IGNORECASE)
-_TOOK = re.compile(r"(?:i )?(?:just )?took (?:an? |my |the |some )?(?P<en>.+)|我?刚?[吃服]了(?:[一两\d][片粒])?(?P<zh>.+)")
+_TAKES = re.compile(r"\b(?:take|pills?|tablets?|medicine|doses?|\d+ ?mg)\b|[吃服药]|[片粒]|毫克", re.IGNORECASE)
+_TOOK = re.compile(
+    r"(?:i )?(?:just )?took (?:an? |my |the |some )?(?P<en>.+)|我?刚?[吃服]了(?:[一两\d][片粒])?(?P<zh>.+)"
+)
 _ASKS = re.compile(r"remind me|提醒我|记得", re.IGNORECASE)
-_IS_CHAT = re.compile(r"[?？吗]\s*$|^(?:i|he|she|they|we|how|what|why|should|can i|is|don'?t|do not)\b|^[别不他她]", re.IGNORECASE)
+_IS_CHAT = re.compile(
+    r"[?？吗]\s*$|^(?:i|he|she|they|we|how|what|why|should|can i|is|don'?t|do not)\b|^[别不他她]", re.IGNORECASE
+)
 _USUAL_HOURS = {1: (8,), 2: (8, 20), 3: (8, 14, 20), 4: (8, 12, 16, 20)}
 
 
@@ -48,7 +52,9 @@ class _Sentence:
         found = next(filter(None, (re.search(pattern, self.text, re.IGNORECASE) for pattern in patterns)), None)
         if found:
             gap = " " if self.text.isascii() else ""
-            self.text = f"{self.text[: found.start()].rstrip(' ,，')}{gap}{self.text[found.end() :].lstrip(' ,，')}".strip()
+            self.text = (
+                f"{self.text[: found.start()].rstrip(' ,，')}{gap}{self.text[found.end() :].lstrip(' ,，')}".strip()
+            )
         return found
 
 
@@ -61,7 +67,9 @@ def routine_as_asked(action: Action, incoming: Incoming) -> bool:
     if len(text) > 300 or (_IS_CHAT.search(text) and not _ASKS.search(text)):
         return False
     sentence, now = _Sentence(text), timezone.localtime(incoming.sent_at)
-    is_medicine = bool(_TAKES.search(text)) and not re.search(r"take (?:out|the \w+ out|a (?:walk|break))", text.lower())
+    is_medicine = bool(_TAKES.search(text)) and not re.search(
+        r"take (?:out|the \w+ out|a (?:walk|break))", text.lower()
+    )
     _cut_nag(sentence)
     rule = _cut_as_needed(sentence) or _cut_after_completion(sentence)
     cycle, doses = _cut_cycle(sentence), _cut_course(sentence, is_medicine=is_medicine)
@@ -75,21 +83,23 @@ def routine_as_asked(action: Action, incoming: Incoming) -> bool:
         tasks.update(action, known, fields)
         return True
     fields["title"] = re.sub(r"^(?:to|about) ", "", reading.rest)
-    if cycle or doses or fields.keys() & {"course_days", "taper"}:
+    if is_course := bool(cycle or doses or fields.keys() & {"course_days", "taper"} or "dose" in text.lower()):
         rule = rule or f"{reading.recurrence_rule or 'FREQ=DAILY'}{cycle}"
     fields["recurrence_rule"] = rule or reading.recurrence_rule or ""
     if doses and "BYHOUR" not in fields["recurrence_rule"]:
         fields["reminders"] = _dose_times(doses, reading.at, now)
     elif reading.at or (rule and AS_NEEDED_RULE not in rule and "HOURLY" not in rule):
         fields["reminders"] = [reading.at or now.date()]
-    fields["is_medicine"] = is_medicine or AS_NEEDED_RULE in rule
+    fields["is_medicine"] = mentions_medicine(text) or AS_NEEDED_RULE in rule or (is_medicine and is_course)
     tasks.create(action, fields, asked_at=incoming.sent_at)
     return True
 
 
 def mentions_medicine(title: str) -> bool:
     """Asked only when a task is made from words, whose receipt shows the mark and can change it."""
-    return bool(re.search(r"\b(?:take|taking)\b.*(?:pills?|tablets?|medicines?|meds|\d ?mg)\b|[吃服].{0,6}药", title.lower()))
+    return bool(
+        re.search(r"\b(?:take|taking)\b.*(?:pills?|tablets?|medicines?|meds|\d ?mg)\b|[吃服].{0,6}药", title.lower())
+    )
 
 
 def _cut_nag(sentence: _Sentence) -> None:
@@ -143,12 +153,13 @@ def _cut_course(sentence: _Sentence, *, is_medicine: bool) -> int:
     per_day = (rf"(?:(?P<n>{_N}) times|(?P<word>once|twice)) (?:a day|daily|per day)", rf"[每一][天日](?P<n>{_N})次")
     has_doses = any(re.search(pattern, sentence.text, re.IGNORECASE) for pattern in per_day)
     is_course = has_doses or (is_medicine and re.search("every|daily|每", sentence.text, re.IGNORECASE))
-    lengths = rf"for (?P<n>{_N}) (?P<unit>day|week)s?", rf"(?:连续?[吃服用]?|[共吃服]用?|持续)(?P<n>{_N})(?P<unit>天|周)"
+    lengths = (
+        rf"for (?P<n>{_N}) (?P<unit>day|week)s?",
+        rf"(?:连续?[吃服用]?|[共吃服]用?|持续)(?P<n>{_N})(?P<unit>天|周)",
+    )
     if is_course and (length := sentence.cut(*lengths)):
         sentence.fields["course_days"] = _number(length["n"]) * (7 if _frequency(length) == "WEEKLY" else 1)
     found = sentence.cut(*per_day) if is_medicine or sentence.fields else None
-    if found and "course_days" in sentence.fields:
-        sentence.fields["is_medicine"] = is_medicine
     return _number(found["n"] or found.groupdict().get("word")) if found else 0
 
 

@@ -13,15 +13,17 @@ from agent_app.actions.outcomes import correct_reminder
 from agent_app.actions.tasks import finish
 from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.offline.contacts import ContactClause, read_contact_clause, task_meant
+from agent_app.conversation.offline.courses import mentions_medicine, routine_as_asked
 from agent_app.conversation.offline.finishing import last_unanswered, says_done
 from agent_app.conversation.offline.history import finished_answer, period_asked_about
+from agent_app.conversation.offline.silencing import silence_as_asked
 from agent_app.conversation.offline.tracking import tracking_answer
 from agent_app.conversation.offline.travel import arrange_travel
 from agent_app.conversation.user_input import reminders_replied_to
 from agent_app.llm import gateway
 from agent_app.models import Receipt
 from agent_app.toolkit.action import Action
-from amaya_site.accounts.scope import user_transaction
+from amaya_site.accounts.scope import user_atomic, user_transaction
 from amaya_site.errors import AmayaError, InvalidInput
 from amaya_site.text import clock_text
 from amaya_site.times import DAY, as_instant
@@ -44,7 +46,11 @@ def answer_without_model(action: Action, incoming: Incoming) -> str:
             return ""
         if clause := read_contact_clause(incoming.text):
             _tell_contacts(action, incoming, clause)
-        elif says_done(incoming.text):
+            return ""
+        with user_atomic():
+            if silence_as_asked(action, incoming) or routine_as_asked(action, incoming):
+                return ""
+        if says_done(incoming.text):
             _finish_last(action, incoming.text)
         elif items := reminders_put_off(incoming, reading):
             _snooze(action, items, reading)
@@ -84,6 +90,7 @@ def task_from_reading(action: Action, reading: Reading, *, asked_at: datetime, *
         kind, fields["due"] = TaskKind.DUE, at
     fields["title"] = reading.rest or str(kind.label)
     fields["recurrence_rule"] = reading.recurrence_rule or ""
+    fields["is_medicine"] = kind == TaskKind.REMINDER and mentions_medicine(reading.rest)
     tasks.create(action, fields, asked_at=asked_at, alternative=reading.alternative)
 
 

@@ -31,9 +31,15 @@ _PAUSE_ZH = re.compile(
     rf"(?:直?到(?P<until>.+?)(?:为止)?|(?P<length>{_LENGTH_ZH}))?"
 )
 _RESUME = re.compile(r"(?:please |请|帮我)?(?:(?:resume|unpause)\b|恢复|取消暂停) ?(?P<what>.*)")
-_STOP = re.compile(r"(?:please )?stop (?:asking|nagging)(?: me)?(?: about (?P<what>.+))?|(?:别|不要|不用)再?[催问]我?了?")
-_EVERYTHING = re.compile(r"(?:everything|all(?: (?:my |the )?(?:reminders|tasks|routines))?|(?:所有|全部|一切)的?(?:提醒|任务)?)")
-_MEDICINES = re.compile(r"(?:all )?(?:my |the )?(?:pills?|meds|medicines?|medications?|tablets)|(?:所有|全部)?的?[吃服用]?药物?(?:提醒)?")
+_STOP = re.compile(
+    r"(?:please )?stop (?:asking|nagging)(?: me)?(?: about (?P<what>.+))?|(?:别|不要|不用)再?[催问]我?了?"
+)
+_EVERYTHING = re.compile(
+    r"(?:everything|all(?: (?:my |the )?(?:reminders|tasks|routines))?|(?:所有|全部|一切)的?(?:提醒|任务)?)"
+)
+_MEDICINES = re.compile(
+    r"(?:all )?(?:my |the )?(?:pills?|meds|medicines?|medications?|tablets)|(?:所有|全部)?的?[吃服用]?药物?(?:提醒)?"
+)
 _FILLER = re.compile(r"^(?:the|my) | (?:reminders?|list)$|的?(?:提醒|清单)$")
 
 

@@ -8,6 +8,7 @@ from agent_app.transfer.readers.source import Source
 from agent_app.transfer.readers.table import Row, read_rows
 from agent_app.transfer.records import read_records
 from agent_app.transfer.report import Report, place
+from agent_app.transfer.routines import take_routine
 from agent_app.transfer.timing import take_timing
 from agent_app.transfer.writers.spreadsheet import row_checksum, unguarded
 from amaya_site.accounts.scope import current_user
@@ -80,6 +81,7 @@ def _entry(row: Row, key: str, order: str, report: Report) -> Entry:
         created_at=instant(created, current_user().zone) if created else None,
         completed_at=instant(completed, current_user().zone) if completed else None,
     )
+    take_routine(entry, row.value("routine"), report)
     take_timing(entry, row.value("timing"), checksum=row_checksum(fields), report=report)
     entry.records = read_records(row.text("occurrences").split("\n"), where=entry.where, report=report)
     return entry

@@ -9,10 +9,19 @@ from agent_app.transfer.entries import Entry
 from agent_app.transfer.report import Report
 from amaya_site.errors import InvalidInput
 from amaya_site.times import When, wall_clock
+from tasks_app.models import COMPLETION_RULE
 from tasks_app.recurrence import calendar_rule, expand, first_occurrence, parse_rule
 from tasks_app.recurrence.rules import MAX_COUNT
 
 _COUNT = re.compile(r"COUNT=(-?\d+)", re.IGNORECASE)
+
+
+def after_completion(rule: str) -> str:
+    """A rule with fixed days, such as every Monday, keeps them."""
+    try:
+        return parse_rule(f"{rule};{COMPLETION_RULE}").text
+    except InvalidInput:
+        return rule
 
 
 def repeat_from(entry: Entry, text: str, *, first: When, zone: tzinfo, report: Report, as_is: bool = False) -> None:

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from agent_app.transfer.entries import Entry, KeyMaker, Sign, digest, plain_fields
 from agent_app.transfer.readers.dates import date_order_of, read_date
+from agent_app.transfer.readers.repeats import after_completion
 from agent_app.transfer.readers.source import Source
 from agent_app.transfer.readers.table import Row, has_columns, read_rows
 from agent_app.transfer.report import Report, place
@@ -128,6 +129,7 @@ def _when(text: str, order: str, now: datetime) -> tuple[When | None, str]:
     text = text.replace("@", " at ")
     if fixed := _fixed_date(text, order):
         return placed(fixed, now.tzinfo), ""
+    from_completion = re.match(r"(?:every!|ev!|after) ", text, flags=re.IGNORECASE)
     text = re.sub(r"^(?:every!|ev!?|after) ", "every ", text, flags=re.IGNORECASE)
     if (found := _STARTING.fullmatch(text)) and (start := _fixed_date(found[2], order)):
         # Read as on that day, so that "every 3 months" keeps its months however long ago it began.
@@ -137,7 +139,8 @@ def _when(text: str, order: str, now: datetime) -> tuple[When | None, str]:
         return None, ""
     if reading.at and not reading.recurrence_rule:
         return _if_overdue(text, reading.at, now) or reading.at, ""
-    return reading.at or reading.passed, reading.recurrence_rule or ""
+    rule = reading.recurrence_rule or ""
+    return reading.at or reading.passed, after_completion(rule) if rule and from_completion else rule
 
 
 def _if_overdue(text: str, at: When, now: datetime) -> When | None:

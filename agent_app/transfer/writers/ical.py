@@ -14,6 +14,7 @@ from icalendar.prop import vInline, vText
 from agent_app.transfer.deviations import doses_of_turn
 from agent_app.transfer.ical_extensions import TIME_PROPERTIES, encoded, times_checksum
 from agent_app.transfer.records import records_of
+from agent_app.transfer.routines import routine_text
 from agent_app.transfer.timing import Timing
 from agent_app.transfer.writers.repeats import repeats_of
 from amaya_site.accounts.scope import current_user
@@ -133,6 +134,7 @@ class _TaskWriter:
         _add(component, X_AMAYA_BUSY="TRUE" if task.busy else None)
         _add(component, X_AMAYA_ESTIMATE=task.estimated_duration_minutes)
         _add_text(component, "X-AMAYA-CONTEXT", task.reminder_prompt)
+        _add_text(component, "X-AMAYA-ROUTINE", routine_text(task))
         if task.anchor:
             _add_text(component, "X-AMAYA-TIMING", Timing.of(task, checksum=_checksum(component)).text())
         for record in records_of(task):

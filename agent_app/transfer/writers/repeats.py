@@ -44,7 +44,9 @@ def _is_standard(rule: Rule, task: Task, start: When) -> bool:
     """Unless a rule says otherwise, Amaya takes the last day of a month that lacks the 31st, and others skip it."""
     moves_days = rule.skip in ("BACKWARD", "FORWARD") or calendar_rule(rule.text, start=start) != rule.text
     has_two_ends = rule.count and (rule.until or task.recurrence_end_at_utc)
-    return not (rule.is_lunar or rule.workdays or moves_days or has_two_ends)
+    return not (
+        rule.is_lunar or rule.workdays or rule.cycle or not task.keeps_to_calendar or moves_days or has_two_ends
+    )
 
 
 def _with_end(rule: Rule, task: Task, *, is_timed: bool) -> str:

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from agent_app.transfer.entries import digest
 from agent_app.transfer.records import records_of
+from agent_app.transfer.routines import routine_text
 from agent_app.transfer.timing import Timing
 from amaya_site.accounts.scope import current_user
 from amaya_site.times import When, from_key, instant, placed
@@ -97,6 +98,7 @@ def _task_row(task: Task) -> dict[str, str]:
         "busy": "yes" if task.busy else "",
         "reminder_prompt": task.reminder_prompt,
         "timing": Timing.of(task, checksum=checksum).text() if task.is_series else "",
+        "routine": routine_text(task),
         "occurrences": "\n".join(record.text() for record in records_of(task)),
     }
 

@@ -6,6 +6,7 @@ from agent_app.transfer.entries import Entry
 from agent_app.transfer.ical_extensions import TIME_PROPERTIES, times_checksum
 from agent_app.transfer.readers.ical.items import Item
 from agent_app.transfer.records import read_records
+from agent_app.transfer.routines import take_routine
 from agent_app.transfer.timing import take_timing
 
 
@@ -16,6 +17,7 @@ def take_extensions(entry: Entry, item: Item) -> None:
         entry.fields["reminder_prompt"] = unquote(component.text("X-AMAYA-CONTEXT"))
         minutes = component.text("X-AMAYA-ESTIMATE")[:9]
         entry.fields["estimated_duration_minutes"] = int(minutes) if minutes.isdecimal() else None
+    take_routine(entry, unquote(component.text("X-AMAYA-ROUTINE")), report)
     times = [one.value for name in TIME_PROPERTIES for one in component.all(name)]
     times += [alarm.text("TRIGGER") for alarm in component.named("VALARM")]
     take_timing(entry, unquote(component.text("X-AMAYA-TIMING")), checksum=times_checksum(times), report=report)
