@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from django.utils.translation import gettext as _
 
-from agent_app.actions.next_ring import ring_line
+from agent_app.actions.reminder_receipts import ring_line
 from agent_app.actions.task_receipts import headline, issue_change, warning_lines
 from agent_app.toolkit.action import Action
 from amaya_site.errors import Conflict

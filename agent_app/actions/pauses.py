@@ -6,7 +6,7 @@ from datetime import datetime
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
-from agent_app.actions.next_ring import ring_line
+from agent_app.actions.reminder_receipts import ring_line
 from agent_app.actions.routine_lines import pause_text
 from agent_app.actions.task_receipts import issue_change
 from agent_app.toolkit.action import Action
@@ -27,7 +27,9 @@ _MOST_LISTED = 15
 
 def routines_among(tasks: QuerySet[Task], now: datetime) -> list[Task]:
     """What a pause of a list, or of everything, takes in. One-off appointments and deadlines still ring."""
-    repeating = tasks.filter(Q(series_start__gt="") | Q(nag_every_minutes__isnull=False), status=TaskStatus.TODO)
+    repeating = tasks.filter(
+        Q(series_start__gt="") | Q(nag_every_minutes__isnull=False) | Q(habit__isnull=False), status=TaskStatus.TODO
+    )
     return [task for task in repeating.exclude(ran_out_before(now)).order_by("pk") if can_pause(task)]
 
 

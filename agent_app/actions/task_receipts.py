@@ -173,4 +173,8 @@ def _created_text(task: Task, now: datetime) -> str:
 
 def _created_buttons(task: Task, now: datetime, alternative: datetime | None) -> list[Button]:
     priority = task.priority if next_ring_times(task, now=now) else None  # It only matters to a task that rings.
-    return correction_buttons(priority, alternative, prefix="task_")
+    buttons = correction_buttons(priority, alternative, prefix="task_")
+    if task.is_medicine or (task.is_series and task.is_reminder_only):
+        label = _("Not a medicine") if task.is_medicine else _("💊 It is a medicine")
+        buttons.append(Button(label, f"task_medicine:{int(not task.is_medicine)}"))
+    return buttons

@@ -6,6 +6,7 @@ from datetime import datetime
 from django.utils.translation import gettext as _
 
 from agent_app.actions import habits
+from agent_app.actions.doses import log_dose
 from agent_app.actions.reminder_receipts import ring_line
 from agent_app.actions.stock import stock_line
 from agent_app.actions.task_receipts import (
@@ -94,6 +95,9 @@ def finish(action: Action, task: Task, key: str, *, done_at: datetime | None = N
     """Finishes one occurrence or, with no key, the whole task, and issues the receipt. Returns the tasks set free."""
     if not key and (habit := habit_of(task)):
         habits.log(action, habit, done_at=done_at)
+        return []
+    if task.is_as_needed and task.is_open and not key:
+        log_dose(action, task, at=done_at)
         return []
     subtasks = _open_subtasks(task)
     with services.recording() as change:

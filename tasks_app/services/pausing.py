@@ -8,6 +8,7 @@ from amaya_site.accounts.scope import user_transaction
 from amaya_site.errors import Conflict, InvalidInput
 from amaya_site.events.services import event_record
 from amaya_site.times import DAY, When, instant
+from tasks_app.habits import habit_of
 from tasks_app.models import STATUS_OF, Outcome, Task, TaskStatus
 from tasks_app.pauses import Pause, next_notice, pause_ahead, pauses_of
 from tasks_app.selectors import task_get
@@ -28,7 +29,7 @@ def pause_between(since: When | None, until: When | None, *, now: datetime) -> P
 
 
 def can_pause(task: Task) -> bool:
-    return task.is_open and (task.is_series or task.needs_outcome) and not task.is_as_needed
+    return task.is_open and bool(task.is_series or task.needs_outcome or habit_of(task)) and not task.is_as_needed
 
 
 @user_transaction

@@ -6,11 +6,6 @@ from collections import Counter
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from django.utils import timezone
-
-from tasks_app.selectors import task_get
-from tasks_app.services import occurrence_set_outcome
-
 HOME, AWAY = ZoneInfo("Asia/Shanghai"), ZoneInfo("Europe/London")
 HOURS = {"Warfarin": [18], "Metformin": [8, 20], "Thyroxine": [7]}
 EACH = {"Warfarin": 1.5, "Metformin": 2, "Thyroxine": 1}
@@ -27,18 +22,15 @@ def test_the_stock_and_the_record_are_right_to_the_tablet(phone, tool, clock):
     ids, box, diary = {}, dict.fromkeys(HOURS, 60), []
     for title, hours in HOURS.items():
         times = [f"2031-03-04T{hour:02}:00" for hour in hours]
-        made = tool("create_task", title=title, remind_at=times, recurrence_rule="FREQ=DAILY")
+        made = tool("create_task", title=title, remind_at=times, recurrence_rule="FREQ=DAILY", medicine=True)
         ids[title] = made["task_id"]
-        task_get(ids[title]).store(is_medicine=True)
         tool("set_stock", task_id=ids[title], count=box[title], per_occurrence=EACH[title])
     for day in range(4, 32):
         if day in (TRIP.start, TRIP.stop):
             clock.move_to(datetime(2031, 3, day, 6, tzinfo=HOME))
             tool("update_settings", timezone=(AWAY if day in TRIP else HOME).key)
-        if day in HOSPITAL:
-            for title, hour in ((title, hour) for title, hours in HOURS.items() for hour in hours):
-                key = f"2031-03-{day}T{hour:02}:00:00"
-                occurrence_set_outcome(task=task_get(ids[title]), key=key, outcome="paused", now=timezone.now())
+        if day == HOSPITAL.start:
+            tool("pause_tasks", task_ids=list(ids.values()), since="2031-03-20", until="2031-03-23")
         if day == 17:
             phone.say("bought 56 more metformin")
             box["Metformin"] += 56

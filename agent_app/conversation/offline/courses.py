@@ -14,8 +14,9 @@ from agent_app.actions import tasks
 from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.offline.finishing import last_unanswered
 from agent_app.toolkit.action import Action
+from amaya_site.accounts.scope import current_user
 from amaya_site.errors import InvalidInput
-from amaya_site.times import When
+from amaya_site.times import DAY, When, instant, wall_clock
 from tasks_app.models import AS_NEEDED_RULE, COMPLETION_RULE, Task, TaskStatus
 from tasks_app.phrases import read_time
 from tasks_app.services import TaskFields
@@ -87,7 +88,9 @@ def routine_as_asked(action: Action, incoming: Incoming) -> bool:
         rule = rule or f"{reading.recurrence_rule or 'FREQ=DAILY'}{cycle}"
     fields["recurrence_rule"] = rule or reading.recurrence_rule or ""
     if doses and "BYHOUR" not in fields["recurrence_rule"]:
-        fields["reminders"] = _dose_times(doses, reading.at, now)
+        times = _dose_times(doses, reading.at, now)
+        # The course starts with the first dose that is still to come.
+        fields["reminders"] = [at if instant(at) > now else wall_clock(at, current_user().zone) + DAY for at in times]
     elif reading.at or (rule and AS_NEEDED_RULE not in rule and "HOURLY" not in rule):
         fields["reminders"] = [reading.at or now.date()]
     fields["is_medicine"] = mentions_medicine(text) or AS_NEEDED_RULE in rule or (is_medicine and is_course)

@@ -21,6 +21,7 @@ COLUMNS = (
     *("id", "title", "kind", "status", "priority", "list", "group", "start_at", "end_at", "due_at", "remind_at"),
     *("recurrence_rule", "timezone", "estimated_minutes", "parent_id", "created_at", "completed_at", "content"),
     *("recurrence_end", "extra_dates", "default_reminder", "reminder_prompt", "timing", "occurrences", "busy"),
+    "routine",
 )
 # A spreadsheet looks past leading spaces for a formula sign, and some accept the full-width ones.
 # Text that starts with an apostrophe and a sign is guarded too, so that reading takes off only what writing put on.

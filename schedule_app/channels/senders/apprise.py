@@ -38,7 +38,6 @@ class Apprise(Sender):
 def _client(address: str) -> Any:
     """False if the address is of no known service."""
     charsets = dict(email.charset.CHARSETS)
-    charsets = dict(email.charset.CHARSETS)
     import apprise
 
     logging.getLogger("apprise").disabled = True  # Its warnings quote addresses, which hold keys.
