@@ -22,7 +22,7 @@ def pause_between(since: When | None, until: When | None, *, now: datetime) -> P
     for when in filter(None, (since, until)):
         check_year(when)
     start = instant(since) if since else now.replace(microsecond=0)
-    end = until and instant(until if isinstance(until, datetime) else until + DAY)
+    end = instant(until if isinstance(until, datetime) else until + DAY) if until else None
     if end and end <= start:
         raise InvalidInput(_("The pause would end before it starts."))
     return Pause(start, end)

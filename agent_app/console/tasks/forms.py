@@ -105,7 +105,7 @@ def task_store(task: Task | None, edit: Edit) -> Task:
     if task and not can_expand(task):  # Saying these again mends it, or has the service name what is wrong.
         fields = {"pinned_zone": _pinned_zone(task), "recurrence_rule": task.recurrence_rule} | fields
     status = fields.pop("status", None)
-    pause = {name: fields.pop(name) for name in ("paused_since", "paused_until") if name in fields}
+    pause: dict[str, Any] = {name: fields.pop(name) for name in ("paused_since", "paused_until") if name in fields}
     if "taper_in_words" in fields:
         fields["taper"] = fields.pop("taper_in_words")
     if edit.inlines["reminders"].has_changed():

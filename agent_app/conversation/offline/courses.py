@@ -132,7 +132,8 @@ def _cut_as_needed(sentence: _Sentence) -> str:
 
 def _cut_after_completion(sentence: _Sentence) -> str:
     found = sentence.cut(
-        rf"(?:every )?{_SPAN} after (?:i last \w+(?: (?:it|them|so))?|(?:the|my|each) last (?:dose|time|one)|completion)",
+        rf"(?:every )?{_SPAN} after (?:i last \w+(?: (?:it|them|so))?|"
+        r"(?:the|my|each) last (?:dose|time|one)|completion)",
         rf"every! ?{_SPAN}",
         rf"(?:在?上一?次\w{{0,4}}?|每次\w{{0,3}}?|完成|做完)之?后的?(?:再?[过隔])?{_SPAN}再?",
     )
