@@ -101,6 +101,10 @@ class Reception:
             refusal = _(
                 "Sorry, this is a private assistant. Ask its owner for an invitation. Your Telegram id is %(id)s."
             )
+            if name != "start":  # A newcomer begins with /start, so this may be a worried reply to an alert.
+                refusal += "\n\n" + _(
+                    "If you are someone's trusted contact: I cannot pass messages on, so please reach them directly."
+                )
             self._notice(sender.id, _("Your account is suspended.") if user else refusal % {"id": sender.id})
         return None
 

@@ -106,6 +106,12 @@ def test_the_list_shows_what_is_watched_and_turns_it_off(phone, pills):
     assert not told(phone)
 
 
+def test_a_contact_who_replies_learns_that_it_goes_nowhere(phone, pills):
+    phone.say("Is she all right?", user_id=SISTER)
+    assert wait_for(lambda: "cannot pass messages on" in chat(phone)[-1].text)
+    assert User.objects.count() == 1
+
+
 def test_a_paused_occurrence_tells_nobody(phone, pills):
     until(phone, "2031-03-03T10:45")
     TaskOccurrence.objects.filter(task=pills).update(status="paused")
