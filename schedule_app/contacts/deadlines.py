@@ -10,6 +10,7 @@ from schedule_app.models import Answer, Delivery, Ending, ScheduleItem
 from schedule_app.states import Status
 from tasks_app.models import Outcome, Task, TaskKind, TaskStatus
 from tasks_app.occurrences import Occurrence, isolated, occurrence_get
+from tasks_app.pauses import pauses_of
 
 _LOOK_BACK = timedelta(days=8)  # Enough for a notice given a week ahead, and the longest wait after it.
 
@@ -54,16 +55,19 @@ def _confirmation(occurrence: Occurrence, now: datetime) -> Confirmation:
     if is_dismissed or not task.is_open or occurrence.outcome in (Outcome.SKIPPED, Outcome.PAUSED):
         return Confirmation()
     due_at = occurrence.over_at_utc if occurrence.kind == TaskKind.DUE else occurrence.at_utc
-    start, deadline = _waiting_since(items, due_at, now), None
+    start, deadline = _waiting_since(task, items, due_at, now), None
     if start and task.tell_contacts_after_minutes and start >= (task.tell_contacts_from_utc or start):
         deadline = start + timedelta(minutes=task.tell_contacts_after_minutes)
     return Confirmation(is_owed=True, title=occurrence.title, due_at=due_at, deadline=deadline)
 
 
-def _waiting_since(items: list[ScheduleItem], due_at: datetime, now: datetime) -> datetime | None:
-    """The wait starts once it is due and the user has been reached. Later snoozes do not restart it."""
+def _waiting_since(task: Task, items: list[ScheduleItem], due_at: datetime, now: datetime) -> datetime | None:
+    """The wait starts once it is due and the user has been reached. A pause stops it, but snoozes do not."""
     first_sends = Delivery.objects.filter(item__in=items, step=0, state=Delivery.State.SENT)
     arrivals = [at for at in first_sends.values_list("sent_at_utc", flat=True) if at]
+    if pause_ends := [one.until for one in pauses_of(task) if one.since <= now and (one.until or now) >= due_at]:
+        resumed_at = pause_ends[-1]
+        return min((at for at in arrivals if resumed_at and at >= resumed_at), default=None)
     if since_due := [at for at in arrivals if at >= due_at]:
         return min(since_due)
     is_reminded_ahead = bool(arrivals) and not any(_never_arrived(item, now) for item in items)

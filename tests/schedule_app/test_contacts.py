@@ -10,7 +10,7 @@ from amaya_site import health
 from amaya_site.accounts.models import User
 from amaya_site.accounts.services import user_create
 from schedule_app.models import Contact
-from tasks_app.models import Task, TaskOccurrence
+from tasks_app.models import Task
 from tests.schedule_app.living import until
 from tests.support.http import wait_for
 from tests.support.model import call
@@ -112,11 +112,23 @@ def test_a_contact_who_replies_learns_that_it_goes_nowhere(phone, pills):
     assert User.objects.count() == 1
 
 
-def test_a_paused_occurrence_tells_nobody(phone, pills):
+def test_a_pause_during_the_wait_tells_nobody_until_a_miss_after_it(phone, pills, tool):
+    once = tool("create_task", title="Heart tablet 2", remind_at="2031-03-03T10:30", tell_contacts_after_minutes=30)
     until(phone, "2031-03-03T10:45")
-    TaskOccurrence.objects.filter(task=pills).update(status="paused")
+    tool("pause_tasks", task_ids=[pills, once["task_id"]])
     until(phone, "2031-03-03T18:00")
+    tool("resume_tasks", task_ids=[pills])
+    until(phone, "2031-03-04T10:59")
     assert not told(phone)
+    phone.wait(minutes=2)
+    [alert] = told(phone)
+    assert "2031-03-04" in alert
+
+
+def test_a_pause_that_begins_by_itself_is_no_all_clear(phone, pills, tool):
+    tool("pause_tasks", task_ids=[pills], since="2031-03-03T12:00")
+    until(phone, "2031-03-03T13:00")
+    assert [text[0] for text in told(phone)] == ["⚠"]
 
 
 def test_snoozing_and_a_new_zone_do_not_put_the_alert_off(phone, pills, tool):
