@@ -21,7 +21,7 @@ FIRST_CHAT = 2001
 
 
 @contextmanager
-def installation(**telegram_options: Any) -> Iterator[Installation]:
+def installation(*, env: dict[str, str] | None = None, **telegram_options: Any) -> Iterator[Installation]:
     """Also sets up Django in this process on the same folder, to fill it quickly. So it works once per process."""
     with (
         tempfile.TemporaryDirectory(prefix="amaya-benchmark-") as folder,
@@ -30,7 +30,7 @@ def installation(**telegram_options: Any) -> Iterator[Installation]:
         FakeMail() as mail,
     ):
         amaya = Installation(Path(folder) / "data", telegram=telegram, model=model, mail=mail)
-        amaya.env["MAX_MESSAGES_PER_MINUTE"] = "10000"
+        amaya.env |= {"MAX_MESSAGES_PER_MINUTE": "10000", **(env or {})}
         os.environ.update(amaya.env, LOG_LEVEL="error")
         django.setup()
         del os.environ["LOG_LEVEL"]

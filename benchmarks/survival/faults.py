@@ -12,16 +12,22 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from typing import Any
 
+from tests.support.http import HANG, Reply
+from tests.support.push import FakeNtfy
 from tests.support.runbot import Installation
 from tests.support.telegram import DISCONNECT, error
 
 
 class Faults:
-    def __init__(self, amaya: Installation, users: list[Any], dice: random.Random, *, seconds: float) -> None:
+    def __init__(self, amaya: Installation, ntfy: FakeNtfy, users: list[Any], dice: random.Random, *, seconds: float) -> None:
         self.amaya, self.users, self.dice, self.seconds = amaya, users, dice, seconds
+        self.ntfy = ntfy
         self.kills: list[float] = []
-        self.cut_off: list[str] = []  # The texts that Telegram took without saying so.
+        self.cut_off: list[dict[str, Any]] = []  # The messages that Telegram took without saying so.
         self.clock_ahead: list[tuple[float, float]] = []
+        self._clock_behind: list[tuple[float, float]] = []
+        self._leapt, true_time = 0.0, time.time
+        time.time = lambda: true_time() + self._leapt  # Telegram and the people leap with Amaya.
         self._offset_file = amaya.data_dir.parent / "clock-offset"
         self._offset_file.write_bytes(struct.pack("d", 0))
         amaya.env["CLOCK_OFFSET_FILE"] = str(self._offset_file)
@@ -29,6 +35,17 @@ class Faults:
 
     def all(self) -> list[Callable[[], None]]:
         return [getattr(self, name) for name in vars(Faults) if name.startswith("fault_")]
+
+    def leap_to(self, timestamp: float) -> None:
+        """No fault: time passes at once for everyone."""
+        self._leapt += max(0, timestamp - time.time())
+        self._set_clock(0)
+
+    def earliest(self, times: list[float]) -> list[float]:
+        """A snooze that Amaya read while its clock was behind ends as soon as the clock is right."""
+        first, *later = times
+        was_behind = any(first <= end and start <= at - 60 for start, end in self._clock_behind for at in later)
+        return [first, *(0 if was_behind and at % 60 else at for at in later)]
 
     def fault_kill_everything(self) -> None:
         self.amaya.kill()
@@ -57,13 +74,19 @@ class Faults:
         self._telegram("getUpdates", lambda params: error(409, "Conflict: terminated by other getUpdates request"))
 
     def fault_accept_then_disconnect(self) -> None:
-        self._telegram("sendMessage", lambda params: self.cut_off.append(params["text"]) or DISCONNECT)
+        self._telegram("sendMessage", lambda params: self.cut_off.append(params) or DISCONNECT)
 
     def fault_hung_model(self) -> None:
         self._while_set(self.amaya.model, "delay", 60)
 
     def fault_hung_mail_server(self) -> None:
         self._while_set(self.amaya.mail, "hang", True)
+
+    def fault_hung_push_service(self) -> None:
+        self._while_set(self.ntfy, "fault", HANG)
+
+    def fault_push_service_503(self) -> None:
+        self._while_set(self.ntfy, "fault", Reply(503, {}))
 
     def fault_full_disk(self) -> None:
         """A file size limit of nothing makes every write fail, and needs no privileges."""
@@ -96,13 +119,18 @@ class Faults:
         self.clock_ahead.append((started, time.time() + self.seconds * 4))
 
     def fault_clock_jumps_back(self) -> None:
+        started = time.time()
         self._shift_clock(-3600)
+        self._clock_behind.append((started, time.time()))
 
     def _shift_clock(self, offset: float) -> None:
+        self._set_clock(offset)
+        time.sleep(self.seconds)
+        self._set_clock(0)
+
+    def _set_clock(self, offset: float) -> None:
         with self._offset_file.open("r+b", buffering=0) as file:
-            os.pwrite(file.fileno(), struct.pack("d", offset), 0)
-            time.sleep(self.seconds)
-            os.pwrite(file.fileno(), struct.pack("d", 0), 0)
+            os.pwrite(file.fileno(), struct.pack("d", self._leapt + offset), 0)
 
     def _telegram(self, method: str, answer: Callable[[dict[str, Any]], Any]) -> None:
         def fault(called: str, params: dict[str, Any]) -> Any:

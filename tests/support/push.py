@@ -3,6 +3,7 @@
 import json
 import socket
 import subprocess
+import time
 from contextlib import contextmanager, suppress
 
 import httpx
@@ -52,6 +53,21 @@ class FakePush(LoopbackServer):
     def respond(self, request):
         self.requests.append(request)
         return self.fault or Reply(200, {"id": f"m{len(self.requests)}"})
+
+
+class FakeNtfy(FakePush):
+    """Keeps in `published` each message that it took, with the time."""
+
+    def __init__(self):
+        super().__init__()
+        self.published = []
+
+    def respond(self, request):
+        if fault := self.fault:
+            return fault
+        if request.path == "/":
+            self.published.append((time.time(), request.params))
+        return Reply(200, {"id": f"m{len(self.published)}"})
 
 
 class FakePushover(LoopbackServer):
