@@ -64,7 +64,8 @@ def _sender_job(sender: Sender) -> Job:
         reach.trial_send(sender)
         following.follow_next(sender, now=now)
 
-    return Job(sender.name, Queue.REMINDERS, next_due, run, limit=Limit(sender.name, sender.workers))
+    limit = Limit(sender.name, sender.workers, adds_workers=sender.is_push and sender.is_installed())
+    return Job(sender.name, Queue.REMINDERS, next_due, run, limit=limit)
 
 
 register(

@@ -6,6 +6,8 @@ from datetime import datetime
 from enum import StrEnum
 from functools import cache
 
+from django.conf import settings
+
 from amaya_site.discovery import discover
 
 
@@ -20,6 +22,7 @@ class Limit:
 
     name: str
     workers: int
+    adds_workers: bool = False  # The queue may grow by as many, so that the other jobs lose none when these hang.
 
 
 # For slow work that nobody is waiting on.
@@ -55,3 +58,8 @@ def register(job: Job) -> Job:
 def all_jobs() -> dict[str, Job]:
     discover("jobs")
     return _jobs
+
+
+def most_workers(queue: Queue) -> int:
+    limits = {job.limit for job in all_jobs().values() if job.queue == queue and job.limit}
+    return settings.QUEUE_WORKERS[queue] + sum(limit.workers for limit in limits if limit.adds_workers)

@@ -17,7 +17,7 @@ from django_q.signals import pre_execute
 
 from amaya_site.jobs import wakeup_pipe
 from amaya_site.jobs.broker import NotifyingBroker
-from amaya_site.jobs.registry import Queue
+from amaya_site.jobs.registry import Queue, most_workers
 from amaya_site.runtime.children import die_with_supervisor
 
 logger = logging.getLogger(__name__)
@@ -68,7 +68,7 @@ class _StopFlag:
 class _Cluster(Sentinel):
     def __init__(self, queue: Queue, idle_seconds: float | None) -> None:
         self._pipe_name = f"{queue}-pool"
-        self._most_workers = settings.QUEUE_WORKERS[queue]
+        self._most_workers = most_workers(queue)
         self._idle_seconds = idle_seconds
         self._crowded_at = time.monotonic()
         self._last_job_at = multiprocessing.RawValue("d", time.monotonic())

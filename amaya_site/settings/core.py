@@ -47,10 +47,8 @@ DATABASE_ROUTERS = ["amaya_site.accounts.router.UserRouter"]
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # The most that each cluster grows to. Six senders keep up with Telegram's 30 messages a second at 150 ms each.
-# A push service brings the two workers that it may hold when it hangs.
-_PUSH_WORKERS = 2 * sum(bool(env.text(name)) for name in ("NTFY_URL", "PUSHOVER_TOKEN"))
 QUEUE_WORKERS = {
-    "reminders": env.integer("REMINDER_WORKERS", 8, minimum=5) + _PUSH_WORKERS,
+    "reminders": env.integer("REMINDER_WORKERS", 8, minimum=5),
     "slow": env.integer("SLOW_WORKERS", 6, minimum=6),
 }
 QUEUE_TIMEOUT_SECONDS = {"reminders": 120, "slow": 1800}

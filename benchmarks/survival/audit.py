@@ -95,7 +95,10 @@ class Audit:
             "wrong outcome": [*self._wrong_outcomes()],
             "false alarm": [*self._false_alarms()],
             "crossed between users": [
-                title[0] for one in self.record.arrivals for title in TITLE.finditer(one.text) if int(title[1]) != one.owner
+                title[0]
+                for one in self.record.arrivals
+                for title in TITLE.finditer(one.text)
+                if int(title[1]) != one.owner
             ],
         }
 
@@ -184,5 +187,6 @@ class Audit:
                 answered_at = self._answered_at(title)
                 deadline = self.record.due[title][0] + TELL_CONTACTS_AFTER_MINUTES * 60
                 is_owed = title.startswith("watched") and deadline <= min(one.at, answered_at)
-                if not (is_owed and one.at < answered_at + _CROSSING_SECONDS if ALERT in one.text else answered_at < one.at):
+                is_still_owed = is_owed and one.at < answered_at + _CROSSING_SECONDS
+                if not (is_still_owed if ALERT in one.text else answered_at < one.at):
                     yield f"{title}: {one.text}"

@@ -19,7 +19,9 @@ from tests.support.telegram import DISCONNECT, error
 
 
 class Faults:
-    def __init__(self, amaya: Installation, ntfy: FakeNtfy, users: list[Any], dice: random.Random, *, seconds: float) -> None:
+    def __init__(
+        self, amaya: Installation, ntfy: FakeNtfy, users: list[Any], dice: random.Random, *, seconds: float
+    ) -> None:
         self.amaya, self.users, self.dice, self.seconds = amaya, users, dice, seconds
         self.ntfy = ntfy
         self.kills: list[float] = []

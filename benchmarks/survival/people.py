@@ -40,7 +40,9 @@ class People:
         with user_scope(user):
             _tool("update_settings", push=True)
             self.topics[all_senders()["ntfy"].address] = chat
-            contact_agree(contact=contact_invite(name="Sister", now=now), telegram_user_id=chat + CONTACTS_FROM, now=now)
+            contact_agree(
+                contact=contact_invite(name="Sister", now=now), telegram_user_id=chat + CONTACTS_FROM, now=now
+            )
             rule = f"FREQ=MINUTELY;INTERVAL={LAP_MINUTES};COUNT={self.laps}"
             self._task(f"dose_{chat}_0", self.laps, priority="medium", medicine=True, recurrence_rule=rule)
             self._task(f"nag_{chat}_0", self.laps, priority="high", nag_every_minutes=LAP_MINUTES)
@@ -85,7 +87,9 @@ class People:
     def _choice(self, title: str, lap: int) -> str:
         kind, chat, number = title.split("_")
         return {
-            "item": self.dice.choice(["✅ Got it", "✅ Got it", ""] if int(number) >= 100_000 else ["✅ Got it", "", ""]),
+            "item": self.dice.choice(
+                ["✅ Got it", "✅ Got it", ""] if int(number) >= 100_000 else ["✅ Got it", "", ""]
+            ),
             "dose": [DONE, SKIP, ""][(int(chat) + lap) % 3],
             "nag": DONE if lap == self.laps - 1 else "",
             "snooze": DONE if lap else SNOOZE,

@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 
 from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
 from ulid import ULID
 
 from amaya_site.accounts.scope import current_user, user_transaction
@@ -15,7 +16,7 @@ from schedule_app.channels.base import ChannelError, Outgoing
 from schedule_app.channels.markup import bold, escape
 from schedule_app.channels.sender import Note, Sender, all_senders
 from schedule_app.models import ChannelState
-from schedule_app.reminders.steps import PUSH, ladder_lines, senders_for
+from schedule_app.reminders.steps import CHAT, PUSH, Stage, ladder_lines, senders_for, stages
 from tasks_app.models import Priority
 
 _FAILURES_TO_REPORT = 3
@@ -87,15 +88,46 @@ def trial_due(sender: Sender) -> datetime | None:
 def trial_send(sender: Sender) -> None:
     if (state := ChannelState.objects.filter(pk=sender.name, trial_due_at_utc__isnull=False).first()) is None:
         return
-    body = _("This is how a High reminder reaches you here.")
     try:
-        sender.send(Note(_("A test from Amaya"), body, Priority.HIGH, state.trial_key, is_trial=True))
+        for note in _trial_notes(sender, state.trial_key):
+            sender.send(note)
     except ChannelError as error:
         _trial_finish(sender, state.trial_key, cause_of(error, sender))
     except Exception as error:  # Left due, it would be tried for ever.
         _trial_finish(sender, state.trial_key, f"Internal error: {type(error).__name__}")
     else:
         _trial_finish(sender, state.trial_key, "")
+
+
+def _carriers(stage: Stage) -> list[Sender]:
+    return list(dict.fromkeys(sender for medium in stage.media for sender in senders_for(medium)))
+
+
+def _trial_notes(sender: Sender, key: str) -> list[Note]:
+    """One for each priority that uses the channel, as loud as the real one. If none does, it may still stand in."""
+    used: dict[str, list[str]] = {}
+    for stage in stages():
+        if sender in _carriers(stage):
+            used.setdefault(stage.priority, []).append(stage.label)
+    bodies = {
+        priority: _("This is how a reminder reaches you here: %(steps)s") % {"steps": " / ".join(labels)}
+        for priority, labels in used.items()
+    } or {Priority.HIGH: _("This is how a High reminder reaches you here.")}
+    return [
+        Note(_("A test from Amaya"), body, priority, f"{key}.{priority}", is_trial=True)
+        for priority, body in bodies.items()
+    ]
+
+
+def _stage_line(stage: Stage, states: dict[str, ChannelState]) -> str:
+    marks = []
+    for sender in _carriers(stage):
+        state = states.get(sender.name)
+        mark = "➖" if state is None else "⏳" if state.trial_due_at_utc else "❌" if state.trial_error else "✅"
+        marks.append(f"{mark} {sender.label}")
+    if CHAT in stage.media or not marks:
+        marks.insert(0, f"✅ {pgettext('channel', 'Chat')}")
+    return f"{stage.label}{_(': ')}{'  '.join(marks)}"
 
 
 @user_transaction
@@ -122,5 +154,6 @@ def _report_trial(key: str) -> None:
             lines.append(_("✅ %(channel)s: the service took it. Check that it came.") % {"channel": sender.label})
     if not current_user().push:
         lines.append(_("➖ Push is off. Send /push to turn it on."))
+    lines += ["", *(_stage_line(stage, states) for stage in stages())]
     parts = [bold(_("A test from Amaya")), *map(escape, lines), "", *map(escape, ladder_lines())]
     outbox.post(Outgoing("\n".join(parts)), key=f"trial:{key}")

@@ -45,6 +45,15 @@ class Step:
     media: tuple[str, ...]  # CHAT, PUSH, or the name of a sender.
 
 
+@dataclass(frozen=True)
+class Stage:
+    """Steps in a row that use the same channels."""
+
+    priority: str
+    label: str
+    media: tuple[str, ...]
+
+
 def read_steps(text: str) -> list[Step]:
     steps: list[Step] = []
     for part in re.split("[,，;]", text.lower()):
@@ -114,6 +123,18 @@ def senders_for(medium: str) -> list[Sender]:
     """Those that can carry it to the current user now."""
     named = (one for one in all_senders().values() if one.name == medium or (medium == PUSH and one.is_push))
     return [one for one in named if (current_user().push or not one.is_push) and one.is_set_up()]
+
+
+def stages() -> list[Stage]:
+    """Those of all the current user's ladders."""
+    found = []
+    for priority in OWN_STEPS:
+        for media, same in groupby(enumerate(steps_for(priority), start=1), key=lambda numbered: numbered[1].media):
+            first, *later = (number for number, _step in same)
+            values = {"priority": Priority(priority).label, "first": first, "last": max(later, default=first)}
+            label = _("%(priority)s, steps %(first)d–%(last)d") if later else _("%(priority)s, step %(first)d")
+            found.append(Stage(priority, label % values, media))
+    return found
 
 
 def ladder_lines() -> list[str]:

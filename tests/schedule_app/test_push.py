@@ -153,7 +153,28 @@ def test_the_trial_says_how_each_channel_fared(push, pushover, mail, phone):
     [report] = phone.say("/test")
     for line in ("✅ Chat", "✅ Email", "❌ ntfy: did not go through. ntfy answered 403", "✅ Pushover"):
         assert line in report.text
-    assert (len(mail.inbox), len(pushover.messages)) == (1, 1)
+    assert "High, steps 2–5: ✅ Chat  ✅ Email  ❌ ntfy  ✅ Pushover" in report.text
+    assert "Medium, step 2: ✅ Email  ❌ ntfy  ✅ Pushover\nLow, step 1: ✅ Chat" in report.text
+    assert len({one["Message-ID"] for one in mail.inbox}) == len(pushover.messages) == 2
+
+
+def test_the_trial_follows_the_users_own_steps_at_their_loudness(push, phone, tool):
+    tool("update_settings", language="zh")
+    phone.say("/settings ladder_low 0 chat, 5 push x2, 5 pushover")
+    [report] = phone.say("/test")
+    assert [request.params["priority"] for request in push.requests] == [5, 4, 3]
+    assert "邮件" not in push.requests[0].params["title"]
+    assert "低优先级第 2–3 步：✅ ntfy\n低优先级第 4 步：✅ 聊天" in report.text
+
+
+def test_a_push_service_with_no_setting_of_its_own_brings_its_workers(settings, monkeypatch):
+    apprise = sender.all_senders()["apprise"]
+    most = []
+    for is_installed in (False, True):
+        monkeypatch.setattr(apprise, "is_installed", lambda answer=is_installed: answer)
+        monkeypatch.setitem(registry.all_jobs(), "apprise", jobs._sender_job(apprise))
+        most.append(registry.most_workers(registry.Queue.REMINDERS) - settings.QUEUE_WORKERS["reminders"])
+    assert most == [0, apprise.workers]
 
 
 def test_secrets_reach_no_log_export_or_model(push, pushover, phone, tool, model, caplog):
