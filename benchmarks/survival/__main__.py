@@ -53,7 +53,10 @@ def run(amaya: Installation, ntfy: FakeNtfy, options: argparse.Namespace) -> int
     def audit() -> Audit:
         rings = [ring for user in users for ring in evidence.rings(user)]
         with people.lock:
-            due = {title: faults.earliest(times) for title, times in people.due.items()}
+            due = {title: list(times) for title, times in people.due.items()}
+            for press in people.presses:
+                if press.label == SNOOZE and faults.clock_was_behind(press.at, press.at + 15):
+                    due[press.title][-1] = 0  # Counted from an hour ago, it ends when the clock is put right.
             return Audit(Record(due, list(evidence.arrivals(faults, people.topics)), rings, list(people.presses)))
 
     def owed_in_lap(ends_at: float) -> int:

@@ -80,7 +80,7 @@ class Audit:
         self.record = record
         self.copies: dict[tuple[str, str], list[Arrival]] = defaultdict(list)
         self.rings: dict[str, list[Ring]] = defaultdict(list)
-        self.presses = {press.key: press for press in record.presses}
+        self.presses = {(press.title, press.key): press for press in record.presses}
         for arrival in record.arrivals:
             if arrival.key:
                 self.copies[arrival.channel, arrival.key].append(arrival)
@@ -120,7 +120,7 @@ class Audit:
                     yield title, due, min(arrivals, key=lambda one: one.at)
 
     def _presses_on(self, ring: Ring) -> list[Press]:
-        return [self.presses[send.key] for send in ring.sends if send.key in self.presses]
+        return [press for send in ring.sends if (press := self.presses.get((ring.title, send.key)))]
 
     def _lost_steps(self) -> Iterator[str]:
         """A send may be dropped only for an answer, a later ring, or a later step on the same channel."""

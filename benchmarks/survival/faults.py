@@ -43,11 +43,8 @@ class Faults:
         self._leapt += max(0, timestamp - time.time())
         self._set_clock(0)
 
-    def earliest(self, times: list[float]) -> list[float]:
-        """A snooze that Amaya read while its clock was behind ends as soon as the clock is right."""
-        first, *later = times
-        was_behind = any(first <= end and start <= at - 60 for start, end in self._clock_behind for at in later)
-        return [first, *(0 if was_behind and at % 60 else at for at in later)]
+    def clock_was_behind(self, since: float, until: float) -> bool:
+        return any(since <= end and start <= until for start, end in self._clock_behind)
 
     def fault_kill_everything(self) -> None:
         self.amaya.kill()

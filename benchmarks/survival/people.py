@@ -58,7 +58,7 @@ class People:
     def ask(self, chats: list[int], enough: threading.Event) -> None:
         """Asks for reminders, by command and in words."""
         numbers = itertools.count(100_000)
-        while not enough.wait(1.4):
+        while not enough.wait(2):
             chat = self.dice.choice(chats)
             title = f"item_{chat}_{next(numbers)}"
             with self.lock:
@@ -75,14 +75,13 @@ class People:
 
     def _react(self, message: Any) -> None:
         text, lap = message.params["text"], round((message.at - self.start) / LAP_SECONDS - 0.4)
-        if not (found := TITLE.search(text)):
-            return
-        title = found[0]
-        if message.chat_id > CONTACTS_FROM and ALERT in text:  # The contact rings them up.
-            self._press(title, self._first_messages.get((title, 0)), DONE)
-        elif text.startswith("⏰") and "again" not in text and (title, lap) not in self._first_messages:
-            self._first_messages[title, lap] = message
-            self._press(title, message, self._choice(title, lap))
+        is_first_send = bool(key_of(message)) and "again" not in text and "still unanswered" not in text
+        for title in (found[0] for found in TITLE.finditer(text)):
+            if message.chat_id > CONTACTS_FROM and ALERT in text:  # The contact rings them up.
+                self._press(title, self._first_messages.get((title, 0)), DONE)
+            elif is_first_send and (title, lap) not in self._first_messages:
+                self._first_messages[title, lap] = message
+                self._press(title, message, self._choice(title, lap))
 
     def _choice(self, title: str, lap: int) -> str:
         kind, chat, number = title.split("_")
@@ -97,8 +96,11 @@ class People:
         }[kind]
 
     def _press(self, title: str, message: Any, label: str) -> None:
-        data = message and message.buttons.get(label)
-        if data and not any(press.key == key_of(message) for press in self.presses):
+        """In a digest they press only an item's own Done, since its other buttons answer all of it."""
+        if message is None or any((press.title, press.key) == (title, key_of(message)) for press in self.presses):
+            return
+        is_digest = message.params["text"].startswith("<b>")
+        if data := message.buttons.get(f"{label}: {title}" if is_digest else label):
             self.presses.append(Press(title, key_of(message), label, time.time()))
             self.telegram.press(message, data=data)
             if label == SNOOZE:
