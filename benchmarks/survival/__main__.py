@@ -54,10 +54,11 @@ def run(amaya: Installation, ntfy: FakeNtfy, options: argparse.Namespace) -> int
         rings = [ring for user in users for ring in evidence.rings(user)]
         with people.lock:
             due = {title: list(times) for title, times in people.due.items()}
-            for press in people.presses:
-                if press.label == SNOOZE and faults.clock_was_behind(press.at, press.at + 15):
-                    due[press.title][-1] = 0  # Counted from an hour ago, it ends when the clock is put right.
-            return Audit(Record(due, list(evidence.arrivals(faults, people.topics)), rings, list(people.presses)))
+            snoozes = (press for press in people.presses if press.label == SNOOZE)
+            misread = {press.title for press in snoozes if faults.clock_was_behind(press.at, press.at + 15)}
+            return Audit(
+                Record(due, list(evidence.arrivals(faults, people.topics)), rings, list(people.presses), misread)
+            )
 
     def owed_in_lap(ends_at: float) -> int:
         """A dose that had not rung, or a snooze not yet read, would be put off by the leap."""

@@ -73,6 +73,8 @@ class Record:
     arrivals: list[Arrival]
     rings: list[Ring]  # In the order that they began.
     presses: list[Press] = field(default_factory=list)
+    # Counted from a wrong time, such a snooze ends as soon as the clock is put right.
+    snoozed_with_clock_behind: set[str] = field(default_factory=set)
 
 
 class Audit:
@@ -91,7 +93,7 @@ class Audit:
         return {
             "lost": [*self.unheard(), *self._lost_steps(), *self._untold_contacts()],
             "sent twice or without cause": [*self._doubled(), *self._beyond_the_ladder()],
-            "early": [title for title, due, first in self._firsts() if first.at < due and not first.clock_was_ahead],
+            "early": [*self._early()],
             "wrong outcome": [*self._wrong_outcomes()],
             "false alarm": [*self._false_alarms()],
             "crossed between users": [
@@ -118,6 +120,12 @@ class Audit:
             for due, ring in zip(times, self.rings[title], strict=False):
                 if arrivals := [one for send in ring.sends for one in self.copies[send.channel, send.key]]:
                     yield title, due, min(arrivals, key=lambda one: one.at)
+
+    def _early(self) -> Iterator[str]:
+        for title, due, first in self._firsts():
+            was_misread = title in self.record.snoozed_with_clock_behind and due > self.record.due[title][0]
+            if first.at < due and not (first.clock_was_ahead or was_misread):
+                yield title
 
     def _presses_on(self, ring: Ring) -> list[Press]:
         return [press for send in ring.sends if (press := self.presses.get((ring.title, send.key)))]

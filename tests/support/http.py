@@ -114,7 +114,7 @@ class _Handler(BaseHTTPRequestHandler):
         else:
             self.close_connection = True
 
-    do_GET = do_POST
+    do_DELETE = do_GET = do_POST
 
     def log_message(self, *args):
         pass
