@@ -14,13 +14,13 @@ from schedule_app.contacts.services import message_queue
 from schedule_app.contacts.signals import unread_input_check
 from schedule_app.models import Contact, ContactMessage
 from schedule_app.rings.cursors import tasks_catch_up
+from tasks_app.models import TaskOccurrence
 
 Kind, State = ContactMessage.Kind, ContactMessage.State
 
 ALARMS = (Kind.ALERT, Kind.CORRECTION)
 TIME_TO_READ_ANSWERS = timedelta(seconds=5)  # An alarm waits this long, for a tap that is already on its way.
 _TIME_TO_ANSWER = timedelta(minutes=2)  # After a restart, or an Undo.
-_ON_TIME = timedelta(seconds=30)
 _TOO_OLD_TO_TELL = timedelta(days=2)
 _ALL_CLEAR_OWED_FOR = timedelta(days=14)
 
@@ -115,8 +115,10 @@ def _apply(change: _Change, now: datetime) -> None:
 def _hold(change: _Change, now: datetime) -> timedelta:
     if change.kind not in ALARMS:
         return timedelta(0)
-    # An alarm that appears after its deadline comes of an Undo, and the right answer usually follows at once.
-    is_taken_back = change.kind == Kind.CORRECTION or now - change.at > _ON_TIME
+    # An occurrence that changed after its deadline was reopened by an Undo, and the right answer usually follows.
+    task_id, key = change.occurrence
+    reopened = TaskOccurrence.objects.filter(task=task_id, key=key, updated_at_utc__gt=change.at)
+    is_taken_back = change.kind == Kind.CORRECTION or reopened.exists()
     return _time_to_answer() if is_taken_back else TIME_TO_READ_ANSWERS
 
 
