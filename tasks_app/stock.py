@@ -69,6 +69,10 @@ def refill_at(stock: Stock, found: Supply) -> datetime | None:
     return max(wanted, soonest)
 
 
+def follows_taper(task: Task) -> bool:
+    return any(_PIECES.fullmatch(step["dose"]) for step in task.taper)
+
+
 def _if_on_time(task: Task) -> Task:
     """A series that repeats after completion has only one date ahead, so the rest are taken to follow on time."""
     punctual = copy(task)

@@ -65,13 +65,15 @@ def resume(action: Action, tasks: Sequence[Task], *, on: When | None = None) -> 
 def task_lines(tasks: Sequence[Task], now: datetime) -> list[str]:
     """In HTML, each with its next ring. Medicines come first, and are never left out."""
     medicines, others = [task for task in tasks if task.is_medicine], [task for task in tasks if not task.is_medicine]
-    lines = [
-        f"{'💊' if task.is_medicine else '•'} {bold(shorten(task.title, 60))} {escape(ring_line(task, now))}"
-        for task in (*medicines, *others[:_MOST_LISTED])
-    ]
+    lines = [_task_line(task, now) for task in (*medicines, *others[:_MOST_LISTED])]
     if len(others) > _MOST_LISTED:
         lines.append(escape(_("… and %(count)d more") % {"count": len(others) - _MOST_LISTED}))
     return lines
+
+
+def _task_line(task: Task, now: datetime) -> str:
+    name = f"{'💊' if task.is_medicine else '•'} {bold(shorten(task.title, 60))}"
+    return f"{name} · {escape(ring_line(task, now))}" if task.anchor else name  # A habit has no ring to speak of.
 
 
 def _issue(action: Action, heading: str, tasks: Sequence[Task], change: services.Change) -> None:

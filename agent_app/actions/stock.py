@@ -12,7 +12,7 @@ from tasks_app.amounts import amount_text
 from tasks_app.models import Stock, Task
 from tasks_app.services import recording
 from tasks_app.services.stock import stock_remove, stock_set
-from tasks_app.stock import Supply, refill_at, stock_of, supply
+from tasks_app.stock import Supply, follows_taper, refill_at, stock_of, supply
 
 
 def set_stock(action: Action, task: Task, **amounts: Any) -> Stock:
@@ -21,6 +21,8 @@ def set_stock(action: Action, task: Task, **amounts: Any) -> Stock:
         stock = stock_set(task=task, now=action.now, **amounts)
     found = supply(stock, now=action.now)
     each = _("Each time uses %(amount)s.") % {"amount": amount_text(stock.per_occurrence)}
+    if follows_taper(task):
+        each = _("Each time uses what the taper says.")
     at = refill_at(stock, found)
     refill = _("🔔 Refill reminder: %(when)s") % {"when": when_text(at)} if at else _("No refill reminder is due.")
     text = headline(_("📦 Stock recorded:"), task.title, supply_text(found), each, refill)

@@ -18,6 +18,7 @@ from tasks_app.overrides import Override
 from tasks_app.services.timing import check_year
 
 _KEY = r"\d{4}-\d\d-\d\d(T\d\d:\d\d:\d\d)?"
+_NAGGED_AT = r"\d{1,12}"  # In seconds since 1970.
 
 
 def _checked_key(key: str) -> str:
@@ -50,7 +51,9 @@ def _checked_override(said: Override) -> Override:
 
 _Key = Annotated[str, Field(pattern=f"^({_KEY})?$"), AfterValidator(_checked_key)]
 _RingKey = Annotated[
-    str, Field(pattern=rf"^({_KEY})?\|{_KEY}\|({_KEY})?\|[\w-]{{1,40}}$"), AfterValidator(_checked_ring_key)
+    str,
+    Field(pattern=rf"^({_KEY})?\|{_KEY}\|({_KEY}|{_NAGGED_AT})?\|[\w-]{{1,40}}$"),
+    AfterValidator(_checked_ring_key),
 ]
 _Instant = Annotated[datetime, AfterValidator(_checked_instant)]
 _Line = Annotated[str, AfterValidator(one_line)]

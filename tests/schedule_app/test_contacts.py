@@ -330,3 +330,13 @@ def test_the_phrase_sets_it_on_a_new_reminder_or_on_the_last_one(phone, link):
     [receipt] = phone.say("十分钟没确认就告诉我姐姐")
     assert "Sister" in receipt.text
     assert dict(Task.objects.values_list("title", "tell_contacts_after_minutes")) == {"take pills": 30, "吃药": 10}
+
+
+def test_a_nag_neither_puts_off_the_alert_nor_repeats_it(phone, pills, tool):
+    tool("update_task", task_id=pills, nag_every_minutes=20)
+    until(phone, "2031-03-03T11:01")
+    assert len(told(phone)) == 1
+    until(phone, "2031-03-03T12:01")
+    assert len(told(phone)) == 1
+    phone.press(dose(phone), "Done")
+    assert len(told(phone)) == 2

@@ -3,7 +3,10 @@
 import pytest
 
 from agent_app.transfer.writers.spreadsheet import write_csv
+from amaya_site.accounts.scope import user_scope
+from amaya_site.accounts.services import user_create
 from tasks_app.models import Task
+from tests.agent_app.transfer.helpers import take, todoist
 from tests.schedule_app.living import heard, outcomes, until
 from tests.tasks_app.helpers import local
 
@@ -165,3 +168,65 @@ def test_bad_input_changes_nothing(phone, tool, words, cause):
     before = write_csv()
     assert cause in phone.say(words)[-1].text
     assert write_csv() == before
+
+
+def test_an_export_keeps_the_record_of_a_dose_that_was_nagged_about(phone, tool):
+    task = make(tool, "Warfarin", "2031-03-03T08:00", "FREQ=DAILY", priority="low", nag_every_minutes=30)
+    until(phone, "2031-03-03 08:40")
+    tool("mark_task_done", task_id=task)
+    exported = write_csv()
+    with user_scope(user_create(name="Bo")):
+        assert take(exported).notes == []
+        assert outcomes(tool) == ["03-03 08:00 Warfarin done"]
+
+
+@pytest.mark.parametrize("words", ["every! 3 days", "every!3 days", "after 3 days"])
+def test_todoist_repeats_after_completion(words):
+    take(todoist(f"task,Fern,,1,1,{words},en,,,,"))
+    assert Task.objects.get().recurrence_rule == AFTER_3_DAYS
+
+
+@pytest.mark.parametrize(("title", "words"), [("Warfarin", "took my warfarin"), ("饭后吃华法林", "吃了华法林")])
+def test_a_dose_is_ticked_off_by_name_and_only_once(phone, tool, title, words):
+    make(tool, title, ["2031-03-03T08:00", "2031-03-03T20:00"], "FREQ=DAILY", medicine=True, nag_every_minutes=30)
+    until(phone, "2031-03-03 08:01")
+    phone.say("stop asking")
+    phone.say("吃了饭")
+    assert outcomes(tool)[0].endswith("missed")
+    phone.say(words)
+    assert "/history" in phone.say(words)[-1].text
+    assert outcomes(tool)[0] == f"03-03 08:00 {title} done"
+    assert heard(phone, "2031-03-03 20:01")[0].endswith(f"20:00 {title}")
+
+
+@pytest.mark.parametrize(
+    ("title", "words"), [("Water the plants", "watered the plants yesterday"), ("浇花", "昨天浇花了")]
+)
+def test_a_chore_counts_from_the_day_that_is_named(phone, tool, title, words):
+    make(tool, title, "2031-03-03T18:00", AFTER_3_DAYS, priority="low")
+    until(phone, "2031-03-05 12:00")
+    phone.say(words)
+    assert ahead(tool)[0] == "03-07T18:00"
+
+
+def test_a_chore_set_up_in_the_evening_is_not_born_overdue(phone, tool):
+    until(phone, "2031-03-03 20:00")
+    phone.say("water the plants 3 days after I last did")
+    assert Task.objects.get().series_start == "2031-03-04T09:00:00"
+
+
+@pytest.mark.parametrize("words", ["take the dog for a walk every day for 10 days", "每天吃早饭，连续10天"])
+def test_walks_and_meals_are_no_medicine(phone, words):
+    phone.say(words)
+    assert not Task.objects.filter(is_medicine=True).exists()
+
+
+def test_a_habit_is_resumed_with_no_word_of_rings(phone):
+    phone.say("run 3 times a week")
+    phone.say("pause run")
+    assert phone.say("全部恢复")[-1].text.endswith("• run")
+
+
+def test_the_stock_receipt_of_a_taper_names_no_fixed_amount(phone, tool):
+    make(tool, "Prednisone", "2031-03-03T08:00", "FREQ=DAILY", medicine=True, taper="3 tablets x 2; 1 tablet x 2")
+    assert "what the taper says" in phone.say("prednisone: 7 left")[-1].text

@@ -7,6 +7,7 @@ import re
 from dataclasses import dataclass, field
 from datetime import datetime, time, timedelta
 
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -16,8 +17,10 @@ from agent_app.conversation.offline.finishing import last_unanswered
 from agent_app.toolkit.action import Action
 from amaya_site.accounts.scope import current_user
 from amaya_site.errors import InvalidInput
-from amaya_site.times import DAY, When, instant, wall_clock
+from amaya_site.text import when_text
+from amaya_site.times import DAY, When, as_instant, instant, wall_clock
 from tasks_app.models import AS_NEEDED_RULE, COMPLETION_RULE, Task, TaskStatus
+from tasks_app.outcomes import current_occurrence
 from tasks_app.phrases import read_time
 from tasks_app.services import TaskFields
 
@@ -34,6 +37,12 @@ _MINUTES = {"SECONDLY": 0, "MINUTELY": 1, "HOURLY": 60, "DAILY": 1440, "WEEKLY":
 _DOSE = r"\d+(?:\.\d+)? ?(?:mg|ml|mcg|tablets?|pills?|毫克|毫升|片|粒)"
 _STEP = re.compile(rf"(?:then |然后|再)?(?P<dose>{_DOSE}) ?(?:for |吃|服用?)(?P<n>{_N}) ?(?:days?|天)", re.IGNORECASE)
 _TAKES = re.compile(r"\b(?:take|pills?|tablets?|medicine|doses?|\d+ ?mg)\b|[吃服药]|[片粒]|毫克", re.IGNORECASE)
+_NO_DOSE = re.compile(
+    r"take (?:out|(?:\w+ ){1,2}(?:out|for a)|an? (?:walk|break|nap|shower|bath|photo)|the (?:dog|kids|bus|train))\b"
+    r"|吃[早午中晚]?[饭餐]|吃(?:水果|蔬菜)|[照图卡]片|[衣校]服",
+    re.IGNORECASE,
+)
+_EARLY = timedelta(hours=2)  # How long before its time a dose may be ticked off by name.
 _TOOK = re.compile(
     r"(?:i )?(?:just )?took (?:an? |my |the |some )?(?P<en>.+)|我?刚?[吃服]了(?:[一两\d][片粒])?(?P<zh>.+)"
 )
@@ -62,15 +71,13 @@ class _Sentence:
 def routine_as_asked(action: Action, incoming: Incoming) -> bool:
     """Whether the words set up such a routine, or logged a dose of one."""
     text = incoming.text.strip().rstrip(".!。！")
-    if task := _taken_as_needed(text):
-        tasks.finish(action, task, "", done_at=min(incoming.sent_at, action.now))
+    if task := _medicine_taken(text):
+        _tick_dose(action, task, at=min(incoming.sent_at, action.now))
         return True
     if len(text) > 300 or (_IS_CHAT.search(text) and not _ASKS.search(text)):
         return False
     sentence, now = _Sentence(text), timezone.localtime(incoming.sent_at)
-    is_medicine = bool(_TAKES.search(text)) and not re.search(
-        r"take (?:out|the \w+ out|a (?:walk|break))", text.lower()
-    )
+    is_medicine = bool(_TAKES.search(_NO_DOSE.sub("", text)))
     _cut_nag(sentence)
     rule = _cut_as_needed(sentence) or _cut_after_completion(sentence)
     cycle, doses = _cut_cycle(sentence), _cut_course(sentence, is_medicine=is_medicine)
@@ -92,7 +99,7 @@ def routine_as_asked(action: Action, incoming: Incoming) -> bool:
         # The course starts with the first dose that is still to come.
         fields["reminders"] = [at if instant(at) > now else wall_clock(at, current_user().zone) + DAY for at in times]
     elif reading.at or (rule and AS_NEEDED_RULE not in rule and "HOURLY" not in rule):
-        fields["reminders"] = [reading.at or now.date()]
+        fields["reminders"] = [reading.at or now.date() + DAY * (as_instant(now.date()) <= now)]
     fields["is_medicine"] = mentions_medicine(text) or AS_NEEDED_RULE in rule or (is_medicine and is_course)
     tasks.create(action, fields, asked_at=incoming.sent_at)
     return True
@@ -191,12 +198,24 @@ def _task_meant(title: str, now: datetime) -> Task | None:
     return latest
 
 
-def _taken_as_needed(text: str) -> Task | None:
+def _medicine_taken(text: str) -> Task | None:
     if not (found := _TOOK.fullmatch(text.lower())):
         return None
-    as_needed = Task.objects.filter(status=TaskStatus.TODO, recurrence_rule__contains=AS_NEEDED_RULE)
-    named = list(as_needed.filter(title__icontains=found["en"] or found["zh"])[:2])
+    name = found["en"] or found["zh"]
+    # The whole name, or 吃了饭 would tick off 饭后吃药.
+    whole = re.compile(rf"(?:^|[\W吃服用]){re.escape(name)}(?:$|[\W\d])")
+    doses = Q(is_medicine=True) | Q(recurrence_rule__contains=AS_NEEDED_RULE)
+    candidates = Task.objects.filter(doses, status=TaskStatus.TODO, title__icontains=name)
+    named = [task for task in candidates if whole.search(task.title.lower())]
     return named[0] if len(named) == 1 else None
+
+
+def _tick_dose(action: Action, task: Task, *, at: datetime) -> None:
+    """Saying it twice must not silence the next dose."""
+    if task.keeps_to_calendar and (due := current_occurrence(task, now=action.now).at_utc) > action.now + _EARLY:
+        problem = _("I changed nothing: the next dose of “%(title)s” is %(when)s. /history corrects earlier ones.")
+        raise InvalidInput(problem % {"title": task.title, "when": when_text(due)})
+    tasks.finish_current(action, task, done_at=at)
 
 
 def _interval(found: re.Match[str]) -> str:

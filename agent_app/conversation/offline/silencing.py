@@ -31,6 +31,7 @@ _PAUSE_ZH = re.compile(
     rf"(?:直?到(?P<until>.+?)(?:为止)?|(?P<length>{_LENGTH_ZH}))?"
 )
 _RESUME = re.compile(r"(?:please |请|帮我)?(?:(?:resume|unpause)\b|恢复|取消暂停) ?(?P<what>.*)")
+_RESUME_LAST = re.compile(r"(?:请|帮我)?(?:把(?P<what>.{1,20}?)都?|全部|全都|都)恢复吧?")
 _STOP = re.compile(
     r"(?:please )?stop (?:asking|nagging)(?: me)?(?: about (?P<what>.+))?|(?:别|不要|不用)再?[催问]我?了?"
 )
@@ -50,7 +51,7 @@ def silence_as_asked(action: Action, incoming: Incoming) -> bool:
         return False
     if found := _STOP.fullmatch(text):
         doses.stop_asking(action, _nagging(incoming, found["what"]))
-    elif found := _RESUME.fullmatch(text):
+    elif found := _RESUME.fullmatch(text) or _RESUME_LAST.fullmatch(text):
         paused = pauses.paused_among(Task.objects.all(), action.now)
         pauses.resume(action, tasks_called(found["what"], paused) if paused and found["what"] else paused)
     elif found := _PAUSE_EN.fullmatch(text) or _PAUSE_ZH.fullmatch(text):

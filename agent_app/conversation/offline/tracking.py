@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from agent_app.actions import habits
 from agent_app.actions.stock import set_stock, stock_line
+from agent_app.actions.tasks import finish_current
 from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.offline import tracking_phrases as phrases
 from agent_app.conversation.offline.periods import read_period
@@ -21,7 +22,7 @@ from amaya_site.times import DAY
 from schedule_app import outbox
 from schedule_app.channels.base import Outgoing
 from schedule_app.routines.grid import routines
-from tasks_app.models import Habit, Task, TaskStatus
+from tasks_app.models import COMPLETION_RULE, Habit, Task, TaskStatus
 
 _ANY_MEDICINE = re.compile(r"(?:pills?|tablets?|capsules?|medicines?|meds|more|it|they|药片?)?", re.IGNORECASE)
 _OWNER = re.compile(r"^(?:(?:my|the) |我的?)|的$", re.IGNORECASE)
@@ -43,7 +44,9 @@ def tracking_answer(action: Action, incoming: Incoming) -> str | None:
         return ""
     try:
         answer = _stock_answer(action, incoming.text)
-        if answer is None and (_add_habit(action, incoming.text) or _log_habit(action, incoming)):
+        if answer is None and (
+            _add_habit(action, incoming.text) or _log_habit(action, incoming) or _log_chore(action, incoming)
+        ):
             return ""
     except ValueError:  # A rough number.
         return None
@@ -111,6 +114,18 @@ def _log_habit(action: Action, incoming: Incoming) -> bool:
             done_at = min(incoming.sent_at, action.now) - DAY * bool(_YESTERDAY.search(text))
             amount = phrases.number(said["n"]) if "n" in said else None
             habits.log(action, found[0], done_at=done_at, amount=amount, unit=said.get("unit", ""))
+            return True
+    return False
+
+
+def _log_chore(action: Action, incoming: Incoming) -> bool:
+    """For "watered the plants yesterday", from which the next time is counted."""
+    text = incoming.text
+    chores = Task.objects.filter(status=TaskStatus.TODO, is_medicine=False, recurrence_rule__contains=COMPLETION_RULE)
+    for said in filter(None, (phrases.match([pattern], text) for pattern in phrases.LOG)):
+        if "n" not in said and (found := [task for task in chores if phrases.tells_of(task.title, said, text)]):
+            done_at = min(incoming.sent_at, action.now) - DAY * bool(_YESTERDAY.search(text))
+            finish_current(action, _only(found), done_at=done_at)
             return True
     return False
 

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from agent_app.transfer.entries import Entry, KeyMaker, Sign, plain_fields
 from agent_app.transfer.readers.dates import date_order_of, read_date, require_date
-from agent_app.transfer.readers.repeats import after_completion, repeat_from
+from agent_app.transfer.readers.repeats import repeat_from
 from agent_app.transfer.readers.source import Source
 from agent_app.transfer.readers.table import Row, read_rows
 from agent_app.transfer.report import Report, place
@@ -140,9 +140,6 @@ class _Reader:
     def _rule(self, entry: Entry, row: Row) -> str:
         """In RFC 5545's terms. TickTick's own parts start with TT_."""
         text = row.value("repeat").upper().replace("LUNAR:", "RSCALE=CHINESE;")
-        text, marks = re.subn(r"(?:TT_)?REPEAT_?FROM=(?:1|COMPLET\w*)", "", text)
-        if marks or row.code("repeatfrom").startswith(("1", "complet")):
-            text = after_completion(text)
         if "TT_SKIP" in text and "HOLIDAY" in text:
             return re.sub(r"TT_\w+=[^;]*", "", text) + f";X-WORKDAYS={current_user().country or 'CN'}"
         if "TT_SKIP=WEEKEND" in text and "BYDAY" not in text:

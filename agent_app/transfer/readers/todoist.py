@@ -129,8 +129,8 @@ def _when(text: str, order: str, now: datetime) -> tuple[When | None, str]:
     text = text.replace("@", " at ")
     if fixed := _fixed_date(text, order):
         return placed(fixed, now.tzinfo), ""
-    from_completion = re.match(r"(?:every!|ev!|after) ", text, flags=re.IGNORECASE)
-    text = re.sub(r"^(?:every!|ev!?|after) ", "every ", text, flags=re.IGNORECASE)
+    from_completion = re.match(r"every!|ev!|after ", text, flags=re.IGNORECASE)
+    text = re.sub(r"^(?:ev(?:ery)?! ?|ev |after )", "every ", text, flags=re.IGNORECASE)
     if (found := _STARTING.fullmatch(text)) and (start := _fixed_date(found[2], order)):
         # Read as on that day, so that "every 3 months" keeps its months however long ago it began.
         text, now = found[1], wall_clock(start, now.tzinfo).replace(tzinfo=now.tzinfo)
