@@ -21,6 +21,7 @@ import django
 
 LIVES_PER_BATCH = 5
 STEPS_PER_LIFE = 60
+MOST_DIVERGENCES = 20
 MEMORY = Path("/dev/shm")
 
 
@@ -61,7 +62,7 @@ def _explore(least: int, seed: int, keep: Path | None) -> int:
                 (keep / f"{batch}.json").write_text(json.dumps(divergence.script))
         rate = operations.total() / (time.perf_counter() - started)
         print(f"{operations.total()} operations, {divergences} divergences, {rate:.1f} a second", flush=True)
-        if operations.total() >= least:
+        if operations.total() >= least or divergences == MOST_DIVERGENCES:
             break
     print(", ".join(f"{name} {number}" for name, number in operations.most_common()))
     return divergences

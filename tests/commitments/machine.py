@@ -13,13 +13,26 @@ from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule, run_state_machine_as_test
 
-from tests.commitments.oracle import DAY, HOUR, MINUTE, REPEATS, Deadline, Dose, Event, Oracle
+from tests.commitments.oracle import (
+    CHORE_EVERY,
+    DAY,
+    HOUR,
+    MINUTE,
+    NAG_EVERY,
+    REPEATS,
+    Chore,
+    Deadline,
+    Dose,
+    Event,
+    Nag,
+    Oracle,
+)
 from tests.commitments.product import Product
 
 MOST_TASKS = 3
 SECOND = timedelta(seconds=1)
-KINDS = {"dose": Dose, "deadline": Deadline, "event": Event}
-TIME_ARGUMENT = {Dose: "remind_at", Deadline: "due_at", Event: "start_at"}
+KINDS = {"dose": Dose, "deadline": Deadline, "event": Event, "nag": Nag}
+TIME_ARGUMENT = {Nag: "remind_at", Chore: "remind_at", Dose: "remind_at", Deadline: "due_at", Event: "start_at"}
 AGENDA_KIND = {Deadline: "due", Event: "event"}
 
 # Each is a day or two before the clocks change in New York or in London.
@@ -106,17 +119,29 @@ class Commitments(RuleBasedStateMachine):
         return self.oracle.commitments
 
     def one_offs(self):
-        return [task for task in self.tasks() if not task.times and not task.occurrences[0].is_answered]
+        return [
+            task for task in self.tasks() if task.can_move and not task.times and not task.occurrences[0].is_answered
+        ]
 
     def series(self):
-        return [task for task in self.tasks() if task.times]
+        return [task for task in self.tasks() if task.times and task.can_move]
+
+    def doses(self):
+        return [task for task in self.tasks() if task.times and isinstance(task, Dose)]
+
+    def paused(self):
+        return [task for task in self.tasks() if task.has_pause_ahead(self.oracle.now)]
+
+    def pausable(self):
+        return [task for task in self.tasks() if task.times and task not in self.paused() and type(task) is not Chore]
 
     def nearby(self):
         """Nearest first, leaving out two that share a time, since the tools name an occurrence by it."""
         now, found = self.oracle.now, []
         for task in self.tasks():
             times = Counter(one.at for one in task.occurrences)
-            found += [(task, one) for one in task.occurrences if one.is_promised and times[one.at] == 1]
+            wanted = (one for one in task.occurrences if one.is_promised and one.outcome != "paused")
+            found += [(task, one) for one in wanted if times[one.at] == 1]
         return sorted((pair for pair in found if abs(pair[1].at - now) < 2 * DAY), key=lambda p: abs(p[1].at - now))
 
     def nameable(self):
@@ -126,10 +151,21 @@ class Commitments(RuleBasedStateMachine):
         return [(task, one) for task, one in self.nameable() if not one.is_answered][:4]
 
     def movable(self):
-        return [(task, one) for task, one in self.unanswered() if task.times]
+        return [(task, one) for task, one in self.unanswered() if task in self.series()]
+
+    def answerable(self):
+        """Not a chore whose next day would be one that is already on record."""
+        return [
+            (task, one, outcome)
+            for task, one in self.unanswered()
+            for outcome in ("done", "skipped")
+            if type(task) is not Chore
+            or all(other.day < task.day_after(one, outcome, self.oracle.now) for other in task.occurrences)
+        ]
 
     def restorable(self):
-        return [(task, one) for task, one in self.nameable() if task.times and (one.is_answered or one.moved_to)]
+        changed = ((task, one) for task, one in self.nameable() if one.is_answered or one.moved_to)
+        return [(task, one) for task, one in changed if task.times and type(task) is not Chore]
 
     def messages(self):
         """The rings in the chat whose buttons still work."""
@@ -160,10 +196,53 @@ class Commitments(RuleBasedStateMachine):
         kind=kinds, priority=priorities, first=mornings | evenings, second=st.none() | evenings, pin=st.none() | zones
     )
     def create_series(self, kind, priority, first, second, pin):
-        times = _clocks(first, second) if kind == "dose" and second and first < "12:00" else _clocks(first)
+        times = _clocks(first, second) if kind in ("dose", "nag") and second and first < "12:00" else _clocks(first)
         task = KINDS[kind](self._new_title(), priority, ZoneInfo(pin) if pin else self.oracle.zone, times, bool(pin))
         task.begin(self.oracle.now)
         self._create(task, recurrence_rule="FREQ=DAILY", **self._times_of(task))
+
+    @can(lambda self: len(self.tasks()) < MOST_TASKS)
+    @step(priority=priorities, clock=mornings | evenings)
+    @rarely("create", apart=3)
+    def create_chore(self, priority, clock):
+        task = Chore(self._new_title(), priority, self.oracle.zone, _clocks(clock))
+        task.begin(self.oracle.now)
+        rule = f"FREQ=DAILY;INTERVAL={CHORE_EVERY.days};X-FROM=COMPLETION"
+        self._create(task, recurrence_rule=rule, **self._times_of(task))
+
+    @can(pausable)
+    @step(pick=picks, after=st.sampled_from([0, 0, 60, 720]), minutes=minutes_ahead | st.none())
+    @rarely("pause", apart=6)
+    def pause(self, pick, after, minutes):
+        task, since, until = pick_from(self.pausable(), pick), self._in(after), minutes and self._in(after + minutes)
+        span = {name: at.isoformat() for name, at in [("since", after and since), ("until", until)] if at}
+        self._tell_about("pause_tasks", task, **span)
+        undo = self._as_it_was(task)
+        task.pause(since, until)
+        self._end_step("pause", task, undo=undo)
+
+    @can(paused)
+    @step(pick=picks)
+    def resume(self, pick):
+        task = pick_from(self.paused(), pick)
+        self._tell_about("resume_tasks", task)
+        undo = self._as_it_was(task)
+        task.resume(self.oracle.now)
+        self._end_step("resume", task, undo=undo)
+
+    @can(doses)
+    @step(pick=picks, count=st.sampled_from([5, 0, 1, 3]), each_time=st.sampled_from([1, 2]), is_bought=st.booleans())
+    @rarely("stock", apart=10)
+    def stock_up(self, pick, count, each_time, is_bought):
+        task = pick_from(self.doses(), pick)
+        undo = self._as_it_was(task)
+        if is_bought and task.stock is not None and task.stock < 2:  # The oracle lists only so many doses ahead.
+            self._tell("set_stock", task, bought=2)
+            task.buy(2)
+        else:
+            self._tell("set_stock", task, count=count, per_occurrence=each_time)
+            task.count(count, each_time, self.oracle.now)
+        self._end_step("stock", task, undo=undo, names_next_ring=False)
 
     @can(tasks)
     @step(pick=picks, priority=priorities)
@@ -204,16 +283,16 @@ class Commitments(RuleBasedStateMachine):
         task.move(one, to, self.oracle.now)
         self._end_step("move", task, undo=undo)
 
-    @can(unanswered)
-    @step(pick=picks, outcome=st.sampled_from(["done", "skipped"]))
-    def answer(self, pick, outcome):
-        task, one = pick_from(self.unanswered(), pick)
+    @can(answerable)
+    @step(pick=picks)
+    def answer(self, pick):
+        task, one, outcome = pick_from(self.answerable(), pick)
         if outcome == "done":
             self._tell("mark_task_done", task, one)
         else:
             self._tell("skip_occurrence" if task.times else "cancel_task", task, one)
         before = one.outcome
-        task.answer(one, outcome)
+        task.finish(one, outcome, self.oracle.now)
 
         def undo():
             return task.reopen(one, self.oracle.now) if before == "open" else task.answer(one, before)
@@ -344,10 +423,12 @@ class Commitments(RuleBasedStateMachine):
 
     def _times_of(self, task):
         times = [datetime.combine(task.first_day, clock).isoformat() for clock in task.times]
-        arguments = {TIME_ARGUMENT[type(task)]: times if isinstance(task, Dose) else times[0]}
+        arguments = {TIME_ARGUMENT[type(task)]: times if isinstance(task, Dose | Chore) else times[0]}
         return arguments | ({"timezone": task.zone.key} if task.is_pinned else {})
 
     def _create(self, task, **arguments):
+        if isinstance(task, Nag):
+            arguments["nag_every_minutes"] = NAG_EVERY // MINUTE
         self.task_ids[task] = self._call("create_task", title=task.title, priority=task.priority, **arguments)[
             "task_id"
         ]
@@ -358,6 +439,10 @@ class Commitments(RuleBasedStateMachine):
         which = {"occurrence": one.at.isoformat()} if one and task.times else {}
         self._note(f"{name} {task.title} {which | arguments}")
         self.product.tool(name, task_id=self.task_ids[task], **which, **arguments)
+
+    def _tell_about(self, name, task, **arguments):
+        self._note(f"{name} {task.title} {arguments}")
+        self.product.tool(name, task_ids=[self.task_ids[task]], **arguments)
 
     def _press(self, name, task, one, ring, **arguments):
         self._note(f"{name} {task.title} of {one.at:%m-%d %H:%M} {arguments}")
@@ -370,7 +455,7 @@ class Commitments(RuleBasedStateMachine):
     def _note(self, step):
         self.life.story.append(f"{self.oracle.now:%m-%d %H:%M:%S} UTC, in {self.oracle.zone}: {step}")
 
-    def _end_step(self, name, task=None, *, undo=None, snoozed=None, lasting=SECOND):
+    def _end_step(self, name, task=None, *, undo=None, snoozed=None, lasting=SECOND, names_next_ring=True):
         """`task` is the one that the step's receipt is about."""
         self.operations[name] += 1
         self.steps.append(name)
@@ -383,7 +468,8 @@ class Commitments(RuleBasedStateMachine):
                 if undo.is_brief:
                     undo.until = min(filter(None, [undo.until, task.next_change()]), default=None)
             self.oracle.run_until(self.oracle.now)
-            self._check_receipt(task, receipt.html, snoozed)
+            if names_next_ring:
+                self._check_receipt(task, receipt.html, snoozed)
         self.oracle.run_until(end)
         self.product.run_until(end)
         self._check_sent()
@@ -438,6 +524,9 @@ class Commitments(RuleBasedStateMachine):
         detail = self.product.tool("get_task_detail", task_id=self.task_ids[task])
         shown = [(task.title, _read(at)) for at in detail["remind_at"][:1]]
         self._agree("detail", shown, [(task.title, ring.at) for ring in task.will_ring()[:1]])
+        if task.stock is not None:
+            shown = (task.title, int(detail["stock"]["count"]), str(detail["stock"]["lasts_until"]))
+            self._agree("stock", [shown], [(task.title, max(task.stock, 0), str(task.lasts_until()))])
 
     def _check_history(self):
         today, since, until = self.oracle.today, self.oracle.midnight(-3), self.oracle.midnight(1)
@@ -459,10 +548,10 @@ class Commitments(RuleBasedStateMachine):
         promised = [
             (task.title, one.at, AGENDA_KIND[type(task)])
             for task, one in self._occurrences()
-            if type(task) in AGENDA_KIND and one.outcome != "skipped"
+            if type(task) in AGENDA_KIND and one.outcome not in ("skipped", "paused")
         ]
         for task in self.tasks():
-            rings = (ring for ring in task.will_ring() if isinstance(task, Dose) or ring.is_snoozed)
+            rings = (ring for ring in task.will_ring() if isinstance(task, Dose | Chore) or ring.is_snoozed)
             promised += [(task.title, ring.at, "reminder") for ring in rings]
         self._agree("agenda", *([row for row in rows if now < row[1] < until] for rows in (shown, promised)))
 

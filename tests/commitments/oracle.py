@@ -13,6 +13,8 @@ RECENT = 12 * HOUR
 FIRST_WAIT, LATER_WAIT = 5 * MINUTE, 3 * MINUTE
 REPEATS = {"low": 0, "medium": 1, "high": 4}  # With no email set up, they all go to the chat.
 DAYS_LISTED_AHEAD = 8
+NAG_EVERY, CHORE_EVERY = 170 * MINUTE, 2 * DAY
+MORNING, NIGHT = time(8), time(22)
 
 
 def instant(wall, zone):
@@ -27,6 +29,7 @@ def end_of_day(at, zone):
 class Ring:
     at: datetime
     snoozed_at: datetime | None = None
+    is_again: bool = False  # It follows from the ring before, for want of an answer.
     is_sent: bool = False
     repeats: int = 0
     asks_again_at: datetime | None = None  # Or gives up then. None once it has stopped asking.
@@ -52,6 +55,8 @@ class Occurrence:
     seen_at: datetime | None = None
     seen_until: datetime | None = None
     rang_at: datetime | None = None
+    rang_as_of: datetime | None = None  # When its last ring was meant to go out.
+    used: int = 0  # Of the stock, since that was counted.
     rings: list[Ring] = field(default_factory=list)
     rang_for: set = field(default_factory=set)  # The places in the calendar at which it has been announced.
 
@@ -83,8 +88,13 @@ class Commitment:
     is_pinned: bool = False
     first_day: date | None = None
     occurrences: list[Occurrence] = field(default_factory=list)
+    pauses: list[tuple[datetime, datetime]] = field(default_factory=list)  # On the wall clock.
+    stock: int | None = None
+    each_time: int = 1
+    counted_at: datetime | None = None
 
     lead = timedelta(0)
+    can_move = True
     needs_outcome = True
 
     def begin(self, now, at=None):
@@ -98,10 +108,32 @@ class Commitment:
     # What the user does.
 
     def answer(self, one, outcome):
+        self._put_back(one)
         one.outcome = outcome
+        if outcome == "done" and self.stock is not None and one.at >= self.counted_at - RECENT:
+            self.stock, one.used = self.stock - self.each_time, self.each_time
+
+    def finish(self, one, outcome, now):
+        self.answer(one, outcome)
+
+    def count(self, stock, each_time, now):
+        self.stock, self.each_time, self.counted_at = stock, each_time, now
+        for one in self.occurrences:
+            one.used = 0
+
+    def buy(self, more):
+        self.stock = max(self.stock, 0) + more
+
+    def pause(self, since, until):
+        self.pauses.append((self._wall(since), self._wall(until) if until else datetime.max))
+
+    def resume(self, now):
+        wall = self._wall(now)
+        self.pauses = [(since, min(until, wall)) for since, until in self.pauses if since < wall]
 
     def reopen(self, one, now):
         """Done or Skip is taken back. A ladder that was cut short goes on."""
+        self._put_back(one)
         one.outcome = "open"
         for ring in one.asking:
             ring.asks_again_at = now + FIRST_WAIT if now - ring.sent_at <= RECENT else None
@@ -175,6 +207,7 @@ class Commitment:
     def tick(self, now):
         """Catches up with `now`. Returns each ring that is sent, with how many times it has been repeated."""
         self._list_ahead(now)
+        self._follow_pauses(now)
         for one in sorted(self.occurrences, key=lambda one: one.at):
             if one.is_promised and not one.has_come_due and one.at <= now:
                 self._come_due(one)
@@ -185,6 +218,7 @@ class Commitment:
             if one.seen_until and one.seen_until <= now:
                 one.seen_until = None
             self._give_way(one)
+            self._plan_again(one, now)
             self._settle(one)
         return sent
 
@@ -193,11 +227,42 @@ class Commitment:
     def is_named_by_its_time(self, one):
         return True
 
+    def has_pause_ahead(self, now):
+        return any(until > self._wall(now) for _, until in self.pauses)
+
+    def lasts_until(self):
+        """The day of the last dose that the stock covers."""
+        covered = sorted(one.at for one in self._open())[: max(self.stock, 0) // self.each_time]
+        return covered[-1].astimezone(self.zone).date() if covered else None
+
     def will_ring(self):
         return sorted((ring for one in self._open() for ring in one.waiting), key=lambda ring: ring.at)
 
     def _open(self):
         return [one for one in self.occurrences if one.is_open]
+
+    def _wall(self, at):
+        return at.astimezone(self.zone).replace(tzinfo=None)
+
+    def _is_paused(self, at):
+        return any(since <= self._wall(at) < until for since, until in self.pauses)
+
+    def _follow_pauses(self, now):
+        """What falls in a pause is silent. If the pause is cut short, it rings after all."""
+        for one in (one for one in self.occurrences if one.is_promised and not one.has_come_due):
+            if one.outcome == "open" and self._is_paused(one.at):
+                one.outcome = "paused"
+                for ring in one.asking:
+                    ring.asks_again_at = None
+            elif one.outcome == "paused" and not self._is_paused(one.at):
+                self.reopen(one, now)
+
+    def _put_back(self, one):
+        if one.used:
+            self.stock, one.used = self.stock + one.used, 0
+
+    def _plan_again(self, one, now):
+        pass
 
     def _planned(self, one):
         return instant(self._place(one), self.zone)
@@ -264,7 +329,7 @@ class Commitment:
         for one, _ in usual:
             one.rang_for.add(self._place(one))
         for one, ring in [*(pair for pair in due if pair[1].is_snoozed), *usual[-1:]]:
-            one.seen_until, one.rang_at = None, now
+            one.seen_until, one.rang_at, one.rang_as_of = None, now, ring.at
             ring.is_sent, ring.sent_at, ring.asks_again_at = True, now, now + FIRST_WAIT
             yield ring, 0
 
@@ -319,7 +384,7 @@ class Dose(Commitment):
     def _is_worth_ringing_late(self, one, now):
         is_recent = now - one.at <= RECENT or now.astimezone(self.zone).date() == one.at.astimezone(self.zone).date()
         is_overtaken = any(
-            other.is_promised and one.at < other.at <= now and (other.rang_for or not other.is_answered)
+            other.is_promised and one.at < other.at <= now and (other.rang_for or other.outcome in ("open", "missed"))
             for other in self.occurrences
         )
         return is_recent and not is_overtaken and not one.rang_for
@@ -349,6 +414,81 @@ class Dose(Commitment):
         one.outcome, one.rings = "missed", [ring for ring in one.rings if ring.is_sent]
         for ring in one.rings:
             ring.asks_again_at = None
+
+
+class AsksAgain:
+    """For a kind of commitment whose open occurrence rings on, at each `_turn_after` the last."""
+
+    can_move = False
+
+    def _plan_again(self, one, now):
+        one.rings = [ring for ring in one.rings if ring.is_sent or not ring.is_again]
+        if one.rang_as_of and not one.waiting and (at := self._turn_after(one, now)):
+            one.rings.append(Ring(at, is_again=True))
+
+    def reopen(self, one, now):
+        one.rings = [ring for ring in one.rings if ring.is_sent or not ring.is_again]
+        super().reopen(one, now)
+
+    def _send(self, now):
+        """After downtime it rings once, for the last turn that has passed. The chat keeps only that ring."""
+        for ring, repeats in super()._send(now):
+            one = next(one for one in self.occurrences if ring in one.rings)
+            while (later := self._turn_after(one, one.rang_as_of)) and later <= now:
+                one.rang_as_of = later
+            one.rings = [other for other in one.rings if other is ring or not other.is_sent]
+            yield ring, repeats
+
+
+class Nag(AsksAgain, Dose):
+    """Being seen is not enough. It asks until the next one is due, and sleeps at night unless it is High."""
+
+    def _turn_after(self, one, now):
+        at = self._awake(one.rang_as_of + NAG_EVERY)
+        if at <= now:
+            at = self._awake(now + NAG_EVERY - (now - one.rang_as_of) % NAG_EVERY)
+        is_overtaken = any(max(one.at, one.rang_as_of) < other.at <= at for other in self._open())
+        return None if is_overtaken or self._is_paused(at) else at
+
+    def _awake(self, at):
+        wall = self._wall(at)
+        if self.priority == "high" or MORNING <= wall.time() < NIGHT:
+            return at
+        return instant(datetime.combine(wall.date() + DAY * (wall.time() >= NIGHT), MORNING), self.zone)
+
+
+class Chore(AsksAgain, Commitment):
+    """It comes round some days after it was last done. Until then it is open, and rings each day at its hour."""
+
+    def begin(self, now, at=None):
+        today = now.astimezone(self.zone).date()
+        self.first_day = today + DAY * (instant(datetime.combine(today, self.times[0]), self.zone) <= now)
+        self._add(self.first_day, now)
+
+    def day_after(self, one, outcome, now):
+        """Skip counts from its own day, unless that has passed."""
+        return self._wall(now if outcome == "done" else max(now, one.at)).date() + CHORE_EVERY
+
+    def finish(self, one, outcome, now):
+        self.answer(one, outcome)
+        self._add(self.day_after(one, outcome, now), now)
+
+    def reopen(self, one, now):
+        self.occurrences.pop()
+        super().reopen(one, now)
+
+    def _add(self, day, now):
+        clock = self.times[0]
+        self.occurrences.append(Occurrence(instant(datetime.combine(day, clock), self.zone), day, clock=clock))
+        self._arm(self.occurrences[-1], now)
+
+    def _list_ahead(self, now, since=None):
+        pass
+
+    def _turn_after(self, one, now):
+        today, clock = self._wall(now).date(), self._wall(one.at).time()
+        turns = (instant(datetime.combine(day, clock), self.zone) for day in (today, today + DAY))
+        return next(at for at in turns if at > now)
 
 
 class Oracle:
