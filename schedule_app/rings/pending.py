@@ -12,6 +12,7 @@ from amaya_site.times import DAY, instant, local_day
 from schedule_app.models import ScheduleItem
 from schedule_app.reminders.selectors import reminders_open
 from schedule_app.rings import sync
+from schedule_app.rings.again import asks_again
 from schedule_app.rings.derive import Ring
 from schedule_app.rings.selectors import next_rings, rings_among
 from schedule_app.states import Status
@@ -45,7 +46,8 @@ def pending_reminders(now: datetime, *, most: int | None = None) -> list[Pending
         # All of today's rings have items. A later item may have an earlier ring, with none, before it.
         if item.is_ring and item.acknowledgment_status == Status.PENDING and now < item.due_at < tomorrow:
             rings_today.add(item.task_id)
-    others = _next_of([task for task in _soonest_tasks()[: most or MOST_TASKS] if task.pk not in rings_today], now)
+    soonest = _soonest_tasks()[: most or MOST_TASKS]  # A nag gets its item only when it is due.
+    others = _next_of([task for task in soonest if task.pk not in rings_today or asks_again(task)], now)
     found += (one for one in others if one.task and one.ring and (one.task.pk, one.ring.key) not in listed)
     return sorted(found, key=lambda one: one.at)[:most]
 

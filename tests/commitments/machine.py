@@ -537,7 +537,11 @@ class Commitments(RuleBasedStateMachine):
             return [row for row in rows if since <= row[1] < until and (row[0] not in events or row[2] == "done")]
 
         shown = ((one["title"], _read(one["at"]), one["outcome"]) for one in found)
-        promised = ((task.title, one.at, one.outcome) for task, one in self._occurrences())
+        promised = (
+            (task.title, one.at, one.outcome)
+            for task, one in self._occurrences()
+            if one.has_come_due or one.outcome != "paused"  # Until then, the pause may yet be cut short.
+        )
         self._agree("history", counted(shown), counted(promised))
 
     def _check_agenda(self):
