@@ -318,7 +318,7 @@ def occurrence_build(task: Task, key: str, row: TaskOccurrence | None) -> Occurr
         status = row.status if row and task.is_open else task.status
         return Occurrence(task, "", task.title, status, at, task.start, task.end, task.due, row)
     assert anchor
-    at = placed(from_key(row.moved_to if row and row.moved_to else key), zone)
+    at = on_the_clock = placed(from_key(row.moved_to if row and row.moved_to else key), zone)
     if row and row.due_at_utc and isinstance(at, datetime):
         at = row.due_at_utc
     start, end, due = (
@@ -330,7 +330,12 @@ def occurrence_build(task: Task, key: str, row: TaskOccurrence | None) -> Occurr
     elif isinstance(end, datetime) != isinstance(start, datetime):
         end = None  # Moved from a time to a whole day, or the other way round.
     status = row.status if row and row.status != TaskStatus.TODO else task.status
-    if task.pauses and status == TaskStatus.TODO and task.keeps_to_calendar and pause_at(task, instant(at, zone)):
+    if (
+        task.pauses
+        and status == TaskStatus.TODO
+        and task.keeps_to_calendar
+        and pause_at(task, instant(on_the_clock, zone))
+    ):
         status = STATUS_OF[Outcome.PAUSED]
     return Occurrence(task, key, (row and row.title) or task.title, status, at, start, end, due, row)
 

@@ -76,6 +76,9 @@ def settle(occurrence: Occurrence, items: list[ScheduleItem], *, now: datetime) 
     assert occurrence.record
     if not occurrence.key and (pause := pause_at(occurrence.task, now)):
         return pause.until
+    if occurrence.outcome == Outcome.PAUSED:  # It was reopened inside a pause.
+        _close(occurrence, Outcome.PAUSED, now)
+        return None
     rings = occurrence_rings(occurrence)
     if any(ring.is_armed and not ring.has_rung and ring.at > now for ring in rings):
         return None

@@ -249,12 +249,12 @@ class Commitment:
 
     def _follow_pauses(self, now):
         """What falls in a pause is silent. If the pause is cut short, it rings after all."""
-        for one in (one for one in self.occurrences if one.is_promised and not one.has_come_due):
-            if one.outcome == "open" and self._is_paused(one.at):
+        for one in self.occurrences:
+            if one.is_open and self._is_paused(self._planned(one)):
                 one.outcome = "paused"
                 for ring in one.asking:
                     ring.asks_again_at = None
-            elif one.outcome == "paused" and not self._is_paused(one.at):
+            elif one.outcome == "paused" and not one.has_come_due and not self._is_paused(one.at):
                 self.reopen(one, now)
 
     def _put_back(self, one):
