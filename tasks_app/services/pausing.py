@@ -70,7 +70,9 @@ def task_resume(*, task: Task, now: datetime, on: When | None = None) -> Task:
 
 def _store(task: Task, pauses: list[Pause], event: str, now: datetime) -> Task:
     task.pauses = sorted(pause.to_json(task) for pause in pauses)
-    task.store(pauses=task.pauses, pause_notice_at_utc=next_notice(task, now), updated_at_utc=now)
+    # A ring that passed during the pause then falls back, if its occurrence is wanted after all.
+    armed = {"armed_at_utc": now} if task.keeps_to_calendar else {}
+    task.store(pauses=task.pauses, pause_notice_at_utc=next_notice(task, now), updated_at_utc=now, **armed)
     event_record(event, at=now, subject_id=task.pk, title=task.title)
     task_changed.send(sender=Task, task_ids=[task.pk], now=now, deleting=False)
     return task

@@ -180,7 +180,7 @@ def _restore(step: dict[str, Any], now: datetime) -> UserData:
         setattr(row, name, _columns(model)[name].to_python(step["before"][name]))
     if isinstance(row, Task):
         row.updated_at_utc = now
-        if touched & {"status", *TIMING_COLUMNS}:
+        if touched & {"status", *TIMING_COLUMNS} or ("pauses" in touched and row.keeps_to_calendar):
             row.armed_at_utc = now
     elif isinstance(row, TaskOccurrence):
         row.arm(now)

@@ -1,4 +1,8 @@
-"""Does the same things to Amaya and to the oracle, and compares the two after every step."""
+"""Does the same things to Amaya and to the oracle, and compares the two after every step.
+
+Where two answers would be equally right, the step is not taken. docs/benchmarks.md lists those, and each has a
+comment beside the condition that leaves it out.
+"""
 
 import re
 from collections import Counter, deque

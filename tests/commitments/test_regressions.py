@@ -1,11 +1,14 @@
 """Faults that the state machine found."""
 
+import pytest
 from django.utils import timezone
 
 from agent_app.actions.receipts import receipt_undo
 from agent_app.models import Receipt
 from schedule_app.models import ScheduleItem
+from schedule_app.rings.pending import pending_reminders
 from tests.schedule_app.living import heard, outcomes, until
+from tests.tasks_app.helpers import text
 
 DAILY = {"recurrence_rule": "FREQ=DAILY", "priority": "low"}
 
@@ -16,6 +19,10 @@ def test_a_deadline_moved_to_an_hour_before_its_series_was_made_is_overdue(clock
     assert tool("update_task", task_id=task_id, due_at="2031-03-03T08:00")["is_overdue"]
     found = tool("get_history", task_id=task_id)["occurrences"]
     assert [(one["at"], one["outcome"]) for one in found] == [("2031-03-03T08:00:00+08:00", "open")]
+
+
+def undo():
+    receipt_undo(receipt=Receipt.objects.latest("created_at_utc", "pk"), now=timezone.now())
 
 
 def last_sent():
@@ -72,6 +79,30 @@ def test_undoing_a_deletion_does_not_ring_for_what_had_been_put_off(phone, tool)
     until(phone, "2031-03-03 11:01")
     tool("update_task", task_id=task_id, remind_at="2031-03-03T15:00")
     tool("delete_task", task_id=task_id)
-    receipt_undo(receipt=Receipt.objects.latest("created_at_utc", "pk"), now=timezone.now())
+    undo()
     assert heard(phone, "2031-03-03 15:01") == ["03-03 15:00 Call"]
     assert len(phone.reminders()) == 2
+
+
+def test_the_next_nag_is_listed_before_the_next_dose(phone, tool):
+    tool("create_task", title="Pill", remind_at=["2031-03-03T11:00", "2031-03-03T20:00"], nag_every_minutes=60, **DAILY)
+    until(phone, "2031-03-03 11:30")
+    assert [text(one.at) for one in pending_reminders(timezone.now())] == ["03-03 12:00", "03-03 20:00"]
+
+
+def test_a_dose_that_is_reopened_inside_a_pause_is_not_missed(phone, tool):
+    task_id = tool("create_task", title="Pill", remind_at=["2031-03-03T11:00"], **DAILY)["task_id"]
+    tool("mark_task_done", task_id=task_id)
+    tool("pause_tasks", task_ids=[task_id])
+    until(phone, "2031-03-03 12:00")
+    tool("restore_occurrence", task_id=task_id, occurrence="2031-03-03T11:00")
+    assert outcomes(tool) == ["03-03 11:00 Pill paused"]
+
+
+@pytest.mark.parametrize("by_undo", [False, True])
+def test_a_deadline_rings_when_a_pause_ends_after_its_usual_ring(phone, tool, by_undo):
+    task_id = tool("create_task", title="Log", due_at="2031-03-03T12:00", **DAILY)["task_id"]
+    tool("pause_tasks", task_ids=[task_id])
+    until(phone, "2031-03-03 11:30")
+    undo() if by_undo else tool("resume_tasks", task_ids=[task_id])
+    assert heard(phone, "2031-03-03 13:00") == ["03-03 12:00 Log"]
