@@ -386,6 +386,8 @@ class Dose(Commitment):
         is_overtaken = any(
             other.is_promised and one.at < other.at <= now and (other.rang_for or other.outcome in ("open", "missed"))
             for other in self.occurrences
+            # After a flight east, yesterday's can lie later than today's.
+            if one.moved_to or other.moved_to or self._place(other) > self._place(one)
         )
         return is_recent and not is_overtaken and not one.rang_for
 
