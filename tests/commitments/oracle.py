@@ -15,6 +15,7 @@ REPEATS = {"low": 0, "medium": 1, "high": 4}  # With no email set up, they all g
 DAYS_LISTED_AHEAD = 8
 NAG_EVERY, CHORE_EVERY = 170 * MINUTE, 2 * DAY
 MORNING, NIGHT = time(8), time(22)
+FOR_EVER = datetime.combine(date.max, time())
 
 
 def instant(wall, zone):
@@ -125,7 +126,7 @@ class Commitment:
         self.stock = max(self.stock, 0) + more
 
     def pause(self, since, until):
-        self.pauses.append((self._wall(since), self._wall(until) if until else datetime.max))
+        self.pauses.append((self._wall(since), self._wall(until) if until else FOR_EVER))
 
     def resume(self, now):
         wall = self._wall(now)
