@@ -23,6 +23,7 @@ _SHORTEST_SECRET = 6  # Blanking a placeholder key such as "k" would shred every
 _SECRET_SHAPES = re.compile(
     r"\d{5,}(?::|%3A)[\w-]{30,}|\bsk-[\w*-]{12,}|(?<=;base64,)[A-Za-z0-9+/=]+|(?<=://)[^/\s:@]*:[^/\s@]+(?=@)"
     r"|\bamaya-[0-9a-f]{32}"  # An ntfy topic.
+    r"|(?<=/calendar/)[^/\s]+/\S+|(?:(?<=/ack/)|(?<=/act/)|(?<=/contact/))\S{16,}"  # Addresses that need no login.
 )
 
 

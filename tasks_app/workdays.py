@@ -1,5 +1,9 @@
-"""Public holidays and official working days, from the `holidays` package, which is imported on first use."""
+"""Public holidays and official working days, from the `holidays` package, which is imported on first use.
 
+A `country` is an ISO 3166 code, with or without a subdivision: CN, GB-SCT, CA-ON.
+"""
+
+import re
 from datetime import date
 from functools import lru_cache
 from importlib.resources import files
@@ -11,6 +15,15 @@ from amaya_site.errors import InvalidInput
 
 if TYPE_CHECKING:
     from holidays import HolidayBase
+
+# By itself, a country's table has only the days that all its regions and all its employers share.
+_USUAL_SUBDIVISION = {"GB": "ENG", "UK": "ENG"}
+_OFFICE_CATEGORIES = {
+    "CA": ("public", "government"),
+    "CH": ("public", "de_facto"),
+    "HK": ("public", "optional"),
+    "MO": ("public", "optional"),
+}
 
 
 @lru_cache(maxsize=64)
@@ -58,12 +71,21 @@ def missing_table_note(country: str, years: range) -> str:
 def _table(country: str, year: int, language: str = "en_US") -> "HolidayBase":
     import holidays
 
-    unknown = InvalidInput(_("No holidays are known for “%(country)s”. Use a code such as CN.") % {"country": country})
+    unknown = InvalidInput(
+        _("No holidays are known for “%(country)s”. Use a code such as CN or GB-SCT.") % {"country": country}
+    )
     # The package looks the code up among all of its attributes, countries or not.
-    if not (country.isalpha() and country.isupper() and len(country) in (2, 3)):
+    if not (code := re.fullmatch(r"([A-Z]{2,3})(?:-([A-Z0-9]{1,6}))?", country)):
         raise unknown
     try:
         # The next year's table can name days off and make-up days in this December.
-        return holidays.country_holidays(country, years=(year, year + 1), expand=False, language=language)
+        return holidays.country_holidays(
+            code[1],
+            subdiv=code[2] or _USUAL_SUBDIVISION.get(code[1]),
+            categories=_OFFICE_CATEGORIES.get(country),
+            years=(year, year + 1),
+            expand=False,
+            language=language,
+        )
     except (NotImplementedError, TypeError):
         raise unknown from None

@@ -37,7 +37,7 @@ def get_holidays(
     start: Day | None = None,
     days: Annotated[int, Field(ge=1, le=1100)] = 180,
     year: Annotated[int | None, Field(ge=1900, le=2999)] = None,
-    country: Annotated[str, doc("ISO code")] = "",
+    country: Annotated[str, doc("CN, GB-SCT")] = "",
 ) -> Holidays:
     """Public holidays and make-up working days, from `start` (default today) or in a whole `year`."""
     user = current_user()

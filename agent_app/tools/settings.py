@@ -78,7 +78,7 @@ def update_settings(
     dnd_start: Clock | Literal["off"] | None = None,
     dnd_end: Clock | Literal["off"] | None = None,
     city: Text | None = None,
-    country: Annotated[Annotated[str, StringConstraints(to_upper=True)] | None, doc("ISO code")] = None,
+    country: Annotated[Annotated[str, StringConstraints(to_upper=True)] | None, doc("CN, GB-SCT")] = None,
     morning_time: ProactiveTime | None = None,
     follow_up_time: ProactiveTime | None = None,
     nudge_time: ProactiveTime | None = None,

@@ -1,7 +1,6 @@
 """Importing a file that was sent to the bot. No model takes part.
 
-A short list of tasks or events goes in at once, with Undo. Anything else cannot be taken back in one step, so a worker
-makes a dry run first and the user decides.
+A short list of tasks or events goes in at once. For anything else a worker makes a dry run first, and the user decides.
 """
 
 import time
@@ -30,7 +29,6 @@ from amaya_site.text import one_line, shorten
 from schedule_app import outbox
 from schedule_app.channels.base import Button, Outgoing
 from schedule_app.channels.markup import bold, escape, plain_text
-from tasks_app.services import recording
 
 # What is imported at once is one transaction, so it has to be brief.
 MOST_AT_ONCE = 30
@@ -110,10 +108,9 @@ def _is_brief(format: Format, source: Source) -> bool:
 
 def _import_at_once(action: Action, content: bytes, name: str, *, subject_id: str) -> None:
     with user_atomic():
-        with recording() as change:
-            report = import_file(content=content, name=name, now=action.now)
-        html, undo = _reported(name, report), take_back_import if change else None
-        receipt_issue(action, html, undo=undo, undo_data={"change": change}, subject_id=subject_id)
+        report = import_file(content=content, name=name, now=action.now, with_receipt=False)
+        html, undo = _reported(name, report), take_back_import if report.change else None
+        receipt_issue(action, html, undo=undo, undo_data={"change": report.change}, subject_id=subject_id)
         notice_record(plain_text(html), now=action.now)
     _send_all_remarks(report, now=action.now)
 
@@ -126,13 +123,19 @@ def _preview_or_import(parcel: Parcel, now: datetime) -> None:
         dry_run=parcel.state == Parcel.State.TO_PREVIEW,
         date_order=parcel.date_order,
         progress=_progress_in_chat(parcel),
+        with_receipt=False,
     )
     html = _reported(parcel.name, report)
     if report.dry_run and (report.added or report.updated):
         _offer(parcel, html, [Button(_("Import"), f"import:{parcel.pk}:")], now=now)
-    else:
+        return
+    with user_atomic():
         _finish(parcel, html, now=now)
-        _send_all_remarks(report, now=now)
+        if report.change:
+            html = _about(parcel.name, _("Imported."))
+            action, undo_data = Action(now, sheet=f"import:{parcel.pk}"), {"change": report.change}
+            receipt_issue(action, html, undo=take_back_import, undo_data=undo_data, subject_id=parcel.pk)
+    _send_all_remarks(report, now=now)
 
 
 def _progress_in_chat(parcel: Parcel) -> Progress:

@@ -102,6 +102,7 @@ class Sign(StrEnum):
     FOLDER = "📁"
     DATE = "📅"
     DEADLINE = "🏁"
+    ATTACHMENT = "📎"
 
     def line(self, value: str) -> str:
         return f"{self} {value.strip()}" if value.strip() else ""

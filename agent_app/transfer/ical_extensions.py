@@ -7,6 +7,8 @@ from agent_app.transfer.entries import digest
 
 # With its alarms' triggers, these say when a component happens and rings.
 TIME_PROPERTIES = ("DTSTART", "DTEND", "DUE", "DURATION", "RRULE", "RDATE")
+# Marks an entry that only shows other programs one occurrence of a series. It holds the checksum of its times.
+COPY = "X-AMAYA-COPY"
 
 
 def times_checksum(values: Iterable[str]) -> str:

@@ -2,30 +2,39 @@
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from datetime import datetime
 
 from django.db import models
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from agent_app.actions.receipts import receipt_issue
 from agent_app.memory.chat_log import ChatEntry, chat_log_count_new, chat_log_import
+from agent_app.toolkit.action import Action
+from agent_app.transfer.actions import take_back_import
 from agent_app.transfer.archive.loading import is_archive, load_archive
 from agent_app.transfer.entries import MOST_SPELLED_OUT, Entry
 from agent_app.transfer.readers import chat_log, own_csv, ticktick, todoist
 from agent_app.transfer.readers.decoding import decode
 from agent_app.transfer.readers.source import Source
 from agent_app.transfer.readers.table import has_columns
-from agent_app.transfer.report import Progress, Report
+from agent_app.transfer.readers.zips import ZIP_MARK, unpack_csv
+from agent_app.transfer.report import Progress, Remark, Report
 from agent_app.transfer.storing import Store
 from amaya_site.errors import InvalidInput
 from amaya_site.events.services import event_record
+from amaya_site.text import one_line, shorten
+from schedule_app.channels.markup import escape
 
 MAX_MEGABYTES = 20
 MAX_BYTES = MAX_MEGABYTES * 1024 * 1024
+# Undo is one transaction, and the user's reminders wait for it.
+MOST_UNDONE = 1000
 
 _CALENDAR = re.compile(r"^[ \t]*BEGIN ?: ?V(CALENDAR|EVENT|TODO)[ \t]*$", re.IGNORECASE | re.MULTILINE)
 _RECOGNISED_WITHIN_CHARS = 2000
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_WORKBOOKS = (ZIP_MARK, b"\xd0\xcf\x11\xe0")
 
 
 class Format(models.TextChoices):
@@ -52,6 +61,8 @@ def refuse_oversize(size: int) -> None:
 
 def recognise(content: bytes, encoding: str = "") -> tuple[Format, str, str]:
     """Its format, going by the content alone, its text, and the encoding if that was a guess."""
+    if projects := _todoist_backup(content, encoding, Report("")):
+        return Format.TODOIST, "\n".join(projects.values()), ""
     if content.startswith(_WORKBOOKS):
         raise UnknownFormat(_("This is a workbook or a zip archive. Save it as CSV, or unpack it, and import that."))
     try:
@@ -78,20 +89,33 @@ def import_file(
     encoding: str = "",
     any_size: bool = False,
     progress: Progress | None = None,
+    with_receipt: bool = True,
 ) -> Report:
-    """Call it outside any transaction. Raises InvalidInput, with nothing written, if the file as a whole is unfit."""
+    """Call it outside any transaction. Raises InvalidInput, with nothing written, if the file as a whole is unfit.
+
+    Tasks and events get a stored receipt with Undo, unless the caller makes its own from the report's `change`.
+    """
     if not any_size:
         refuse_oversize(len(content))
     format, text, guess = recognise(content, encoding)
     source, report = Source(text, name, now, date_order), Report(str(format.label), dry_run)
     if guess:
-        report.note("", _("The file does not name its encoding, and was read as %(name)s.") % {"name": guess})
+        report.note("", _guessed(guess))
     if format == Format.AMAYA:
         load_archive(source, report, progress)
     elif format == Format.CHAT_LOG:
         _import_chat_log(source, report, progress)
     else:
-        Store(format.value, report, now).save(_READERS[format](source, report), progress)
+        projects = _todoist_backup(content, encoding, report)
+        entries = _read_projects(projects, source, report) if projects else _READERS[format](source, report)
+        can_undo = not dry_run and len(entries) <= MOST_UNDONE
+        Store(format.value, report, now, records_change=can_undo).save(entries, progress)
+        if len(entries) > MOST_UNDONE and (report.added or report.updated):
+            report.note("", _("An import of more than %(count)d entries has no Undo.") % {"count": MOST_UNDONE})
+    if report.change and with_receipt:
+        html = escape(f"📥 {shorten(one_line(name), 100)}\n{report.summary()}")
+        receipt = receipt_issue(Action(now), html, undo=take_back_import, undo_data={"change": report.change})
+        report.receipt_id = receipt.pk
     if not dry_run:
         event_record("imported", at=now, format=format.value, summary=report.summary())
     return report
@@ -103,6 +127,41 @@ def count_writes(format: Format, source: Source) -> int:
     deviations = (one for entry in entries for one in entry.deviations)
     records = sum(len(entry.records) for entry in entries)
     return len(entries) + records + sum(MOST_SPELLED_OUT if one.reaches_forward else 1 for one in deviations)
+
+
+def _todoist_backup(content: bytes, encoding: str, report: Report) -> dict[str, str]:
+    """The text of each project by its file's name, or nothing if this is no such archive."""
+    if not content.startswith(ZIP_MARK):
+        return {}
+    projects = {}
+    try:
+        for name, member in unpack_csv(content, most_bytes=MAX_BYTES).items():
+            text, guess = decode(member, encoding) if member else ("", "")
+            if todoist.is_todoist(text):
+                projects[name] = text
+            else:
+                report.skip(name, _("It is not a Todoist project."))
+            if guess:
+                report.note(name, _guessed(guess))
+    except InvalidInput as error:
+        raise UnknownFormat(str(error)) from None
+    return projects
+
+
+def _guessed(encoding: str) -> str:
+    return _("The file does not name its encoding, and was read as %(name)s.") % {"name": encoding}
+
+
+def _read_projects(projects: dict[str, str], source: Source, report: Report) -> list[Entry]:
+    """A line's number means little without its file's name."""
+    entries = []
+    for name, text in projects.items():
+        own = Report("")
+        read = todoist.read_todoist(replace(source, text=text, name=name), own)
+        entries += [replace(entry, where=f"{name}, {entry.where}") for entry in read]
+        report.skipped += [Remark(f"{name}, {one.where}", one.reason) for one in own.skipped]
+        report.notes += [Remark(f"{name}, {one.where}", one.reason) for one in own.notes]
+    return entries
 
 
 def _import_chat_log(source: Source, report: Report, progress: Progress | None) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from django.utils.translation import gettext as _
 
 from amaya_site.text import one_line, shorten
+from tasks_app.services.undo import Change
 
 # Takes how many entries are done, and how many there are.
 Progress = Callable[[int, int], object]
@@ -30,6 +31,12 @@ class Report:
     removed: int = 0
     skipped: list[Remark] = field(default_factory=list)
     notes: list[Remark] = field(default_factory=list)  # On what was imported, but not quite as it was written.
+    change: Change = field(default_factory=list, repr=False, compare=False)  # What Undo would take back.
+    receipt_id: str = field(default="", compare=False)
+
+    @property
+    def refused_everything(self) -> bool:
+        return bool(self.skipped) and not (self.added or self.updated or self.unchanged)
 
     def skip(self, where: str, reason: object) -> None:
         self.skipped.append(Remark(where, one_line(str(reason))))

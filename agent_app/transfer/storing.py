@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property, partial
+from typing import Any
 
 from django.db.models import Q
+from django.utils.translation import gettext as _
 
 from agent_app.transfer.changes import changed_fields, changed_parts, part_digests
 from agent_app.transfer.deviations import keys_meant, records_by_key
@@ -22,8 +24,9 @@ from amaya_site.events.models import Event
 from amaya_site.text import one_line, shorten
 from schedule_app.models import ScheduleItem
 from tasks_app import services
-from tasks_app.models import MAX_NAME_CHARS, Task, TaskStatus
+from tasks_app.models import MAX_NAME_CHARS, MAX_TITLE_CHARS, Task, TaskStatus
 from tasks_app.selectors import task_by_external_key
+from tasks_app.services.fields import MAX_CONTENT_CHARS
 
 CALENDAR_FILE = "ical"
 # A series with years of exceptions would keep the lock for seconds, so they are written in batches of their own.
@@ -40,6 +43,8 @@ class Store:
     now: datetime
     # A mirror is read again unasked, so what the user has deleted must not come back with it.
     is_mirror: bool = False
+    records_change: bool = False
+    _written: dict[tuple[str, str], dict[str, Any]] = field(default_factory=dict)
     _put_off: list[tuple[Entry, Step]] = field(default_factory=list)
 
     def save(self, entries: list[Entry], progress: Progress | None = None) -> None:
@@ -50,6 +55,7 @@ class Store:
         if not self.report.dry_run:
             in_batches(self._put_off, self._try)
             in_batches(self._older_marks(entries), self._try)
+        self.report.change += [row for row in self._written.values() if row["before"] != row["after"]]
 
     def _older_marks(self, entries: list[Entry]) -> list[tuple[Entry, Step]]:
         """An earlier release kept only fingerprints. While one still matches, the entry supplies the details."""
@@ -89,10 +95,24 @@ class Store:
     def _try(self, attempt: tuple[Entry, Step]) -> None:
         entry, step = attempt
         try:
-            with user_atomic():
+            with services.recording() if self.records_change else user_atomic() as change:
                 step()
         except AmayaError as error:
             self.report.skip(entry.where, error)
+            return
+        for row in change or ():  # A row that several steps wrote goes back to what it was before the first.
+            self._written.setdefault((row["model"], row["id"]), row)["after"] = row["after"]
+
+    def _note_cuts(self, entry: Entry) -> None:
+        names = {"title": MAX_TITLE_CHARS, "notes": MAX_CONTENT_CHARS, "name": MAX_NAME_CHARS}
+        if _is_cut(entry.fields["title"], MAX_TITLE_CHARS):
+            self.report.note(
+                entry.where, _("Its title was cut at %(title)d characters. The notes have it all.") % names
+            )
+        if _is_cut(entry.fields["content"], MAX_CONTENT_CHARS):
+            self.report.note(entry.where, _("Its notes were cut at %(notes)d characters.") % names)
+        if any(len(one_line(name)) > MAX_NAME_CHARS for name in (entry.list_name, entry.group_name)):
+            self.report.note(entry.where, _("The name of its list or group was cut at %(name)d characters.") % names)
 
     def _save(self, entry: Entry) -> None:
         task = self._task(entry.key)
@@ -118,6 +138,7 @@ class Store:
         else:
             for step in steps:
                 step()
+        self._note_cuts(entry)
         if task or series:
             self.report.updated += 1
         else:
@@ -251,6 +272,10 @@ def _parents_first(entries: list[Entry]) -> list[Entry]:
             ancestor = by_key.get(ancestor.parent_key)
         ordered |= dict(reversed(lineage.items()))
     return list(ordered.values())
+
+
+def _is_cut(text: str, limit: int) -> bool:
+    return len(text) == limit and text.endswith("…")
 
 
 def _name(text: str) -> str:

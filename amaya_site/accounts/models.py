@@ -81,7 +81,9 @@ class User(models.Model):
     longitude = models.FloatField(
         _("longitude"), null=True, blank=True, validators=[MinValueValidator(-180), MaxValueValidator(180)]
     )
-    country = models.CharField(_("country code"), max_length=2, blank=True, validators=[RegexValidator("^[A-Z]{2}$")])
+    country = models.CharField(
+        _("country code"), max_length=9, blank=True, validators=[RegexValidator("^[A-Z]{2}(-[A-Z0-9]{1,6})?$")]
+    )
     morning_time = models.CharField(
         _("morning greeting"), max_length=5, default="auto", validators=[validate_proactive_time]
     )

@@ -24,6 +24,12 @@ def after_completion(rule: str) -> str:
         return rule
 
 
+def note_if_fixed(rule: str, where: str, report: Report) -> None:
+    """For a rule that its source counts from completion."""
+    if COMPLETION_RULE not in rule:
+        report.note(where, _("It names days, so it repeats by the calendar and not from when it is done."))
+
+
 def repeat_from(entry: Entry, text: str, *, first: When, zone: tzinfo, report: Report, as_is: bool = False) -> None:
     """As in RFC 5545, `first` is an occurrence even if the rule would not pick it. `as_is` is for Amaya's own rules.
 

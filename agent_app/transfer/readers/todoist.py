@@ -1,5 +1,6 @@
 """Todoist's CSV: one file for a project, with dates as people typed them."""
 
+import json
 import re
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -10,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from agent_app.transfer.entries import Entry, KeyMaker, Sign, digest, plain_fields
 from agent_app.transfer.readers.dates import date_order_of, read_date
-from agent_app.transfer.readers.repeats import after_completion
+from agent_app.transfer.readers.repeats import after_completion, note_if_fixed
 from agent_app.transfer.readers.source import Source
 from agent_app.transfer.readers.table import Row, has_columns, read_rows
 from agent_app.transfer.report import Report, place
@@ -27,6 +28,8 @@ _OTHER_COLUMNS = ("priority", "indent", "date")
 _PRIORITIES = {f"{p}{rank}": priority for rank, priority in enumerate(Priority, start=1) for p in ("", "p")}
 _UNIT_MINUTES = {"minute": 1, "hour": 60, "day": 24 * 60}
 _STARTING = re.compile(r"(every .+?) (?:starting(?: on)?|from) (.+)", re.IGNORECASE)
+_FROM_COMPLETION = re.compile(r"every!|ev!|after ", re.IGNORECASE)
+_ATTACHMENT = re.compile(r"\[\[file\s*(\{.{0,5000}?\})\s*\]\]", re.DOTALL)
 _RECENTLY = timedelta(days=90)
 _LABEL = re.compile(r"(?<=\s)@[^\s@]+(?=(?:\s+@[^\s@]+){0,30}$)")
 # A backup's "Home [2203306141].csv", and a browser's "Home (1).csv".
@@ -95,8 +98,15 @@ def _dates_as_written(row: Row, order: str) -> list[When | str]:
 def _entry(task: _Task, *, order: str, now: datetime, report: Report) -> Entry:
     row, content = task.row, task.row.text("content").removeprefix("* ")
     title, labels = _LABEL.sub("", content), " ".join(_LABEL.findall(content))
-    notes = [row.text("description"), *task.comments, Sign.TAGS.line(labels)]
+    comments = [_ATTACHMENT.sub(_attachment_line, comment) for comment in task.comments]
+    notes = [row.text("description"), *comments, Sign.TAGS.line(labels)]
     where = place(row.line, title)
+    if comments != task.comments:
+        report.note(where, _("Its attachments stay at Todoist. The notes link to them."))
+    if row.value("timezone") and not find_zone(row.value("timezone")):
+        _note_invalid(row, "timezone", where, report)
+    if row.value("duration") and _minutes(row) is None:
+        _note_invalid(row, "duration", where, report)
     zone = ZoneInfo(find_zone(row.value("timezone")) or current_user().timezone)
     (date, rule), (deadline, _rule) = (
         _when(row.value(column), order, now.astimezone(zone)) for column in ("date", "deadline")
@@ -105,7 +115,10 @@ def _entry(task: _Task, *, order: str, now: datetime, report: Report) -> Entry:
         if text and not when:
             notes.append(Sign.DATE.line(text))
             report.note(where, _("The date “%(text)s” was not understood, and is in the notes.") % {"text": text})
+    if rule and _FROM_COMPLETION.match(row.value("date")):
+        note_if_fixed(rule, where, report)
     if rule and deadline:
+        report.note(where, _("A repeating task has no separate deadline, so that is in the notes."))
         notes.append(Sign.DEADLINE.line(row.value("deadline")))
     fields = plain_fields(title, *notes)
     fields["priority"] = row.choice("priority", _PRIORITIES, Priority.NONE, report)
@@ -121,6 +134,19 @@ def _entry(task: _Task, *, order: str, now: datetime, report: Report) -> Entry:
     return Entry("", where, fields, group_name=task.section)
 
 
+def _note_invalid(row: Row, column: str, where: str, report: Report) -> None:
+    report.note(where, _("“%(value)s” is not a valid %(name)s.") % {"value": row.value(column)[:60], "name": column})
+
+
+def _attachment_line(found: re.Match[str]) -> str:
+    try:
+        file = json.loads(found[1])
+    except (ValueError, RecursionError):
+        return found[0]
+    said = (file.get("file_name") or file.get("title"), file.get("file_url") or file.get("url"))
+    return Sign.ATTACHMENT.line(" ".join(str(part) for part in said if part)) or found[0]
+
+
 def _when(text: str, order: str, now: datetime) -> tuple[When | None, str]:
     """The date, and the rule if it repeats. A phrase that is only partly understood is not understood."""
     assert now.tzinfo
@@ -129,7 +155,7 @@ def _when(text: str, order: str, now: datetime) -> tuple[When | None, str]:
     text = text.replace("@", " at ")
     if fixed := _fixed_date(text, order):
         return placed(fixed, now.tzinfo), ""
-    from_completion = re.match(r"every!|ev!|after ", text, flags=re.IGNORECASE)
+    from_completion = _FROM_COMPLETION.match(text)
     text = re.sub(r"^(?:ev(?:ery)?! ?|ev |after )", "every ", text, flags=re.IGNORECASE)
     if (found := _STARTING.fullmatch(text)) and (start := _fixed_date(found[2], order)):
         # Read as on that day, so that "every 3 months" keeps its months however long ago it began.

@@ -12,18 +12,18 @@ from icalendar import Alarm, Calendar, Component, Event, Timezone, Todo
 from icalendar.prop import vInline, vText
 
 from agent_app.transfer.deviations import doses_of_turn
-from agent_app.transfer.ical_extensions import TIME_PROPERTIES, encoded, times_checksum
+from agent_app.transfer.ical_extensions import COPY, TIME_PROPERTIES, encoded, times_checksum
 from agent_app.transfer.records import records_of
 from agent_app.transfer.routines import routine_text
 from agent_app.transfer.timing import Timing
-from agent_app.transfer.writers.repeats import repeats_of
+from agent_app.transfer.writers.repeats import Repeats, repeats_of, spelled_out
 from amaya_site.accounts.scope import current_user
-from amaya_site.times import DAY, When, from_key, shifted, wall_clock
+from amaya_site.times import DAY, When, from_key, shifted, to_key, wall_clock
 from schedule_app.models import Origin, ScheduleItem
 from schedule_app.states import OPEN, Status
 from tasks_app.models import Priority, Task, TaskKind, TaskStatus
-from tasks_app.occurrences import occurrence_get
-from tasks_app.series import dose_leads, planned_keys
+from tasks_app.occurrences import occurrence_build, occurrence_get
+from tasks_app.series import dose_leads, occurrence_keys, planned_keys
 
 FEED_LOOKS_BACK = timedelta(days=90)
 
@@ -87,17 +87,53 @@ class _TaskWriter:
 
     def components(self) -> Iterator[Component]:
         task = self.task
+        if not task.is_series:
+            yield self._main(None)
+        elif self.is_feed and len(dose_leads(task)) > 1:
+            yield from self._separately(spelled_out(task, occurrence_keys, now=self.now, since=self._since))
+        else:
+            repeats = repeats_of(task, now=self.now, since=self._since)
+            yield self._main(repeats)
+            yield from self._edited_occurrences(repeats)
+            yield from self._separately(repeats.dates)
+
+    @property
+    def _since(self) -> datetime | None:
+        """An event keeps its past. A to-do's would show as overdue, and a reminder's would swell the file."""
+        return None if self.task.kind == TaskKind.EVENT else self.now - FEED_LOOKS_BACK
+
+    def _main(self, repeats: Repeats | None) -> Component:
+        task = self.task
         main = self._component(task.title, task.status)
         self._add_details(main)
-        if task.is_series:
-            self._add_repeats(main)
+        if repeats:
+            self._add_repeats(main, repeats)
         else:
             self._add_times(main, task.anchor, start=task.start, end=task.end)
         if not self.is_feed:
             self._add_extensions(main)
-        yield main
-        if task.is_series:
-            yield from self._edited_occurrences()
+        return main
+
+    def _separately(self, dates: Iterable[When]) -> Iterator[Component]:
+        """An entry for each date, since Outlook and Apple Calendar drop an RDATE or show it only once."""
+        task, skipped = self.task, self._skipped()
+        # Outside the feed an entry stands for all of a turn's doses, and a row for only one.
+        is_by_turn = not self.is_feed and len(dose_leads(task)) > 1
+        rows = {} if is_by_turn else {row.key: row for row in task.exceptions.all()}
+        for key in (to_key(when, task.zone) for when in dates):
+            if skipped >= set(doses_of_turn(task, key) if is_by_turn else [key]):
+                continue
+            one = occurrence_build(task, key, rows.get(key))
+            status = TaskStatus.DONE if one.status == TaskStatus.DONE else task.status
+            component = self._component(one.title, status)
+            component["UID"] = vText(f"{task.pk}-{_compact(key)}@amaya")
+            self._add_times(component, one.at, start=one.start, end=one.end)
+            if not self.is_feed:
+                component.add(COPY, _checksum(component))
+            yield component
+
+    def _skipped(self) -> set[str]:
+        return {row.key for row in self.task.exceptions.all() if row.status == TaskStatus.CANCELLED}
 
     def _component(self, title: str, status: str) -> Component:
         component = Event() if self._is_event else Todo()
@@ -158,32 +194,34 @@ class _TaskWriter:
                 start = None
             _add(component, DTSTART=start and self._time(start), DUE=self._time(anchor))
 
-    def _add_repeats(self, component: Component) -> None:
-        task, repeats = self.task, repeats_of(self.task, now=self.now)
+    def _add_repeats(self, component: Component, repeats: Repeats) -> None:
+        task, skipped = self.task, self._skipped()
         assert task.anchor
         end = task.end and shifted(task.end, old=task.anchor, new=repeats.first, zone=task.zone)
         self._add_times(component, self._time(repeats.first), start=None, end=end)
         if repeats.rule:
             component["RRULE"] = vInline(repeats.rule)
-        self._add_dates(component, "RDATE", repeats.dates)
-        if repeats.own_rule:
-            component.add("X-AMAYA-RRULE", repeats.own_rule)
-            _add(component, X_AMAYA_RDATE=",".join(key.replace("-", "").replace(":", "") for key in task.extra_dates))
-        skipped = {row.key for row in task.exceptions.all() if row.status == TaskStatus.CANCELLED}
-        excluded = (key for key in sorted(skipped) if _is_turn(task, key) and skipped >= set(doses_of_turn(task, key)))
-        self._add_dates(component, "EXDATE", map(from_key, excluded))
+        elif any(self._stands_for(repeats, row.key) for row in task.exceptions.all()):
+            component["RRULE"] = vInline("FREQ=DAILY;COUNT=1")  # Only a series can have an exception.
+        if not self.is_feed:
+            _add(component, X_AMAYA_RRULE=repeats.own_rule, X_AMAYA_RDATE=",".join(map(_compact, task.extra_dates)))
+        for key in sorted(skipped):
+            if self._stands_for(repeats, key) and _is_turn(task, key) and skipped >= set(doses_of_turn(task, key)):
+                component.add("EXDATE", [self._time(from_key(key))])
 
-    def _add_dates(self, component: Component, name: str, dates: Iterable[When]) -> None:
-        for when in dates:
-            component.add(name, [self._time(when)])
+    def _stands_for(self, repeats: Repeats, key: str) -> bool:
+        """Whether the series' main entry covers this occurrence."""
+        if not repeats.rule:
+            return key == to_key(repeats.first, self.task.zone)
+        return bool(key) and from_key(key) not in repeats.dates
 
-    def _edited_occurrences(self) -> Iterator[Component]:
+    def _edited_occurrences(self, repeats: Repeats) -> Iterator[Component]:
         for row in self.task.exceptions.all():
             is_done = row.status == TaskStatus.DONE
             is_shown = row.status != TaskStatus.CANCELLED and (row.moved_to or (is_done and not self.is_feed))
             if len(dose_leads(self.task)) > 1:  # The component stands for all of a turn's doses, and the row for one.
-                is_shown = is_shown and self.is_feed and _is_turn(self.task, row.key)
-            if is_shown and (occurrence := occurrence_get(self.task, row.key)):
+                is_shown = False
+            if is_shown and self._stands_for(repeats, row.key) and (occurrence := occurrence_get(self.task, row.key)):
                 component = self._component(occurrence.title, TaskStatus.DONE if is_done else TaskStatus.TODO)
                 component.add("RECURRENCE-ID", self._time(from_key(row.key)))
                 self._add_times(component, occurrence.at, start=occurrence.start, end=occurrence.end)
@@ -201,6 +239,10 @@ class _TaskWriter:
         if self.task.is_series:
             return wall_clock(when, self.task.zone).replace(tzinfo=self.task.zone, microsecond=0)
         return when.astimezone(UTC).replace(microsecond=0)
+
+
+def _compact(key: str) -> str:
+    return key.replace("-", "").replace(":", "")
 
 
 def _is_turn(task: Task, key: str) -> bool:

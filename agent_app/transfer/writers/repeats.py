@@ -1,6 +1,8 @@
 """A series in RFC 5545's terms."""
 
 import re
+from collections import deque
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import islice
@@ -10,9 +12,8 @@ from tasks_app.models import Task
 from tasks_app.recurrence import Rule, calendar_rule, expand, parse_rule
 from tasks_app.series import planned_keys
 
-_SPELLED_OUT_FROM = timedelta(days=90)
 _SPELLED_OUT_FOR = timedelta(days=10 * 366)
-_MOST_SPELLED_OUT = 750
+_MOST_SPELLED_OUT = 750  # Of the past, and again of the future.
 
 
 @dataclass(frozen=True)
@@ -21,32 +22,43 @@ class Repeats:
 
     first: When
     rule: str = ""
-    dates: tuple[When, ...] = ()
-    own_rule: str = ""  # One that other programs would misread. `dates` then spells out the years ahead.
+    dates: tuple[When, ...] = ()  # What `first` and `rule` leave out.
+    own_rule: str = ""  # One that other programs would misread. `dates` then spells it out.
 
 
-def repeats_of(task: Task, *, now: datetime) -> Repeats:
+def repeats_of(task: Task, *, now: datetime, since: datetime | None = None) -> Repeats:
     start, extra = from_key(task.series_start), tuple(map(from_key, task.extra_dates))
     if not task.recurrence_rule:
-        return Repeats(start, dates=extra)
+        return Repeats(start, dates=tuple(when for when in extra if when != start))
     rule = parse_rule(task.recurrence_rule)
     # Other programs count the start as an occurrence, whether or not the rule picks it.
     first = next(expand(rule, start, zone=task.zone), start)
     text = _with_end(rule, task, is_timed=isinstance(first, datetime))
     if _is_standard(rule, task, start):
-        return Repeats(first, rule=re.sub(r";?(SKIP|RSCALE)=\w+", "", text).lstrip(";"), dates=extra)
-    keys = planned_keys(task, since=now - _SPELLED_OUT_FROM, until=now + _SPELLED_OUT_FOR)
-    dates = tuple(when for when in map(from_key, islice(keys, _MOST_SPELLED_OUT)) if when != first)
+        added = (one for one in extra if next(expand(rule, start, zone=task.zone, since=one), None) != one)
+        return Repeats(first, rule=re.sub(r";?(SKIP|RSCALE)=\w+", "", text).lstrip(";"), dates=tuple(added))
+    dates = tuple(when for when in spelled_out(task, planned_keys, now=now, since=since) if when != first)
     return Repeats(first, dates=dates, own_rule=text)
+
+
+def spelled_out(
+    task: Task, keys: Callable[..., Iterator[str]], *, now: datetime, since: datetime | None = None
+) -> list[When]:
+    """The nearest of a series' `keys` on each side of now, so that a long past does not crowd out the future."""
+    first = from_key(min([task.series_start, *task.extra_dates]))
+    past = deque(keys(task, since=since or first, until=now), maxlen=_MOST_SPELLED_OUT)
+    future = islice(keys(task, since=now, until=now + _SPELLED_OUT_FOR), _MOST_SPELLED_OUT)
+    return [from_key(key) for key in (*past, *future)]
 
 
 def _is_standard(rule: Rule, task: Task, start: When) -> bool:
     """Unless a rule says otherwise, Amaya takes the last day of a month that lacks the 31st, and others skip it."""
     moves_days = rule.skip in ("BACKWARD", "FORWARD") or calendar_rule(rule.text, start=start) != rule.text
     has_two_ends = rule.count and (rule.until or task.recurrence_end_at_utc)
-    return not (
-        rule.is_lunar or rule.workdays or rule.cycle or not task.keeps_to_calendar or moves_days or has_two_ends
-    )
+    is_our_own = rule.is_lunar or rule.workdays or rule.cycle or not task.keeps_to_calendar
+    # RFC 5545 has these, but Outlook's patterns cannot hold them.
+    is_exotic = rule.is_within_a_day or rule.hours or rule.minutes or rule.year_days or rule.week_numbers
+    return not (is_our_own or is_exotic or moves_days or has_two_ends)
 
 
 def _with_end(rule: Rule, task: Task, *, is_timed: bool) -> str:

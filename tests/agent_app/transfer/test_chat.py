@@ -50,6 +50,8 @@ def test_a_long_file_gets_a_dry_run_and_waits_for_a_tap(send, phone):
     assert ("Todoist: 31 new" in offer.text, len(titles()), kept_files()) == (True, 31, [])
     phone.press(offer, data=accept)
     assert "no longer waiting" in phone.flash
+    phone.press(phone.messages[-1], "Undo")
+    assert titles() == []
 
 
 def test_one_series_with_a_great_many_changes_is_not_written_in_one_transaction(send):

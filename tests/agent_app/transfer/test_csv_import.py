@@ -216,7 +216,7 @@ def test_the_command_imports_what_it_can_and_names_each_file_that_it_cannot(tmp_
 
 def test_todoists_after_is_a_repeat():
     take(todoist("task,Haircut,,4,1,after 3 weeks"))
-    assert task("Haircut").recurrence_rule == "FREQ=WEEKLY;INTERVAL=3"
+    assert task("Haircut").recurrence_rule == "FREQ=WEEKLY;INTERVAL=3;X-FROM=COMPLETION"
 
 
 def test_an_estimate_that_is_no_number_is_reported():

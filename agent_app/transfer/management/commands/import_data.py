@@ -28,7 +28,7 @@ def _quietly() -> Iterator[None]:
 
 
 class Command(UserCommand):
-    help = "Imports iCalendar, Todoist or TickTick CSV, Amaya's own exports, or a chat log as JSON lines."
+    help = "Imports iCalendar, Todoist's CSV or zip, TickTick's CSV, Amaya's own exports, or a chat log as JSON lines."
 
     def add_arguments(self, parser: CommandParser) -> None:
         super().add_arguments(parser)
@@ -43,13 +43,15 @@ class Command(UserCommand):
         failures = []
         for path in options["files"]:
             try:
-                summary, *remarks = self._import(path, options).lines()
+                report = self._import(path, options)
             except AmbiguousDate as error:
                 failures.append(f"{path}: {error} (--date-order {' | '.join(DateOrder.values)})")
             except AmayaError as error:
                 failures.append(f"{path}: {error}")
             else:
-                self.stdout.write("\n  ".join([f"{path.name}: {summary}", *remarks]))
+                self.stdout.write(f"{path.name}: " + "\n  ".join(report.lines()))
+                if report.refused_everything:
+                    failures.append(f"{path}: Every entry was refused.")
         if failures:
             raise CommandError("\n".join(failures))
 

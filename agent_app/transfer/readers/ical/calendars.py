@@ -11,8 +11,9 @@ from django.utils.translation import gettext as _
 from icalendar.parser import Parameters
 
 from agent_app.transfer.entries import OCCURRENCE_MARK, Deviation, Entry, KeyMaker, digest
+from agent_app.transfer.ical_extensions import COPY
 from agent_app.transfer.readers.ical.components import Component, Property, parse
-from agent_app.transfer.readers.ical.extensions import take_extensions
+from agent_app.transfer.readers.ical.extensions import checksum_of, take_extensions
 from agent_app.transfer.readers.ical.items import Item
 from agent_app.transfer.readers.ical.series import Series, repeats
 from agent_app.transfer.readers.ical.zones import Zones
@@ -22,7 +23,7 @@ from amaya_site.errors import InvalidInput
 from amaya_site.text import one_line
 from amaya_site.times import When, instant, wall_clock
 
-_OWN_UID = re.compile(r"([0-9A-Z]{26})@amaya")
+_OWN_UID = re.compile(r"([0-9A-Z]{26})(?:-[0-9T]+)?@amaya")
 _SHORTEST_GLOBAL_UID = 8
 _ANSWERS = ("REPLY", "COUNTER", "DECLINECOUNTER", "REFRESH")
 
@@ -46,6 +47,10 @@ def read_calendar(text: str, *, now: datetime, report: Report) -> Calendar:
             uid = one_line(item.component.text("UID"))
             by_uid[uid or make_key(item.title, _times_as_written(item))].append(item)
     for uid, items in by_uid.items():
+        if items[0].component.text(COPY) and (own := _OWN_UID.fullmatch(uid)) and f"{own[1]}@amaya" in by_uid:
+            if items[0].component.text(COPY) != checksum_of(items[0]):
+                report.skip(items[0].where, _("This one occurrence was moved after the export. Move it here too."))
+            continue  # Its series is in the file, and says the same.
         for key, item, edited in _grouped(uid, items):
             try:
                 calendar.entries.append(_entry(key, item, edited, calendar.name))

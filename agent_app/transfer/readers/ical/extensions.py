@@ -10,6 +10,11 @@ from agent_app.transfer.routines import take_routine
 from agent_app.transfer.timing import take_timing
 
 
+def checksum_of(item: Item) -> str:
+    times = [one.value for name in TIME_PROPERTIES for one in item.component.all(name)]
+    return times_checksum(times + [alarm.text("TRIGGER") for alarm in item.component.named("VALARM")])
+
+
 def take_extensions(entry: Entry, item: Item) -> None:
     component, report = item.component, item.report
     if flag := component.text("X-AMAYA-DEFAULT-REMINDER"):
@@ -18,8 +23,6 @@ def take_extensions(entry: Entry, item: Item) -> None:
         minutes = component.text("X-AMAYA-ESTIMATE")[:9]
         entry.fields["estimated_duration_minutes"] = int(minutes) if minutes.isdecimal() else None
     take_routine(entry, unquote(component.text("X-AMAYA-ROUTINE")), report)
-    times = [one.value for name in TIME_PROPERTIES for one in component.all(name)]
-    times += [alarm.text("TRIGGER") for alarm in component.named("VALARM")]
-    take_timing(entry, unquote(component.text("X-AMAYA-TIMING")), checksum=times_checksum(times), report=report)
+    take_timing(entry, unquote(component.text("X-AMAYA-TIMING")), checksum=checksum_of(item), report=report)
     lines = (unquote(one.value) for one in component.all("X-AMAYA-OCCURRENCE"))
     entry.records = read_records(lines, where=entry.where, report=report)

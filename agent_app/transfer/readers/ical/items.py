@@ -1,5 +1,6 @@
 """One VEVENT or VTODO, in a task's terms."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -21,6 +22,7 @@ from tasks_app.services.reminders import MAX_REMINDERS
 from tasks_app.services.timing import LONGEST_LEAD, YEARS, check_year
 
 _PRIORITIES = dict.fromkeys("1234", Priority.HIGH) | {"5": Priority.MEDIUM} | dict.fromkeys("6789", Priority.LOW)
+_TIME_OF_DAY = re.compile(r"T(?!0000|2359)\d{4}")
 _LONGEST_REPEAT = timedelta(days=31)
 
 
@@ -122,13 +124,18 @@ class Item:
         check_year(when := moment(text))
         if not isinstance(when, datetime):
             return when
-        if source.parameter("VALUE").upper() == "DATE" and when.hour == when.minute == 0:
+        if source.parameter("VALUE").upper() == "DATE" and when.hour == when.minute == 0 and not self._is_timed(source):
             return when.date()
         if when.tzinfo:
             return when.astimezone(self.zones.home or UTC)
         # An end or an exception that names no zone is on the same clock as the start.
         tzid = source.parameter("TZID") or (self.component.first("DTSTART") or source).parameter("TZID")
         return when.replace(tzinfo=self.zones.at(tzid, when) if tzid else self.zones.home)
+
+    def _is_timed(self, source: Property) -> bool:
+        """Whether it is one end of a span whose other end has a time of day, whatever their labels say."""
+        ends = [one for name in ("DTSTART", "DTEND", "DUE") for one in self.component.all(name)]
+        return source in ends and any(_TIME_OF_DAY.search(one.value) for one in ends)
 
     def notes(self) -> list[str]:
         text = self.component.text
@@ -139,7 +146,7 @@ class Item:
         if self.is_event and not self.start:
             raise InvalidInput(_("An event needs a start."))
         fields = plain_fields(self.title or self.component.text("DESCRIPTION").partition("\n")[0], *self.notes())
-        fields["priority"] = _PRIORITIES.get(self.component.text("PRIORITY"), Priority.NONE)
+        fields["priority"] = self._priority()
         if self.is_event:
             fields["start"], fields["end"], fields["is_fixed_time_event"] = self.start, self.finish, True
         else:
@@ -161,6 +168,12 @@ class Item:
         statuses = {text(f"X-MICROSOFT-{name}BUSYSTATUS").upper() for name in ("CDO-", "MSNCALENDAR-")}
         return "OOF" in statuses or text("X-AMAYA-BUSY").upper() == "TRUE"
 
+    def _priority(self) -> Priority:
+        if (text := self.component.text("PRIORITY")) not in ("", "0", *_PRIORITIES):
+            names = {"value": text[:60], "name": "PRIORITY"}
+            self.report.note(self.where, _("“%(value)s” is not a valid %(name)s.") % names)
+        return _PRIORITIES.get(text, Priority.NONE)
+
     def _alarms(self) -> Iterator[Component]:
         for alarm in self.component.named("VALARM"):
             # Apple writes a trigger in 1976 for "no alarm" and for an alarm at a place.
@@ -175,7 +188,10 @@ class Item:
                 repeats += _repeats_of(alarm, first)
             except InvalidInput:
                 self.report.note(self.where, _("A reminder could not be read, and was left out."))
-        return list(dict.fromkeys(map(self._by_day, (*firsts, *repeats))))[:MAX_REMINDERS]
+        reminders = list(dict.fromkeys(map(self._by_day, (*firsts, *repeats))))
+        if len(reminders) > MAX_REMINDERS:
+            self.report.note(self.where, _("Only its first %(count)d reminders were kept.") % {"count": MAX_REMINDERS})
+        return reminders[:MAX_REMINDERS]
 
     def _by_day(self, reminder: When | timedelta) -> When | timedelta:
         """For a to-do that is due on a day, "when due" means that day's usual hour, and not its midnight."""

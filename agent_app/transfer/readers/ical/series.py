@@ -17,7 +17,7 @@ from agent_app.transfer.readers.repeats import repeat_from
 from amaya_site.accounts.scope import current_user
 from amaya_site.errors import InvalidInput
 from amaya_site.text import shorten
-from amaya_site.times import When, local_day, shifted, wall_clock
+from amaya_site.times import DAY, When, local_day, shifted, wall_clock
 from tasks_app.models import MAX_TITLE_CHARS, TaskStatus
 from tasks_app.recurrence import calendar_rule, expand, parse_rule
 from tasks_app.services.fields import MAX_CONTENT_CHARS
@@ -27,7 +27,7 @@ _UNTIL = re.compile(r"(?<=UNTIL=)[12]\d{7}(T\d{6}Z?)?")
 
 
 def repeats(item: Item) -> bool:
-    return any(item.component.first(name) for name in ("RRULE", "RDATE"))
+    return any(item.component.first(name) for name in ("RRULE", "RDATE", "X-AMAYA-RRULE", "X-AMAYA-RDATE"))
 
 
 @dataclass
@@ -57,7 +57,7 @@ class Series:
                 self._add_edit(item)
             except InvalidInput as error:
                 item.report.skip(item.where, error)
-        excluded = [when for when, _end in self._listed("EXDATE")]
+        excluded = [self._as_meant(when) for when, _end in self._listed("EXDATE")]
         excluded += [when for rule in self.master.component.all("EXRULE") for when in self._spelled_out(rule.value)]
         self.entry.deviations += [Deviation(when, TaskStatus.CANCELLED) for when in excluded]
         if self.entry.deviations and not (fields["recurrence_rule"] or fields["extra_dates"]):
@@ -100,10 +100,32 @@ class Series:
         return last_day < local_day(self.first, self.zone)
 
     def _add_dates(self) -> None:
-        # Beside a rule that only Amaya can follow, RDATE spells that rule out for other programs.
-        listed = list(self._listed("X-AMAYA-RDATE" if self.master.component.text("X-AMAYA-RRULE") else "RDATE"))
+        listed = list(self._listed("X-AMAYA-RDATE"))
+        if not self.master.component.text("X-AMAYA-RRULE"):  # Beside that, an older export's RDATE only spells it out.
+            listed += self._listed("RDATE")
         self._extend([when for when, _end in listed])
-        self.entry.deviations += [Deviation(when, to=when, end=end) for when, end in listed if end]
+        for when, end in listed:
+            if end and isinstance(self.first, datetime) and not isinstance(when, datetime):
+                note = _("The added day %(day)s has no time, so it gets the series' own.") % {"day": when}
+                self.master.report.note(self.entry.where, note)
+            elif end:
+                self.entry.deviations.append(Deviation(when, to=when, end=end))
+
+    def _is_planned(self, when: When) -> bool:
+        """A day, or its midnight, names any occurrence on that day."""
+        fields, at = self.entry.fields, wall_clock(when, self.zone)
+        until = at + (DAY if at.time() == time.min else timedelta(seconds=1))
+        if any(one and at <= wall_clock(one, self.zone) < until for one in (self.first, *fields["extra_dates"])):
+            return True
+        rule = fields["recurrence_rule"]
+        return bool(rule) and any(expand(parse_rule(rule), self.first, zone=self.zone, since=at, until=until))
+
+    def _as_meant(self, when: When) -> When:
+        """Some programs put a Z on the exceptions of a series whose own times are floating."""
+        is_floating = isinstance(self.first, datetime) and not self.first.tzinfo
+        if is_floating and isinstance(when, datetime) and when.tzinfo and not self._is_planned(when):
+            return floating if self._is_planned(floating := when.replace(tzinfo=None)) else when
+        return when
 
     def _extend(self, dates: list[When]) -> None:
         self.entry.fields["extra_dates"] = [*self.entry.fields["extra_dates"], *dates]
@@ -112,7 +134,10 @@ class Series:
         planned, to = item.time("RECURRENCE-ID"), item.anchor
         assert planned
         assert to
-        planned, end = self._occurrence(planned), item.finish if item.is_event else None
+        planned, end = self._as_meant(self._occurrence(planned)), item.finish if item.is_event else None
+        if item.revision < self.master.revision and not self._is_planned(planned):
+            item.report.note(item.where, _("It edits an occurrence that its series no longer has, and was left out."))
+            return
         title = shorten(item.title, MAX_TITLE_CHARS) if item.title != self.master.title else ""
         self.entry.deviations.append(Deviation(planned, item.status, to, end, title, item.reaches_forward))
         if item.triggers - self.master.triggers:
