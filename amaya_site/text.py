@@ -1,11 +1,12 @@
 """Small helpers for the words that people and models read."""
 
 import re
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from typing import Any
 
 from django.template.loader import render_to_string
-from django.utils import timezone, translation
+from django.utils import dateformat, timezone, translation
+from django.utils.translation import pgettext
 
 _CHINESE = re.compile(r"[\u3400-\u9fff]")
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff]")
@@ -45,3 +46,27 @@ def when_text(when: date | datetime) -> str:
     if translation.get_language().startswith("zh"):
         return f"{day}（{_WEEKDAYS['zh'][day.weekday()]}）{clock}"
     return f"{_WEEKDAYS['en'][day.weekday()]} {day} {clock}".strip()
+
+
+def with_near_days(html: str) -> str:
+    """Puts "today", "tomorrow" or "Thursday" to the dates that `when_text` wrote. Call it as a chat message is drawn.
+
+    The date stays, since the message may be read days later. What is bold is a title, and is left as the user wrote it.
+    """
+    today, in_chinese = timezone.localdate(), translation.get_language().startswith("zh")
+    words = {-1: pgettext("day", "yesterday"), 0: pgettext("day", "today"), 1: pgettext("day", "tomorrow")}
+    named = {}
+    for offset in range(-1, 7):
+        day = today + timedelta(days=offset)
+        if offset in words:
+            named[when_text(day)] = words[offset] + (" " if in_chinese else ", ") + when_text(day)
+        elif not in_chinese:
+            named[when_text(day)] = f"{dateformat.format(day, 'l')} {day}"
+    pattern = "|".join(["<b>.*?</b>", *map(re.escape, named)])
+    return re.sub(pattern, lambda match: named.get(match[0], match[0]), html)
+
+
+def sentences(*parts: object) -> str:
+    """Joins them with a space, except after Chinese punctuation, which brings its own."""
+    texts = [str(part) for part in parts if part]
+    return "".join(text if text.endswith(tuple("。！？：；")) else f"{text} " for text in texts).strip()

@@ -57,7 +57,10 @@ def post(message: Outgoing, *, key: str = "", expires_at: datetime | None = None
     """Queues `message`, split if it is long. Posting again under the same `key` edits it in place.
 
     If it is still unsent at `expires_at`, it is dropped rather than sent stale.
+    An answer to the user makes no sound, so that a sound always means news.
     """
+    if _replying_on.get():
+        message = replace(message, silent=True)
     first, *others = _parts(message)
     earlier = OutboxMessage.objects.filter(key=key, channel=reply_channel()).first() if key else None
     if earlier is None:

@@ -14,8 +14,10 @@ from amaya_site.discovery import discover
 from amaya_site.errors import Conflict, NotFound
 from amaya_site.events.services import event_record
 from amaya_site.jobs.wakeups import wake
+from amaya_site.text import with_near_days
 from schedule_app import outbox
 from schedule_app.channels.base import Button, Outgoing
+from schedule_app.models import Channel
 
 # Takes the receipt's `undo_data` and the time. Raises `Conflict` rather than overwrite a later change.
 UndoStep = Callable[[dict[str, Any], datetime], object]
@@ -24,6 +26,7 @@ COMMAND_SHEET = "command:"
 QUIET_SHEET = "quiet:"  # Its message arrives without a sound.
 RECEIPT_SHOWN = "receipt_shown"  # A job that follows what the user changes lists this in its `woken_by`.
 _MOST_BUTTON_ROWS = 20
+_MOST_OPEN_ROWS = 2  # The buttons of more receipts than this are folded away.
 _undo_steps: dict[str, UndoStep] = {}
 
 
@@ -77,6 +80,21 @@ def receipt_undo(*, receipt: Receipt, now: datetime) -> None:
     _show(receipt.sheet)
 
 
+@user_transaction
+def sheet_head(sheet: str, reply: Outgoing) -> bool:
+    """Puts `reply` above the sheet's receipts, in their message. False if there is no such message to put it in."""
+    first = _receipts_on(sheet).first()
+    if first is None or outbox.reply_channel() == Channel.TERMINAL:  # What a terminal has printed stays as it is.
+        return False
+    first.store(reply=reply.to_json())
+    _show(sheet)
+    return True
+
+
+def sheet_unfold(sheet: str) -> None:
+    _show(sheet, unfolded=True)
+
+
 def receipt_get(receipt_id: str) -> Receipt:
     if receipt := Receipt.objects.filter(pk=receipt_id).first():
         return receipt
@@ -92,23 +110,37 @@ def close_button() -> Button:
     return Button(_("Close"), "close")
 
 
-def _show(sheet: str) -> None:
+def undone_text(receipt: Receipt) -> str:
+    """One sentence, or "Reminder set" on a line of its own would read as news."""
+    return _("↩️ Taken back: %(receipt)s") % {"receipt": f"<s>{receipt.html}</s>"}
+
+
+def _receipts_on(sheet: str) -> QuerySet[Receipt]:
+    return Receipt.objects.filter(sheet=sheet).order_by("created_at_utc", "pk")
+
+
+def _show(sheet: str, *, unfolded: bool = False) -> None:
     if not sheet:
         return
-    receipts = list(Receipt.objects.filter(sheet=sheet).order_by("created_at_utc", "pk"))
-    texts = []
-    rows: list[list[Button]] = []
+    receipts = list(_receipts_on(sheet))
+    texts, rows = [], []
     for position, receipt in enumerate(receipts, 1):
         number = f"{position}. " if len(receipts) > 1 else ""
-        html = f"{_('↩️ Taken back')}\n<s>{receipt.html}</s>" if receipt.undone_at_utc else receipt.html
-        texts.append(number + html)
-        if (row := _buttons(receipt, number)) and len(rows) < _MOST_BUTTON_ROWS:
+        texts.append(number + with_near_days(undone_text(receipt) if receipt.undone_at_utc else receipt.html))
+        if row := _buttons(receipt, number):
             rows.append(row)
-    if sum(bool(receipt.undo_step and not receipt.undone_at_utc) for receipt in receipts) > 2:
-        rows.append([Button(_("↩️ Undo all"), f"undo_all:{receipts[0].pk}")])
+    if len(rows) > _MOST_OPEN_ROWS:
+        can_undo = any(receipt.undo_step and not receipt.undone_at_utc for receipt in receipts)
+        undo_all = [Button(_("↩️ Undo all"), f"undo_all:{receipts[0].pk}")] * can_undo
+        unfold = Button(_("One by one…"), f"unfold:{receipts[0].pk}")
+        rows = [*rows[:_MOST_BUTTON_ROWS], undo_all] if unfolded else [[*undo_all, unfold]]
+    if receipts[0].reply:
+        reply = Outgoing.from_json(receipts[0].reply)
+        texts, rows = [reply.html, *texts], [*map(list, reply.buttons), *rows]
     if sheet.startswith(COMMAND_SHEET):
         rows.append([close_button()])
-    outbox.post(Outgoing("\n\n".join(texts), rows, silent=sheet.startswith(QUIET_SHEET)), key=f"receipts:{sheet}")
+    message = Outgoing("\n\n".join(texts), list(filter(None, rows)), silent=sheet.startswith(QUIET_SHEET))
+    outbox.post(message, key=f"receipts:{sheet}")
     wake(RECEIPT_SHOWN)
 
 

@@ -12,6 +12,7 @@ from agent_app.actions.receipts import close_button
 from agent_app.conversation.incoming import Incoming
 from agent_app.toolkit.action import Action
 from amaya_site.discovery import discover
+from amaya_site.text import with_near_days
 from schedule_app import outbox
 from schedule_app.channels.base import Button, Outgoing
 
@@ -89,7 +90,7 @@ def all_buttons() -> dict[str, Handler[ButtonFunction]]:
 
 
 def closable(message: Outgoing) -> Outgoing:
-    return replace(message, buttons=[*message.buttons, [close_button()]])
+    return replace(message, html=with_near_days(message.html), buttons=[*message.buttons, [close_button()]])
 
 
 def paginate(rows: Any, number: str, *, button: str) -> tuple[Page[Any], list[Button]]:

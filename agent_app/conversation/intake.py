@@ -25,7 +25,7 @@ from amaya_site.accounts.models import Language
 from amaya_site.accounts.scope import current_user, user_transaction
 from amaya_site.accounts.services import settings_update
 from amaya_site.errors import AmayaError, InvalidInput
-from amaya_site.text import has_chinese, shorten, storable
+from amaya_site.text import has_chinese, sentences, shorten, storable
 from schedule_app import outbox
 from schedule_app.channels import telegram
 from schedule_app.channels.base import Button, ChannelError, Outgoing
@@ -168,7 +168,7 @@ def location_offer(latitude: float, longitude: float) -> Outgoing:
         if zone != current_user().timezone:
             buttons.insert(0, Button(_("Set city and time zone"), f"place:{point}:{zone}"))
     question = _("📍 Shall I use this place as your city, for the weather?")
-    return Outgoing(escape(f"{question} {about_zone}"), [[button] for button in [*buttons, close_button()]])
+    return Outgoing(escape(sentences(question, about_zone)), [[button] for button in [*buttons, close_button()]])
 
 
 def language_follow(text: str, *, now: datetime) -> None:

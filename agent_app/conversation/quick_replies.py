@@ -5,6 +5,7 @@ from datetime import datetime
 
 from django.utils.translation import gettext as _
 
+from agent_app.actions.receipts import sheet_head
 from agent_app.conversation.incoming import Incoming
 from agent_app.models import ConversationMessage, InboxEntry, Turn
 from amaya_site.accounts.scope import user_transaction
@@ -41,7 +42,9 @@ def reply_post(turn: Turn, text: str) -> None:
     words, choices = split_choices(text)
     buttons = [Button(choice, f"{BUTTON}:{turn.pk}:{number}") for number, choice in enumerate(choices)]
     rows = [buttons] if buttons and units("".join(choices)) <= _ONE_ROW_UNITS else [[button] for button in buttons]
-    outbox.post(Outgoing(from_markdown(words), rows), key=_key(turn.pk) if choices else "")
+    reply = Outgoing(from_markdown(words), rows)
+    if not sheet_head(turn.pk, reply):
+        outbox.post(reply, key=_key(turn.pk) if choices else "")
 
 
 @user_transaction
@@ -63,7 +66,9 @@ def choice_make(turn_id: str, number: str, *, channel: str, now: datetime) -> No
         sent_at_utc=now,
         received_at_utc=now,
     )
-    outbox.post(Outgoing(f"{from_markdown(question)}\n\n➡️ {bold(choice)}"), key=_key(turn_id))
+    answered = Outgoing(f"{from_markdown(question)}\n\n➡️ {bold(choice)}")
+    if not sheet_head(turn_id, answered):
+        outbox.post(answered, key=_key(turn_id))
 
 
 def _key(turn_id: str) -> str:

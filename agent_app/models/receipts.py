@@ -15,6 +15,7 @@ class Receipt(UserData):
     subject_id = models.CharField(max_length=26, blank=True)
     html = models.TextField()
     buttons = models.JSONField(default=list)
+    reply = models.JSONField(default=dict, blank=True)  # The message that heads the sheet, on its first receipt.
     undo_step = models.CharField(max_length=64, blank=True)
     undo_data = models.JSONField(default=dict, encoder=DjangoJSONEncoder)
     created_at_utc = models.DateTimeField()

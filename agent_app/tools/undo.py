@@ -5,13 +5,13 @@ from typing import Annotated
 
 from django.utils.translation import gettext as _
 
-from agent_app.actions.receipts import receipt_issue, receipt_undo, receipts_undoable
+from agent_app.actions.receipts import receipt_issue, receipt_undo, receipts_undoable, undone_text
 from agent_app.actions.settings import restore_settings
 from agent_app.toolkit.action import Action
 from agent_app.toolkit.arguments import doc
 from agent_app.toolkit.registry import tool
 from amaya_site.errors import Conflict, NotFound
-from schedule_app.channels.markup import escape, plain_text
+from schedule_app.channels.markup import plain_text
 
 
 @dataclass(frozen=True)
@@ -32,5 +32,5 @@ def undo(
         raise Conflict("Only the user can take back a change of email address, with Undo on its receipt.")
     receipt_undo(receipt=receipt, now=action.now)
     if receipt.sheet != action.sheet:
-        receipt_issue(action, f"{escape(_('↩️ Taken back'))}\n<s>{receipt.html}</s>", undo=None)
+        receipt_issue(action, undone_text(receipt), undo=None)
     return Undone(plain_text(receipt.html))

@@ -19,7 +19,7 @@ from schedule_app.channels.sender import Sender, all_senders
 from schedule_app.models import CHATS, Channel, Delivery
 from schedule_app.reminders import reach
 from schedule_app.reminders.ladder import fall_back
-from schedule_app.reminders.messages import bundle_message, can_be_answered, digest_line
+from schedule_app.reminders.messages import bundle_message, can_be_answered, digest_line, is_for_the_day
 from schedule_app.reminders.notes import bundle_note
 from schedule_app.reminders.selectors import bundle_deliveries, urgency
 from schedule_app.reminders.signals import reminder_shown
@@ -86,7 +86,7 @@ def by_sender(sender: Sender, bundle: Sequence[Delivery]) -> str | None:
 @user_transaction
 def _claim(channel: str, *, now: datetime, awake_since: datetime | None) -> list[Delivery]:
     waiting = waiting_deliveries(channel).filter(next_attempt_at_utc__lte=now)
-    due = sorted(waiting.select_related("item"), key=lambda delivery: urgency(delivery.item))
+    due = sorted(waiting.select_related("item__task"), key=lambda delivery: urgency(delivery.item))
     if not due:
         return []
     if channel == Channel.TELEGRAM and (seconds := pacing.take_chat_turn(current_user().telegram_user_id or 0)):
@@ -106,15 +106,27 @@ def _claim(channel: str, *, now: datetime, awake_since: datetime | None) -> list
 
 
 def _next_bundle(due: list[Delivery]) -> list[Delivery]:
-    """The first delivery alone, or a digest if it is one of a large backlog."""
+    """The first delivery with any that share its message, or a digest if it is one of a large backlog."""
     missed = [delivery for delivery in due if delivery.item.was_missed]
     if len(missed) < DIGEST_FROM:
-        return due[:1]
+        return _with_companions(due)
     if on_time := [delivery for delivery in due if not delivery.item.was_missed]:
-        return on_time[:1]
+        return _with_companions(on_time)
+    return _as_many_as_fit(missed)
+
+
+def _with_companions(due: list[Delivery]) -> list[Delivery]:
+    first = due[0]
+    if not is_for_the_day(first.item):
+        return [first]
+    alike = (one for one in due if (one.item.due_at, bool(one.step)) == (first.item.due_at, bool(first.step)))
+    return _as_many_as_fit([one for one in alike if is_for_the_day(one.item)])
+
+
+def _as_many_as_fit(deliveries: list[Delivery]) -> list[Delivery]:
     bundle: list[Delivery] = []
     size = 0
-    for delivery in missed:
+    for delivery in deliveries:
         size += markup.units(markup.plain_text(digest_line(delivery))) + 15
         if bundle and size > DIGEST_UNITS:
             break

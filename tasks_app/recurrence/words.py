@@ -38,6 +38,8 @@ def describe_rule(text: str, *, start: When) -> str:
 
 def _how_often(rule: Rule) -> str:
     if _is_every_workday(rule):
+        if rule.workdays == "CN" and _in_chinese():
+            return "每个法定工作日"  # What everyone in China calls them.
         return _("every working day (%(country)s)") % {"country": rule.workdays}
     single, several = {
         Frequency.YEARLY: (_("every year"), _("every %(count)d years")),

@@ -19,7 +19,7 @@ def state():
 
 def test_a_reminder_shows_its_title_time_and_buttons(reminder):
     assert reminder.text == "⏰ turn off the stove\nMon 2031-03-03 10:05"
-    assert list(reminder.buttons) == ["✅ Got it", "Skip", "Snooze 10 min", "Snooze 1 h", "Snooze to tomorrow"]
+    assert list(reminder.buttons) == ["✅ Got it", "💤 Snooze…", "Skip"]
 
 
 def test_a_title_that_looks_like_markup_stays_as_typed(phone):
@@ -98,6 +98,7 @@ def test_got_it_is_recorded_after_amaya_gave_up(phone, reminder):
 
 def test_snooze_after_amaya_gave_up_makes_one_new_reminder(phone, reminder):
     phone.wait(hours=1)
+    phone.press(reminder, "Snooze…")
     snooze = reminder.buttons["Snooze 10 min"]
     for _ in range(2):
         phone.press(reminder, data=snooze)

@@ -37,11 +37,19 @@ class Phone:
         return self.deliver()
 
     def press(self, message, label=None, **extra):
-        """Afterwards, `flash` is the line that the press showed."""
+        """Afterwards, `flash` is the line that the press showed. A button that is in a menu is found there."""
+        if label and not any(label in text for text in message.buttons):
+            self._open_menu(message, label)
         press_id = self.telegram.press(message, label, **extra)
         news = self.deliver()
         self.flash = self.telegram.answers.get(press_id)
         return news
+
+    def _open_menu(self, message, label):
+        for data in [data for data in message.buttons.values() if data.startswith(("menu:", "unfold:"))]:
+            self.press(message, data=data)
+            if any(label in text for text in message.buttons):
+                return
 
     def deliver(self):
         """Lets the bot fetch and handle whatever Telegram holds."""

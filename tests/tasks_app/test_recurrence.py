@@ -170,7 +170,7 @@ def test_any_window_agrees_with_replaying_the_series(rule, first_day, days_later
             "每年3月3日，到2040-01-01为止",
         ),
         ("FREQ=DAILY;BYHOUR=8,20", "every day, at 08:00, 20:00", "每天，08:00、20:00"),
-        ("FREQ=DAILY;X-WORKDAYS=CN", "every working day (CN)", "每个工作日（CN）"),
+        ("FREQ=DAILY;X-WORKDAYS=CN", "every working day (CN)", "每个法定工作日"),
         (
             "RSCALE=CHINESE;FREQ=YEARLY;BYMONTH=8;BYMONTHDAY=15",
             "every year on the 15th of month 8 (lunar)",

@@ -3,7 +3,7 @@
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from agent_app.actions.receipts import receipt_get, receipt_undo, receipts_undoable
+from agent_app.actions.receipts import receipt_get, receipt_undo, receipts_undoable, sheet_unfold
 from agent_app.bot.registry import Request, all_commands, button, command
 from schedule_app import outbox
 from schedule_app.channels.base import Outgoing
@@ -29,6 +29,11 @@ def close(request: Request) -> None:
 @button("undo")
 def undo(request: Request, receipt_id: str) -> None:
     receipt_undo(receipt=receipt_get(receipt_id), now=request.now)
+
+
+@button("unfold")
+def unfold(request: Request, receipt_id: str) -> None:
+    sheet_unfold(receipt_get(receipt_id).sheet)
 
 
 @button("undo_all")

@@ -124,6 +124,14 @@ def answer(request: Request, bundle_id: str, choice: str) -> str:
     return outcome_text(deliveries[0]) if answered else _("This reminder has already been dealt with.")
 
 
+@button("menu")
+def open_menu(request: Request, bundle_id: str, menu: str) -> None:
+    """It answers nothing, so the reminder goes on asking until a choice is made."""
+    if not (deliveries := bundle_deliveries(bundle_id)):
+        raise NotFound(_("That button no longer works."))
+    request.redraw(bundle_message(deliveries, menu=menu))
+
+
 @button("priority")
 def change_priority(request: Request, priority: str, receipt_id: str) -> None:
     receipt = receipt_get(receipt_id)

@@ -183,7 +183,7 @@ def _disarm_undo(gone: Collection[str]) -> None:
 
 
 def _blank_receipt() -> dict[str, Any]:
-    return {"html": escape(_("🧹 Forgotten")), "buttons": [], "undo_step": "", "undo_data": {}}
+    return {"html": escape(_("🧹 Forgotten")), "buttons": [], "reply": {}, "undo_step": "", "undo_data": {}}
 
 
 def _holds(data: Any, texts: Collection[str]) -> bool:
