@@ -46,7 +46,7 @@ def test_periods_are_read(text, expected):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("pills", "Done 1 · Skipped 0 · Missed 1\n\n1. ⚠️ Mon 2031-03-03 12:00 · Missed\n2. ☑️"),
+        ("pills", "Done 1 · Skipped 0 · Missed 1\n\n1. ⚠️ today, Mon 2031-03-03 12:00 · Missed\n2. ☑️"),
         ("今天", "12:00 Pills · Missed"),
         ("pills last month", "Nothing was due"),
         ("2031-02-30", "cannot read “2031-02-30”"),
@@ -74,7 +74,7 @@ def test_several_matches_are_offered_and_the_list_is_paged(phone, pills):
     [message] = phone.say("/history pill this week")
     phone.press(message, "🔁 Pills")
     phone.press(shown(phone, message), "▶")
-    assert "10. ☑️ Mon 2031-03-03 11:00" in shown(phone, message).text
+    assert "10. ☑️ today, Mon 2031-03-03 11:00" in shown(phone, message).text
 
 
 @pytest.mark.parametrize("question", ["What did I finish today?", "我今天完成了什么", "今天我做了哪些事？"])

@@ -15,8 +15,8 @@ def test_meeting_with_half_an_hours_notice(phone, model):
     model.queue([call("create_task", title="会议", start_at="2031-03-04T15:00", remind_minutes_before=[30])], "好的")
     assert receipt_in(phone.say("明天下午三点有个会议，提前半小时提醒我")).text.splitlines() == [
         "📅 已添加日程： 会议",
-        "2031-03-04（周二）15:00",
-        "🔔 2031-03-04（周二）14:30",
+        "明天 2031-03-04（周二）15:00",
+        "🔔 明天 2031-03-04（周二）14:30",
         "优先级：中 · 任务",
     ]
     assert phone.wait(days=1, hours=4, minutes=29) == []
@@ -33,13 +33,13 @@ def test_report_due_on_friday_gets_a_last_reminder_that_day(phone):
 
 def test_event_is_recorded_with_no_model(phone):
     receipt = receipt_in(phone.say("meeting with Li tomorrow at 3pm"))
-    assert receipt.text.splitlines()[1:3] == ["Tue 2031-03-04 15:00", "🔔 Tue 2031-03-04 14:45"]
+    assert receipt.text.splitlines()[1:3] == ["tomorrow, Tue 2031-03-04 15:00", "🔔 tomorrow, Tue 2031-03-04 14:45"]
 
 
 @pytest.mark.parametrize("words", ["remind me every day at 8pm to take pills", "/remind every day at 8pm take pills"])
 def test_repeating_reminder_is_set_with_no_model(phone, words):
     receipt = receipt_in(phone.say(words))
-    assert receipt.text.splitlines()[:3] == ["🔔 Reminder set: take pills", "🔁 every day", "🔔 Mon 2031-03-03 20:00"]
+    assert receipt.text.splitlines()[:3] == ["🔔 Reminder set: take pills", "🔁 every day", "🔔 today, Mon 2031-03-03 20:00"]
 
 
 def test_receipts_own_corrections_are_undone_with_it(phone):

@@ -22,7 +22,7 @@ def test_a_missed_reminder_is_sent_once_with_its_original_time(phone, tool, cloc
     tool("add_schedule_item", title="window", in_minutes=1, priority="low")
     clock.shift(3 * 3600)
     [reminder] = phone.wait(hours=1)
-    assert "Late: this was due Mon 2031-03-03 10:01" in reminder.text
+    assert "Late: this was due today, Mon 2031-03-03 10:01" in reminder.text
 
 
 def test_even_a_short_downtime_is_labelled(phone, tool, clock):

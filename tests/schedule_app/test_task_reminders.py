@@ -108,7 +108,7 @@ def test_event_reminder_says_when_it_starts_and_offers_got_it(life):
     quiet("Meeting", start="2031-03-04T15:00")
     assert not ScheduleItem.objects.exists()
     assert life.until("2031-03-05T00:00") == ["03-04 14:45 Meeting"]
-    assert "Starts Tue 2031-03-04 15:00" in life.telegram.messages[0].text
+    assert "Starts tomorrow, Tue 2031-03-04 15:00" in life.telegram.messages[0].text
     assert next(iter(life.telegram.messages[0].buttons)) == "✅ Got it"
 
 

@@ -8,16 +8,16 @@ from tests.support.model import HANG, call
 
 def test_a_receipt_shows_what_was_stored_whatever_the_model_says(phone, model):
     model.queue(call("add_schedule_item", title="dentist", at="2031-03-04T15:00", priority="LOW"), "Set for five.")
-    receipt, reply = phone.say("dentist tomorrow at three")
-    assert receipt.text == "🔔 Reminder set: dentist\nTue 2031-03-04 15:00 · Priority: Low"
-    assert reply.text == "Set for five."
+    [message] = phone.say("dentist tomorrow at three")
+    assert message.text == "Set for five.\n\n🔔 Reminder set: dentist\ntomorrow, Tue 2031-03-04 15:00 · Priority: Low"
+    assert message.params["disable_notification"]
 
 
 def test_the_receipts_of_one_turn_share_a_message_and_undo_apart(phone, model):
     model.queue(
         *(call("add_schedule_item", title=title, in_minutes=5, priority="low") for title in ("tea", "cake")), "OK"
     )
-    receipt, _ = phone.say("two things")
+    [receipt] = phone.say("two things")
     phone.press(receipt, "1. ↩️ Undo")
     assert [message.text.split()[1] for message in phone.wait(hours=1)] == ["cake"]
 
@@ -60,7 +60,7 @@ def test_a_request_that_waited_out_downtime_counts_from_when_it_was_sent(phone, 
     phone.telegram.say(1001, "remind me in 10 minutes to turn off the stove")
     clock.shift(3600)
     _, reminder = phone.deliver()
-    assert "Late: this was due Mon 2031-03-03 10:10" in reminder.text
+    assert "Late: this was due today, Mon 2031-03-03 10:10" in reminder.text
 
 
 def test_a_past_time_is_refused_with_the_reason(clock, tool):
@@ -96,7 +96,7 @@ def test_moving_cancelling_and_undoing_take_effect(phone, tool):
 def test_undo_does_not_overwrite_a_later_edit(phone, model, tool):
     item = {"schedule_item_id": tool("add_schedule_item", title="a", in_minutes=5)["schedule_item_id"]}
     model.queue(call("update_schedule_item", **item, title="b"), "OK")
-    receipt, _ = phone.say("rename it")
+    [receipt] = phone.say("rename it")
     tool("update_schedule_item", **item, title="c")
     phone.press(receipt, "Undo")
     assert "has changed since" in phone.flash
@@ -119,7 +119,7 @@ class TestTheModelsLine:
         monkeypatch.setattr("agent_app.jobs.wording.TIMEOUT_SECONDS", 0.2)
         model.queue(answer)
         tool("add_schedule_item", title="pills", in_minutes=5)
-        assert phone.wait(minutes=5)[0].text == "⏰ pills\nMon 2031-03-03 10:05"
+        assert phone.wait(minutes=5)[0].text == "⏰ pills\ntoday, Mon 2031-03-03 10:05"
 
     def test_it_stops_for_someone_who_never_answers(self, phone, model, tool):
         for day in range(1, 16):

@@ -67,7 +67,7 @@ def test_plan_on_show_backs_a_reply_that_describes_it(phone, model):
 @pytest.mark.parametrize(("reply", "warns"), [("I've set both.", True), ("I've set one. The other has passed.", False)])
 def test_reply_that_passes_over_a_failed_write_gets_a_warning(phone, model, reply, warns):
     model.queue([call("add_schedule_item", title="pill", at=f"2031-03-03T{hour}:00") for hour in ("09", "21")], reply)
-    _receipt, shown = phone.say("remind me of the pill at 9 and 21")
+    [shown] = phone.say("remind me of the pill at 9 and 21")
     assert (shown.text.startswith("⚠️ One of the steps failed"), shown.text.endswith(reply)) == (warns, True)
 
 
@@ -89,7 +89,7 @@ def test_request_that_the_model_chats_past_is_one_tap_away(phone, model):
 
 def test_model_learns_of_an_undo_made_by_button(phone, model):
     model.queue(call("add_schedule_item", title="Stretch", in_minutes=30))
-    receipt, _reply = phone.say("hello")
+    [receipt] = phone.say("hello")
     phone.press(receipt, "Undo")
     phone.say("hello")
     assert re.search("Taken back with Undo.*\n.*Stretch", model.requests[-1]["messages"][-1]["content"])

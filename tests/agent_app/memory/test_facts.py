@@ -58,7 +58,7 @@ def test_a_correction_leaves_no_trace_of_the_mistake(tool, recall):
 
 def test_undo_refuses_to_overwrite_a_later_change(phone, model, tool, recall):
     model.queue(call("remember_fact", text="My cat is <Mochi>"), "Noted.")
-    receipt, _ = phone.say("my cat is <Mochi>")
+    [receipt] = phone.say("my cat is <Mochi>")
     assert "Remembered: My cat is <Mochi>" in receipt.text
     tool("correct_fact", fact_id=tool("list_facts")["facts"][0]["fact_id"], text="My cat is Miso")
     phone.press(receipt, "Undo")

@@ -218,7 +218,7 @@ def test_telling_the_model_about_being_late_replans_and_names_the_cost(phone, ad
     model.queue(call("accept_plan", late_minutes=45), "Moved.")
     receipt = holding(phone.say("I'm running 45 minutes late"), "Replanned")
     assert stored() == ["10:50 Report"]
-    assert "would not be finished until Mon 2031-03-03 11:50" in receipt.text
+    assert "would not be finished until today, Mon 2031-03-03 11:50" in receipt.text
 
 
 def test_the_model_gets_the_plan_and_the_user_gets_the_button(phone, add, model):
