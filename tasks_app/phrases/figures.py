@@ -9,7 +9,15 @@ from tasks_app.phrases.rules import Rules, Weight
 rules = Rules(r"(?<![0-9a-z$£€¥#/_])(?<!\d[.:])(?:{})(?![0-9a-z%/_]|[.:]\d)")
 
 # What follows a quantity, as in "1/2 cup" or "3.5元".
-_MEASURE = r" ?(?:cups?|tsp|tbsp|inch|miles?|k[gm]|of\b|off\b|pills?|tablets?|[元块斤个杯片勺页章题米折倍万岁人楼版])"
+_MEASURE = (
+    r" ?(?:cups?|tsp|tbsp|inch|miles?|k[gm]|pills?|tablets?|[元块斤个杯片勺页章题米折倍万岁人楼版]"
+    r"|(?:off?|lb|oz|pound|ounce|gallon|pint|quart|lit(?:re|er)|t(?:ea|able)spoon|yard|dose|dozen)s?\b)"
+)
+# A common fraction between a verb and its noun: "read 1/3 book", unlike "dentist on 1/3" or "party 1/3 at six".
+_FRACTION = (
+    r"(?:(?<=buy )|(?<=add )|(?<=take )|(?<=use )|(?<=get )|(?<=read )|(?<=eat )|(?<=cut )|(?<=order ))"
+    r"(?:1/[2348]|2/3|3/[48]|[57]/8)(?= (?!at\b)[a-z])"
+)
 
 
 def written_clock(hour: str, minute: str | None = None, second: str | None = None) -> Clock:
@@ -62,6 +70,7 @@ def dotted(first: str, second: str, year: str) -> Parts:
 @rules.reads(r"(\d\d?)·(\d\d?)", Weight.NAME)
 @rules.reads(r"(\d\d?)[-.](\d\d?)[日号](?![线楼])")
 @rules.reads(rf"(?<=\bon )(\d\d?)[-.](\d\d?)(?! ?[ap]\.?m|{_MEASURE})")
+@rules.reads(r"(1[3-9]|[23]\d)\.(1[0-2]|0?[1-9])\.(?= )", Weight.NAME)
 def month_and_day(first: str, second: str, year: int | None = None) -> Parts:
     """The month comes first, unless it cannot."""
     month, day = (int(second), int(first)) if int(first) > 12 else (int(first), int(second))
@@ -69,4 +78,5 @@ def month_and_day(first: str, second: str, year: int | None = None) -> Parts:
 
 
 rules.doubts(r"\d\d?:\d{3,}|(?<=at )\d\d?:\d")
+rules.ignores(_FRACTION)
 rules.ignores(r"https?://[!-~]+", r"www\.[!-~]+", r"[\w.+-]{1,64}@[\w-]+\.[\w.]+", r"《[^《》]{1,60}》")

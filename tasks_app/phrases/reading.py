@@ -7,7 +7,7 @@ from amaya_site.errors import InvalidInput
 from tasks_app.phrases.ambiguity import Impossible, NotUnderstood, Passed, UnknownZone
 from tasks_app.phrases.intent import Intent, find_intent, find_requests, find_title, is_due, is_putting_off
 from tasks_app.phrases.normalization import Sentence, Span
-from tasks_app.phrases.parts import Clock, Parts
+from tasks_app.phrases.parts import FRIDAY, MONDAY, SATURDAY, Clock, Parts
 from tasks_app.phrases.repeats import resolve_repeat
 from tasks_app.phrases.resolver import Moment, resolve
 from tasks_app.phrases.selection import find_time
@@ -33,6 +33,8 @@ def read_time(text: str, *, now: datetime) -> Reading:
     times: list[Span] = []
     try:
         parts, times = find_time(sentence.folded, requests)
+        if parts.may_be_range and not requests:
+            parts = _as_range(parts)
         moment = _moment(parts, now, is_deadline=is_due(sentence.folded, times)) if times else None
     except InvalidInput as doubt:
         return _declined(_untimed(sentence, requests, times), doubt, find_title(sentence, requests=requests, times=[]))
@@ -78,6 +80,13 @@ def _is_plan(reading: Reading, parts: Parts, moment: Moment, now: datetime) -> b
     return reading.intent != "event" or moment.at != now.date() or bool(moment.rule)
 
 
+def _as_range(parts: Parts) -> Parts:
+    """With an hour or an end, "Monday to Friday" is a routine. Alone, it is five days."""
+    if parts.given.keys() != {"every", "weekdays", "may_be_range"}:
+        return parts
+    return Parts(weekdays=(MONDAY,), until=Parts(weekdays=(FRIDAY,)), today_counts=True)
+
+
 def _moment(parts: Parts, now: datetime, *, is_deadline: bool) -> Moment:
     for piece in filter(None, (parts, parts.since, parts.until, *(parts.also or ()))):
         if piece.unknown_zone:
@@ -86,6 +95,8 @@ def _moment(parts: Parts, now: datetime, *, is_deadline: bool) -> Moment:
             raise NotUnderstood(piece.unclear)
     if parts.clock_as_now and not parts.clock:
         parts = replace(parts, clock=Clock(now.hour, now.minute, exact=True))
+    if parts.skips_weekend:
+        parts = replace(parts, days_ahead={FRIDAY: 3, SATURDAY: 2}.get(now.weekday(), 1))
     if is_deadline:
         parts = replace(parts, today_counts=True)
     try:

@@ -29,7 +29,8 @@ def resolve_repeat(parts: Parts, now: datetime) -> Moment:
     times = _times(parts)
     pattern = day_fields(parts)
     first = _first_occurrence(parts, pattern, times, now)
-    fields = {**pattern, **hour_fields(times), **_ending(parts, first.at, now)}
+    is_daily = pattern["FREQ"] == "DAILY" and not parts.official_workdays
+    fields = {**pattern, **hour_fields(times, is_daily=is_daily), **_ending(parts, first.at, now)}
     if parts.interval and parts.interval > 1:
         fields = {"FREQ": fields.pop("FREQ"), "INTERVAL": parts.interval, **fields}
     return replace(first, rule=rule_text(fields), end_at=_end_of_occurrence(parts, first.at, now))

@@ -25,7 +25,7 @@ class Moment:
 
 def resolve(parts: Parts, now: datetime) -> Moment:
     """The next moment that the parts name, in the zone of `now`. Raises `Unsure`."""
-    if parts.count or parts.since or parts.also:
+    if parts.count or parts.since or parts.also or parts.other_nths:
         raise UnknownRepeat
     start = _start(parts, now)
     return replace(start, end_at=resolve_end(parts, start.at, now))

@@ -1,6 +1,7 @@
 """From parts to the fields of an RFC 5545 rule."""
 
 from datetime import date, timedelta
+from itertools import product
 
 from tasks_app.phrases.ambiguity import Impossible, UnknownRepeat
 from tasks_app.phrases.days import matching_days
@@ -33,13 +34,14 @@ def day_fields(parts: Parts) -> Fields:
     _require_fit(parts, unit)
     weekdays = tuple(WEEKDAY_CODES[day] for day in parts.weekdays or ())
     is_one_weekday = len(weekdays) == 1
+    nths = (parts.nth, *(parts.other_nths or ())) if parts.nth else ()
     return {
         "RSCALE": "CHINESE" if parts.lunar else None,
         "FREQ": _FREQUENCIES[unit],
         "BYMONTH": f"{parts.month}L" if parts.leap_month else parts.month,
         "BYMONTHDAY": parts.days,
-        "BYDAY": f"{parts.nth}{weekdays[0]}" if parts.nth and is_one_weekday else weekdays,
-        "BYSETPOS": None if is_one_weekday else parts.nth,
+        "BYDAY": tuple(f"{nth}{weekdays[0]}" for nth in nths) if nths and is_one_weekday else weekdays,
+        "BYSETPOS": None if is_one_weekday else nths,
     }
 
 
@@ -58,12 +60,15 @@ def _require_fit(parts: Parts, unit: str) -> None:
         raise Impossible
 
 
-def hour_fields(times: list[timedelta]) -> Fields:
-    """A rule crosses its hours with its minutes, so it cannot say "8:00 and 20:30"."""
+def hour_fields(times: list[timedelta], *, is_daily: bool = False) -> Fields:
+    """A rule crosses its hours with its minutes. Only a daily one can then pick "8:00 and 20:30" from the four."""
     if len(times) < 2:
         return {}
     hours = sorted({time // HOUR for time in times})
     minutes = sorted({time.seconds // 60 % 60 for time in times})
-    if len(hours) * len(minutes) != len(times) or hours[-1] > 23:
+    wanted = {divmod(time.seconds // 60, 60) for time in times}
+    picks = tuple(position for position, clock in enumerate(product(hours, minutes), 1) if clock in wanted)
+    is_whole = len(picks) == len(hours) * len(minutes)
+    if len(picks) != len(times) or hours[-1] > 23 or not (is_whole or is_daily):
         raise UnknownRepeat
-    return {"BYHOUR": tuple(hours), "BYMINUTE": tuple(minutes)}
+    return {"BYHOUR": tuple(hours), "BYMINUTE": tuple(minutes)} | ({} if is_whole else {"BYSETPOS": picks})

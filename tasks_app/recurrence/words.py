@@ -83,14 +83,23 @@ def _details(rule: Rule, start: When) -> Iterable[str]:
         yield _("working days only (%(country)s)") % {"country": rule.workdays}
     if rule.cycle:
         yield _("%(on)d days on, %(off)d off") % {"on": rule.cycle.days_on, "off": rule.cycle.days_off}
-    if rule.positions:
+    if rule.positions and not (isinstance(start, datetime) and _picks_times(rule)):
         yield _("only %(nth)s of those") % {"nth": _listed(map(_nth, rule.positions))}
+
+
+def _picks_times(rule: Rule) -> bool:
+    """Whether its positions only choose among the times of one day, as for 08:30 and 20:00."""
+    is_plain_day = rule.frequency == Frequency.DAILY and bool(rule.hours) and not rule.seconds
+    return is_plain_day and min(rule.positions, default=0) > 0
 
 
 def _clock_times(rule: Rule, start: datetime) -> str:
     if not rule.is_within_a_day:
         hours, minutes = rule.hours or [start.hour], rule.minutes or [start.minute]
-        return _("at %(times)s") % {"times": _listed(f"{hour:02}:{minute:02}" for hour in hours for minute in minutes)}
+        times = [f"{hour:02}:{minute:02}" for hour in hours for minute in minutes]
+        if _picks_times(rule):
+            times = [time for position, time in enumerate(times, 1) if position in rule.positions]
+        return _("at %(times)s") % {"times": _listed(times)}
     hours_text = _listed(f"{hour:02}" for hour in rule.hours)
     if len(rule.hours) > 2 and rule.hours[-1] - rule.hours[0] == len(rule.hours) - 1:
         hours_text = f"{rule.hours[0]:02}:00–{rule.hours[-1]:02}:59"

@@ -14,7 +14,7 @@ _DAYS = {
     **dict.fromkeys(("今天", "今日", "今儿", "今儿个", "本日"), 0),
     **dict.fromkeys(("明天", "明日", "明儿", "明儿个", "明个儿", "听日"), 1),
     **dict.fromkeys(("后天", "后日", "后儿个"), 2),
-    **{"大后天": 3, "大大后天": 4, "昨天": -1, "昨日": -1, "前天": -2, "大前天": -3},
+    **{"大后天": 3, "大后日": 3, "大大后天": 4, "大大后日": 4, "昨天": -1, "昨日": -1, "前天": -2, "大前天": -3},
 }
 _YEARS = {"前": -2, "去": -1, "今": 0, "本": 0, "明": 1, "来": 1, "后": 2, "大后": 3}
 _WEEKDAYS = {
@@ -90,7 +90,7 @@ def year(digits: str) -> Parts:
     return Parts(year=full_year("".join(str(number(digit)) for digit in digits)))
 
 
-@rules.reads(rf"({NUMBER}|元)月份?(?:的?(?!廿)({NUMBER})(?:[日号]|(?![点时:个]|{NUMERAL})))?")
+@rules.reads(rf"({NUMBER}|元)月份?(?:的?(?!廿(?!.?号))({NUMBER})(?:[日号]|(?![点时:个]|{NUMERAL})))?")
 def month_and_day(month: str, day: str | None) -> Parts:
     return Parts(month=1 if month == "元" else number(month), days=(number(day),) if day else None)
 
@@ -120,9 +120,10 @@ def year_edge(which: str | None, digits: str | None, edge: str) -> Parts:
     return Parts(years_ahead=_YEARS.get(which or ""), year=int(digits) if digits else None, month=month, days=(day,))
 
 
-@rules.reads(rf"(?:第([一二三四五1-5])|最后一)个(?:{WEEK}({_WEEKDAY})|工作日)")
+@rules.reads(rf"(第[一二三四五1-5](?:个?[、和及与]第?[一二三四五1-5]){{0,3}}|最后一)个(?:{WEEK}({_WEEKDAY})|工作日)")
 def nth_weekday(nth: str | None, name: str | None) -> Parts:
-    return Parts(nth=number(nth) if nth else LAST, weekdays=weekdays(name) if name else WORKING_WEEK)
+    first, *others = [LAST] if nth in (None, "最后一") else map(number, re.findall("[一二三四五1-5]", nth or ""))
+    return Parts(nth=first, other_nths=tuple(others) or None, weekdays=weekdays(name) if name else WORKING_WEEK)
 
 
 @rules.reads(rf"(下{{1,2}}|明|后)个?({WEEK}|月|年)的?今天")

@@ -65,7 +65,8 @@ def day_of_every_month(day: str) -> Parts:
 
 
 rules.means("天天", Parts(every="day"), Weight.BESIDE)
-rules.means(f"每?个?工作日|{WEEK}[一1][到至~-]{WEEK}?[五5]", Parts(every="week", weekdays=WORKING_WEEK))
+rules.means("每?个?工作日", Parts(every="week", weekdays=WORKING_WEEK))
+rules.means(f"{WEEK}[一1][到至~-]{WEEK}?[五5]", Parts(every="week", weekdays=WORKING_WEEK, may_be_range=True))
 rules.means(f"(?:每?个?工作日|{WEEK}[一1][到至~-]{WEEK}?[五5])的?每天", Parts(every="week", weekdays=WORKING_WEEK))
 rules.means(r"每?个?(?:法定工作日|上班日|工作日\(?(?:含|包括)调休\)?)", Parts(every="day", official_workdays=True))
 rules.means("每个?周末|每逢周末", Parts(every="week", weekdays=WEEKEND))

@@ -98,6 +98,10 @@ def minutes_from_hour(amount: str, direction: str, hour: str, half: str | None) 
     rf"({HOUR})({_MINUTES})?(?:({_HALF_OF_DAY})|(?!{_COUNTED}))"
 )
 @rules.reads(rf"(?:at )?(\d\d?)(:\d\d)?({_HALF_OF_DAY})? ?(?:-|to) ?(\d\d?)(:\d\d)?({_HALF_OF_DAY})")
+@rules.reads(
+    rf"(?:at )?(?!(?:5|10|20|25) to)(\d\d?)(:\d\d)?() ?(?:-|to) ?(\d\d?)(:\d\d)?()"
+    rf"(?:{_OCLOCK}|(?= (?:(?:in the|at|this|tomorrow) {PERIOD}|tonight)))"
+)
 def clock_range(hour: str, minutes: str, half: str | None, end_hour: str, end_minutes: str, end_half: str) -> Parts:
     start, end = _clock(hour, minutes, half), _clock(end_hour, end_minutes, end_half)
     if end.exact and not start.exact and start.hour <= 12:  # "3-5pm" starts at 3pm, but "11-1pm" at 11am.
@@ -159,9 +163,17 @@ def weeks_on(text: str) -> Parts:
 
 
 @rules.reads(rf"(?:for|lasting) (?:the next )?({LENGTH})", Weight.AFTER)
+@rules.reads(r"(?:(?<=:\d\d )|(?<=\d[ap]m ))(\d{1,3}(?:m|mins?)|\d(?:h|hrs?))$", Weight.AFTER)
 def lasting(text: str) -> Parts:
     return Parts(length=length(text))
 
+
+# A sign begins no word, so these need a frame of their own.
+_signed = Rules(r"(?:{})(?![0-9a-z_])")
+_signed.reads(rf"(?:^|(?<=remind me )|(?<=snooze ))\+ ?({LENGTH})")(offset)
+_signed.reads(rf"(?:\+ ?|\bplus )({LENGTH})", Weight.AFTER)(lambda text: shift(text, "after"))
+_signed.doubts(rf"(?:(?<= )-|\bminus ){LENGTH}", weight=Weight.AFTER)
+rules.extend(_signed)
 
 rules.means(
     f"(?:at )?(?:(?:12|twelve)(?::00)?{_OCLOCK}? ?)?(?:noon(?:ish)?|mid[- ]?day)", Parts(clock=Clock(12, exact=True))

@@ -1,11 +1,23 @@
 """Days: tomorrow, next Friday, the 3rd of May, the last Monday of the month."""
 
 import re
+from dataclasses import replace
 
 from tasks_app.phrases.english.clocks import PERIOD
 from tasks_app.phrases.english.numbers import NUMBER, ONES, ORDINAL, UNIT, WHOLE_WORDS, number
 from tasks_app.phrases.figures import full_year
-from tasks_app.phrases.parts import END_OF_DAY, FRIDAY, LAST, MONDAY, SATURDAY, WORKING_WEEK, Length, Parts
+from tasks_app.phrases.parts import (
+    END_OF_DAY,
+    FRIDAY,
+    LAST,
+    MONDAY,
+    SATURDAY,
+    WORKING_WEEK,
+    Clock,
+    Length,
+    Parts,
+    Period,
+)
 from tasks_app.phrases.rules import Rules, Weight
 
 rules = Rules(WHOLE_WORDS)
@@ -21,10 +33,13 @@ MONTH = (
 _PLAIN_WEEKDAY = r"(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tues?|weds|thu(?:rs?)?|fri)"
 WEEKDAY = rf"(?:{_PLAIN_WEEKDAY}|wed|sat|sun)"
 WORKDAY = "(?:week ?day|work(?:ing)? ?day|business day)"
+NTHS = rf"(?:{ORDINAL}|last)(?:(?:,? and |, ?| ?& ?)(?:the )?(?:{ORDINAL}|last)){{0,3}}"
 _WHICH = "(last|this|next|the next|the following)"
 _TOMORROW = r"(?:tomm?orr?ow|tmrw?|tmw|tomoz)"
 _NOT_A_TIME = rf"(?![:.]\d| ?[ap]\.?m\b| o'?clock| {UNIT}\b)"
 _DAY = rf"(?:{ORDINAL}|{NUMBER}{_NOT_A_TIME})"
+_NTH_DAY = rf"(?:{ORDINAL}|\d\d?)"
+_THROUGH = " ?(?:-|to|through|thru|until|till) ?(?:the )?"
 _FIELD = rf"(?:\d{{4}}|\d\d?|{MONTH})"
 _BEFORE_MONTH = "(?:(?:in|of|during|next|this) |(?<=until )|(?<=starting ))"  # Alone, May and June are names.
 _YEAR = rf"(?:(?:,? (?:in |of )?|[-/.,]|(?<=[a-z]))((?:19|20)\d\d|(?<=[-/])\d\d){_NOT_A_TIME}|,? '(\d\d))?"
@@ -51,6 +66,11 @@ def weekday(which: str, name: str) -> Parts:
     """Weeks start on Monday, and "next Friday" is the Friday of next week."""
     weeks_ahead = {"next": 1, "following": 1, "the following": 1, "last": -1}.get(which)
     return Parts(weekdays=(weekday_number(name),), weeks_ahead=weeks_ahead, today_counts=which == "this" or None)
+
+
+@rules.reads(rf"(?:the )?(?:(night|evening) before|(eve) of)(?= (?:{WEEKDAY}|{MONTH}|the \d|\d))")
+def eve(name: str | None, _eve: str | None) -> Parts:
+    return Parts(shift=Length(days=-1), period=Period.EVENING if name else None)
 
 
 @rules.reads(rf"(?:the )?({WEEKDAY}) after next")
@@ -110,6 +130,11 @@ def fields_in_any_order(text: str) -> Parts:
     return month_then_day(month, day, year) if day.isdigit() else Parts(unclear=text)
 
 
+@rules.reads(rf"(\d\d?)/({MONTH})/(\d{{4}}):(\d\d):(\d\d)(?::(\d\d))?")
+def log_stamp(day: str, month: str, year: str, hour: str, minute: str, second: str | None) -> Parts:
+    return replace(month_then_day(month, day, year), clock=Clock(int(hour), int(minute), int(second or 0), exact=True))
+
+
 @rules.reads(rf"({WEEKDAY}),? (?:the )?(\d\d?)(?=[.!?]?$|,? at )")
 def weekday_and_number(name: str, figures: str) -> Parts:
     """Up to 12, the number may be the hour as well as the day."""
@@ -124,11 +149,13 @@ def weekdays_from_now(count: str, name: str) -> Parts:
 
 
 @rules.reads(rf"({MONTH}) (\d\d?) ?(?:-|to|through) ?(\d\d?){_NOT_A_TIME}")
+@rules.reads(rf"({MONTH}) ({ORDINAL}){_THROUGH}({ORDINAL})(?! (?:of )?{MONTH}\b){_ENDS_CLAUSE}")
 def day_range(month: str, first: str, last: str) -> Parts:
-    return Parts(month=_month(month), days=(int(first),), until=Parts(days=(int(last),)))
+    return Parts(month=_month(month), days=(number(first),), until=Parts(days=(number(last),)))
 
 
-@rules.reads(rf"(?:from )?(\d\d?)(?:st|nd|rd|th)? ?(?:-|to) ?(\d\d?)(?:st|nd|rd|th)? (?:of )?({MONTH})(?! \d\d?\b)")
+@rules.reads(rf"(?:from )?(?:the )?({_NTH_DAY}){_THROUGH}({_NTH_DAY}) (?:of )?({MONTH})(?! \d\d?\b)")
+@rules.reads(rf"between (?:the )?({_NTH_DAY}) and (?:the )?({_NTH_DAY}) (?:of )?({MONTH})(?! \d\d?\b)")
 def day_range_then_month(first: str, last: str, month: str) -> Parts:
     return day_range(month, first, last)
 
@@ -172,10 +199,12 @@ def edge(side: str, which: str | None, name: str | None, month: str | None) -> P
     return Parts(months_ahead=steps, month=_month(month) if month else None, days=day)
 
 
-@rules.reads(rf"(?:the )?({ORDINAL}|last) ({WEEKDAY}|{WORKDAY})(?= (?:of|in|next|every|each) )")
+@rules.reads(rf"(?:the )?({NTHS}) ({WEEKDAY}|{WORKDAY})s?(?= (?:of|in|next|every|each) )")
+@rules.reads(rf"(?:(?<=month )|(?<=months )|(?<=monthly ))(?:on )?(?:the )?({NTHS}) ({WEEKDAY}|{WORKDAY})s?")
 def nth_weekday(nth: str, name: str) -> Parts:
     weekdays = WORKING_WEEK if re.fullmatch(WORKDAY, name) else (weekday_number(name),)
-    return Parts(nth=LAST if nth == "last" else number(nth), weekdays=weekdays)
+    first, *others = (LAST if word == "last" else number(word) for word in re.findall(f"{ORDINAL}|last", nth))
+    return Parts(nth=first, other_nths=tuple(others) or None, weekdays=weekdays)
 
 
 @rules.reads(r"(?:in |of )?(20\d\d)", Weight.AFTER)
@@ -194,6 +223,7 @@ rules.means("today", Parts(days_ahead=0))
 rules.means(f"{_TOMORROW}|the (?:next|following) day", Parts(days_ahead=1))
 rules.means(f"(?:the )?day after {_TOMORROW}", Parts(days_ahead=2))
 rules.means(f"next day{_ENDS_CLAUSE}", Parts(days_ahead=1), Weight.NAME)
+rules.means("(?:the )?next week ?day", Parts(days_ahead=1, skips_weekend=True))
 rules.means("yesterday", Parts(days_ahead=-1))
 rules.means(
     rf"(?:the )?end of(?= (?:the |this |next )?(?:tomorrow|[a-z]+day|\d\d?(?:st|nd|rd|th)|{MONTH}\.? \d\d?(?!\d)))",

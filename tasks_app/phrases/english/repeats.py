@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from tasks_app.phrases.english.clocks import PERIOD, PERIODS
-from tasks_app.phrases.english.days import WEEKDAY, WORKDAY, days_of_month, nth_weekday, weekday_number
+from tasks_app.phrases.english.days import NTHS, WEEKDAY, WORKDAY, days_of_month, nth_weekday, weekday_number
 from tasks_app.phrases.english.numbers import LENGTH, NUMBER, ORDINAL, UNIT, WHOLE_WORDS, length, number, unit
 from tasks_app.phrases.parts import LAST, WEEKEND, WORKING_WEEK, Parts, repeat, weekday_range
 from tasks_app.phrases.rules import Rules, Weight, any_of
@@ -22,6 +22,7 @@ _ADVERBS = {
 }
 _EVERY = "(?:every!?|each)"
 _THROUGH = "(?: ?- ?| to | through | thru )"
+_MONDAY_TO_FRIDAY = f"(?:from )?mon(?:day)?{_THROUGH}fri(?:day)?"
 _AND = "(?:,? and |, ?| ?[/&] ?| )"
 _WEEKDAYS = rf"{WEEKDAY}s?(?:{_THROUGH}{WEEKDAY}s?|(?:{_AND}{WEEKDAY}s?){{0,6}})"
 # Before any other word, "weekly" describes a thing: "the weekly report".
@@ -67,7 +68,7 @@ def several_weekdays(names: str) -> Parts:
     return Parts(weekdays=_weekdays(names))
 
 
-@rules.reads(rf"{_EVERY} (?!second {WEEKDAY}(?! of))({ORDINAL}|last) ({WEEKDAY}|{WORKDAY})")
+@rules.reads(rf"{_EVERY} (?!second {WEEKDAY}(?! of))({NTHS}) ({WEEKDAY}|{WORKDAY})s?")
 def every_nth_weekday(nth: str, name: str) -> Parts:
     return replace(nth_weekday(nth, name), every="month")
 
@@ -88,9 +89,11 @@ def count(times: str) -> Parts:
 
 
 rules.means(
-    rf"{_EVERY} {WORKDAY}|{WORKDAY}s|weekday(?= {PERIOD}s)|(?:from )?mon(?:day)?{_THROUGH}fri(?:day)?",
+    rf"{_EVERY} {WORKDAY}|{WORKDAY}s|weekday(?= {PERIOD}s)|(?:{_EVERY} week|weekly),? {_MONDAY_TO_FRIDAY}",
     Parts(every="week", weekdays=WORKING_WEEK),
 )
+rules.means(f"{_MONDAY_TO_FRIDAY},? (?:{_EVERY} week|weekly)", Parts(every="week", weekdays=WORKING_WEEK))
+rules.means(_MONDAY_TO_FRIDAY, Parts(every="week", weekdays=WORKING_WEEK, may_be_range=True))
 rules.means(rf"(?:{_EVERY} )?official work(?:ing)? ?days?", Parts(every="day", official_workdays=True))
 rules.means(f"{_EVERY} weekend|weekends", Parts(every="week", weekdays=WEEKEND))
 rules.means(f"{_EVERY} last day", Parts(every="month", days=(LAST,)))

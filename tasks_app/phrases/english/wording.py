@@ -26,7 +26,9 @@ rules.doubts(
     rf"(?:mid|early|late)[- ](?:week|month|year|{MONTH})",
     "(?:next|this|end of(?: the)?) (?:quarter|spring|summer|autumn|fall|winter|term|semester)",
     # Open to two readings.
-    rf"{ORDINAL} {WEEKDAY}|\d\d? {MONTH} \d\d(?=$|[,.!?])|the day after next|the {WEEKDAY} (?:before|after)",
+    r"(?:first|second|latter) half of(?= (?:the |next |this )?(?:tomorrow|[a-z]*day|week|month|year))",
+    rf"in {NUMBER} (?:mon|mths?)|next (?:business|working|work) day",
+    rf"(?:the )?{ORDINAL} {WEEKDAY}|\d\d? {MONTH} \d\d(?=$|[,.!?])|the day after next|the {WEEKDAY} (?:before|after)",
     # Exceptions, and the remains of a time that no rule could read.
     r"except|excluding|apart from|but not|lunar|o'? ?clock|\d+(?:[:.]\d+)? ?[ap]m",
 )
@@ -35,11 +37,13 @@ rules.doubts(
     rf"(?:end|start|beginning|middle) of|past|{NUMBER} (?:to|of|till?)(?= \d)",
     rf"every|each|other|not|after|the last|{UNIT}|fortnight|january|february|july|september",
     "october|november|december",
+    rf"(?:{ORDINAL}|{NUMBER}) (?:through|thru|or)(?= (?:\d|{ORDINAL}))",
     weight=Weight.BESIDE,
 )
 rules.doubts(
     rf"or {NUMBER}|(?:and|(?<!it )to) {NUMBER}(?=$|[,.]| to\b)|\d{{3,4}}(?=$|[,.]| to\b)|{TEN_UP}(?=$|[,.])",
     rf"and a half|and {NUMBER} min\w*|\d\d?(?:h|-\d\d?)(?=$|[,.]| to\b)",
+    rf"or (?:the )?{ORDINAL}|next$",
     weight=Weight.AFTER,
 )
 

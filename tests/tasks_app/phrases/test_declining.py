@@ -45,7 +45,7 @@ from tests.tasks_app.phrases.helpers import read, shown, table
     巴西时间明天9点                            | time zone
     every day at 9 EST                         | time zone
     every 10 seconds                           | repeat
-    every day at 8am and 8:30pm                | repeat
+    every weekday at 8am and 8:30pm            | repeat
     """,
 )
 def test_it_declines_and_says_why(text, reason):
