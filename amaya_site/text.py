@@ -6,11 +6,11 @@ from typing import Any
 
 from django.template.loader import render_to_string
 from django.utils import dateformat, timezone, translation
-from django.utils.translation import pgettext
 
 _CHINESE = re.compile(r"[\u3400-\u9fff]")
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff]")
 _WEEKDAYS = {"zh": "周一 周二 周三 周四 周五 周六 周日".split(), "en": "Mon Tue Wed Thu Fri Sat Sun".split()}  # noqa: SIM905
+_NEAR_DAYS = {"zh": {-1: "昨天 ", 0: "今天 ", 1: "明天 "}, "en": {-1: "yesterday, ", 0: "today, ", 1: "tomorrow, "}}
 
 
 def has_chinese(text: str) -> bool:
@@ -54,12 +54,12 @@ def with_near_days(html: str) -> str:
     The date stays, since the message may be read days later. What is bold is a title, and is left as the user wrote it.
     """
     today, in_chinese = timezone.localdate(), translation.get_language().startswith("zh")
-    words = {-1: pgettext("day", "yesterday"), 0: pgettext("day", "today"), 1: pgettext("day", "tomorrow")}
+    words = _NEAR_DAYS["zh" if in_chinese else "en"]
     named = {}
     for offset in range(-1, 7):
         day = today + timedelta(days=offset)
         if offset in words:
-            named[when_text(day)] = words[offset] + (" " if in_chinese else ", ") + when_text(day)
+            named[when_text(day)] = words[offset] + when_text(day)
         elif not in_chinese:
             named[when_text(day)] = f"{dateformat.format(day, 'l')} {day}"
     pattern = "|".join(["<b>.*?</b>", *map(re.escape, named)])

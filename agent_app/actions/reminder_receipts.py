@@ -11,7 +11,7 @@ from agent_app.actions.receipts import receipt_issue, undo_step
 from agent_app.actions.task_warnings import warnings_about_reminder
 from agent_app.toolkit.action import Action
 from amaya_site.errors import Conflict
-from amaya_site.text import clock_text, when_text
+from amaya_site.text import clock_text, sentences, when_text
 from schedule_app.channels.base import Button
 from schedule_app.channels.email import email_is_set_up
 from schedule_app.channels.markup import bold, escape
@@ -32,7 +32,7 @@ def reminder_text(heading: str, item: ScheduleItem) -> str:
     if item.channel == Channel.EMAIL:
         facts.append(_("by email") if email_is_set_up() else _("in this chat, until email is set up"))
     warnings = [escape(f"⚠️ {warning}") for warning in warnings_about_reminder(item)]
-    return "\n".join([f"{escape(heading)} {bold(item.title)}", escape(" · ".join(facts)), *warnings])
+    return "\n".join([sentences(escape(heading), bold(item.title)), escape(" · ".join(facts)), *warnings])
 
 
 def created_text(item: ScheduleItem) -> str:

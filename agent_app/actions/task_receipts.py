@@ -13,7 +13,7 @@ from agent_app.actions.routine_lines import routine_lines
 from agent_app.actions.task_warnings import warnings_about
 from agent_app.models import Receipt
 from agent_app.toolkit.action import Action
-from amaya_site.text import clock_text, shorten, when_text
+from amaya_site.text import clock_text, sentences, shorten, when_text
 from amaya_site.times import When, from_key
 from schedule_app.channels.base import Button
 from schedule_app.channels.markup import bold, escape
@@ -58,7 +58,7 @@ def restore_tasks(data: dict[str, Any], now: datetime) -> None:
 
 
 def headline(heading: str, title: str, *lines: str) -> str:
-    return "\n".join([f"{escape(heading)} {bold(title)}", *map(escape, filter(None, lines))])
+    return "\n".join([sentences(escape(heading), bold(title)), *map(escape, filter(None, lines))])
 
 
 def task_text(heading: str, task: Task, *more: str, now: datetime) -> str:

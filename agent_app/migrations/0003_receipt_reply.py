@@ -4,15 +4,14 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('agent_app', '0002_trips'),
+        ("agent_app", "0002_trips"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='receipt',
-            name='reply',
+            model_name="receipt",
+            name="reply",
             field=models.JSONField(blank=True, default=dict),
         ),
     ]

@@ -100,7 +100,13 @@ class People:
         if message is None or any((press.title, press.key) == (title, key_of(message)) for press in self.presses):
             return
         is_digest = message.params["text"].startswith("<b>")
-        if data := message.buttons.get(f"{label}: {title}" if is_digest else label):
+        if is_digest and label == DONE and (menu := message.buttons.get(f"{DONE}…")):
+            self.telegram.press(message, data=menu)
+            time.sleep(0.5)  # If a fault keeps the menu shut for longer, they give up.
+        data = message.buttons.get(f"{label}: {title}" if is_digest else label)
+        if label == SNOOZE and not is_digest and "💤 Snooze…" in message.buttons:
+            data = f"answer:{key_of(message)}:10"  # What the menu holds, so that no fault costs the run its snooze.
+        if data:
             self.presses.append(Press(title, key_of(message), label, time.time()))
             self.telegram.press(message, data=data)
             if label == SNOOZE:

@@ -74,7 +74,7 @@ def test_several_matches_are_offered_and_the_list_is_paged(phone, pills):
     [message] = phone.say("/history pill this week")
     phone.press(message, "🔁 Pills")
     phone.press(shown(phone, message), "▶")
-    assert "10. ☑️ today, Mon 2031-03-03 11:00" in shown(phone, message).text
+    assert "10. ☑️ Mon 2031-03-03 11:00" in shown(phone, message).text
 
 
 @pytest.mark.parametrize("question", ["What did I finish today?", "我今天完成了什么", "今天我做了哪些事？"])

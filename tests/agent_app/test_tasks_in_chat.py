@@ -39,7 +39,11 @@ def test_event_is_recorded_with_no_model(phone):
 @pytest.mark.parametrize("words", ["remind me every day at 8pm to take pills", "/remind every day at 8pm take pills"])
 def test_repeating_reminder_is_set_with_no_model(phone, words):
     receipt = receipt_in(phone.say(words))
-    assert receipt.text.splitlines()[:3] == ["🔔 Reminder set: take pills", "🔁 every day", "🔔 today, Mon 2031-03-03 20:00"]
+    assert receipt.text.splitlines()[:3] == [
+        "🔔 Reminder set: take pills",
+        "🔁 every day",
+        "🔔 today, Mon 2031-03-03 20:00",
+    ]
 
 
 def test_receipts_own_corrections_are_undone_with_it(phone):

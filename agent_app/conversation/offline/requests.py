@@ -25,7 +25,7 @@ from agent_app.models import Receipt
 from agent_app.toolkit.action import Action
 from amaya_site.accounts.scope import user_atomic, user_transaction
 from amaya_site.errors import AmayaError, InvalidInput
-from amaya_site.text import clock_text
+from amaya_site.text import clock_text, sentences
 from amaya_site.times import DAY, as_instant
 from schedule_app.models import Delivery, ScheduleItem
 from schedule_app.reminders.selectors import bundle_deliveries, last_shown_delivery, reminder_get
@@ -122,7 +122,7 @@ def _finish_last(action: Action, text: str) -> None:
 def _snooze(action: Action, items: list[ScheduleItem], reading: Reading) -> None:
     if reading.declined or reading.recurrence_rule:
         example = _("I have not moved anything. Reply to the reminder with one time, such as “snooze until 3pm”.")
-        raise InvalidInput(f"{reading.declined} {example}".strip())
+        raise InvalidInput(sentences(reading.declined, example))
     # A snooze that ran out during downtime is due at once.
     until = max(_instant(reading.at, action.now), action.now) if reading.at else None
     for item in items:
@@ -141,7 +141,7 @@ def _instant(at: date | datetime, now: datetime) -> datetime:
 def _require_time(reading: Reading) -> date | datetime:
     if reading.at is None:
         example = _("I have not set anything. Tell me when, for example “remind me tomorrow at 9 to call the bank”.")
-        raise InvalidInput(f"{reading.declined} {example}".strip())
+        raise InvalidInput(sentences(reading.declined, example))
     return reading.at
 
 
@@ -154,7 +154,7 @@ def _no_model_reply() -> str:
     still = _(
         "I can still set reminders, such as “remind me in 20 minutes to check the oven”, and /help lists the commands."
     )
-    return f"{cause} {still}"
+    return sentences(cause, still)
 
 
 def reminders_put_off(incoming: Incoming, reading: Reading) -> list[ScheduleItem]:

@@ -68,7 +68,7 @@ def test_plan_on_show_backs_a_reply_that_describes_it(phone, model):
 def test_reply_that_passes_over_a_failed_write_gets_a_warning(phone, model, reply, warns):
     model.queue([call("add_schedule_item", title="pill", at=f"2031-03-03T{hour}:00") for hour in ("09", "21")], reply)
     [shown] = phone.say("remind me of the pill at 9 and 21")
-    assert (shown.text.startswith("⚠️ One of the steps failed"), shown.text.endswith(reply)) == (warns, True)
+    assert (shown.text.startswith("⚠️ One of the steps failed"), reply in shown.text) == (warns, True)
 
 
 def test_held_call_that_is_reported_as_done_points_to_the_button(phone, model):

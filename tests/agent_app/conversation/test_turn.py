@@ -40,9 +40,10 @@ def backup(settings):
 
 def test_simple_reminder_is_set_at_once(phone, model):
     model.queue(call("add_schedule_item", title="关掉燃气灶", in_minutes=5), "好的，我会在 10:05 提醒你关掉燃气灶")
-    receipt, reply = phone.say("五分钟后提醒我关掉燃气灶")
-    assert "10:05" in receipt.text
-    assert reply.text == "好的，我会在 10:05 提醒你关掉燃气灶"
+    [message] = phone.say("五分钟后提醒我关掉燃气灶")
+    reply, receipt = message.text.split("\n\n")
+    assert "10:05" in receipt
+    assert reply == "好的，我会在 10:05 提醒你关掉燃气灶"
     assert "关掉燃气灶" in texts(phone.wait(minutes=5))
 
 
