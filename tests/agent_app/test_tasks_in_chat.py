@@ -14,7 +14,9 @@ def receipt_in(messages):
 def test_meeting_with_half_an_hours_notice(phone, model):
     model.queue([call("create_task", title="会议", start_at="2031-03-04T15:00", remind_minutes_before=[30])], "好的")
     assert receipt_in(phone.say("明天下午三点有个会议，提前半小时提醒我")).text.splitlines() == [
-        "📅 已添加日程： 会议",
+        "好的",
+        "",
+        "📅 已添加日程：会议",
         "明天 2031-03-04（周二）15:00",
         "🔔 明天 2031-03-04（周二）14:30",
         "优先级：中 · 任务",
@@ -39,9 +41,10 @@ def test_event_is_recorded_with_no_model(phone):
 @pytest.mark.parametrize("words", ["remind me every day at 8pm to take pills", "/remind every day at 8pm take pills"])
 def test_repeating_reminder_is_set_with_no_model(phone, words):
     receipt = receipt_in(phone.say(words))
-    assert receipt.text.splitlines()[:3] == [
+    assert receipt.text.splitlines()[:4] == [
         "🔔 Reminder set: take pills",
         "🔁 every day",
+        "💊 Medicine",
         "🔔 today, Mon 2031-03-03 20:00",
     ]
 

@@ -59,9 +59,11 @@ def test_a_snoozed_reminder_returns_once(phone, reminder, label, minutes):
 
 
 def test_a_second_tap_changes_nothing(phone, reminder):
-    buttons = reminder.buttons
+    answers = [reminder.buttons["✅ Got it"], reminder.buttons["Skip"]]
+    phone.press(reminder, "Snooze…")
+    answers += [data for label, data in reminder.buttons.items() if "Snooze" in label]
     phone.press(reminder, "10 min")
-    for data in buttons.values():
+    for data in answers:
         phone.press(reminder, data=data)
         assert "already" in phone.flash
     assert len(phone.wait(minutes=11)) == 1
@@ -84,7 +86,7 @@ def test_answering_a_repeat_closes_every_copy(phone, reminder):
 
 def test_snoozing_restarts_the_ladder(phone, reminder):
     phone.wait(minutes=9)
-    phone.press(reminder, "10 min")
+    phone.press(phone.reminders()[-1], "10 min")
     assert len(phone.wait(hours=1)) == 5
 
 
@@ -98,6 +100,7 @@ def test_got_it_is_recorded_after_amaya_gave_up(phone, reminder):
 
 def test_snooze_after_amaya_gave_up_makes_one_new_reminder(phone, reminder):
     phone.wait(hours=1)
+    reminder = phone.reminders()[-1]
     phone.press(reminder, "Snooze…")
     snooze = reminder.buttons["Snooze 10 min"]
     for _ in range(2):

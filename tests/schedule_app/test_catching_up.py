@@ -46,7 +46,7 @@ def test_a_large_backlog_is_one_digest_with_high_priority_first(phone, tool, clo
         )
     clock.shift(3600)
     [digest] = phone.wait(minutes=1)
-    assert [line.split(maxsplit=3)[3] for line in digest.text.splitlines()[1:3]] == ["10:08 job 7", "10:01 job 0"]
+    assert [line.split(maxsplit=4)[4] for line in digest.text.splitlines()[1:3]] == ["10:08 job 7", "10:01 job 0"]
     phone.press(digest, "Got it")
     assert set(ScheduleItem.objects.values_list("acknowledgment_status", flat=True)) == {"acked"}
 

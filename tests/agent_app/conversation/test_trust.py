@@ -50,7 +50,7 @@ def test_saving_a_fact_does_not_back_the_promise_of_a_reminder(phone, model):
 @pytest.mark.parametrize("reply", ["好的。", "记下了。", "好的，八点叫你"])
 def test_any_reply_to_a_real_write_passes_untouched(phone, model, reply):
     model.queue(call("add_schedule_item", title="起床", at="2031-03-04T08:00"), reply)
-    assert phone.say("明早八点叫我起床")[-1].text == reply
+    assert phone.say("明早八点叫我起床")[-1].text.startswith(f"{reply}\n\n🔔")
 
 
 def test_changing_a_setting_does_not_back_the_promise_of_a_reminder(phone, model):

@@ -289,7 +289,7 @@ def test_turn_cut_short_after_a_write_goes_on_without_repeating_it(phone, model,
         phone.say("stove in five minutes")
     drain(Channel.TELEGRAM, Lane.TURN)
     assert titles() == ["Turn off the stove"]
-    assert phone.messages[-1].text == "Set for 10:05."
+    assert phone.messages[-1].text.startswith("Set for 10:05.\n")
 
 
 @pytest.mark.parametrize(

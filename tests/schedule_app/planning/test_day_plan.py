@@ -321,7 +321,8 @@ def test_a_clash_is_on_the_receipt_and_in_what_the_model_sees(phone, model, add)
     add("Meeting", start_at="2031-03-04T15:00", end_at="2031-03-04T16:00")
     model.queue(call("create_task", title="Dentist", start_at="2031-03-04T15:30"), "Noted.")
     warning = "It clashes with “Meeting” (Tue 2031-03-04 15:00)."
-    assert f"⚠️ {warning}" in holding(phone.say("dentist tomorrow at half past three"), "Event added").text
+    receipt = holding(phone.say("dentist tomorrow at half past three"), "Event added")
+    assert f"⚠️ {warning.replace('Tue', 'tomorrow, Tue')}" in receipt.text
     assert json.loads(model.requests[-1]["messages"][-1]["content"])["result"]["warnings"] == [warning]
 
 
