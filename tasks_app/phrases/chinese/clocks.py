@@ -60,6 +60,11 @@ def minutes_to_hour(minutes: str, hour: str) -> Parts:
     return hour_less_minutes(hour, minutes)
 
 
+@rules.reads(rf"差({_FRACTION}|{NUMBER}分)钟?到?({any_of(PERIODS)})({NUMBER})点")
+def minutes_to_hour_of_period(minutes: str, name: str, hour: str) -> Parts:
+    return Parts(clock=hour_less_minutes(hour, minutes).clock, period=PERIODS[name])
+
+
 @rules.reads(rf"({NUMBER})[到至~-]({NUMBER})点({_MINUTES})?")
 def hour_range(first: str, last: str, minutes: str | None) -> Parts:
     return Parts(clock=Clock(number(first)), until=clock(last, minutes, None))

@@ -46,6 +46,7 @@ def test_repeats(text, first, rule):
         ("remind me +5min to stir", "03-05T10:05", None, "stir"),
         ("pack the night before Friday", "03-06T20:00", None, "pack"),
         ("restart 02/Apr/2031:06:30:00", "04-02T06:30", None, "restart"),
+        ("差十分下午四点走", "03-05T15:50", None, "走"),
         ("大后日交表", "03-08", None, "交表"),
         ("5月廿一号交表", "05-21", None, "交表"),
         ("明天讨论下半年计划", "03-06", None, "讨论下半年计划"),
