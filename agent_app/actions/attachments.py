@@ -1,8 +1,11 @@
 """Files that arrive in the chat. They are kept among the user's attachments, where a task can name them."""
 
 import hashlib
+import io
+import logging
 import re
 import shutil
+import time
 from datetime import datetime, timedelta
 from pathlib import Path, PurePath
 
@@ -17,10 +20,13 @@ from amaya_site.text import one_line, shorten, storable
 from tasks_app.models import Task
 from tasks_app.services.fields import attachments_folder
 
+logger = logging.getLogger(__name__)
+
 KEEP_UNATTACHED = timedelta(days=30)
 PAGE_CHARS = 3500  # Even in Chinese, a page fits in one tool result.
 _FOLDER = "chat"
 _STEM_CHARS = 50
+_PDF_SECONDS = 10
 _SIGNATURES = {
     rb"\xff\xd8\xff": "image/jpeg",
     rb"\x89PNG": "image/png",
@@ -76,7 +82,9 @@ def file_media(name: str) -> Media:
 
 
 def readable_text(media: Media) -> str | None:
-    """None unless it is plain text."""
+    """None unless it is plain text, or a PDF that holds some."""
+    if media.mime_type == "application/pdf":
+        return _pdf_text(media.data)
     if media.mime_type != "application/octet-stream":
         return None
     try:
@@ -84,3 +92,19 @@ def readable_text(media: Media) -> str | None:
     except UnicodeDecodeError:
         return None
     return None if "\0" in text else storable(text)
+
+
+def _pdf_text(content: bytes) -> str | None:
+    from pypdf import PdfReader
+
+    pages, deadline = [], time.monotonic() + _PDF_SECONDS
+    try:
+        for number, page in enumerate(PdfReader(io.BytesIO(content)).pages, 1):
+            if time.monotonic() > deadline:
+                pages.append(f"(Reading took too long, and stopped before page {number}.)")
+                break
+            pages.append(page.extract_text())
+    except Exception as error:  # A damaged or locked file can raise nearly anything.
+        logger.info("Cannot read a PDF: %s", type(error).__name__)
+        return None
+    return storable("\n\n".join(pages)).strip() or None

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 
 from telegram import Message, MessageOrigin, Update
 
+from agent_app.bot.formatted import message_text
 from agent_app.conversation.incoming import Incoming, Upload
 from amaya_site.text import storable
 from schedule_app.models import Channel
@@ -31,7 +32,7 @@ def read_update(update: Update, *, now: datetime) -> Incoming | None:
     if (query := update.callback_query) and query.data:
         message_id = query.message.message_id if query.message else None
         return Incoming(external_id, Channel.TELEGRAM, now, message_id=message_id, press=query.data, press_id=query.id)
-    if (edited := update.edited_message) and (edited.text or edited.caption):  # A live location edits without end.
+    if (edited := update.edited_message) and message_text(edited):  # A live location edits without end.
         return replace(_read_message(edited, external_id, now), is_edit=True)
     if update.message and not any(getattr(update.message, field) for field in _SERVICE_FIELDS):
         return _read_message(update.message, external_id, now)
@@ -56,7 +57,7 @@ def _read_message(message: Message, external_id: str, now: datetime) -> Incoming
         upload=upload,
         album_id=message.media_group_id or "",
         location=(place.latitude, place.longitude) if place and not source else None,
-        is_unsupported=not (message.text or upload or place or message.contact),
+        is_unsupported=not ((words and not message.caption) or upload or place),
     )
 
 
@@ -73,7 +74,7 @@ def _text(message: Message) -> str:
         return storable(f"{venue.title}, {venue.address}")
     if (place := message.location) and message.forward_origin:
         return f"Location: {place.latitude}, {place.longitude}"
-    return storable(message.text or message.caption or "")
+    return storable(message_text(message))
 
 
 def _source(message: Message) -> str:

@@ -1,6 +1,7 @@
 """The tool loop: ask the model, run what it calls, and stop at an answer or at the budget."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
@@ -8,14 +9,17 @@ from functools import partial
 from django.conf import settings
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from agent_app.conversation.cancellation import stoppably
-from agent_app.conversation.guards.claim_check import makes_false_claim, promises_missing_reminder
-from agent_app.conversation.guards.claims import reports_success
+from agent_app.conversation.guards.claim_check import is_unmet_request, makes_false_claim, promises_missing_reminder
+from agent_app.conversation.guards.claims import goes_along, reports_success
 from agent_app.conversation.guards.duplicate_writes import ends_in_failed_write, writes_made
+from agent_app.conversation.guards.leaks import presentable, with_written_calls
+from agent_app.conversation.guards.outside_text import without_outside_text
 from agent_app.conversation.prompt import alternating, system_prompt, with_world
 from agent_app.conversation.quick_replies import is_question
-from agent_app.conversation.tool_calls import bounded, call_answer, calls_made, is_held
+from agent_app.conversation.tool_calls import bounded, call_answer, calls_made, is_held, is_stuck, writes_left
 from agent_app.conversation.turn_store import has_receipts, message_store, unanswered, unstopped
 from agent_app.conversation.user_input import media_for_model
 from agent_app.llm import gateway
@@ -32,27 +36,34 @@ from schedule_app import outbox
 logger = logging.getLogger(__name__)
 
 _SHORT_CONTEXT_CHARS, _SHORT_RESULT_BYTES = 600, 1500
+_PROMISE_CHARS = 120  # A longer reply to a request answers something else as well.
+_NO_WORDS = Message("assistant")
+_NOTHING_WRITTEN = gettext_lazy("⚠️ Nothing has been set or changed just now.")
 _SETS_NO_REMINDER = ("remember_", "update_memory_", "update_settings", "plan_")  # How the tools' names begin.
 
 
-def converse(turn: Turn, *, own_words: str) -> Message:
+def converse(turn: Turn, *, own_words: str, serve_alone: Callable[[], bool] = lambda: False) -> Message:
     """Returns the answer, not yet stored. Raises `LLMError` and `Stopped`.
 
     Every step is stored as it happens, so after a crash the turn goes on from where it was.
+    `serve_alone` tries the no-model path, and says whether that wrote anything.
     """
     exchange = _Exchange.resume(turn, timezone.now())
     answer = exchange.run()
-    if not exchange.is_false(answer, own_words):
-        return exchange.qualified(answer)
-    event_record("false_claim", at=timezone.now(), subject_id=turn.pk)
-    # Neither is stored: in the history, an empty promise would be an example to follow.
-    exchange.steps += [answer, Message("user", system_note(render_text("prompts/false_claim.txt")))]
-    answer = exchange.run()
-    if exchange.is_false(answer, own_words):
-        return Message("assistant", _("⚠️ I did not manage that, so it is not set or changed. Please ask me again."))
-    if exchange.tools_that_acted() or exchange.awaits_tap():
-        return exchange.qualified(answer)
-    return Message("assistant", f"{_('⚠️ Nothing has been set or changed just now.')}\n\n{answer.content}".strip())
+    is_false = bool(answer and exchange.is_false(answer, own_words))
+    if answer and is_false:
+        event_record("false_claim", at=timezone.now(), subject_id=turn.pk)
+    if exchange.has_left_undone(answer, own_words, is_false=is_false) and serve_alone():
+        is_about_something_else = answer and goes_along(answer.content) and len(answer.content) > _PROMISE_CHARS
+        return answer if answer and is_about_something_else and not reports_success(answer.content) else _NO_WORDS
+    if answer and is_false:
+        # Neither is stored: in the history, an empty promise would be an example to follow.
+        exchange.steps += [answer, Message("user", system_note(render_text("prompts/false_claim.txt")))]
+        first, answer = answer, exchange.run()
+        if answer and not exchange.awaits_tap() and (exchange.is_false(answer, own_words) or not exchange.has_acted()):
+            notice = _("⚠️ No reminder has been set.") if has_receipts(turn) else _NOTHING_WRITTEN
+            return Message("assistant", f"{notice}\n\n{answer.content or first.content}")
+    return exchange.qualified(answer) if answer else exchange.cut_short()
 
 
 @dataclass
@@ -72,17 +83,42 @@ class _Exchange:
         prompt = Message("user", with_world(first.content, now), media=media_for_model(turn.media))
         return cls(turn, now, system_prompt(now), recent_history(now), first.content, prompt, steps)
 
-    def run(self) -> Message:
+    def run(self) -> Message | None:
+        """None if the model had to be stopped."""
         while True:
             if calls := unanswered(self.steps):
                 for call in calls:
                     self.steps.append(call_answer(self.turn, call, self.steps))
                 outbox.send_posted()  # The receipts need not wait for the model's next words.
-            if calls_made(self.steps) > settings.MAX_TOOL_CALLS:
-                return Message("assistant", _("That took more steps than I allow myself at once, so I stopped here."))
-            if not (answer := self._ask()).calls:
-                return answer
+            if calls_made(self.steps) > settings.MAX_TOOL_CALLS or (calls and is_stuck(self.steps)):
+                return None
+            if not (answer := with_written_calls(self._ask(), said=self.user_text)).calls:
+                return presentable(answer, said=self.user_text)
             self.steps.append(message_store(self.turn, answer))
+
+    def cut_short(self) -> Message:
+        if self.awaits_tap() and not writes_left(self.steps):
+            return Message("assistant", _("That is not done yet. It waits for your tap on Confirm."))
+        is_capped = calls_made(self.steps) > settings.MAX_TOOL_CALLS
+        if not (is_capped or has_receipts(self.turn) or self.awaits_tap()):
+            failure = _("⚠️ I could not get that done, and changed nothing. Please try it in other words.")
+            return Message("assistant", failure)
+        lines = [_("That took more steps than I allow myself at once, so I stopped here.")]
+        if left := writes_left(self.steps):
+            lines += ["", _("Not done yet:"), *(f"- {line}" for line in left)]
+        return Message("assistant", "\n".join([*lines, "", _("Say “go on” for the rest.")]))
+
+    def has_acted(self) -> bool:
+        return bool(self.tools_that_acted())
+
+    def has_left_undone(self, answer: Message | None, own_words: str, *, is_false: bool) -> bool:
+        """Whether the no-model path should have a try. A question of the model's is the user's to answer."""
+        if self.awaits_tap() or (self.has_acted() and not is_false):
+            return False
+        if is_false or not (answer and answer.content.strip()):
+            return True
+        has_failed = ends_in_failed_write(self.steps) or is_unmet_request(own_words, now=timezone.now())
+        return has_failed and not is_question(answer.content)
 
     def tools_that_acted(self) -> list[str]:
         """The tools that wrote, or showed a plan. With no arguments and no receipt, a writing tool has only read."""
@@ -126,7 +162,7 @@ class _Exchange:
 
     def _request(self) -> LLMRequest:
         steps = [_truncate_result(step) for step in self.steps] if self.is_shortened else self.steps
-        messages = [*alternating(self.history), self.prompt, *steps]
+        messages = [*alternating(without_outside_text(self.history)), self.prompt, *steps]
         return LLMRequest(self.system, messages, offered_tools(loaded_groups(self.now)), smart=self.turn.smart)
 
     def _shrink(self) -> bool:

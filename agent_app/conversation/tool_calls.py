@@ -1,26 +1,33 @@
 """Runs one of the model's tool calls, within the limits that the model cannot be trusted to keep."""
 
 import json
+from collections import Counter
 from collections.abc import Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
 from django.conf import settings
 from django.utils import timezone
 
+from agent_app.conversation.call_wording import call_line
 from agent_app.conversation.cancellation import require
 from agent_app.conversation.guards.approvals import BULK, bulk_guard, call_hold
-from agent_app.conversation.guards.duplicate_writes import REMOVALS, earlier_result, latest_calls
+from agent_app.conversation.guards.duplicate_writes import REMOVALS, earlier_result, latest_calls, writes_made
+from agent_app.conversation.guards.outside_text import is_in_view
+from agent_app.conversation.guards.stated_time import corrected_time
 from agent_app.conversation.turn_store import message_store, unstopped
 from agent_app.llm.base import FunctionCall, Message
+from agent_app.llm.history import json_object
 from agent_app.llm.untrusted import defused
 from agent_app.models import Turn
 from agent_app.toolkit.action import Action
 from agent_app.toolkit.groups import groups_load
 from agent_app.toolkit.registry import NeedsApproval, all_tools
-from agent_app.toolkit.runner import ToolResult, run_tool
+from agent_app.toolkit.runner import ToolResult, checked_arguments, plain_arguments, run_tool
 from amaya_site.accounts.scope import user_atomic
+from amaya_site.errors import AmayaError
 from amaya_site.text import shorten
 
 MAX_RESULT_BYTES = 12_000
@@ -30,6 +37,7 @@ _HELD_RESULT = ToolResult(
     error="Not done yet: the user has been shown a Confirm button. Ask them to tap it, and do not call this again.",
 )
 _REPEATED = "This was already done in this turn, and has not been done again."
+_CORRECTED = "Your time was not the one that the user said. Theirs is stored: tell them this one."
 _TRUNCATED_NOTE = "Shortened to fit. Ask for less at a time to see the rest."
 
 
@@ -77,18 +85,69 @@ def _result(turn: Turn, call: FunctionCall, steps: Sequence[Message], *, writes:
         return ToolResult(ok=False, error=_OVER_BUDGET).to_json()
     if earlier := earlier_result(call, steps, started_at=turn.started_at_utc):
         return json.dumps(json.loads(earlier) | {"note": _REPEATED}, ensure_ascii=False)
-    action = Action(timezone.now(), sheet=turn.pk, turn=turn)
+    call, note = _as_meant(turn, call, steps)
+    action = Action(timezone.now(), sheet=turn.pk, turn=turn, asked_at=_asked_at(turn))
     try:
+        if writes and is_in_view(turn, steps):
+            _require_tap(call, action)
         with bulk_guard(turn, call, is_one_of_many=_is_bulk_removal(turn, steps)) if writes else nullcontext():
             result = run_tool(call.name, call.arguments, action)
     except NeedsApproval as refusal:
-        call_hold(turn, call, lines=refusal.lines)
+        call_hold(turn, replace(call, arguments=json.dumps(_plain(call, action))), lines=refusal.lines)
         result = _HELD_RESULT
+    except AmayaError as error:
+        result = ToolResult(ok=False, error=str(error))
     if writes and isinstance(result.result, dict):
         # A write echoes the whole row, mostly empty, and every later request would pay for that.
         filled = {name: value for name, value in result.result.items() if value not in (None, "", [])}
-        result = replace(result, result=filled)
+        result = replace(result, result=filled | note)
     return result.to_json()
+
+
+def _plain(call: FunctionCall, action: Action) -> dict[str, Any]:
+    """A held call is stored this way, so that "tomorrow" is the same day when the tap comes."""
+    return plain_arguments(all_tools()[call.name], call.arguments, now=action.asked_at or action.now, by_model=True)
+
+
+def _require_tap(call: FunctionCall, action: Action) -> None:
+    arguments = _plain(call, action)
+    checked_arguments(all_tools()[call.name], arguments)  # A mistake goes back to the model, and not to the user.
+    raise NeedsApproval(call_line(call.name, arguments))
+
+
+def _asked_at(turn: Turn) -> datetime | None:
+    return turn.inbox_entries.order_by("sent_at_utc").values_list("sent_at_utc", flat=True).last()
+
+
+def _as_meant(turn: Turn, call: FunctionCall, steps: Sequence[Message]) -> tuple[FunctionCall, dict[str, str]]:
+    """Only for a turn's one write: among several, there is no telling which the user's time belongs to."""
+    entries, tool = list(turn.inbox_entries.all()), all_tools().get(call.name)
+    if not tool or len(entries) != 1 or any(writes_made(steps)):
+        return call, {}
+    if sum(other.name.startswith(("add_", "create_")) for other in latest_calls(steps)) > 1:
+        return call, {}
+    said, sent_at = entries[0].content["text"], entries[0].sent_at_utc
+    with suppress(AmayaError):
+        given = plain_arguments(tool, call.arguments, now=sent_at, by_model=True)
+        if arguments := corrected_time(call.name, given, said=said, sent_at=sent_at):
+            return replace(call, arguments=json.dumps(arguments)), {"note": _CORRECTED}
+    return call, {}
+
+
+def is_stuck(steps: Sequence[Message]) -> bool:
+    """Whether each of the latest calls has now been refused twice, in the same words."""
+    calls = {call.id: replace(call, id="") for step in steps for call in step.calls}
+    failed = (step for step in steps if step.role == "tool" and not json.loads(step.content).get("ok"))
+    refusals = Counter(calls.get(step.call_id) for step in failed)
+    latest = latest_calls(steps)
+    return bool(latest) and all(refusals[calls[call.id]] > 1 for call in latest)
+
+
+def writes_left(steps: Sequence[Message]) -> list[str]:
+    """In words, the writes of the latest step that were refused or went past the cap."""
+    failed = {s.call_id for s in steps if s.role == "tool" and not (json.loads(s.content).get("ok") or is_held(s))}
+    left = (call for call in latest_calls(steps) if call.id in failed and call.name in all_tools())
+    return [call_line(c.name, json_object(c.arguments) or {}) for c in left if all_tools()[c.name].writes]
 
 
 def _is_bulk_removal(turn: Turn, steps: Sequence[Message]) -> bool:

@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -15,12 +16,14 @@ from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.intake import take_in
 from agent_app.conversation.loop import converse
 from agent_app.conversation.offline.fallback import fall_back
-from agent_app.conversation.quick_replies import is_question, reply_post
+from agent_app.conversation.offline.requests import answer_without_model
+from agent_app.conversation.quick_replies import reply_post
 from agent_app.conversation.turn_store import has_receipts, receipts_text, turn_finish, unstopped
 from agent_app.llm.base import LLMError, Message
-from agent_app.models import ConversationMessage, InboxEntry, Turn
-from agent_app.toolkit.groups import groups_keep
-from amaya_site.accounts.scope import user_transaction
+from agent_app.models import ConversationMessage, InboxEntry, Receipt, Turn
+from agent_app.toolkit.action import Action
+from agent_app.toolkit.groups import groups_keep, groups_load
+from amaya_site.accounts.scope import user_atomic, user_transaction
 
 logger = logging.getLogger(__name__)
 
@@ -46,18 +49,39 @@ def _begin(entries: Sequence[InboxEntry]) -> Turn:
         raise Stopped
     turn.messages.create(role=ConversationMessage.Role.USER, content=user_input.user_input(messages, now), at_utc=now)
     groups_keep(now=now)
+    groups_load(user_input.groups_needed(messages), now=now)
     return turn
 
 
 def _answer(turn: Turn, entries: Sequence[InboxEntry]) -> None:
     messages = [Incoming.from_json(entry.content) for entry in entries]
     try:
-        answer = converse(turn, own_words="\n".join(incoming.text for incoming in messages))
+        own_words = "\n".join(incoming.text for incoming in messages)
+        answer = converse(turn, own_words=own_words, serve_alone=partial(_serve_alone, turn, entries))
     except LLMError as error:
         logger.info("Turn %s goes on without a model: %s", turn.pk, error)
         _finish_without_model(turn, messages, error)
     else:
         _finish_with_model(turn, entries, answer)
+
+
+class _NothingWritten(Exception):
+    """Rolls back whatever else the no-model path did, such as asking a question of its own."""
+
+
+def _serve_alone(turn: Turn, entries: Sequence[InboxEntry]) -> bool:
+    """The receipt is the answer. With a file or a forwarded message in view, the words alone are not the request."""
+    messages = [Incoming.from_json(entry.content) for entry in entries]
+    if turn.media or any(incoming.source for incoming in messages):
+        return False
+    receipts = Receipt.objects.filter(sheet=turn.pk)
+    with suppress(_NothingWritten), user_atomic():
+        require(unstopped(turn))
+        before, action = receipts.count(), Action(timezone.now(), sheet=turn.pk)
+        if any(answer_without_model(action, incoming) for incoming in messages) or receipts.count() == before:
+            raise _NothingWritten
+        return True
+    return False
 
 
 @user_transaction
@@ -66,7 +90,7 @@ def _finish_with_model(turn: Turn, entries: Sequence[InboxEntry], answer: Messag
     if not (_VISIBLE.search(answer.content) or has_acted):
         answer = Message("assistant", _("Sorry, I have no answer just now."))
     _finish(turn, answer)
-    if not (has_acted or is_question(answer.content)):
+    if not has_acted:
         overlooked_offer(entries, now=timezone.now())
 
 

@@ -22,6 +22,7 @@ from schedule_app.reminders.selectors import bundle_deliveries, message_deliveri
 LATE_AFTER = timedelta(minutes=2)
 QUOTE_CHARS = 1000
 MAX_MEDIA_BYTES = 12 * 1024**2  # Base64 adds a third, and providers refuse a request over 20 MB.
+_LINK = re.compile(r"https?://|\bwww\.")
 _PLANNING = re.compile(
     r"\b(?:re)?(?:plan(?:s|ning)?|organi[sz]e|prioriti[sz]e)\b|\bbreak (?:\w+ )?down\b|"
     r"规划|计划|安排一下|帮我安排|拆解|复盘",
@@ -41,6 +42,13 @@ def uploads_in_view(messages: Sequence[Incoming]) -> list[Upload]:
 def needs_smart_model(messages: Sequence[Incoming]) -> bool:
     has_media = any(upload.kind != "document" or _is_picture(upload) for upload in uploads_in_view(messages))
     return has_media or any(_PLANNING.search(incoming.text) for incoming in messages)
+
+
+def groups_needed(messages: Sequence[Incoming]) -> list[str]:
+    """The tool groups that these messages plainly call for, which spares the model a step."""
+    words = " ".join(f"{incoming.text} {incoming.passed_on} {incoming.quoted}" for incoming in messages)
+    needs = {"files": uploads_in_view(messages) or _LINK.search(words), "week": _PLANNING.search(words)}
+    return [name for name, is_needed in needs.items() if is_needed]
 
 
 def media_for_model(names: Sequence[str]) -> list[Media]:

@@ -9,6 +9,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from agent_app.memory.search.recall import memory_search
+from agent_app.models import ConversationMessage
 from agent_app.projects.models import Source
 from amaya_site.text import one_line, shorten
 from tasks_app.models import Task
@@ -36,9 +37,12 @@ def search_tasks(query: str, now: datetime) -> list[Source]:
 
 
 def search_memory(query: str, now: datetime) -> list[Source]:
+    """Amaya's own replies are no evidence of what the user said or did."""
+    found = memory_search(query, now=now, limit=3 * MOST_RESULTS)
+    theirs = [memory for memory in found if not _is_amayas(memory.source)]
     return [
         _source(Source.Origin.MEMORY, f"{timezone.localdate(memory.at)}, {shorten(memory.text, 60)}", memory.text)
-        for memory in memory_search(query, now=now, limit=MOST_RESULTS)
+        for memory in theirs[:MOST_RESULTS]
     ]
 
 
@@ -54,6 +58,10 @@ def search_web(query: str, now: datetime) -> list[Source]:
         _source(Source.Origin.WEB, str(page.get("title") or page["url"]), str(page.get("content") or ""), page["url"])
         for page in pages[:MOST_RESULTS]
     ]
+
+
+def _is_amayas(source: object) -> bool:
+    return isinstance(source, ConversationMessage) and source.role == source.Role.ASSISTANT and not source.speaker
 
 
 def _ask_searxng(query: str) -> Any:

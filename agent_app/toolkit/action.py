@@ -12,6 +12,7 @@ class Action:
     sheet: str = ""  # Where its receipts are shown. With none, as for the operator, they are only stored.
     turn: Turn | None = None  # Set when the model is acting.
     nulls: frozenset[str] = frozenset()  # The tool arguments given as null, for a tool that reads null as "clear".
+    asked_at: datetime | None = None  # When the user spoke, from which `when` counts.
 
     @property
     def by_model(self) -> bool:

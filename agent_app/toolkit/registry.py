@@ -2,13 +2,14 @@
 
 import inspect
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter, create_model
 
 from agent_app.llm.base import ToolSpec
+from agent_app.toolkit.when import WhenReader, reader_for
 from amaya_site.discovery import discover
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -31,6 +32,8 @@ class Retry:
 
 
 NO_RETRY = Retry()
+# Loading it shows the `rare` arguments of the everyday tools.
+DETAILS = Group("details", "more arguments: RRULE, subtasks, nagging, tapers, zone, email; a task in full")
 
 
 class ToolUnavailable(Exception):
@@ -53,6 +56,8 @@ class Tool:
     retry_strategy: Retry
     fallback_value: Any
     appendix: Callable[[], str] | None = None
+    when: WhenReader | None = None
+    rare: Collection[str] = ()
 
     @property
     def name(self) -> str:
@@ -75,7 +80,10 @@ class Tool:
     @cached_property
     def input_schema(self) -> dict[str, Any]:
         schema = self.arguments.model_json_schema()
-        return _minimal_schema(schema, schema.get("$defs", {}))
+        lean = _minimal_schema(schema, schema.get("$defs", {}))
+        if self.when:
+            lean["properties"]["when"] = {"type": "string"}
+        return lean
 
     @cached_property
     def output_schema(self) -> dict[str, Any]:
@@ -84,6 +92,11 @@ class Tool:
     @property
     def spec(self) -> ToolSpec:
         return ToolSpec(self.name, self.description, self.input_schema)
+
+    @property
+    def short_spec(self) -> ToolSpec:
+        common = {name: field for name, field in self.input_schema["properties"].items() if name not in self.rare}
+        return replace(self.spec, parameters=self.input_schema | {"properties": common})
 
 
 _tools: dict[str, Tool] = {}
@@ -96,15 +109,20 @@ def tool(
     retry: Retry = NO_RETRY,
     fallback: Any = None,
     appendix: Callable[[], str] | None = None,
+    when: WhenReader | None = None,
+    rare: Collection[str] = (),
 ) -> Callable[[F], F]:
     """The function takes an `Action`, then the model's arguments, and returns a dataclass.
 
     One that `writes` runs in a transaction, so it must not wait on a network. It issues a receipt.
     `appendix` ends the description with what is not known until run time.
+    A tool that takes a time also takes `when`, read by its arguments' names unless it brings a reader.
+    `rare` arguments always work, but stay out of the prompt until `DETAILS` is loaded.
     """
 
     def register(function: F) -> F:
-        _tools[function.__name__] = Tool(function, writes, group, retry, fallback, appendix)
+        reader = when or reader_for(inspect.signature(function).parameters)
+        _tools[function.__name__] = Tool(function, writes, group, retry, fallback, appendix, reader, rare)
         return function
 
     return register
@@ -122,7 +140,8 @@ def all_groups() -> dict[str, Group]:
 def offered_tools(loaded_groups: Collection[str] = ()) -> list[ToolSpec]:
     """The everyday tools, then the loaded ones, always in the same order so that providers can cache them."""
     offered = (t for t in all_tools().values() if t.group is None or t.group.name in loaded_groups)
-    return [t.spec for t in sorted(offered, key=lambda t: (t.group is not None, t.name))]
+    in_order = sorted(offered, key=lambda t: (t.group is not None, t.name))
+    return [t.spec if DETAILS.name in loaded_groups else t.short_spec for t in in_order]
 
 
 def _minimal_schema(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import difflib
 import json
 import logging
+import re
 import time as timer
 from collections.abc import Mapping
 from contextlib import nullcontext
@@ -22,8 +23,13 @@ from amaya_site.errors import AmayaError, InvalidInput
 from amaya_site.logs import preview, redact
 from amaya_site.text import storable
 from schedule_app.rings.cursors import reconcile_due
+from tasks_app.phrases import read_time
 
 logger = logging.getLogger(__name__)
+
+_BLANKS = ("", [], {}, [""], "null")
+_ZERO_IS_BLANK = re.compile(r"(?:in|estimated|every|after)_minutes$|^(?:course_days|limit|days|year)$")
+_TIMES = ("at", "in_minutes", "due_at", "start_at", "remind_at", "to")
 
 
 @dataclass(frozen=True)
@@ -42,7 +48,7 @@ def run_tool(name: str, arguments: str | Mapping[str, Any], action: Action) -> T
     started = timer.monotonic()
     try:
         tool = _find(name)
-        given = _decode(arguments)
+        given = plain_arguments(tool, arguments, now=action.asked_at or action.now, by_model=action.by_model)
         values = checked_arguments(tool, given)
         action = replace(action, nulls=frozenset(key for key, value in given.items() if value is None))
         if not action.by_model:  # The operator may call with no runbot, so that nothing has been recorded lately.
@@ -77,6 +83,31 @@ def _decode(arguments: str | Mapping[str, Any]) -> Mapping[str, Any]:
     return decoded
 
 
+def plain_arguments(tool: Tool, arguments: str | Mapping[str, Any], *, now: datetime, by_model: bool) -> dict[str, Any]:
+    """With `when` worked out, and without the blanks that a weak model fills in. Raises `InvalidInput`."""
+    given = _without_blanks(tool, _decode(arguments)) if by_model else dict(_decode(arguments))
+    if given.get("at") and given.get("in_minutes") == 0:
+        del given["in_minutes"]
+    if not (tool.when and (words := str(given.pop("when", None) or "").strip())):
+        return given
+    try:
+        return given | tool.when(words, given, now)
+    except InvalidInput:
+        if by_model and any(map(given.get, _TIMES)) and not read_time(words, now=timezone.localtime(now)).at:
+            return given  # The model may understand words that the parser does not.
+        raise
+
+
+def _without_blanks(tool: Tool, given: Mapping[str, Any]) -> dict[str, Any]:
+    optional = given.keys() - tool.input_schema.get("required", ())
+    blank = {
+        key for key in optional if given[key] in _BLANKS or (given[key] in (0, "0") and _ZERO_IS_BLANK.search(key))
+    }
+    if tool.name.startswith("update_") and (len(optional) == 1 or (tool.name == "update_settings" and len(blank) == 1)):
+        return dict(given)  # A lone blank means to empty that.
+    return {key: value for key, value in given.items() if key not in blank}
+
+
 def checked_arguments(tool: Tool, arguments: str | Mapping[str, Any]) -> dict[str, Any]:
     """What the tool's function would be given, defaults included. Raises `InvalidInput`."""
     given = {key: value for key, value in _decode(arguments).items() if value is not None}
@@ -84,7 +115,7 @@ def checked_arguments(tool: Tool, arguments: str | Mapping[str, Any]) -> dict[st
         return dict(tool.arguments.model_validate(given))
     except ValidationError as error:
         problems = (f"{'.'.join(map(str, problem['loc']))[:100]}: {problem['msg']}" for problem in error.errors()[:5])
-        known = ", ".join(tool.arguments.model_fields) or "no arguments"
+        known = ", ".join(tool.input_schema["properties"]) or "no arguments"
         raise InvalidInput(f"{'; '.join(problems).replace('Value error, ', '')}. {tool.name} takes {known}.") from None
 
 

@@ -9,10 +9,12 @@ from django.utils.translation import gettext as _
 
 from agent_app.toolkit.action import Action
 from agent_app.toolkit.arguments import doc
-from agent_app.toolkit.registry import tool
+from agent_app.toolkit.registry import Group, tool
 from amaya_site.errors import InvalidInput
 from tasks_app.lunar import LUNAR_YEARS
 from tasks_app.phrases import read_time
+
+DATES = Group("dates", "holidays; work out a date")
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,7 @@ class ResolvedTime:
     declined: str
 
 
-@tool()
+@tool(group=DATES)
 def resolve_time(
     action: Action, text: str, now: Annotated[datetime | None, doc("Omit for the present")] = None
 ) -> ResolvedTime:

@@ -16,7 +16,7 @@ from agent_app.tools.memory_common import Id, Limit, Words, days_between, named
 from amaya_site.events.models import Event
 from amaya_site.text import shorten
 
-EVENTS = Group("events", "the log by action or actor; your earlier reasoning")
+EVENTS = Group("events", "reminders sent, the log, your earlier reasoning")
 CONVERSATION_NODE = "bot"
 DETAIL_CHARS = 200
 REASONING_CHARS = 800
@@ -54,7 +54,7 @@ class Thoughts:
     thoughts: list[Thought]
 
 
-@tool()
+@tool(group=EVENTS)
 def query_recent_events(
     action: Action,
     limit: Limit = 15,

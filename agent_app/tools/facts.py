@@ -81,7 +81,7 @@ class Relations:
     relations: list[Relation]
 
 
-@tool(writes=True)
+@tool(writes=True, rare=("since", "when"))
 def remember_fact(
     action: Action,
     text: str,

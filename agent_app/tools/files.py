@@ -21,7 +21,7 @@ from schedule_app.channels.markup import escape
 from tasks_app import services
 from tasks_app.selectors import task_get
 
-FILES = Group("files", "attach a sent file to a task, send it back, read it")
+FILES = Group("files", "read a link or a file; attach it to a task, send it back")
 
 
 @dataclass(frozen=True)
@@ -64,8 +64,8 @@ def send_attachments(
 
 @tool(group=FILES)
 def read_attachment(action: Action, attachment: str, offset: Annotated[int, Field(ge=0)] = 0) -> Page:
-    """Read a text file, a page at a time."""
+    """Read a text file or a PDF, a page at a time."""
     if (text := readable_text(file_media(attachment))) is None:
-        raise InvalidInput("That is not a text file. To show you a picture, the user can reply to it.")
+        raise InvalidInput("That file has no text. To show you a picture, the user can reply to it.")
     end = offset + PAGE_CHARS
     return Page(text[offset:end], next_offset=end if end < len(text) else None)

@@ -64,7 +64,7 @@ class HistoryPage:
     best_streak: int | None = None  # Of a habit.
 
 
-@tool()
+@tool(rare=("when",))
 def get_history(
     action: Action, task_id: str | None = None, since: Day | None = None, until: Day | None = None
 ) -> HistoryPage:

@@ -10,6 +10,7 @@ from pydantic import Field
 from agent_app.toolkit.action import Action
 from agent_app.toolkit.arguments import Day, doc
 from agent_app.toolkit.registry import tool
+from agent_app.tools.clock import DATES
 from amaya_site.accounts.scope import current_user
 from amaya_site.errors import InvalidInput
 from tasks_app import workdays
@@ -31,7 +32,7 @@ class Holidays:
     note: str  # Set when a year in the range has no official table yet.
 
 
-@tool()
+@tool(group=DATES)
 def get_holidays(
     action: Action,
     start: Day | None = None,

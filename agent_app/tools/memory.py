@@ -95,7 +95,7 @@ class TidyingUndone:
     tidying: str
 
 
-@tool()
+@tool(rare=("limit", "when"))
 def query_l4_memory(
     action: Action, query: Words, limit: Limit = 8, since: Day | None = None, until: Day | None = None
 ) -> Memories:

@@ -33,7 +33,9 @@ from tasks_app.models import Task, TaskStatus
 _MOST_NAMED = 10
 _MOST_FOR_MODEL = 60
 
-WEEK = Group("week", "plan a week at once; finish, extend, put off or pin a planned block")
+WEEK = Group(
+    "week", "plan a day or a week; accept a plan; running late; finish, extend, put off or pin a planned block"
+)
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,7 @@ class DayPlan:
     differences: list[str] = field(default_factory=list)  # From what the user was shown, or had booked.
 
 
-@tool()
+@tool(group=WEEK)
 def plan_day(action: Action, date: Day | None = None) -> DayPlan:
     """Fit open tasks around events, and find deadlines at risk. The user sees the plan with an Accept button, so
     explain it without listing it."""
@@ -87,7 +89,7 @@ def plan_week(action: Action, start: Day | None = None, days: Annotated[int, Fie
     return _offer(action, plan_propose(day=start or day_to_plan(action.now), days=days, now=action.now))
 
 
-@tool(writes=True)
+@tool(writes=True, group=WEEK)
 def accept_plan(
     action: Action,
     date: Day | None = None,

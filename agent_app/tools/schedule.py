@@ -11,7 +11,7 @@ from agent_app.actions import reminders
 from agent_app.actions.task_warnings import warnings_about_reminder
 from agent_app.toolkit.action import Action
 from agent_app.toolkit.arguments import Day, Instant, PriorityName, doc, lowercase
-from agent_app.toolkit.registry import tool
+from agent_app.toolkit.registry import DETAILS, tool
 from amaya_site.errors import InvalidInput
 from schedule_app.agenda import AgendaEntry, agenda_of_days
 from schedule_app.models import ScheduleItem
@@ -46,7 +46,7 @@ class Agenda:
     truncated: bool = False  # Not everything is listed: ask for fewer days.
 
 
-@tool(writes=True)
+@tool(writes=True, rare=("in_minutes", "reminder_prompt", "channel"))
 def add_schedule_item(
     action: Action,
     title: Annotated[str, doc("What to do, in the user's words, without the time")],
@@ -56,17 +56,17 @@ def add_schedule_item(
     reminder_prompt: Annotated[str, doc("Context for wording it")] = "",
     channel: ChannelName | None = None,
 ) -> Reminder:
-    """Set a one-off reminder. Give `at` or `in_minutes`. For anything that repeats, use create_task."""
+    """Set a one-off reminder. If it repeats, use create_task."""
     due = _when(action, at, in_minutes)
     if due is None:
-        raise InvalidInput("A reminder needs a time: give `at` or `in_minutes`.")
+        raise InvalidInput("A reminder needs a time: give `when`, `at` or `in_minutes`.")
     item = reminders.create(
         action, title=title, at=due, priority=priority, reminder_prompt=reminder_prompt, channel=channel or "telegram"
     )
     return Reminder.of(item)
 
 
-@tool(writes=True)
+@tool(writes=True, rare=("in_minutes", "reminder_prompt", "channel"))
 def update_schedule_item(
     action: Action,
     schedule_item_id: str,
@@ -94,7 +94,7 @@ def cancel_schedule_item(action: Action, schedule_item_id: str) -> Reminder:
     return Reminder.of(item)
 
 
-@tool(writes=True)
+@tool(writes=True, rare=("at",))
 def snooze_reminder(
     action: Action, schedule_item_id: str, at: Instant | None = None, in_minutes: Minutes | None = None
 ) -> Reminder:
@@ -111,7 +111,7 @@ def acknowledge_reminder(action: Action, schedule_item_id: str) -> Reminder:
     return Reminder.of(item)
 
 
-@tool()
+@tool(group=DETAILS)
 def list_today_schedule(action: Action) -> Agenda:
     """Today's events, deadlines and reminders."""
     return get_upcoming_schedule(action, days=1)

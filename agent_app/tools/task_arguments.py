@@ -1,16 +1,20 @@
 """The arguments that create_task and update_task share, and what they mean to the task services."""
 
+import re
 from collections.abc import Collection, Mapping
 from datetime import datetime, timedelta
 from typing import Annotated, Any, cast
 
+from django.utils import timezone
 from pydantic import BeforeValidator, Field
 
 from agent_app.toolkit.arguments import TaskMoment
+from agent_app.toolkit.when import at_its_clock, read_when
 from amaya_site.accounts.scope import current_user
 from amaya_site.errors import InvalidInput
 from amaya_site.times import instant
 from tasks_app.models import BuiltInList, Task
+from tasks_app.phrases import read_time
 from tasks_app.selectors import group_find, list_get, task_get
 from tasks_app.services import TaskFields, group_ensure, list_ensure
 
@@ -71,6 +75,31 @@ def task_fields(
     if "default_reminder" in given:
         fields["has_default_reminder"] = given["default_reminder"]
     return cast(TaskFields, fields | _place(given, task, now))
+
+
+def task_when(words: str, given: Mapping[str, Any], now: datetime) -> dict[str, Any]:
+    """The words are the task's start, its deadline or its reminder: whichever the call, the task or they suggest."""
+    at, reading = read_when(words, now)
+    task = task_get(str(given["task_id"])) if given.get("task_id") else None
+    name = next((name for name in ("start_at", "due_at") if name in given), None)
+    if task and task.anchor and not name:
+        name = "start_at" if task.start else "due_at" if task.due else "remind_at"
+    if not name:
+        intent = reading.intent or read_time(f"{given.get('title', '')} {words}", now=timezone.localtime(now)).intent
+        if reading.end_at or intent == "event":
+            name = "start_at"
+        else:
+            rings = intent == "reminder" or (reading.recurrence_rule and isinstance(at, datetime))
+            name = "remind_at" if rings and intent != "deadline" else "due_at"
+    before = timezone.localtime(task.anchor) if task and isinstance(task.anchor, datetime) else None
+    found = {
+        name: at_its_clock(at, given.get(name) or before),
+        "end_at": reading.end_at.isoformat() if reading.end_at and name == "start_at" else None,
+        "recurrence_rule": None if given.get("recurrence_rule") else reading.recurrence_rule,
+    }
+    if given.get("timezone") and isinstance(at, datetime):  # The words are on that zone's clock.
+        found = {key: value and re.sub(r"[+-]\d\d:\d\d$", "", value) for key, value in found.items()}
+    return {key: value for key, value in found.items() if value}
 
 
 def _place(given: Mapping[str, Any], task: Task | None, now: datetime) -> dict[str, Any]:

@@ -11,8 +11,8 @@ from agent_app.actions import tasks as task_actions
 from agent_app.actions.doses import too_soon
 from agent_app.toolkit.action import Action
 from agent_app.toolkit.arguments import Instant, Moment, PriorityName, TaskMoment, doc, lowercase
-from agent_app.toolkit.registry import tool
-from agent_app.tools.task_arguments import CLEARABLE, MinutesBefore, Moments, Names, task_fields
+from agent_app.toolkit.registry import DETAILS, tool
+from agent_app.tools.task_arguments import CLEARABLE, MinutesBefore, Moments, Names, task_fields, task_when
 from agent_app.tools.task_results import TaskDetail, TaskPage, task_detail
 from amaya_site.errors import InvalidInput
 from amaya_site.times import as_instant, local_day
@@ -33,9 +33,14 @@ _RULE_HELP = (
     "X-FROM=COMPLETION to count from when last done, X-CYCLE=21/7 for days on/off, "
     "X-AS-NEEDED=TRUE to make the interval a minimum gap"
 )
+_RARE = (
+    *("group", "end_at", "default_reminder", "reminder_prompt", "recurrence_rule", "recurrence_end_at"),
+    *("parent_task_id", "blocked_by_task_id", "attachments", "timezone", "busy", "tell_contacts_after_minutes"),
+    *("nag_every_minutes", "course_days", "taper"),
+)
 
 
-@tool(writes=True)
+@tool(writes=True, when=task_when, rare=_RARE)
 def create_task(
     action: Action,
     title: str,
@@ -71,7 +76,7 @@ def create_task(
     return task_detail(action, task_actions.create(action, fields, earlier=places))
 
 
-@tool(writes=True)
+@tool(writes=True, when=task_when, rare=(*_RARE, "remind_at", "medicine", "estimated_minutes", "clear"))
 def update_task(
     action: Action,
     task_id: str,
@@ -117,7 +122,7 @@ def update_task(
     return task_detail(action, task, freed=freed)
 
 
-@tool(writes=True)
+@tool(writes=True, rare=("occurrence",))
 def mark_task_done(
     action: Action,
     task_id: str,
@@ -156,13 +161,13 @@ def delete_task(action: Action, task_id: str) -> TaskDetail:
     return replace(detail, status="deleted", next_at=None, remind_at=[], warnings=[])
 
 
-@tool()
+@tool(group=DETAILS)
 def get_task_detail(action: Action, task_id: str) -> TaskDetail:
     """A task in full, with its subtasks and history."""
     return task_detail(action, task_get(task_id))
 
 
-@tool()
+@tool(rare=("group", "from_date", "to_date", "limit"))
 def list_tasks(
     action: Action,
     status: StatusFilter = "todo",
@@ -174,7 +179,7 @@ def list_tasks(
     limit: Limit = 20,
     offset: Offset = 0,
 ) -> TaskPage:
-    """Tasks by priority, then date. The dates (inclusive) match when one is due, starts, recurs or was done."""
+    """Tasks by priority, then date. Dates match when one is due, starts, recurs or was done."""
     is_by_completion = status == TaskStatus.DONE and bool(from_date or to_date)
     tasks = _with_status("all" if is_by_completion else status)
     task_list = selectors.list_get(list) if list else None
@@ -191,7 +196,7 @@ def list_tasks(
     return TaskPage.of(action, tasks, offset=offset, limit=limit)
 
 
-@tool()
+@tool(rare=("limit", "offset"))
 def search_tasks(
     action: Action, query: str, status: StatusFilter = "all", limit: Limit = 20, offset: Offset = 0
 ) -> TaskPage:

@@ -19,7 +19,7 @@ class Undone:
     undone: str
 
 
-@tool(writes=True)
+@tool(writes=True, rare=("subject_id",))
 def undo(
     action: Action, subject_id: Annotated[str, doc("Only the latest change to this task or reminder")] = ""
 ) -> Undone:

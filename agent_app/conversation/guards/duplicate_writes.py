@@ -8,8 +8,8 @@ from typing import Any
 from agent_app.llm.base import FunctionCall, Message
 from agent_app.llm.history import json_object
 from agent_app.toolkit.registry import all_tools
-from agent_app.toolkit.runner import checked_arguments
-from amaya_site.errors import InvalidInput
+from agent_app.toolkit.runner import checked_arguments, plain_arguments
+from amaya_site.errors import AmayaError
 
 REMOVALS = ("cancel_", "delete_", "forget_")  # How such tools' names begin.
 _CREATIONS = ("add_schedule_item", "create_task")
@@ -21,7 +21,7 @@ _TIME_TOLERANCE = timedelta(minutes=2)
 
 def earlier_result(call: FunctionCall, steps: Sequence[Message], *, started_at: datetime) -> str | None:
     """The result of the same write, unless something may have taken that write back since."""
-    if not _is_write(call) or (wanted := _dedupe_key(call)) is None:
+    if not _is_write(call) or (wanted := _dedupe_key(call, started_at)) is None:
         return None
     batch = latest_calls(steps)
     for made, result in reversed(list(writes_made(steps))):
@@ -29,7 +29,13 @@ def earlier_result(call: FunctionCall, steps: Sequence[Message], *, started_at: 
         is_deliberate = made in batch and (
             call.name == "undo" or json_object(made.arguments) != json_object(call.arguments)
         )
-        if made.name == call.name and not is_deliberate and _are_same(_dedupe_key(made) or {}, wanted, started_at):
+        lists = {str((json_object(one.arguments) or {}).get("list") or "").casefold() for one in (made, call)}
+        is_deliberate = is_deliberate or len(lists - {""}) > 1
+        if (
+            made.name == call.name
+            and not is_deliberate
+            and _are_same(_dedupe_key(made, started_at) or {}, wanted, started_at)
+        ):
             return result
         if made.name.startswith(_REVERSALS) and not call.name.startswith(_REVERSALS):
             break
@@ -60,10 +66,11 @@ def _is_write(call: FunctionCall) -> bool:
     return bool((tool := all_tools().get(call.name)) and tool.writes)
 
 
-def _dedupe_key(call: FunctionCall) -> dict[str, Any] | None:
+def _dedupe_key(call: FunctionCall, now: datetime) -> dict[str, Any] | None:
+    tool = all_tools()[call.name]
     try:
-        values = checked_arguments(all_tools()[call.name], call.arguments)
-    except InvalidInput:
+        values = checked_arguments(tool, plain_arguments(tool, call.arguments, now=now, by_model=True))
+    except AmayaError:
         return None
     if call.name not in _CREATIONS:
         return values

@@ -1,4 +1,4 @@
-"""A weak model may chat past a plain request for a reminder. One tap then sets it without the model."""
+"""A model may answer a plain request for a reminder with a question. One tap then sets it without the model."""
 
 from collections.abc import Sequence
 from datetime import datetime

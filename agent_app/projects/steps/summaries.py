@@ -1,6 +1,9 @@
-"""Keeps a long work knowable in a fixed space: summaries, the graph and the global state."""
+"""Keeps a long work knowable in a fixed space: summaries, the graph and the global state.
 
-from agent_app.projects.model_calls import Assignment
+The text is written by now, so an unusable answer here costs only some of the notes on it.
+"""
+
+from agent_app.projects.model_calls import Assignment, UnusableAnswer
 from agent_app.projects.models import Step
 from agent_app.projects.outcomes import Outcome
 from agent_app.projects.prompts import STATE_CHARS
@@ -13,7 +16,10 @@ _SUMMARY_CHARS = 800
 
 def summarise(work: Assignment) -> Outcome:
     """Of a text or a design. A design is already searchable in full."""
-    digest = work.ask_for(Digest, "summarise", material=[work.node.output], most=MOST_FACTS)
+    try:
+        digest = work.ask_for(Digest, "summarise", material=[work.node.output], most=MOST_FACTS)
+    except UnusableAnswer:
+        digest = Digest.model_construct(summary=shorten(work.node.output, _SUMMARY_CHARS), facts=[])
     changes = {"summary": digest.summary}
     if work.node.is_part:
         return Outcome(Step.TRACK, node=changes, note=digest.summary, facts=digest.facts)
@@ -21,12 +27,19 @@ def summarise(work: Assignment) -> Outcome:
 
 
 def track(work: Assignment) -> Outcome:
-    state = work.ask_for_text("track", material=[work.node.output], most_chars=STATE_CHARS)
+    state = _text_or(work.project.global_state, work, "track", [work.node.output], STATE_CHARS)
     is_latest = work.node is [leaf for leaf in work.tree.leaves() if leaf.words_written][-1]
     return Outcome(Step.DONE, node={"state": state, "wish": ""}, project={"global_state": state} if is_latest else {})
 
 
 def aggregate(work: Assignment) -> Outcome:
     summaries = [f"{work.tree.label(part)}: {part.summary}" for part in work.tree.parts(work.node)]
-    summary = shorten(work.ask_for_text("aggregate", material=summaries, most_chars=_SUMMARY_CHARS), _SUMMARY_CHARS)
+    summary = shorten(_text_or("\n".join(summaries), work, "aggregate", summaries, _SUMMARY_CHARS), _SUMMARY_CHARS)
     return Outcome(Step.DONE, node={"summary": summary}, note=summary)
+
+
+def _text_or(default: str, work: Assignment, prompt: str, material: list[str], most_chars: int) -> str:
+    try:
+        return work.ask_for_text(prompt, material=material, most_chars=most_chars)
+    except UnusableAnswer:
+        return default

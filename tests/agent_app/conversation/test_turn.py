@@ -102,7 +102,7 @@ def test_first_request_is_small_and_its_prefix_does_not_change(phone, model):
     phone.say("hello")
     phone.say("五分钟后提醒我关火")
     first, *_, last = model.requests
-    assert len(json.dumps(first, ensure_ascii=False).encode()) <= 16_000
+    assert len(json.dumps(first, ensure_ascii=False).encode()) <= 11_000
     assert (first["tools"], first["messages"][0]) == (last["tools"], last["messages"][0])
 
 

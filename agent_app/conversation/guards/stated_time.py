@@ -1,0 +1,70 @@
+"""Where the parser is sure of the time that the user asked for, a model's arithmetic does not overrule it."""
+
+import re
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.utils import timezone
+
+from agent_app.toolkit.arguments import parse_moment
+from amaya_site.times import When, instant
+from tasks_app.phrases import read_time
+
+_CREATIONS = ("add_schedule_item", "create_task")
+_TOLERANCE = timedelta(minutes=2)
+# With one of these left over, the time that was read may not be the time that is meant.
+_QUALIFIES = re.compile(
+    r"\d|\b(?:before|after|ahead|earl\w+|later?|prior|again|then|not|unless|if|time|utc|gmt|[ecmp][sd]?t)\b|"
+    r"[前后再不点\n]|时间|时区|如果",
+    re.IGNORECASE | re.ASCII,
+)
+
+
+def corrected_time(name: str, given: Mapping[str, Any], *, said: str, sent_at: datetime) -> dict[str, Any] | None:
+    """The arguments with the user's own time, if the model gave another for the one thing that was asked for."""
+    if name not in _CREATIONS or "\n" in said or given.get("timezone"):
+        return None
+    reading = read_time(said, now=timezone.localtime(sent_at))
+    if not (reading.intent and reading.at) or _QUALIFIES.search(reading.rest):
+        return None
+    if reading.recurrence_rule and name == "add_schedule_item":  # It may be for the first time only.
+        return None
+    try:
+        times = _times(given)
+    except (ValueError, TypeError, OverflowError):
+        return None
+    meant = list(filter(None, [reading.at, reading.alternative]))
+    repeats = bool(reading.recurrence_rule)
+    if not times or any(_agrees(at, one, repeats) for _field, at in times for one in meant):
+        return None
+    field, wrong = times[0]
+    if len(times) > 1 and field in ("due_at", "start_at") and reading.intent == "reminder":
+        field, wrong = times[-1]
+    right = reading.at
+    if isinstance(wrong, datetime) and not isinstance(right, datetime):
+        right = datetime.combine(right, timezone.localtime(wrong).time())
+    changes: dict[str, Any] = {field: right.isoformat()} | ({"in_minutes": None} if field == "at" else {})
+    if field == "start_at" and given.get("end_at"):
+        end = reading.end_at or instant(right) + (instant(parse_moment(given["end_at"])) - instant(wrong))
+        changes["end_at"] = end.isoformat()
+    return dict(given) | changes
+
+
+def _times(given: Mapping[str, Any]) -> list[tuple[str, When]]:
+    times: list[tuple[str, When]] = []
+    if given.get("in_minutes") and not given.get("at"):
+        times.append(("at", timezone.now() + timedelta(minutes=float(given["in_minutes"]))))
+    if given.get("end_at"):
+        parse_moment(given["end_at"])
+    for field in ("at", "start_at", "due_at", "remind_at"):
+        values = value if isinstance(value := given.get(field), list) else [value]
+        times += [(field, parse_moment(one)) for one in values if one]
+    return times
+
+
+def _agrees(at: When, meant: When, repeats: bool) -> bool:
+    first, second = timezone.localtime(instant(at)), timezone.localtime(instant(meant))
+    if not isinstance(meant, datetime):
+        return repeats or first.date() == second.date()
+    return first.time() == second.time() if repeats else abs(first - second) <= _TOLERANCE
