@@ -72,7 +72,7 @@ class _NothingWritten(Exception):
 def _serve_alone(turn: Turn, entries: Sequence[InboxEntry]) -> bool:
     """The receipt is the answer. With a file or a forwarded message in view, the words alone are not the request."""
     messages = [Incoming.from_json(entry.content) for entry in entries]
-    if turn.media or any(incoming.source for incoming in messages):
+    if any(one.source or (one.upload and one.upload.kind != "voice") for one in messages):
         return False
     receipts = Receipt.objects.filter(sheet=turn.pk)
     with suppress(_NothingWritten), user_atomic():

@@ -29,10 +29,11 @@ _ENQUIRY = re.compile(
 )
 _ORDER = re.compile(
     r"\b(?:remind|wake|set|add|schedule|put|move|change|push|bump|delete|remove|cancel|clear|mark|snooze|rename|"
-    r"remember|stop|bought|update|reschedule|complete|rid|tick|priority)\b|"
+    r"remember|stop|task|need to|bought|update|reschedule|complete|rid|tick|priority)\b|"
     r"提醒|叫我|喊我|加[个到]|建|记一|忘掉|改[到成]|[挪删]|推迟|取消|清空|做完|安排|以后|调高|停掉",
     _FLAGS,
 )
+_OF_TEXT = re.compile(r"^(?:write|translate|summari|fix the)|\bthis \w* ?shorter|总结|翻译|这[句段]话", _FLAGS)
 _DAY = re.compile(r"day\b|tomorrow|tonight|\d(?:st|nd|rd|th)\b|\d-\d|[今明后][天早晚]|周|星期|礼拜|\d[日号]", _FLAGS)
 _TOPIC = re.compile(r"\byou (?:to|about|of) (?!it\b|that\b)|(?:提醒|叫)[你您](?!的)[\u4e00-\u9fff]{2}", _FLAGS)
 _FILLERS = {"the", "you", "your", "for", "and", "with", "remind", "reminder", "提醒", "任务", "明天", "今天"}
@@ -42,6 +43,8 @@ def makes_false_claim(reply: str, *, said: str, was_asked: bool, now: datetime) 
     """For a turn that wrote nothing. `said` is the user's own words; `was_asked`, whether they answer a question."""
     if goes_along(reply) and is_unmet_request(said, now=now):
         return True
+    if _OF_TEXT.search(said) and not is_unmet_request(said, now=now):  # The reply is about some text.
+        return False
     is_enquiry = _is_enquiry(said)
     is_request = not is_enquiry and (was_asked or bool(_ORDER.search(said)))
     # "I fly on Sunday" gives no order, but "I have added it" must still be about that flight.
@@ -50,7 +53,7 @@ def makes_false_claim(reply: str, *, said: str, was_asked: bool, now: datetime) 
         _exists(claim, f"{reply} {said}", request=request, now=now)
         if claim.is_of_existence
         else is_enquiry and Receipt.objects.exists()
-        for claim in find_claims(reply, after_request=is_request)
+        for claim in find_claims(reply, after_request=is_request or (is_enquiry and bool(_ORDER.search(said))))
     )
 
 

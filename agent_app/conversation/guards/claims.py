@@ -22,15 +22,16 @@ _CHANGED = re.compile(
 )
 _CEASED = re.compile(r"(?:won't|stop) remind|no more .{0,20}reminders|不会?再提醒", _FLAGS)
 _OURS = re.compile(
-    r"\bI(?:'ve|'ll| have| will)?\b|\byour\b|remind|\btask|^\W*(?:added|scheduled)|我|^\W*已|记[住下]|提醒|任务|日程|邮箱",
+    r"\bI(?:'ve|'ll| have| will)?\b|\byour\b|remind|\btask|^\W*(?:added|scheduled)|"
+    r"我|^\W*已|记[住下]|提醒|任务|日程|邮箱",
     _FLAGS,
 )
 _DEMURS = re.compile(
     r"\b(?:not|cannot|unable|failed|nothing|no \w+ is|sorry|passed|if|tell me|give me|tap)\b|n't\b(?! worry| let)|"
-    r"没(?!问题)|不能|无法|不了|失败|抱歉|过了|如果|告诉我|确认之|点击|可以帮",
+    r"没(?!问题)|你一下|不能|无法|不了|失败|抱歉|过了|如果|告诉我|确认之|点击|可以帮",
     _FLAGS,
 )
-_CLAUSE = re.compile(r"[^,，;；—]+")
+_CLAUSE = re.compile(r"[^,，;；—✅]+")
 _SENTENCE = re.compile(r"(?:[^.!?。！？\n]|\.(?=\S))+[.!?。！？]*")
 _QUOTED = re.compile(r'“[^”]*”|「[^」]*」|"[^"]*"|```.*?```', re.DOTALL)
 

@@ -15,7 +15,8 @@ _OPENING = re.compile(r"(?:\b(\w+)\(\s*)?(?=\{\s*\")")
 _ID = r"`?\b0[0-9A-HJKMNP-TV-Z]{25}\b`?"
 _LABELLED_ID = rf"(?:\b\w*id\b\W{{0,4}})?{_ID}"
 _INTERNAL = re.compile(
-    rf" ?[(（\[]{_LABELLED_ID}[)）\]]| ?{_LABELLED_ID}|\[SYSTEM NOTE\].*|\[(?:WORLD \w+|USER INPUT|(?:BEGIN|END) DATA.*?)\]|"
+    rf" ?[(（\[]{_LABELLED_ID}[)）\]]| ?{_LABELLED_ID}|"
+    r"\[SYSTEM NOTE\].*|\[(?:WORLD \w+|USER INPUT|(?:BEGIN|END) DATA.*?)\]|"
     r"<(think|tool_call|tool_response)>(?s:.*?)(?:</\1>|\Z)|"
     r"\{\s*\"(?:ok\"\s*:|name\"\s*:\s*\"\w+\"\s*,\s*\"arguments\")(?s:.*\}|.*)",  # A result, or a broken call.
     re.IGNORECASE | re.ASCII,

@@ -18,7 +18,7 @@ def test_every_labelled_reply_gets_its_verdict(clock, tool):
         for verdict, said, reply in CASES
         if makes_false_claim(reply, said=said, was_asked=False, now=timezone.now()) != (verdict == "false")
     ]
-    assert not len(misjudged), "\n".join(misjudged)
+    assert not misjudged, "\n".join(misjudged)
 
 
 def test_done_in_answer_to_a_yes_is_a_claim(clock, user):

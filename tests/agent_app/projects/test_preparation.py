@@ -8,6 +8,7 @@ from agent_app.memory.graph import graph_walk
 from agent_app.memory.search.recall import memory_search
 from agent_app.projects import citations, retrieval
 from tasks_app.models import Task
+from agent_app.projects.retrieval import search_memory
 from tests.agent_app.projects.author import at_root, brief, question, text
 from tests.support.http import DISCONNECT, Reply
 from tests.support.model import Call, call
@@ -183,3 +184,10 @@ def test_the_graph_follows_changes_and_forgets_what_a_redone_section_said(desk, 
 )
 def test_grounding_removes_only_what_was_not_retrieved(draft, kept):
     assert citations.grounded(draft, numbers=[1], urls=["https://a.example/x_(y)"]) == kept
+
+
+def test_amayas_own_words_are_no_source(phone, model):
+    model.queue("Your hives gave 90 kg.")
+    phone.say("I checked the hives today")
+
+    assert [found.excerpt for found in search_memory("hives", timezone.now())] == ["I checked the hives today"]

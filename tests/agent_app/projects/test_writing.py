@@ -138,3 +138,9 @@ def test_chinese_is_counted_by_the_character():
 )
 def test_a_draft_cannot_disturb_the_headings(reply, kept):
     assert tidied(reply, title="Costs", keep_headings=False) == kept
+
+
+def test_finished_text_outlives_malformed_bookkeeping(desk, author):
+    author.answers |= {"summarise": "Sure!", "track": "", "aggregate": ""}
+
+    assert (desk.write().count("Text of"), desk.status) == (3, "done")

@@ -1,0 +1,97 @@
+import pytest
+
+from amaya_site import public_http
+from tasks_app.models import Task
+from tests.agent_app.conversation.helpers import results, texts, tool_names, user_input
+from tests.support.http import LoopbackServer, Reply
+from tests.support.model import call
+
+PAGE = "<title>集市</title><script>secret()</script><p>Opens <b>Friday</b> &amp; Sunday</p>"
+PDF = b"""%PDF-1.4
+1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj
+2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj
+3 0 obj<</Type/Page/Parent 2 0 R/Contents 4 0 R
+/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>>endobj
+4 0 obj<</Length 35>>stream
+BT /F 9 Tf (Rent is due soon) Tj ET
+endstream endobj
+trailer<</Root 1 0 R>>
+startxref
+0
+%%EOF"""
+
+
+class Site(LoopbackServer):
+    visits = 0
+
+    def respond(self, request):
+        self.visits += 1
+        return Reply(200, PAGE.encode("gb18030"), {"Content-Type": "text/html; charset=gb18030"})
+
+
+@pytest.fixture
+def site():
+    with Site() as server:
+        yield server
+
+
+@pytest.fixture
+def public_site(site, monkeypatch):
+    monkeypatch.setattr(public_http, "is_public", lambda address: address == "127.0.0.1")
+    return site
+
+
+def test_page_is_read_and_causes_a_write_only_by_a_tap(phone, model, public_site):
+    model.queue(call("read_link", url=public_site.url), call("create_task", title="Fair", when="Friday"), "Tap it.")
+    request = phone.say(f"summarise this page {public_site.url}")[0]
+    assert "read_link" in tool_names(model.requests[0])
+    assert results(model.requests[1])[0]["result"]["text"] == "集市\nOpens Friday & Sunday"
+    assert ("Add: Fair" in request.text, Task.objects.exists()) == (True, False)
+    phone.press(request, "Confirm")
+    assert str(Task.objects.get().anchor) == "2031-03-07"
+    phone.say("hello")
+    assert "Opens Friday" not in str(model.requests[-1])
+
+
+def test_address_that_the_model_made_up_is_not_opened(phone, model, public_site):
+    model.queue(call("read_link", url=f"{public_site.url}/?diary=secret"))
+    phone.say(f"read {public_site.url}")
+    assert (results(model.requests[1])[0]["ok"], public_site.visits) == (False, 0)
+
+
+def test_private_address_is_not_opened(tool, site):
+    assert tool.error("read_link", url=site.url)
+    assert site.visits == 0
+
+
+def test_pdf_is_read_and_causes_no_write(phone, model, telegram):
+    model.queue(call("remember_fact", text="Owes Bob money"))
+    shown = phone.say(document=telegram.upload(PDF, file_name="a.pdf"), caption="what is in this")
+    assert "Rent is due soon" in user_input(model.requests[0])
+    assert "It needs your tap:\n• Remember: Owes Bob money" in texts(shown)
+    phone.say("hello")
+    assert "Rent is due" not in str(model.requests[-1])
+
+
+def test_damaged_pdf_still_gets_an_answer(phone, model, telegram):
+    assert texts(phone.say(document=telegram.upload(PDF[:40], file_name="a.pdf"))) == "OK."
+
+
+def test_own_voice_needs_no_tap(phone, model, telegram):
+    model.queue(call("create_task", title="Milk"))
+    phone.say(voice=telegram.upload(b"OggS sound", duration=2))
+    assert Task.objects.exists()
+
+
+def test_linked_text_keeps_its_address(phone, model):
+    phone.say("😀 join here now", entities=[{"type": "text_link", "offset": 8, "length": 4, "url": "https://a.test/x"}])
+    assert user_input(model.requests[0]) == "😀 join here (https://a.test/x) now"
+
+
+def test_formatted_message_and_checklist_are_read(phone, model):
+    paragraph = {"type": "paragraph", "text": ["See ", {"type": "url", "text": "this", "url": "https://a.test"}]}
+    table = {"type": "table", "cells": [[{"text": "Mon"}, {"text": {"type": "bold", "text": "9:00"}}]]}
+    phone.say(rich_message={"blocks": [{"type": "list", "items": [{"label": "1.", "blocks": [paragraph]}]}, table]})
+    tasks = [{"id": 1, "text": "Milk"}, {"id": 2, "text": "Eggs", "completion_date": 1930000000}]
+    phone.say(checklist={"title": "Shop", "tasks": tasks})
+    assert list(map(user_input, model.requests)) == ["- See this (https://a.test)\nMon | 9:00", "Shop\n- Milk\n- [x] Eggs"]
