@@ -10,6 +10,7 @@ from datetime import date, datetime, timedelta
 from django.utils import timezone
 
 from agent_app.conversation.guards.claims import Claim, find_claims, goes_along
+from agent_app.conversation.quick_replies import is_question
 from agent_app.models import Receipt
 from amaya_site.times import When, instant
 from schedule_app.agenda import agenda
@@ -34,6 +35,7 @@ _ORDER = re.compile(
     _FLAGS,
 )
 _OF_TEXT = re.compile(r"^(?:write|translate|summari|fix the)|\bthis \w* ?shorter|总结|翻译|这[句段]话", _FLAGS)
+_PAST = re.compile(r"ed\b|'ve\b|(?<!ll )set\b|[已了啦]", _FLAGS)
 _DAY = re.compile(r"day\b|tomorrow|tonight|\d(?:st|nd|rd|th)\b|\d-\d|[今明后][天早晚]|周|星期|礼拜|\d[日号]", _FLAGS)
 _TOPIC = re.compile(r"\byou (?:to|about|of) (?!it\b|that\b)|(?:提醒|叫)[你您](?!的)[\u4e00-\u9fff]{2}", _FLAGS)
 _FILLERS = {"the", "you", "your", "for", "and", "with", "remind", "reminder", "提醒", "任务", "明天", "今天"}
@@ -49,11 +51,16 @@ def makes_false_claim(reply: str, *, said: str, was_asked: bool, now: datetime) 
     is_request = not is_enquiry and (was_asked or bool(_ORDER.search(said)))
     # "I fly on Sunday" gives no order, but "I have added it" must still be about that flight.
     request = said if is_request or (not is_enquiry and _named_time(said, now)) else None
+    claims = find_claims(reply, after_request=is_request or (is_enquiry and bool(_ORDER.search(said))))
+    if is_enquiry and not _ORDER.search(said):  # It is about something else, unless the answer names a time.
+        claims = [claim for claim in claims if _named_time(claim.sentence, now)]
+    if is_question(reply) and not is_unmet_request(said, now=now):  # "I'll add it, shall I?" is a proposal.
+        claims = [claim for claim in claims if _PAST.search(claim.sentence)]
     return not all(
         _exists(claim, f"{reply} {said}", request=request, now=now)
         if claim.is_of_existence
         else is_enquiry and Receipt.objects.exists()
-        for claim in find_claims(reply, after_request=is_request or (is_enquiry and bool(_ORDER.search(said))))
+        for claim in claims
     )
 
 

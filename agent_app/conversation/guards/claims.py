@@ -11,7 +11,7 @@ from agent_app.conversation.quick_replies import split_choices
 _FLAGS = re.IGNORECASE | re.ASCII
 _MADE = re.compile(
     r"\b(?:set|added|created|scheduled|booked|(?:remind|ping|nudge|wake|notify) you|on your (?:list|calendar))\b|"
-    r"'ll get a remind|(?:提醒|叫|喊|通知)[你您]|收到.{0,6}提醒|设[置定好]|创建|添加|[加放][入到进]|安排",
+    r"'ll get a remind|(?:提醒|叫|喊|通知)[你您](?!一下)|收到.{0,6}提醒|设[置定好]|创建|添加|[加放][入到进]|安排",
     _FLAGS,
 )
 _CHANGED = re.compile(
@@ -28,7 +28,7 @@ _OURS = re.compile(
 )
 _DEMURS = re.compile(
     r"\b(?:not|cannot|unable|failed|nothing|no \w+ is|sorry|passed|if|tell me|give me|tap)\b|n't\b(?! worry| let)|"
-    r"没(?!问题)|你一下|不能|无法|不了|失败|抱歉|过了|如果|告诉我|确认之|点击|可以帮",
+    r"没(?!问题)|不能|无法|不了|失败|抱歉|过了|如果|告诉我|确认之|点击|可以帮",
     _FLAGS,
 )
 _CLAUSE = re.compile(r"[^,，;；—✅]+")

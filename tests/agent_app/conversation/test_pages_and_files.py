@@ -79,6 +79,7 @@ def test_damaged_pdf_still_gets_an_answer(phone, model, telegram):
 
 def test_own_voice_needs_no_tap(phone, model, telegram):
     model.queue(call("create_task", title="Milk"))
+    model.transcript = "we need milk"
     phone.say(voice=telegram.upload(b"OggS sound", duration=2))
     assert Task.objects.exists()
 
@@ -94,4 +95,7 @@ def test_formatted_message_and_checklist_are_read(phone, model):
     phone.say(rich_message={"blocks": [{"type": "list", "items": [{"label": "1.", "blocks": [paragraph]}]}, table]})
     tasks = [{"id": 1, "text": "Milk"}, {"id": 2, "text": "Eggs", "completion_date": 1930000000}]
     phone.say(checklist={"title": "Shop", "tasks": tasks})
-    assert list(map(user_input, model.requests)) == ["- See this (https://a.test)\nMon | 9:00", "Shop\n- Milk\n- [x] Eggs"]
+    assert list(map(user_input, model.requests)) == [
+        "- See this (https://a.test)\nMon | 9:00",
+        "Shop\n- Milk\n- [x] Eggs",
+    ]

@@ -7,7 +7,6 @@ from tasks_app.models import Task
 from tests.agent_app.conversation.helpers import FORWARDED, results, texts, titles, user_input
 from tests.support.model import call
 
-PROMISE = "好的，八点叫你"
 
 
 @pytest.fixture
@@ -15,18 +14,17 @@ def task_ids(tool):
     return [tool("create_task", title=f"Chore {number}")["task_id"] for number in range(4)]
 
 
-def test_empty_promise_gets_one_chance_and_is_never_shown(phone, model):
-    model.queue(PROMISE, call("add_schedule_item", title="起床", at="2031-03-04T08:00"), "设好了。")
-    assert PROMISE not in texts(phone.say("明早八点叫我起床"))
-    assert titles() == ["起床"]
+def test_false_claim_gets_one_chance_to_come_true(phone, model):
+    model.queue("已添加。", call("create_task", title="护照"), "好了。")
+    assert "已添加。" not in texts(phone.say("护照那件事也得弄一下"))
+    assert Task.objects.get().title == "护照"
     phone.say("hello")
-    assert PROMISE not in str(model.requests[-1])
+    assert "已添加。" not in str(model.requests[-1])
 
 
-def test_promise_made_twice_is_replaced_by_the_truth(phone, model):
-    model.default = "Sure, I'll remind you at 8."
-    reply, _offer = phone.say("remind me at 8 to call mum")
-    assert "it is not set" in reply.text
+def test_claim_made_twice_is_shown_under_the_truth(phone, model):
+    model.default = "I've moved it."
+    assert texts(phone.say("move that thing along")) == "⚠️ Nothing has been set or changed just now.\n\nI've moved it."
     assert len(model.requests) == 2
 
 
@@ -38,13 +36,14 @@ def test_vague_second_answer_is_shown_under_the_truth(phone, model):
 def test_failed_write_does_not_back_a_claim(phone, model):
     model.queue(call("add_schedule_item", title="call", at="2020-01-01T08:00"))
     model.default = "Reminder set."
-    assert "it is not set" in texts(phone.say("remind me to call"))
+    assert "Nothing has been set" in texts(phone.say("remind me to call"))
 
 
 def test_saving_a_fact_does_not_back_the_promise_of_a_reminder(phone, model):
     model.queue(call("remember_fact", text="Calls mum at 8"))
     model.default = "I'll remind you at 8."
-    assert "it is not set" in texts(phone.say("remind me at 8 to call mum"))
+    phone.say("remind me at 8 to call mum")
+    assert titles() == ["call mum"]
 
 
 @pytest.mark.parametrize("reply", ["好的。", "记下了。", "好的，八点叫你"])
@@ -56,7 +55,8 @@ def test_any_reply_to_a_real_write_passes_untouched(phone, model, reply):
 def test_changing_a_setting_does_not_back_the_promise_of_a_reminder(phone, model):
     model.queue(call("update_settings", timezone="Asia/Tokyo"))
     model.default = "I'll remind you at 8."
-    assert "it is not set" in texts(phone.say("remind me at 8 to call mum"))
+    phone.say("remind me at 8 to call mum")
+    assert titles() == ["call mum"]
 
 
 def test_plan_on_show_backs_a_reply_that_describes_it(phone, model):
@@ -77,14 +77,15 @@ def test_held_call_that_is_reported_as_done_points_to_the_button(phone, model):
     assert (reply.text, len(model.requests)) == ("That is not done yet. It waits for your tap on Confirm.", 2)
 
 
-def test_request_that_the_model_chats_past_is_one_tap_away(phone, model):
-    model.queue("Stretching is good for the back.")
+def test_request_that_the_model_only_asks_about_is_one_tap_away(phone, model):
+    model.queue("Which muscles?")
     _reply, offer = phone.say("remind me in 30 minutes to stretch")
-    phone.press(offer, "Set it for Mon 2031-03-03 10:30")
+    phone.press(offer, "Set it for")
     phone.press(offer, "Set it for")
     assert titles() == ["stretch"]
     model.queue("That one is there already.")
     assert len(phone.say("remind me in 30 minutes to stretch")) == 1
+    assert titles() == ["stretch"]
 
 
 def test_model_learns_of_an_undo_made_by_button(phone, model):

@@ -7,8 +7,8 @@ from agent_app.memory.facts import fact_remember, facts_current
 from agent_app.memory.graph import graph_walk
 from agent_app.memory.search.recall import memory_search
 from agent_app.projects import citations, retrieval
-from tasks_app.models import Task
 from agent_app.projects.retrieval import search_memory
+from tasks_app.models import Task
 from tests.agent_app.projects.author import at_root, brief, question, text
 from tests.support.http import DISCONNECT, Reply
 from tests.support.model import Call, call
