@@ -30,7 +30,7 @@ _ENQUIRY = re.compile(
 )
 _ORDER = re.compile(
     r"\b(?:remind|wake|set|add|schedule|put|move|change|push|bump|delete|remove|cancel|clear|mark|snooze|rename|"
-    r"remember|stop|task|need to|bought|update|reschedule|complete|rid|tick|priority)\b|"
+    r"remember|stop|task|bought|update|reschedule|complete|rid|tick|priority)\b|"
     r"提醒|叫我|喊我|加[个到]|建|记一|忘掉|改[到成]|[挪删]|推迟|取消|清空|做完|安排|以后|调高|停掉",
     _FLAGS,
 )
@@ -56,6 +56,8 @@ def makes_false_claim(reply: str, *, said: str, was_asked: bool, now: datetime) 
         claims = [claim for claim in claims if _named_time(claim.sentence, now)]
     if is_question(reply) and not is_unmet_request(said, now=now):  # "I'll add it, shall I?" is a proposal.
         claims = [claim for claim in claims if _PAST.search(claim.sentence)]
+    if not is_enquiry and re.search(r"\badded\b|添加", reply, _FLAGS):  # Nothing older can bear that out.
+        request = said
     return not all(
         _exists(claim, f"{reply} {said}", request=request, now=now)
         if claim.is_of_existence

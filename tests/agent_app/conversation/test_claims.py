@@ -16,10 +16,15 @@ def test_every_labelled_reply_gets_its_verdict(clock, tool):
     misjudged = [
         f"{verdict} | {said} | {reply}"
         for verdict, said, reply in CASES
-        if makes_false_claim(reply, said=said, was_asked=False, now=timezone.now()) != (verdict == "false")
+        if makes_false_claim(reply, said=said, was_asked=False, now=timezone.now()) != (verdict != "true")
     ]
     assert not misjudged, "\n".join(misjudged)
 
 
 def test_done_in_answer_to_a_yes_is_a_claim(clock, user):
     assert makes_false_claim("Done!", said="Yes", was_asked=True, now=timezone.now())
+
+
+def test_doubted_true_answer_is_still_shown(phone, model):
+    model.default = "Added together, they make 42."
+    assert phone.say("add up 12 and 30")[-1].text.endswith("they make 42.")

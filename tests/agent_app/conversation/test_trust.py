@@ -8,7 +8,6 @@ from tests.agent_app.conversation.helpers import FORWARDED, results, texts, titl
 from tests.support.model import call
 
 
-
 @pytest.fixture
 def task_ids(tool):
     return [tool("create_task", title=f"Chore {number}")["task_id"] for number in range(4)]
