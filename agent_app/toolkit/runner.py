@@ -27,7 +27,7 @@ from tasks_app.phrases import read_time
 
 logger = logging.getLogger(__name__)
 
-_BLANKS = ("", [], {}, [""], "null")
+_BLANKS: tuple[object, ...] = ("", [], {}, [""], "null")
 _ZERO_IS_BLANK = re.compile(r"(?:in|estimated|every|after)_minutes$|^(?:course_days|limit|days|year)$")
 _TIMES = ("at", "in_minutes", "due_at", "start_at", "remind_at", "to")
 
