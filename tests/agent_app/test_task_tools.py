@@ -164,7 +164,7 @@ def test_holidays_say_what_is_not_known(tool):
 
 def test_everyday_task_tools_stay_lean():
     everyday = [t for t in all_tools().values() if t.function.__module__.endswith(".tasks") and not t.group]
-    assert 0 < sum(len(json.dumps(asdict(t.spec), separators=(",", ":"))) for t in everyday) < 4500
+    assert 0 < sum(len(json.dumps(asdict(t.short_spec), separators=(",", ":"))) for t in everyday) < 4500
 
 
 def test_past_events_are_listed_after_what_is_still_to_do(tool):

@@ -38,9 +38,9 @@ def corrected_time(name: str, given: Mapping[str, Any], *, said: str, sent_at: d
     repeats = bool(reading.recurrence_rule)
     if not times or any(_agrees(at, one, repeats) for _field, at in times for one in meant):
         return None
-    field, wrong = times[0]
-    if len(times) > 1 and field in ("due_at", "start_at") and reading.intent == "reminder":
-        field, wrong = times[-1]
+    field, wrong = times[-1] if reading.intent == "reminder" else times[0]
+    if reading.intent == "reminder" and field in ("due_at", "start_at"):  # The time read may be a notice before it.
+        return None
     right = reading.at
     if isinstance(wrong, datetime) and not isinstance(right, datetime):
         right = datetime.combine(right, timezone.localtime(wrong).time())
