@@ -77,7 +77,7 @@ def test_a_past_time_is_refused_with_the_reason(clock, tool):
         ({"title": "x", "in_minutes": -1}, "in_minutes"),
         ({"title": "x", "at": "2031-02-30T09:00"}, "ISO 8601"),
         ({"title": "x", "in_minutes": 1, "priority": "urgent"}, "'high'"),
-        ({"title": "x", "when": "soon"}, "takes title, at"),
+        ({"title": "x", "moment": "soon"}, "takes title, at"),
     ],
 )
 def test_bad_arguments_name_the_fix(tool, arguments, named):
