@@ -120,6 +120,8 @@ def url(name: str, default: str = "", *, schemes: Sequence[str] = ("http", "http
 
 def email_server(name: str) -> dict[str, Any]:
     value = url(name, schemes=("smtp", "smtps", "smtp+tls", "smtp+ssl"))
+    if value.startswith("smtps:") and urlsplit(value).port == 465:
+        value = value.replace("smtps:", "smtp+ssl:", 1)  # django-environ would try STARTTLS, which 465 never speaks.
     return environ.Env.email_url_config(value) if value else {}
 
 

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from agent_app.doctor.findings import Finding
 from agent_app.llm.factory import providers
 
-_OUR_PREFIXES = ("TELEGRAM_", "LLM_", "OPENAI_", "GEMINI_", "BACKUP_", "EMBEDDING_")
+_OUR_PREFIXES = ("TELEGRAM_", "LLM_", "OPENAI_", "GEMINI_", "BACKUP_", "EMBEDDING_", "TRANSCRIBE_")
 # Other programs' names for our settings, where spelling alone would suggest the wrong one.
 _FOREIGN_NAMES = {"OPENAI_API_BASE": "OPENAI_BASE_URL", "EMAIL_HOST": "EMAIL_URL", "SMTP_HOST": "EMAIL_URL"}
 _RETIRED_MODELS = re.compile(

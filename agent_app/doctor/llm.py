@@ -4,13 +4,14 @@ import re
 import time
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
 from django.conf import settings
 from django.utils.translation import gettext as _
 
 from agent_app.doctor.findings import Finding
-from agent_app.llm.base import ContextOverflowError, FunctionCall, LLMError, LLMRequest, Message, ToolSpec
-from agent_app.llm.factory import Provider, embedding_provider, providers
+from agent_app.llm.base import ContextOverflowError, FunctionCall, LLMError, LLMRequest, Media, Message, ToolSpec
+from agent_app.llm.factory import Provider, embedding_provider, providers, speech_provider
 from agent_app.llm.failures import Cause, ServiceError
 
 _TOOL = ToolSpec(
@@ -23,6 +24,7 @@ _QUESTION = LLMRequest(
     [Message("user", f"What time is it in Lisbon? Call {_TOOL.name} to find out.")],
     [_TOOL],
 )
+_CLIP = Path(__file__).with_name("clip.ogg")  # "Remind me to buy milk", in Ogg Opus as Telegram sends it.
 _ORDINARY_TURN_TOKENS = 6000
 
 
@@ -38,6 +40,29 @@ def check_models() -> Iterator[Finding]:
         yield from _check_model(provider, smart=False)
         if service.smart_model != service.fast_model or service.reasoning_effort:
             yield from _check_model(provider, smart=True)
+
+
+def check_speech() -> Iterator[Finding]:
+    """Many chat services cannot transcribe, so only a service that was set up for it can fail."""
+    subject, speech = _("Voice messages"), speech_provider()
+    candidates = [speech] if speech else [one for one in providers() if one.service.protocol != "manual"]
+    fix = _("Point TRANSCRIBE_BASE_URL, TRANSCRIBE_API_KEY and TRANSCRIBE_MODEL at a service that transcribes.")
+    problems = []
+    for provider in candidates:
+        try:
+            heard = provider.client.transcribe(Media("audio/ogg", _CLIP.read_bytes(), _CLIP.name)).message.content
+        except LLMError as error:
+            if speech:
+                yield Finding("fail", subject, str(error), _fix(error, provider, "TRANSCRIBE_MODEL"))
+                return
+            problems.append(f"{provider.name}: {error}")
+            continue
+        if heard:
+            yield Finding("ok", subject, _("In a test clip it heard “%(words)s”.") % {"words": heard[:80]})
+            return
+        problems.append(f"{provider.name}: {_('It heard no words in a test clip.')}")
+    if problems:
+        yield Finding("warn", subject, "; ".join(problems), fix)
 
 
 def check_embeddings() -> Iterator[Finding]:
@@ -110,6 +135,8 @@ def _fix(error: LLMError, provider: Provider, model_setting: str) -> str:
             fix = _("Check the network, raise LLM_TIMEOUT_SECONDS, or set %(model)s to a quicker model.")
         case Cause.BAD_KEY:
             fix = _("Check that %(prefix)s_API_KEY is whole, and belongs to the service at %(prefix)s_BASE_URL.")
+        case Cause.REGION:
+            fix = _("It does not serve this region. Set HTTPS_PROXY to a proxy, or %(prefix)s_BASE_URL to a relay.")
         case Cause.NO_CREDIT:
             fix = _("Add credit to the account behind %(prefix)s_API_KEY.")
         case Cause.NOT_FOUND | Cause.UNREADABLE:

@@ -1,23 +1,31 @@
 """Chat Completions, which nearly every service and local server speaks."""
 
 from typing import Any
+from urllib.parse import urlsplit
 
 from agent_app.llm.base import FunctionCall, Json, LLMRequest, LLMResponse, Message
 from agent_app.llm.failures import error_from
 from agent_app.llm.history import assistant_message, replay_of, with_replay
 from agent_app.llm.openai_client import OpenAIClient, data_url, function_call
-from agent_app.llm.remote import UNSIGNED, Workarounds, token_count
+from agent_app.llm.remote import UNSIGNED, Service, Workarounds, token_count
 from agent_app.llm.workarounds import Workaround
 
 # What DeepSeek, OpenRouter and Gemini add to a message, and expect back.
 _ECHOED_FIELDS = ("reasoning_content", "reasoning_details", "extra_content")
+# Given none, Ollama sets both to 1.0, over the model's own values.
+_OLLAMA_SAMPLING = {"temperature": 0.6, "top_p": 0.95}
+_OLLAMA_PORT = 11434
 
 
 class ChatCompletionsClient(OpenAIClient):
     path = "/chat/completions"
 
+    def __init__(self, service: Service) -> None:
+        super().__init__(service)
+        self._is_ollama = urlsplit(service.base_url).port == _OLLAMA_PORT  # Elsewhere, its first answer tells.
+
     def encode(self, request: LLMRequest, model: str, workarounds: Workarounds) -> Json:
-        """Sets no temperature and no length: reasoning models refuse the one, and can spend the other on thinking."""
+        """Sets no length, which thinking can use up, and mostly no temperature, which reasoning models refuse."""
         system = [{"role": "system", "content": request.system}] if request.system else []
         payload: Json = {"model": model, "messages": system + [self._message(m, workarounds) for m in request.messages]}
         if request.tools:
@@ -26,9 +34,10 @@ class ChatCompletionsClient(OpenAIClient):
             payload["reasoning_effort"] = effort
         if Workaround.NO_THINKING in workarounds:
             payload["enable_thinking"] = False
-        return payload
+        return payload | _OLLAMA_SAMPLING if self._is_ollama else payload
 
     def decode(self, answer: Json, request: LLMRequest) -> LLMResponse:
+        self._is_ollama |= answer.get("system_fingerprint") == "fp_ollama"
         choice = answer["choices"][0]
         if choice.get("error"):
             raise error_from(200, choice, host=self.service.host)
@@ -53,6 +62,8 @@ class ChatCompletionsClient(OpenAIClient):
         )
 
     def _effort(self, request: LLMRequest, workarounds: Workarounds) -> str:
+        if self._is_ollama and not request.smart and Workaround.NO_EFFORT not in workarounds:
+            return "none"  # It thinks unless told not to, which takes a small machine longer than a chat can wait.
         must_be_none = Workaround.TOOLS_WITHOUT_EFFORT in workarounds and Workaround.NO_EFFORT not in workarounds
         return "none" if request.tools and must_be_none else self.effort_for(request, workarounds)
 

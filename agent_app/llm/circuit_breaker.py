@@ -36,7 +36,7 @@ class CircuitBreaker:
             return
         self.failures += 1
         self.timeouts = self.timeouts + 1 if cause is Cause.TIMEOUT else 0
-        lasting = cause in (Cause.TIMEOUT, Cause.NO_CREDIT, Cause.BAD_KEY)
+        lasting = cause in (Cause.TIMEOUT, Cause.NO_CREDIT, Cause.BAD_KEY, Cause.REGION)
         if lasting or self.failures >= FAILURES_BEFORE_REST:
             if not self.is_resting(now):
                 self.rest = min(max(self.rest * 2, FIRST_REST), LONGEST_REST)

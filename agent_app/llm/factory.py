@@ -63,6 +63,28 @@ def embedding_provider() -> Provider | None:
     return _provider("embedding", service, os.getpid())
 
 
+def speech_provider() -> Provider | None:
+    """The service for speech alone, if there is one."""
+    if not (settings.TRANSCRIBE_BASE_URL or settings.TRANSCRIBE_API_KEY):
+        return None
+    base_url = settings.TRANSCRIBE_BASE_URL or settings.OPENAI_BASE_URL
+    # One service's key is never offered to another.
+    shared_key = settings.OPENAI_API_KEY if base_url == settings.OPENAI_BASE_URL else ""
+    service = Service(
+        "chat",
+        base_url,
+        settings.TRANSCRIBE_API_KEY or shared_key or "none",
+        transcribe_model=settings.TRANSCRIBE_MODEL or settings.OPENAI_TRANSCRIBE_MODEL,
+        timeout_seconds=settings.LLM_TIMEOUT_SECONDS,
+    )
+    return _provider("transcribe", service, os.getpid())
+
+
+def _chat_services_transcriber() -> str:
+    """TRANSCRIBE_MODEL belongs to the speech service, when that is a separate one."""
+    return (not settings.TRANSCRIBE_BASE_URL and settings.TRANSCRIBE_MODEL) or settings.OPENAI_TRANSCRIBE_MODEL
+
+
 @lru_cache(maxsize=8)
 def _provider(name: str, service: Service, process_id: int) -> Provider:
     """Keyed by process too, because a forked worker must not share its parent's connections."""
@@ -85,7 +107,7 @@ def _openai() -> Service:
         settings.OPENAI_API_KEY,
         fast_model=settings.OPENAI_FAST_MODEL,
         smart_model=settings.OPENAI_SMART_MODEL,
-        transcribe_model=settings.OPENAI_TRANSCRIBE_MODEL,
+        transcribe_model=_chat_services_transcriber(),
         reasoning_effort=settings.OPENAI_REASONING_EFFORT,
         timeout_seconds=settings.LLM_TIMEOUT_SECONDS,
     )
@@ -112,6 +134,6 @@ def _backup() -> Service | None:
         settings.BACKUP_API_KEY,
         fast_model=settings.BACKUP_MODEL,
         smart_model=settings.BACKUP_MODEL,
-        transcribe_model=settings.OPENAI_TRANSCRIBE_MODEL,
+        transcribe_model=_chat_services_transcriber(),
         timeout_seconds=settings.LLM_TIMEOUT_SECONDS,
     )

@@ -14,10 +14,12 @@ from amaya_site.text import storable
 _MOST_DETAIL_CHARS = 4000  # Some servers quote the whole request back.
 _OVERFLOW = re.compile(
     "context_length_exceeded|maximum context length|exceeds the context window|available context size"
-    "|input token count|range of input length|prompt is too long|exceeded model token limit",
+    "|input token count|range of input length|prompt is too long|exceeded model token limit"
+    "|(longer than|exceeds) the context length|too large to process",
     re.IGNORECASE,
 )
 _NO_CREDIT = re.compile("credit_balance_exhausted|arrearage|insufficient.balance", re.IGNORECASE)
+_REGION = re.compile("unsupported_country|location is not supported|not available in your region", re.IGNORECASE)
 _BAD_KEY = re.compile("api.key.(not.valid|invalid|expired)", re.IGNORECASE)
 _NO_SUCH_MODEL = re.compile("model.not.(found|exist)|not a valid model", re.IGNORECASE)
 
@@ -27,6 +29,7 @@ class Cause(StrEnum):
     DROPPED = "connection lost"
     TIMEOUT = "no answer in time"
     BAD_KEY = "key refused"
+    REGION = "not offered in this region"
     NO_CREDIT = "out of credit"
     RATE_LIMIT = "rate limit reached"
     BUSY = "service busy"
@@ -72,6 +75,8 @@ def _cause(status: int, detail: str, host: str) -> Cause:
     out_of_quota = "insufficient_quota" in detail and not host.endswith("aliyuncs.com")
     if status == 402 or out_of_quota or _NO_CREDIT.search(detail):
         return Cause.NO_CREDIT
+    if _REGION.search(detail):
+        return Cause.REGION
     if status in (401, 403) or _BAD_KEY.search(detail):
         return Cause.BAD_KEY
     if status in (404, 405) or _NO_SUCH_MODEL.search(detail):

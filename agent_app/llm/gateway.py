@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from agent_app.llm import logs
 from agent_app.llm.base import LLMError, LLMRequest, LLMResponse, LLMUnavailableError, Media, TokenLimitError
-from agent_app.llm.factory import Provider, providers
+from agent_app.llm.factory import Provider, providers, speech_provider
 from agent_app.llm.failures import Cause, ServiceError
 from agent_app.llm.usage import over_daily_limit, usage_record, with_estimated_tokens
 from amaya_site import health
@@ -66,7 +66,7 @@ def transcribe(media: Media) -> str:
     A failure is not held against a provider: many that chat well cannot transcribe at all.
     """
     problems = []
-    for provider in _providers_to_ask():
+    for provider in _transcribers():
         started = time.monotonic()
         try:
             return _record_usage(provider.client.transcribe(media), "transcription", started).message.content
@@ -74,6 +74,15 @@ def transcribe(media: Media) -> str:
             logger.warning("Transcription by %s failed: %s", provider.name, error)
             problems.append(f"{provider.name}: {error}")
     raise LLMUnavailableError("; ".join(problems))
+
+
+def _transcribers() -> list[Provider]:
+    """A service for speech alone works without any chat model."""
+    if not (speech := speech_provider()):
+        return _providers_to_ask()
+    if over_daily_limit(now=timezone.now()):
+        raise TokenLimitError("Today's tokens are spent.")
+    return [speech, *_available_providers()]
 
 
 def _providers_to_ask() -> list[Provider]:

@@ -25,7 +25,9 @@ class GeminiClient(RemoteClient):
 
     def __init__(self, service: Service) -> None:
         super().__init__(service)
-        options = types.HttpOptions(base_url=service.base_url or None, httpx_client=http_client())
+        # The SDK's default, v1, lacks the "-latest" aliases and the preview models.
+        base_url = service.base_url.removesuffix("/v1beta") or None
+        options = types.HttpOptions(base_url=base_url, api_version="v1beta", httpx_client=http_client())
         self._sdk = genai.Client(api_key=service.api_key, vertexai=False, http_options=options)
 
     def encode(self, request: LLMRequest, model: str, workarounds: Workarounds) -> Json:

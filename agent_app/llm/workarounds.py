@@ -13,7 +13,7 @@ class Workaround(Enum):
     FORGET_REPLAY = r"signature|encrypted.content|reasoning_(content|details)|type 'reasoning'"
     NO_THINKING = r"enable_thinking.*false"
     TOOLS_WITHOUT_EFFORT = r"tools.*reasoning_effort"
-    NO_EFFORT = r"reasoning.effort|does not support thinking"
+    NO_EFFORT = r"reasoning.effort|does not support thinking|(think|reasoning) value"
     NO_CACHE_MARK = r"prompt_cache_breakpoint"
     NO_REPEATED_CALLS = r"repetitive tool calls"
     NO_MEDIA = r"image|vision|multi.?modal|mime.?type|content.*must be a string|item type in content"

@@ -53,6 +53,8 @@ def search_web(query: str, now: datetime) -> list[Source]:
     results = answer.get("results") if isinstance(answer, dict) else None
     if not isinstance(results, list):
         raise WebUnavailable("the answer has no results")
+    if not results and answer.get("unresponsive_engines"):
+        raise WebUnavailable("its engines did not answer")
     pages = [page for page in results if isinstance(page, dict) and _WEB_ADDRESS.fullmatch(str(page.get("url")))]
     return [
         _source(Source.Origin.WEB, str(page.get("title") or page["url"]), str(page.get("content") or ""), page["url"])

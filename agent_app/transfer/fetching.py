@@ -10,7 +10,8 @@ from amaya_site import public_http
 from amaya_site.public_http import FetchError
 
 TIMEOUT_SECONDS = 60
-_HEADERS = {"Accept": "text/calendar, */*;q=0.5"}
+# Microsoft 365 answers 500 unless the name begins as a browser's does.
+_HEADERS = {"Accept": "text/calendar, */*;q=0.5", "User-Agent": "Mozilla/5.0 (compatible; Amaya)"}
 
 
 def fetch(url: str) -> bytes:

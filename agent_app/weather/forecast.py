@@ -32,7 +32,8 @@ _SKY_BY_WMO_CODES = {
     (80, 81, 82): gettext_lazy("showers"),
     (85, 86): gettext_lazy("snow showers"),
     (95,): gettext_lazy("thunderstorm"),
-    (96, 99): gettext_lazy("thunderstorm with hail"),
+    (96,): gettext_lazy("severe thunderstorm"),  # Open-Meteo documents it as hail, but sets it for any strong storm.
+    (99,): gettext_lazy("thunderstorm with hail"),
 }
 
 

@@ -27,6 +27,18 @@ def _lifeline() -> tuple[int, int]:
     return os.pipe()
 
 
+def settle_proxies() -> None:
+    """Call it before forking: macOS can crash a child that asks for the system's proxies.
+
+    Python asks only while the environment names no proxy, so the answer is put there.
+    """
+    if sys.platform == "darwin":
+        from urllib.request import getproxies
+
+        for scheme, address in ({"no": "localhost,127.0.0.1"} | getproxies()).items():
+            os.environ.setdefault(f"{scheme}_proxy", address)
+
+
 def die_with_supervisor() -> None:
     def watch() -> None:
         os.read(_lifeline()[0], 1)

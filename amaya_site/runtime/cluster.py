@@ -29,6 +29,8 @@ _MARKING_SECONDS = 0.002  # A worker rings just before it marks itself busy.
 
 def run_cluster(queue: Queue, *, idle_seconds: float | None = None) -> None:
     """Runs until SIGTERM, or until it has had no job for `idle_seconds`. Jobs in hand are finished first."""
+    # django-q2 forks, but makes its locks by the default method. On macOS and from Python 3.14 those would leak.
+    multiprocessing.set_start_method("fork", force=True)
     Conf.CLUSTER_NAME, Conf.WORKERS = queue.value, FEWEST_WORKERS
     cluster = _Cluster(queue, idle_seconds)
     if isinstance(cluster.broker, NotifyingBroker):

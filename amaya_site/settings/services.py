@@ -17,7 +17,7 @@ def _key(name: str, default: str = "") -> str:
 
 def _base_url(name: str, default: str) -> str:
     """Services' own examples show the whole address of a call, so that is what people paste."""
-    return re.sub(r"/(chat/completions|responses|embeddings)$", "", env.url(name, default))
+    return re.sub(r"/(chat/completions|responses|embeddings|audio/transcriptions)$", "", env.url(name, default))
 
 
 def _protocol(name: str, base_url: str) -> str:
@@ -55,6 +55,10 @@ BACKUP_BASE_URL = _base_url("BACKUP_BASE_URL", "https://api.openai.com/v1")
 BACKUP_API = _protocol("BACKUP_API", BACKUP_BASE_URL)
 BACKUP_MODEL = env.text("BACKUP_MODEL", OPENAI_FAST_MODEL)
 
+TRANSCRIBE_BASE_URL = _base_url("TRANSCRIBE_BASE_URL", "")
+TRANSCRIBE_API_KEY = _key("TRANSCRIBE_API_KEY")
+TRANSCRIBE_MODEL = env.text("TRANSCRIBE_MODEL")
+
 EMBEDDING_MODEL = env.text("EMBEDDING_MODEL")
 EMBEDDING_BASE_URL = _base_url("EMBEDDING_BASE_URL", OPENAI_BASE_URL)
 # One service's key is never offered to another.
@@ -88,6 +92,7 @@ SECRETS = [
     OPENAI_API_KEY,
     GEMINI_API_KEY,
     BACKUP_API_KEY,
+    TRANSCRIBE_API_KEY,
     EMBEDDING_API_KEY,
     EMAIL_HOST_PASSWORD,
     HEARTBEAT_URL,

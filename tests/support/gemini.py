@@ -21,6 +21,8 @@ class FakeGemini(ScriptedModel):
             return error(400, "API key not valid. Please pass a valid API key.", code=400, status="INVALID_ARGUMENT")
         if not (route := re.fullmatch(r"/v1(?:beta)?/models/([\w.-]+):generateContent", request.path)):
             return error(404, "Not found.", code=404)
+        if route[1].endswith("-latest") and not request.path.startswith("/v1beta/"):
+            return error(404, f"models/{route[1]} is not found for API version v1.", code=404)
         if request.size > 20_000_000:
             return error(400, "Request payload size exceeds the limit.", code=400)
         return self.converse(request.params | {"model": route[1]})

@@ -14,17 +14,19 @@ from tests.support.http import wait_for
 class FakeMail:
     """Set `refuse` to True or to an SMTP status line to turn mail away, and `hang` to leave senders waiting.
 
-    With `login=(user, password)` it takes mail only after that login.
+    With `login=(user, password)` it takes mail only after that login. With `tls`, a server's SSLContext, it
+    insists on STARTTLS, or with `implicit_tls` speaks TLS from the first byte.
     """
 
     wait_for = staticmethod(wait_for)
 
-    def __init__(self, *, login=None):
+    def __init__(self, *, login=None, tls=None, implicit_tls=False):
         self.inbox = []
         self.refuse = False
         self.hang = False
         self.connections = 0
         self._login = login
+        self._implicit_tls, self._starttls = (tls, None) if implicit_tls else (None, tls)
         self._listener = socket.create_server(("127.0.0.1", 0))
         self._sessions = []
         self.port = self._listener.getsockname()[1]
@@ -61,7 +63,7 @@ class FakeMail:
 
     async def _serve(self, started):
         self._loop = asyncio.get_running_loop()
-        server = await self._loop.create_server(self._session, sock=self._listener)
+        server = await self._loop.create_server(self._session, sock=self._listener, ssl=self._implicit_tls)
         started.set()
         await self._stop.wait()
         server.close()
@@ -71,8 +73,9 @@ class FakeMail:
 
     def _session(self):
         self.connections += 1
-        login = {"authenticator": self._authenticate, "auth_require_tls": False}
-        self._sessions.append(SMTP(self, hostname="localhost", **(login if self._login else {})))
+        login = {"authenticator": self._authenticate, "auth_require_tls": bool(self._starttls)}
+        tls = {"tls_context": self._starttls, "require_starttls": bool(self._starttls)}
+        self._sessions.append(SMTP(self, hostname="localhost", **tls, **(login if self._login else {})))
         return self._sessions[-1]
 
     def _authenticate(self, server, session, envelope, mechanism, given):

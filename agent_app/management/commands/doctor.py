@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from agent_app.doctor.configuration import check_settings
 from agent_app.doctor.findings import Finding
-from agent_app.doctor.llm import check_embeddings, check_models
+from agent_app.doctor.llm import check_embeddings, check_models, check_speech
 from agent_app.doctor.lookups import check_lookups
 from agent_app.doctor.mail import check_email
 from agent_app.doctor.push import check_push
@@ -58,6 +58,7 @@ def _examine(*, mail_to: str) -> Iterator[Finding]:
     yield from check_tasks()
     yield from check_telegram()
     yield from check_models()
+    yield from check_speech()
     yield from check_embeddings()
     yield from check_email(send_to=mail_to)
     yield from check_push()

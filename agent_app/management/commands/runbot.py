@@ -12,6 +12,7 @@ from amaya_site.accounts.services import terminal_language
 from amaya_site.accounts.storage import ensure_ready
 from amaya_site.jobs.registry import all_jobs
 from amaya_site.runtime import web
+from amaya_site.runtime.children import settle_proxies
 from amaya_site.runtime.instance import be_the_only_runbot
 from amaya_site.runtime.supervisor import Supervisor
 from schedule_app.channels import telegram
@@ -25,6 +26,7 @@ class Command(BaseCommand):
         translation.activate(terminal_language())
         if not settings.TELEGRAM_BOT_TOKEN:
             logs.quiet_console()
+        settle_proxies()
         with be_the_only_runbot(), web.bind_admin_socket() as admin_socket:
             ensure_ready()
             health.report("started")

@@ -1,6 +1,7 @@
 import pytest
 
 from agent_app.weather.client import WeatherUnavailable
+from agent_app.weather.forecast import _sky
 from agent_app.weather.places import zone_at
 from tests.support.http import DISCONNECT, Reply
 from tests.support.weather import place
@@ -109,3 +110,7 @@ def test_coordinates_give_a_time_zone_that_exists(user, weather):
     weather.fault = Reply(body={"timezone": "Mars/Olympus"})
     with pytest.raises(WeatherUnavailable):
         zone_at(1, 1)
+
+
+def test_only_the_worst_storm_is_called_hail():
+    assert [_sky(code) for code in (96, 99)] == ["severe thunderstorm", "thunderstorm with hail"]

@@ -110,7 +110,15 @@ def test_when_the_web_fails_the_report_is_written_and_says_so(desk, author, phon
     assert "A web search failed" in phone.messages[-1].text
 
 
-@pytest.mark.parametrize("reply", [Reply(403, "Forbidden"), Reply(200, "<html>"), Reply(200, [1])])
+@pytest.mark.parametrize(
+    "reply",
+    [
+        Reply(403, "Forbidden"),
+        Reply(200, "<html>"),
+        Reply(200, [1]),
+        Reply(200, {"results": [], "unresponsive_engines": [["bing", "timeout"]]}),
+    ],
+)
 def test_an_answer_without_results_is_a_failure_of_the_web(web, reply):
     web.reply = reply
 

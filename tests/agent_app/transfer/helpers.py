@@ -72,4 +72,5 @@ class CalendarHost(LoopbackServer):
 
     def respond(self, request):
         self.fetches += 1
-        return self.reply
+        # As Microsoft 365 does.
+        return self.reply if request.headers["User-Agent"].startswith("Mozilla/5.0") else Reply(500, b"")
