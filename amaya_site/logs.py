@@ -24,6 +24,7 @@ _SECRET_SHAPES = re.compile(
     r"\d{5,}(?::|%3A)[\w-]{30,}|\bsk-[\w*-]{12,}|(?<=;base64,)[A-Za-z0-9+/=]+|(?<=://)[^/\s:@]*:[^/\s@]+(?=@)"
     r"|\bamaya-[0-9a-f]{32}"  # An ntfy topic.
     r"|(?<=/calendar/)[^/\s]+/\S+|(?:(?<=/ack/)|(?<=/act/)|(?<=/contact/))\S{16,}"  # Addresses that need no login.
+    r"|amaya_[0-9A-Z]{26}_[0-9a-f]+"  # An API token.
 )
 
 

@@ -17,6 +17,7 @@ from amaya_site.jobs.wakeups import wake
 from amaya_site.text import with_near_days
 from schedule_app import outbox
 from schedule_app.channels.base import Button, Outgoing
+from schedule_app.channels.markup import escape
 from schedule_app.models import Channel
 
 # Takes the receipt's `undo_data` and the time. Raises `Conflict` rather than overwrite a later change.
@@ -47,6 +48,8 @@ def receipt_issue(
     buttons: Sequence[Button] = (),
 ) -> Receipt:
     """Call it in the write's own transaction. Each button's handler gets the receipt's id as its last argument."""
+    if action.client:
+        html += f"\n{escape(client_line(action.client))}"
     receipt = Receipt.objects.create(
         sheet=action.sheet,
         subject_id=subject_id,
@@ -104,6 +107,10 @@ def receipt_get(receipt_id: str) -> Receipt:
 def receipts_undoable() -> QuerySet[Receipt]:
     """The newest first."""
     return Receipt.objects.filter(undone_at_utc=None).exclude(undo_step="").order_by("-created_at_utc", "-pk")
+
+
+def client_line(client: str) -> str:
+    return _("🔌 From “%(name)s”") % {"name": client}
 
 
 def close_button() -> Button:

@@ -62,7 +62,9 @@ def project_start(*, goal: str, kind: str, now: datetime, deadline: date | None 
 
 
 @user_transaction
-def project_approve(*, project: Project, now: datetime, revision: int | None = None, sheet: str = "") -> Project:
+def project_approve(
+    *, project: Project, now: datetime, revision: int | None = None, sheet: str = "", client: str = ""
+) -> Project:
     """Writing goes ahead. A plan becomes tasks, under a receipt with Undo, which is shown on `sheet` or by itself.
 
     `revision` is the one that the user was shown.
@@ -74,7 +76,7 @@ def project_approve(*, project: Project, now: datetime, revision: int | None = N
     project_move(project, status, event="approved", now=now, approved_at_utc=now)
     chat.outline_close(project, now=now)
     if project.kind == Kind.PLAN:
-        _adopt_plan(project, Action(now, sheet=sheet or f"{COMMAND_SHEET}{new_id()}"))
+        _adopt_plan(project, Action(now, sheet=sheet or f"{COMMAND_SHEET}{new_id()}", client=client))
     return project
 
 

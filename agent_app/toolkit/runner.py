@@ -7,7 +7,7 @@ import re
 import time as timer
 from collections.abc import Mapping
 from contextlib import nullcontext
-from dataclasses import dataclass, fields, is_dataclass, replace
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from datetime import date, datetime, time
 from typing import Any
 
@@ -37,6 +37,7 @@ class ToolResult:
     ok: bool
     result: Any = None
     error: str = ""
+    cause: type[Exception] | None = field(default=None, compare=False)
 
     def to_json(self) -> str:
         content = {"ok": True, "result": self.result} if self.ok else {"ok": False, "error": self.error}
@@ -44,7 +45,7 @@ class ToolResult:
 
 
 def run_tool(name: str, arguments: str | Mapping[str, Any], action: Action) -> ToolResult:
-    """Only `DatabaseError` and, for the model, `NeedsApproval` escape, since no change to the call mends those."""
+    """Only `DatabaseError` and, if delegated, `NeedsApproval` escape, since no change to the call mends those."""
     started = timer.monotonic()
     try:
         tool = _find(name)
@@ -55,7 +56,7 @@ def run_tool(name: str, arguments: str | Mapping[str, Any], action: Action) -> T
             reconcile_due(action.now)
         outcome = ToolResult(ok=True, result=jsonable(_call(tool, action, values)))
     except (AmayaError, ToolUnavailable) as error:
-        outcome = ToolResult(ok=False, error=redact(str(error)))
+        outcome = ToolResult(ok=False, error=redact(str(error)), cause=type(error))
     except (DatabaseError, NeedsApproval):
         raise
     except Exception:
@@ -73,7 +74,7 @@ def _find(name: str) -> Tool:
     raise InvalidInput(f"There is no tool {name[:100]!r}." + (f" Try {', '.join(similar)}." if similar else ""))
 
 
-def _decode(arguments: str | Mapping[str, Any]) -> Mapping[str, Any]:
+def decoded_arguments(arguments: str | Mapping[str, Any]) -> Mapping[str, Any]:
     try:
         decoded = json.loads(arguments or "{}") if isinstance(arguments, str) else arguments
     except (ValueError, RecursionError) as error:
@@ -85,7 +86,7 @@ def _decode(arguments: str | Mapping[str, Any]) -> Mapping[str, Any]:
 
 def plain_arguments(tool: Tool, arguments: str | Mapping[str, Any], *, now: datetime, by_model: bool) -> dict[str, Any]:
     """With `when` worked out, and without the blanks that a weak model fills in. Raises `InvalidInput`."""
-    given = _without_blanks(tool, _decode(arguments)) if by_model else dict(_decode(arguments))
+    given = _without_blanks(tool, decoded_arguments(arguments)) if by_model else dict(decoded_arguments(arguments))
     if given.get("at") and given.get("in_minutes") == 0:
         del given["in_minutes"]
     if not (tool.when and (words := str(given.pop("when", None) or "").strip())):
@@ -110,7 +111,7 @@ def _without_blanks(tool: Tool, given: Mapping[str, Any]) -> dict[str, Any]:
 
 def checked_arguments(tool: Tool, arguments: str | Mapping[str, Any]) -> dict[str, Any]:
     """What the tool's function would be given, defaults included. Raises `InvalidInput`."""
-    given = {key: value for key, value in _decode(arguments).items() if value is not None}
+    given = {key: value for key, value in decoded_arguments(arguments).items() if value is not None}
     try:
         return dict(tool.arguments.model_validate(given))
     except ValidationError as error:

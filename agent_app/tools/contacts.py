@@ -41,7 +41,7 @@ def invite_contact(
     action: Action, name: str, email: Annotated[str, doc("Only to reach them by email, not Telegram")] = ""
 ) -> Invited:
     """Invite a trusted contact. Once they agree, they hear of unconfirmed tasks with tell_contacts_after_minutes."""
-    if action.by_model:
+    if action.is_delegated:
         invitation_check(name=name, email=email.strip(), now=action.now)
         who = one_line(f"{name} {email}")
         raise NeedsApproval(_("Invite %(name)s to be your trusted contact") % {"name": who})
@@ -59,7 +59,7 @@ def list_contacts(action: Action) -> Contacts:
 def remove_contact(action: Action, contact_id: str) -> ContactSummary:
     """End a trusted contact, or withdraw their invitation."""
     contact = contact_get(contact_id, action.now)
-    if action.by_model:
+    if action.is_delegated:
         raise NeedsApproval(_("Remove %(name)s") % {"name": contact.name})
     contact_actions.remove(action, contact)
     return _summary(contact)

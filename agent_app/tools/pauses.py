@@ -37,7 +37,7 @@ def pause_tasks(
     """Silence these tasks, a list's routines or, with neither, every routine. Paused days are not missed."""
     span = pause_between(since, until, now=action.now)
     tasks = _named(task_ids) or pauses.routines_among(_in_list(list), action.now)
-    if action.by_model and not (task_ids or list) and (lines := pauses.silenced_medicines(tasks, span)):
+    if action.is_delegated and not (task_ids or list) and (lines := pauses.silenced_medicines(tasks, span)):
         raise NeedsApproval(*lines)
     return Affected(TaskSummary.of_all(pauses.pause(action, tasks, span), action.now))
 

@@ -100,7 +100,9 @@ def list_projects(action: Action) -> ProjectList:
 @tool(writes=True, group=PROJECTS)
 def approve_project(action: Action, project_id: str) -> ProjectStatus:
     """Only when the user has accepted the outline. A plan becomes real tasks; writing begins."""
-    project = actions.project_approve(project=project_get(project_id), now=action.now, sheet=action.sheet)
+    project = actions.project_approve(
+        project=project_get(project_id), now=action.now, sheet=action.sheet, client=action.client
+    )
     return _status(project) if project.kind == Kind.PLAN else _reported(action, _("✍️ Writing:"), project)
 
 
@@ -145,7 +147,7 @@ def cancel_project(action: Action, project_id: str) -> ProjectStatus:
 def delete_project(action: Action, project_id: str) -> Deleted:
     """Delete a project and its text for good. Tasks made from a plan stay."""
     project = project_get(project_id)
-    if action.by_model:
+    if action.is_delegated:
         raise NeedsApproval(_("Delete the project “%(title)s” for good") % {"title": project.title})
     actions.project_delete(project=project, now=action.now)
     _reported(action, _("🗑 Project deleted:"), project)

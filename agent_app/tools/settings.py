@@ -96,7 +96,7 @@ def update_settings(
     set (a day left out is off; empty unsets). dnd_*: do not disturb, or off. *_time: when you start that
     conversation, or auto, or off."""
     changes = {name: value for name, value in locals().items() if name in SETTING_NAMES and value is not None}
-    if action.by_model and email not in (None, current_user().email):
+    if action.is_delegated and email not in (None, current_user().email):
         _ask_about_email(email)
     if work_hours is not None:
         changes["work_hours"] = hours_read(work_hours)

@@ -28,7 +28,11 @@ def undo(
     receipt = (receipts.filter(subject_id=subject_id) if subject_id else receipts).first()
     if receipt is None:
         raise NotFound(_("There is nothing to undo."))
-    if action.by_model and receipt.undo_step == restore_settings.__name__ and "email" in receipt.undo_data["before"]:
+    if (
+        action.is_delegated
+        and receipt.undo_step == restore_settings.__name__
+        and "email" in receipt.undo_data["before"]
+    ):
         raise Conflict("Only the user can take back a change of email address, with Undo on its receipt.")
     receipt_undo(receipt=receipt, now=action.now)
     if receipt.sheet != action.sheet:

@@ -32,12 +32,14 @@ _FORGET = "forget_fact"
 
 
 @contextmanager
-def bulk_guard(turn: Turn, call: FunctionCall, *, is_one_of_many: bool) -> Iterator[None]:
+def bulk_guard(turn: Turn | None, call: FunctionCall, *, is_one_of_many: bool) -> Iterator[None]:
     """Takes the block back and raises `NeedsApproval` if it brings the turn's removals to `BULK`.
 
     It counts rows rather than trust a tool's name, so that it holds for every tool, present and future.
+    A call from outside the conversation has no turn, and is counted alone.
     """
-    reaches_limit = is_one_of_many or turn.removed_count + 1 >= BULK
+    earlier = turn.removed_count if turn else 0
+    reaches_limit = is_one_of_many or earlier + 1 >= BULK
     if reaches_limit and (fact := _fact_to_forget(call)):  # Forgetting rewrites files, which no rollback restores.
         raise NeedsApproval(_removal_line(fact.text))
     before = [rows.count() for rows in _removable()]
@@ -45,12 +47,12 @@ def bulk_guard(turn: Turn, call: FunctionCall, *, is_one_of_many: bool) -> Itera
         with user_atomic():
             yield
             removed = sum(max(0, count - rows.count()) for count, rows in zip(before, _removable(), strict=True))
-            if removed and (reaches_limit or turn.removed_count + removed >= BULK):
+            if removed and (reaches_limit or earlier + removed >= BULK):
                 raise _TooManyRemovals([set(rows.values_list("pk", flat=True)) for rows in _removable()])
     except _TooManyRemovals as refusal:
         raise NeedsApproval(*_lines_for_removal(*refusal.args)) from None
-    if removed := removed + (call.name == _FORGET):
-        turn.store(removed_count=turn.removed_count + removed)
+    if turn and (removed := removed + (call.name == _FORGET)):
+        turn.store(removed_count=earlier + removed)
 
 
 @user_transaction

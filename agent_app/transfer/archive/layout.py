@@ -10,7 +10,7 @@ from django.db.models import Field, ForeignKey, Model
 from django.utils.duration import duration_iso_string
 
 from agent_app.memory.models import DERIVED_MODELS
-from agent_app.models import InboxEntry
+from agent_app.models import AnsweredCall, ApiToken, InboxEntry
 from agent_app.transfer.backups import CACHE_FOLDER
 from agent_app.transfer.models import PARCELS_FOLDER, Feed, Parcel
 from amaya_site.accounts.databases import DATABASE_FILE
@@ -32,6 +32,8 @@ LEFT_OUT: tuple[type[Model], ...] = (
     RingCursor,
     *DERIVED_MODELS,
     Feed,
+    ApiToken,
+    AnsweredCall,
 )
 _FOLDERS_LEFT_OUT = ("spool", CACHE_FOLDER, PARCELS_FOLDER)
 # Who the user is and what they may do are this installation's to say.

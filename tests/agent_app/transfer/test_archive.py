@@ -59,6 +59,8 @@ def test_every_model_of_a_user_is_archived_or_left_out_on_purpose():
         "Passage",
         "Embedding",
         "Feed",
+        "ApiToken",
+        "AnsweredCall",
     }
 
 
