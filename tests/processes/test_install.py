@@ -1,10 +1,41 @@
 """The wheel, unpacked far from the checkout, does the main job."""
 
+import json
+import os
+import re
 import subprocess
 import sys
 import urllib.request
 
+import anyio
+from mcp import Client, StdioServerParameters
+
 from tests.support.runbot import ROOT, until
+
+
+def recipe(language, holding):
+    blocks = re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / "integrations.md").read_text(), re.DOTALL)
+    return next(block for block in blocks if holding in block)
+
+
+def follow_the_curl_recipe(amaya):
+    env = os.environ | amaya.env | {"no_proxy": "*", "AMAYA_URL": f"http://{amaya.env['ADMIN_BIND']}"}
+    token = subprocess.check_output([*amaya.program, "api_token", "--name", "laptop"], env=env, cwd=amaya.folder)
+    env["AMAYA_TOKEN"] = token.decode().strip()
+    first, retry = (subprocess.check_output(recipe("sh", "curl"), shell=True, env=env) for _ in range(2))
+    assert (json.loads(first)["ok"], retry) == (True, first)
+    until(lambda: any("laundry" in sent.text and "laptop" in sent.text for sent in amaya.telegram.messages))
+
+
+async def follow_the_mcp_recipe(amaya):
+    given = json.loads(recipe("json", "mcpServers").replace("/opt/amaya", str(amaya.folder)))["mcpServers"]["amaya"]
+    (amaya.folder / ".env").touch()
+    env = os.environ | amaya.env | given["env"]
+    server = StdioServerParameters(command=amaya.program[0], args=given["args"], env=env, cwd=amaya.folder.parent)
+    async with Client(server) as client:
+        result = await client.call_tool("add_schedule_item", {"title": "Stretch", "in_minutes": 30})
+    assert result.structured_content.keys() == {"ok", "result"}  # With runbot running, there is no warning.
+    until(lambda: any("Stretch" in sent.text for sent in amaya.telegram.messages))
 
 
 def test_the_installed_command_runs_from_any_folder(amaya, tmp_path):
@@ -27,3 +58,5 @@ def test_the_installed_command_runs_from_any_folder(amaya, tmp_path):
     for path in ("/admin/login/", "/static/unfold/css/styles.css"):
         assert browser.open(f"http://{amaya.env['ADMIN_BIND']}{path}").status == 200
     assert (home / "data" / "control.sqlite3").exists()
+    follow_the_curl_recipe(amaya)
+    anyio.run(follow_the_mcp_recipe, amaya)
