@@ -154,7 +154,8 @@ def test_changing_the_email_waits_for_one_tap(phone, post, user):
     assert post("undo").status_code == 409
 
 
-def test_inviting_and_bulk_removal_wait_too(post, tool, mail):
+def test_inviting_and_bulk_removal_wait_too(post, tool, mail, settings):
+    settings.PUBLIC_URL = "https://amaya.example.com"
     parent = tool("create_task", title="Move")["task_id"]
     for title in ("Pack", "Clean"):
         tool("create_task", title=title, parent_task_id=parent)
