@@ -14,6 +14,7 @@ from unfold.widgets import UnfoldAdminTextInputWidget, UnfoldBooleanSwitchWidget
 from agent_app.transfer import feed, subscriptions
 from agent_app.transfer.models import Subscription
 from amaya_site.console.access import require_owner, url_prefix
+from amaya_site.console.display import Words
 from amaya_site.console.menu import Menu, Section
 from amaya_site.console.pages import FormPage, Page, in_users_language
 from amaya_site.console.site import site
@@ -59,9 +60,13 @@ _SUBSCRIPTION_BUTTONS: dict[str, Callable[..., object]] = {
 @site.page
 class CalendarButton(Page):
     route, name = "calendars/<slug:button>/", "calendar_button"
+    title = _("Calendars")
     http_method_names = ["post"]
+    template_name = "admin/transfer/confirm.html"
 
     def post(self, request: HttpRequest, button: str) -> HttpResponse:
+        if (warning := self._warning(button)) and "confirmed" not in request.POST:
+            return self.render_to_response(self.get_context_data(warning=warning))
         try:
             with in_users_language(request):
                 self._press(button)
@@ -69,6 +74,19 @@ class CalendarButton(Page):
         except AmayaError as refusal:
             messages.warning(request, str(refusal))
         return redirect("admin:calendars")
+
+    def _warning(self, button: str) -> Words:
+        if button in _FEED_BUTTONS and feed.feed_url():
+            return _("The present address stops working, and every calendar app that uses it stops updating.")
+        if button != "remove":
+            return ""
+        require_owner(self.request)
+        if not (subscription := Subscription.objects.filter(pk=self.request.POST.get("subscription", "")).first()):
+            return ""
+        return _(
+            "“%(name)s” goes, with the events that it brought (%(count)d) and their reminders. "
+            "Those that you had uploaded before stay. Subscribing again brings its events back."
+        ) % {"name": subscription.name or subscription.host, "count": subscriptions.tasks_brought(subscription).count()}
 
     def _press(self, button: str) -> None:
         if button in _FEED_BUTTONS:

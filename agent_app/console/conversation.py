@@ -1,6 +1,7 @@
 """What was said, which tools were called, and what the model cost. All read-only."""
 
 import json
+import re
 from typing import Any
 
 from django.contrib import admin
@@ -17,6 +18,8 @@ from amaya_site.text import one_line
 from tasks_app.selectors import MAX_SEARCH_TERMS
 
 MESSAGES_PER_PAGE = 60
+# What Amaya's code adds to a message for the model. The user's own words cannot hold these markers.
+_NOT_SAID = re.compile(r"\[BEGIN DATA: .*?\[END DATA\]|\[SYSTEM NOTE\][^\n]*", re.DOTALL)
 
 
 def _decoded(text: str) -> Any:
@@ -29,6 +32,9 @@ def _decoded(text: str) -> Any:
 
 def _shown(message: ConversationMessage) -> dict[str, Any]:
     shown = {"row": message, "calls": [(call["name"], verbatim(_decoded(call["arguments"]))) for call in message.calls]}
+    shown["text"] = message.content
+    if message.role == ConversationMessage.Role.USER:
+        shown |= {"text": _NOT_SAID.sub("", message.content).strip(), "notes": _NOT_SAID.findall(message.content)}
     if message.role == ConversationMessage.Role.TOOL:
         result = _decoded(message.content)
         shown |= {"result": verbatim(result), "failed": isinstance(result, dict) and result.get("ok") is False}

@@ -1,10 +1,9 @@
 """The three files of working memory, with their earlier versions."""
 
-import hashlib
 from typing import Any
 
 from django import forms
-from django.http import Http404, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminTextareaWidget
@@ -16,7 +15,6 @@ from amaya_site.console.fields import with_plain_newlines
 from amaya_site.console.menu import Menu, Section
 from amaya_site.console.pages import FormPage
 from amaya_site.console.site import site
-from amaya_site.errors import Conflict
 from amaya_site.events.services import event_record
 
 _PURPOSES: dict[str, Words] = {
@@ -27,8 +25,7 @@ _PURPOSES: dict[str, Words] = {
 
 
 class MemoryFileForm(forms.Form):
-    text = forms.CharField(required=False, widget=UnfoldAdminTextareaWidget({"rows": 16, "class": "am-editor"}))
-    based_on = forms.CharField(widget=forms.HiddenInput)
+    text = forms.CharField(label=_("Text"), required=False, widget=UnfoldAdminTextareaWidget({"rows": 16, "class": "am-editor"}))
 
 
 @site.page
@@ -37,6 +34,7 @@ class MemoryFilesPage(FormPage):
     menu = Menu(Section.ASSISTANT, 20, "description")
     form_class = MemoryFileForm
     template_name = "admin/memory/files.html"
+    shows_stored_values = True
     memory = working.WorkingMemory()
 
     @property
@@ -46,8 +44,11 @@ class MemoryFilesPage(FormPage):
         return name
 
     def get_initial(self) -> dict[str, Any]:
-        text = self.memory.load(self.file_name)
-        return {"text": text, "based_on": hashlib.sha256(text.encode()).hexdigest()}
+        return {"text": self.memory.load(self.file_name)}
+
+    def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        with user_atomic():  # So that Amaya cannot write between the merge and the save.
+            return super().post(request, *args, **kwargs)
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         name = self.file_name
@@ -66,12 +67,6 @@ class MemoryFilesPage(FormPage):
             if version_id := self.request.POST.get("restore"):
                 self.memory.restore(self.file_name, version_id)
             else:
-                self._refuse_once_if_stale(form)
                 self.memory.save(self.file_name, with_plain_newlines(form.cleaned_data["text"]))
             event_record("memory_file_edited", at=timezone.now(), name=self.file_name)
         return self.done(_("Saved."))
-
-    def _refuse_once_if_stale(self, form: forms.BaseForm) -> None:
-        if form.cleaned_data["based_on"] != (latest := self.get_initial()["based_on"]):
-            form.data = {"text": form.cleaned_data["text"], "based_on": latest}
-            raise Conflict(_("The file has changed since you opened it. Save again to replace it; a copy is kept."))

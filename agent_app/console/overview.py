@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from agent_app.console import charts
 from agent_app.console.status import StatusPage, reading_of, service_gauges
 from agent_app.console.week import days_with_free_time, plan_warnings, slots_by_day
-from amaya_site.console.access import is_owner, only_visible_user, page_url, viewed_user
+from amaya_site.console.access import is_owner, only_visible_user, page_url, refuse_if_suspended, viewed_user
 from amaya_site.console.menu import Menu, Section
 from amaya_site.console.pages import Page
 from amaya_site.console.site import site
@@ -41,6 +41,7 @@ class OverviewPage(Page):
         if user and not (is_owner(request) and reading_of(user).damage):
             return redirect(page_url(user))
         if not is_owner(request):
+            refuse_if_suspended(request)
             raise PermissionDenied
         return StatusPage.as_view()(request)
 

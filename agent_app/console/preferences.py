@@ -1,5 +1,6 @@
 """A user's own settings."""
 
+import re
 from typing import Any
 
 from django import forms
@@ -21,6 +22,9 @@ from amaya_site.console.menu import Menu, Section
 from amaya_site.console.pages import FormPage, in_users_language
 from amaya_site.console.site import site
 from amaya_site.errors import InvalidInput
+from tasks_app.workdays import holidays_in
+from tasks_app.phrases import read_time
+from datetime import datetime
 from schedule_app.channels.sender import all_senders
 from schedule_app.reminders import reach
 from schedule_app.reminders.steps import ladder_lines
@@ -34,6 +38,27 @@ _SETTINGS = {
     _("When Amaya writes first"): ["morning_time", "follow_up_time", "nudge_time", "evening_time"],
     _LADDER: ["ladder", "ladder_high", "ladder_medium", "ladder_low", "push"],
 }
+
+
+_SWITCH_WORDS = {"auto": ("auto", "automatic", "自动"), "off": ("off", "no", "never", "关", "关闭", "不要")}
+
+
+class GreetingTimeField(forms.CharField):
+    """Takes "8:30", "8pm", "早上八点半" or "Off", and gives the stored form."""
+
+    widget = UnfoldAdminTextInputWidget
+
+    def to_python(self, value: Any) -> str:
+        text = (super().to_python(value) or "").casefold().replace("：", ":")
+        if switch := next((name for name, words in _SWITCH_WORDS.items() if text in words), None):
+            return switch
+        if clock := re.fullmatch(r"([0-9]{1,2})(?:[:.]([0-9]{2}))?", text):
+            return f"{int(clock[1]):02}:{clock[2] or '00'}"
+        reading = read_time(f"tomorrow {text}" if text.isascii() else f"明天{text}", now=timezone.localtime())
+        return f"{reading.at:%H:%M}" if isinstance(reading.at, datetime) and not reading.rest else text
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options | {"max_length": None})
 
 
 class SettingsForm(forms.ModelForm):
@@ -50,6 +75,7 @@ class SettingsForm(forms.ModelForm):
             **dict.fromkeys(["day_start", "day_end", "dnd_start", "dnd_end"], ClockInput),
             **dict.fromkeys(["language_is_fixed", "push"], UnfoldBooleanSwitchWidget),
         }
+        field_classes = dict.fromkeys(["morning_time", "follow_up_time", "nudge_time", "evening_time"], GreetingTimeField)
         help_texts = {
             "email": _("Where an unanswered reminder goes next."),
             "default_hour": _("The hour meant by a date with no time, from 0 to 23."),
@@ -82,6 +108,9 @@ class SettingsForm(forms.ModelForm):
                     reach.address_clean(sender, address, by_owner=self.by_owner)
             except InvalidInput as error:
                 self.add_error(name, str(error))
+        for name, other in (("dnd_start", "dnd_end"), ("dnd_end", "dnd_start")):
+            if not self.has_error(name) and self.cleaned_data.get(other) and not self.cleaned_data.get(name):
+                self.add_error(name, _("Quiet hours need both a start and an end."))
         return super().clean()
 
     def clean_ladder(self) -> str:
@@ -94,7 +123,13 @@ class SettingsForm(forms.ModelForm):
         return find_zone(self.cleaned_data["timezone"]) or self.cleaned_data["timezone"]
 
     def clean_country(self) -> str:
-        return self.cleaned_data["country"].upper()
+        code = self.cleaned_data["country"].upper()
+        if code and "country" in self.changed_data:
+            try:
+                holidays_in(code, timezone.localdate().year)
+            except InvalidInput as error:
+                raise forms.ValidationError(str(error)) from None
+        return code
 
 
 @site.page
@@ -102,6 +137,7 @@ class SettingsPage(FormPage):
     route, name, title = "settings/", "settings", _("Settings")
     menu = Menu(Section.ACCOUNT, 10, "tune")
     form_class = SettingsForm
+    shows_stored_values = True
     template_name = "admin/accounts/settings.html"
 
     def get_form_kwargs(self) -> dict[str, Any]:

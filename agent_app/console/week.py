@@ -73,6 +73,8 @@ class Slot:
         if self.is_overdue:
             return _("Overdue")
         state = None if self.entry.status in (TaskStatus.TODO, Status.PENDING) else STATUS_LABELS.get(self.entry.status)
+        if self.entry.status == Status.IGNORED:
+            return _("Unanswered")
         return str(state or (_("Planned work") if self.is_block else TaskKind(self.entry.kind).label))
 
 

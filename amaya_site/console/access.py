@@ -7,6 +7,7 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.urls import get_script_prefix, reverse, set_script_prefix
+from django.utils.translation import gettext as _
 
 from amaya_site.accounts.models import User
 
@@ -23,6 +24,13 @@ def is_owner(request: HttpRequest) -> bool:
 def require_owner(request: HttpRequest) -> None:
     if not is_owner(request):
         raise PermissionDenied
+
+
+def refuse_if_suspended(request: HttpRequest) -> None:
+    if not is_owner(request) and User.objects.filter(login__in=[request.user.pk], is_suspended=True).exists():
+        raise PermissionDenied(
+            _("Your account is suspended, so no reminders are sent. Nothing is lost. Ask the owner to resume it.")
+        )
 
 
 def visible_users(request: HttpRequest) -> QuerySet[User]:

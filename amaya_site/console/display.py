@@ -1,6 +1,7 @@
 """How values look in lists and on pages. Everything here escapes what it is given."""
 
 import json
+from collections.abc import Iterable
 from datetime import date
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
@@ -25,6 +26,11 @@ def row_name(row: object) -> str:
     """What a page calls a row. A model's own `__str__` is only its id, which is all that the history may keep."""
     names = (getattr(row, attribute, None) for attribute in _NAMING_ATTRIBUTES) if isinstance(row, Model) else ()
     return shorten(one_line(str(next(filter(None, names), row))), 100)
+
+
+def with_names(row: Model, heading: Words, others: Iterable[Model]) -> str:
+    names = ", ".join(map(row_name, others))
+    return f"{row_name(row)} · {heading} {shorten(names, 300)}" if names else row_name(row)
 
 
 def row_url(row: Model) -> str:

@@ -1,6 +1,5 @@
 """Base classes for a model's form. None of them saves a row itself: services do."""
 
-import hashlib
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,7 +10,8 @@ from django import forms
 from django.contrib import messages
 from django.contrib.admin.models import ADDITION, CHANGE, DELETION, LogEntry
 from django.contrib.admin.options import get_content_type_for_model
-from django.contrib.admin.utils import construct_change_message
+from django.contrib.admin.utils import construct_change_message, unquote
+from django.core.exceptions import PermissionDenied
 from django.db.models import Field, Model, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -22,9 +22,10 @@ from unfold.admin import TabularInline
 from amaya_site.console.access import viewed_user
 from amaya_site.console.display import Words, row_name, row_url
 from amaya_site.console.fields import with_plain_newlines
+from amaya_site.console.merging import Merge, marking, opened_as
 from amaya_site.console.pages import in_users_language
 from amaya_site.console.rows import ReadOnlyAdmin
-from amaya_site.errors import AmayaError, Conflict
+from amaya_site.errors import AmayaError
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Edit:
     changes: dict[str, Any]
     inlines: dict[str, forms.BaseInlineFormSet]  # By related name.
     now: datetime
+    form: forms.ModelForm
 
 
 class ServiceAdmin(ReadOnlyAdmin):
@@ -43,6 +45,7 @@ class ServiceAdmin(ReadOnlyAdmin):
     delete_confirmation_template = delete_selected_confirmation_template = "admin/console/confirm_deletion.html"
     change_form_before_template = "admin/console/opened_as.html"
     deletion_note: Words = ""  # What else goes, or stays, with a deleted row.
+    undeletable_note: Words = ""  # Why some rows cannot be deleted.
     warn_unsaved_form = True
 
     def create(self, edit: Edit) -> Model:
@@ -54,6 +57,10 @@ class ServiceAdmin(ReadOnlyAdmin):
     def remove(self, rows: list[Any], now: datetime) -> None:
         raise NotImplementedError
 
+    def deletion_line(self, row: Any) -> str:
+        """Names the row, and whatever goes with it, before it is deleted."""
+        return row_name(row)
+
     def has_add_permission(self, request: HttpRequest) -> bool:
         return self.has_view_permission(request)
 
@@ -64,21 +71,36 @@ class ServiceAdmin(ReadOnlyAdmin):
         return self.has_view_permission(request)
 
     def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        posted = request.POST
         try:
             return super().changeform_view(request, *args, **kwargs)
         except AmayaError as refusal:  # Django has rolled everything back, so the form can be shown again.
-            request.refusal = str(refusal)  # type: ignore[attr-defined]
+            request.POST, request.refusal = posted, str(refusal)  # type: ignore[attr-defined]
             return super().changeform_view(request, *args, **kwargs)
+
+    def _changeform_view(self, request: HttpRequest, object_id: str | None, *args: Any) -> HttpResponse:
+        """Django calls it inside the transaction, so nothing changes between the merge and the save."""
+        may_save = request.method == "POST" and self.has_change_permission(request)
+        if may_save and object_id and (row := self.get_object(request, unquote(object_id))):
+            formsets = [
+                formset(instance=row, queryset=inline.get_queryset(request))
+                for formset, inline in self.get_formsets_with_inlines(request, row)
+            ]
+            merge = Merge(request.POST, self.get_form(request, row, change=True)(instance=row), formsets)
+            request.POST, request.conflicts = merge.data, merge.conflicts  # type: ignore[attr-defined,assignment]
+            for formset in formsets:
+                if formset.prefix in merge.conflicts:
+                    request.refusal = merge.conflicts[formset.prefix]  # type: ignore[attr-defined]
+        return super()._changeform_view(request, object_id, *args)
 
     def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> type[forms.ModelForm]:
         form = super().get_form(request, *args, **kwargs)
-        if refusal := getattr(request, "refusal", ""):
-            form.clean = lambda bound: bound.add_error(None, refusal)  # The class is made anew for each request.
-        return form
+        return marking(form, getattr(request, "conflicts", {}), getattr(request, "refusal", ""))
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], **options: Any) -> HttpResponse:
         if options.get("obj"):
-            context["opened_as"] = _fingerprint(context["adminform"].form)
+            formsets = [inline.formset for inline in context["inline_admin_formsets"]]
+            context["opened_as"] = opened_as(context["adminform"].form, formsets)
         return super().render_change_form(request, context, **options)
 
     def formfield_for_dbfield(self, db_field: Field, request: HttpRequest, **kwargs: Any) -> forms.Field | None:
@@ -92,12 +114,10 @@ class ServiceAdmin(ReadOnlyAdmin):
         """Waits for `save_related`, so that a service gets the row and its inlines together."""
 
     def save_related(self, request: HttpRequest, form: forms.ModelForm, formsets: Any, change: bool) -> None:
-        if request.POST.get("opened_as") not in (None, _fingerprint(form)):
-            raise Conflict(_("This has changed since you opened it. Open it afresh, or save again to overwrite that."))
         row = form.instance
         names = form.changed_data if change else form.cleaned_data
         changes = {name: with_plain_newlines(form.cleaned_data[name]) for name in names}
-        edit = Edit(row, changes, {formset.prefix: formset for formset in formsets}, timezone.now())
+        edit = Edit(row, changes, {formset.prefix: formset for formset in formsets}, timezone.now(), form)
         with in_users_language(request):
             if change:
                 row.refresh_from_db()
@@ -119,7 +139,13 @@ class ServiceAdmin(ReadOnlyAdmin):
         """Django's own list follows the foreign keys, which is not what the services do."""
         rows = list(objs)
         kept = {row_name(row) for row in rows if not self.has_delete_permission(request, row)}
-        return [row_name(row) for row in rows], {}, kept, []
+        return [self.deletion_line(row) for row in rows], {}, kept, []
+
+    def delete_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
+        row = self.get_object(request, unquote(object_id)) if self.has_delete_permission(request) else None
+        if row and not self.has_delete_permission(request, row):
+            raise PermissionDenied(str(self.undeletable_note))
+        return super().delete_view(request, object_id, extra_context)
 
     def render_delete_form(self, request: HttpRequest, context: dict[str, Any]) -> HttpResponse:
         return super().render_delete_form(request, context | {"deletable_objects": [context["deleted_objects"]]})
@@ -148,11 +174,6 @@ class ServiceAdmin(ReadOnlyAdmin):
         _log_by_id(request, queryset, DELETION, [])
 
 
-def _fingerprint(form: forms.ModelForm) -> str:
-    """Of the stored values. Without it, a form left open would quietly take back what the user has changed in chat."""
-    return hashlib.sha256(json.dumps(form.initial, default=str, sort_keys=True).encode()).hexdigest()
-
-
 def _log_by_id(request: HttpRequest, rows: Iterable[Model], action: int, message: Any) -> None:
     """The history is in the control database, which must hold nothing that a user wrote."""
     entry = {"user_id": request.user.pk, "action_flag": action, "change_message": json.dumps(message)}
@@ -167,6 +188,9 @@ class ServiceInline(TabularInline):
 
     extra = 0
     hide_title = True
+
+    def get_formset(self, request: HttpRequest, obj: Any = None, **kwargs: Any) -> type[forms.BaseInlineFormSet]:
+        return super().get_formset(request, obj, form=marking(self.form, getattr(request, "conflicts", {})), **kwargs)
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return viewed_user(request) is not None

@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 
 from amaya_site.accounts.router import user_app_labels
 from amaya_site.accounts.scope import user_scope
-from amaya_site.console.access import only_visible_user, page_url, url_prefix, viewed_user, visible_users
+from amaya_site.console.access import only_visible_user, page_url, refuse_if_suspended, url_prefix, viewed_user, visible_users
 from amaya_site.errors import AmayaError
 
 logger = logging.getLogger(__name__)
@@ -26,7 +26,7 @@ _APP_PAGE = re.compile(r"/admin/(?P<app_label>\w+)/")
 
 
 class UserPrefixMiddleware:
-    """It must come last: templates are rendered, and lazy querysets read, inside its scope."""
+    """It must follow Django's own: templates are rendered, and lazy querysets read, inside its scope."""
 
     def __init__(self, get_response: Handler) -> None:
         self.get_response = get_response
@@ -41,6 +41,7 @@ class UserPrefixMiddleware:
             user = only_visible_user(request)
             return redirect(f"/u/{user.pk}{request.get_full_path()}" if user else page_url(None))
         if not (user := visible_users(request).filter(pk=prefixed["user_id"]).first()):
+            refuse_if_suspended(request)
             raise Http404
         request.path_info, request.viewed_user = prefixed["path"], user  # type: ignore[attr-defined]
         readers_language = translation.get_language()

@@ -15,6 +15,7 @@ from amaya_site.console.pages import in_users_language
 from amaya_site.errors import AmayaError, Conflict
 
 _MOST_REFUSALS_SHOWN = 3
+_MOST_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -25,28 +26,34 @@ class Operation:
     applies_to: Callable[[Any], bool] = lambda row: True
     icon: str = ""  # Without one it is a bulk action only.
     tells_outcome: bool = False  # `run` returns a sentence, which is shown in place of the count of rows done.
+    aim: Callable[[Any], str] = lambda row: ""  # Which part of the row it would act on now, such as an occurrence.
 
     def perform(self, request: HttpRequest, rows: Iterable[Any]) -> None:
         """Each row has a transaction of its own, so a long selection never holds up the user's reminders."""
-        outcomes, refused = [], []
+        outcomes, aims, refused = [], [], []
         for row in rows:
             try:
-                outcomes.append(self._run_on(request, row))
+                aim = self.aim(row) if self.applies_to(row) else ""
+                outcomes.append(self._run_on(request, row, aim))
+                aims += [f"{row_name(row)}, {aim}"] if aim else []
             except AmayaError as error:
                 refused.append(str(error))
         if self.tells_outcome:
             for sentence in dict.fromkeys(map(str, outcomes)):
                 messages.success(request, sentence)
         elif outcomes:
-            messages.success(request, _("%(action)s: %(count)d done.") % {"action": self.label, "count": len(outcomes)})
+            count = _("%(action)s: %(count)d done.") % {"action": self.label, "count": len(outcomes)}
+            messages.success(request, f"{count} {'; '.join(aims[:_MOST_NAMED])}".strip())
         for refusal in refused[:_MOST_REFUSALS_SHOWN]:
             messages.warning(request, refusal)
         if (others := len(refused) - _MOST_REFUSALS_SHOWN) > 0:
             messages.warning(request, _("%(count)d more were left as they were.") % {"count": others})
 
-    def _run_on(self, request: HttpRequest, row: Any) -> object:
+    def _run_on(self, request: HttpRequest, row: Any, aim: str) -> object:
         if not self.applies_to(row):
             names = {"action": self.label, "name": row_name(row)}
             raise Conflict(_("“%(action)s” does not apply to “%(name)s” now.") % names)
+        if (shown := request.POST.get("aim", aim)) != aim:
+            raise Conflict(_("%(when)s has been dealt with already, so nothing was done.") % {"when": shown})
         with in_users_language(request):
             return self.run(row, timezone.now())

@@ -10,13 +10,14 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.utils import translation
-from django.utils.http import content_disposition_header
+from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
 from django.views.generic import TemplateView
 from django.views.generic.edit import FormMixin
 
 from amaya_site.console.access import is_owner, may_open, page_url, viewed_user
 from amaya_site.console.display import Words
 from amaya_site.console.menu import Menu
+from amaya_site.console.merging import Merge, marking, opened_as
 from amaya_site.console.site import site
 from amaya_site.errors import AmayaError
 
@@ -27,6 +28,12 @@ def in_users_language(request: HttpRequest) -> Iterator[None]:
     user = viewed_user(request)
     with translation.override(user.language if user else translation.get_language()):
         yield
+
+
+def go_back(request: HttpRequest) -> HttpResponse:
+    """To the page that the form names in `back`."""
+    back = request.POST.get("back", "")
+    return redirect(back if back.startswith("/") and url_has_allowed_host_and_scheme(back, None) else request.path)
 
 
 def download(content: bytes, file_name: str, media_type: str) -> HttpResponse:
@@ -58,6 +65,18 @@ class FormPage(FormMixin, Page):
     """A form whose `submit` calls a service. A refusal comes back as an error, with what was typed still there."""
 
     template_name = "admin/console/form_page.html"
+    shows_stored_values: ClassVar[bool] = False  # Then a save never takes back a newer change.
+
+    def get_form(self, form_class: Any = None) -> forms.BaseForm:
+        form_class, arguments = form_class or self.get_form_class(), self.get_form_kwargs()
+        if not (self.shows_stored_values and "data" in arguments):
+            return form_class(**arguments)
+        merge = Merge(self.request.POST, form_class(**arguments | {"data": None, "files": None}))
+        return marking(form_class, merge.conflicts)(**arguments | {"data": merge.data})
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        context = super().get_context_data(**context)
+        return context | {"opened_as": opened_as(context["form"])} if self.shows_stored_values else context
 
     def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         form = self.get_form()

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.contrib.admin.utils import unquote
+from django.contrib import messages
+from django.utils.translation import gettext as _
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -60,7 +62,7 @@ class ReadOnlyAdmin(ModelAdmin):
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], **options: Any) -> HttpResponse:
         if row := options.get("obj"):
             row = self.get_object(request, row.pk)  # A refused form has left its values on the first copy.
-            offered = [operation for operation in self.operations if operation.icon and operation.applies_to(row)]
+            offered = [(one, one.aim(row)) for one in self.operations if one.icon and one.applies_to(row)]
             context |= {"row": row, "subtitle": row_name(row), "operations": offered, **self.summary(request, row)}
         return super().render_change_form(request, context, **options)
 
@@ -75,11 +77,17 @@ class ReadOnlyAdmin(ModelAdmin):
 
         return {operation.name: bulk(operation) for operation in self.operations} | super().get_actions(request)
 
+    def _get_obj_does_not_exist_redirect(self, request: HttpRequest, opts: Any, object_id: str) -> HttpResponse:
+        messages.warning(request, _("That is no longer there. It may have been deleted in chat or in another tab."))
+        return redirect(f"admin:{opts.app_label}_{opts.model_name}_changelist")
+
     def _operation_view(self, request: HttpRequest, object_id: str, name: str) -> HttpResponse:
         if not self.has_view_permission(request):
             raise PermissionDenied
         operation = next((operation for operation in self.operations if operation.name == name), None)
-        if not (operation and (row := self.get_object(request, unquote(object_id)))):
+        if not operation:
             raise Http404
+        if not (row := self.get_object(request, unquote(object_id))):
+            return self._get_obj_does_not_exist_redirect(request, self.opts, object_id)
         operation.perform(request, [row])
         return redirect(row_url(row))

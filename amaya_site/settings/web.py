@@ -37,11 +37,14 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "amaya_site.console.once.act_once",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "amaya_site.console.middleware.UserPrefixMiddleware",
+    "agent_app.console.undo_offers.offer_undo",
 ]
 ROOT_URLCONF = "amaya_site.urls"
+LOGIN_REDIRECT_URL = "/admin/"
 
 # Named, because a browser shares cookies between all the ports of localhost.
 SESSION_COOKIE_NAME = "amaya_session"
@@ -88,4 +91,5 @@ UNFOLD = {
     "SHOW_LANGUAGES": True,
     "LANGUAGES": {"action": "/admin/language/"},
     "STYLES": [f"{STATIC_URL}console/console.css"],
+    "SCRIPTS": [f"{STATIC_URL}console/console.js"],
 }

@@ -20,7 +20,7 @@ from agent_app.toolkit.action import Action
 from amaya_site.accounts.scope import current_user
 from amaya_site.console.display import Tone, badge
 from amaya_site.console.menu import Menu, Section
-from amaya_site.console.pages import Page, in_users_language
+from amaya_site.console.pages import Page, go_back, in_users_language
 from amaya_site.console.rows import ROWS_PER_PAGE
 from amaya_site.console.site import site
 from amaya_site.errors import AmayaError, Conflict
@@ -121,8 +121,7 @@ class HistoryPage(Page):
             messages.warning(request, str(refusal))
         else:
             messages.success(request, _("The outcome has been corrected."))
-        back = request.POST.get("back", "")
-        return redirect(back if back.startswith("/") and url_has_allowed_host_and_scheme(back, None) else request.path)
+        return go_back(request)
 
 
 def _correct(*, task: str, key: str, item: str, outcome: str) -> None:

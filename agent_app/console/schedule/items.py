@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminTextareaWidget
 
 from agent_app.actions import reminders
+from agent_app.actions.outcomes import correct_reminder
 from agent_app.console.schedule.display import state_badge
 from agent_app.console.schedule.timeline import timeline
 from agent_app.console.tasks.display import priority_badge
@@ -29,7 +30,7 @@ from schedule_app.reminders.ladder import reminder_retry
 from schedule_app.reminders.selectors import reminders_in_trouble
 from schedule_app.rings.pending import rings_without_items
 from schedule_app.states import AWAITING_ANSWER, OPEN, Status, Trigger, next_status
-from tasks_app.models import BY_PRIORITY
+from tasks_app.models import BY_PRIORITY, Outcome
 
 LATER_SHOWN = 5
 _DUE = Coalesce("snoozed_until_utc", "reminder_time_utc")
@@ -49,6 +50,22 @@ def _calling(service: Callable[..., object]) -> Callable[[ScheduleItem, datetime
 
 def _acting(action: Callable[[Action, ScheduleItem], object]) -> Callable[[ScheduleItem, datetime], object]:
     return lambda item, now: action(Action(now), item)
+
+
+def _can_acknowledge(item: ScheduleItem) -> bool:
+    return item.acknowledgment_status in (*AWAITING_ANSWER, Status.SNOOZED) or (
+        item.acknowledgment_status == Status.IGNORED and item.wants_answer
+    )
+
+
+def _acknowledge(item: ScheduleItem, now: datetime) -> None:
+    """A snoozed reminder has no message to answer, so what is recorded is its outcome."""
+    if item.acknowledgment_status != Status.SNOOZED:
+        reminders.acknowledge(Action(now), item)
+    elif item.is_ring:
+        reminders.cancel(Action(now), item)  # Only the snooze goes. Its task stays open, as after any "Got it".
+    else:
+        correct_reminder(Action(now), item, Outcome.DONE)
 
 
 def _snooze(name: str, label: Words, until: Callable[[datetime], datetime]) -> Operation:
@@ -104,7 +121,7 @@ class ScheduleItemAdmin(ServiceAdmin):
     form = ItemForm
     summary_template = "admin/schedule_app/scheduleitem/summary.html"
     operations = [
-        Operation("acknowledge", _("Got it"), _acting(reminders.acknowledge), _allowing(Trigger.ACKNOWLEDGE), "check"),
+        Operation("acknowledge", _("Got it"), _acknowledge, _can_acknowledge, "check"),
         _snooze("minutes", _("Snooze 10 minutes"), lambda now: now + timedelta(minutes=10)),
         _snooze("hour", _("Snooze an hour"), lambda now: now + timedelta(hours=1)),
         _snooze("tomorrow", _("Snooze until tomorrow"), same_time_tomorrow),

@@ -10,10 +10,14 @@ from unfold.widgets import UnfoldAdminTextareaWidget, UnfoldAdminTextInputWidget
 
 from agent_app.actions import pauses
 from agent_app.actions import tasks as task_actions
+from agent_app.console.tasks.repeats import RepeatWidget, first_reminder, repeat_read, repeat_shown
 from agent_app.toolkit.action import Action
 from amaya_site.accounts.validators import find_zone
 from amaya_site.console.editing import Edit, ServiceInline
 from amaya_site.console.fields import WhenField
+from amaya_site.errors import InvalidInput
+from tasks_app.services.timing import checked_span
+from amaya_site.accounts.scope import current_user
 from tasks_app.courses import taper_text
 from tasks_app.models import Task, TaskReminder
 from tasks_app.occurrences import can_expand
@@ -63,7 +67,7 @@ class TaskForm(SubtaskForm):
         widgets = {
             "content": UnfoldAdminTextareaWidget({"rows": 3}),
             "reminder_prompt": UnfoldAdminTextareaWidget({"rows": 2}),
-            "recurrence_rule": UnfoldAdminTextInputWidget({"placeholder": "FREQ=WEEKLY;BYDAY=MO,TH"}),
+            "recurrence_rule": RepeatWidget,
         }
         help_texts = {"has_default_reminder": _("15 minutes before an event, and an hour before a deadline.")}
 
@@ -76,6 +80,47 @@ class TaskForm(SubtaskForm):
         if can_expand(task) and (pause := pause_ahead(task, timezone.now())):
             self.initial.update(paused_since=pause.since, paused_until=pause.until)
         self.fields["task_list"].required = not task._state.adding
+        self.initial["recurrence_rule"] = repeat_shown(task)
+        self.ring_from_words: datetime | None = None  # As in "every Monday at 9", for a task with no other time.
+
+    def clean(self) -> dict[str, Any]:
+        """Refuses, at the field, whatever the services would quietly read as something else."""
+        values = self.cleaned_data
+        if not self.errors:
+            self._check_span(values)
+            self._check_repeat(values)
+            self._check_place(values)
+        return values
+
+    def _check_span(self, values: dict[str, Any]) -> None:
+        try:
+            checked_span(values["start"], values["end"], current_user().zone)
+        except InvalidInput as error:
+            self.add_error("end", str(error))
+
+    def _check_repeat(self, values: dict[str, Any]) -> None:
+        if values["recurrence_end"] and not (values["recurrence_rule"] or self.instance.extra_dates):
+            self.add_error("recurrence_end", _("Say how it repeats, or clear this."))
+        if "recurrence_rule" not in self.changed_data:
+            values["recurrence_rule"] = self.instance.recurrence_rule
+            return
+        anchor = values["start"] or values["due"] or first_reminder(self.data)
+        try:
+            values["recurrence_rule"], first = repeat_read(values["recurrence_rule"], anchor=anchor)
+            self.ring_from_words = first if isinstance(first, datetime) else None
+        except InvalidInput as error:
+            self.add_error("recurrence_rule", str(error))
+
+    def _check_place(self, values: dict[str, Any]) -> None:
+        parent, task_list, group = values["parent_task"], values["task_list"], values["task_group"]
+        if parent and {"parent_task", "task_list", "task_group"} & set(self.changed_data):
+            if task_list not in (None, parent.task_list):
+                text = _("A subtask is in its parent's list, “%(name)s”. Choose that, or clear the parent.")
+                self.add_error("task_list", text % {"name": parent.task_list.label})
+            elif group != parent.task_group and (group or "task_group" in self.changed_data):
+                self.add_error("task_group", _("A subtask is in its parent's group. Choose that, or clear the parent."))
+        elif group and task_list and group.task_list != task_list:
+            self.add_error("task_group", _("The group “%(group)s” is in another list.") % {"group": group.name})
 
 
 class ReminderForm(forms.ModelForm):
@@ -89,6 +134,7 @@ class ReminderForm(forms.ModelForm):
 class ReminderInline(ServiceInline):
     model = TaskReminder
     form = ReminderForm
+    verbose_name_plural = _("Planned reminders, which move with the task")
 
 
 class SubtaskInline(ServiceInline):
@@ -104,12 +150,19 @@ def task_store(task: Task | None, edit: Edit) -> Task:
     fields = dict(edit.changes)
     if task and not can_expand(task):  # Saying these again mends it, or has the service name what is wrong.
         fields = {"pinned_zone": _pinned_zone(task), "recurrence_rule": task.recurrence_rule} | fields
+    form = cast(TaskForm, edit.form)
+    if "start" in fields:  # The end stays as it was shown, where chat would move it along.
+        fields.setdefault("end", form.cleaned_data["end"])
+    if fields.keys() & {"task_list", "task_group"} and form.cleaned_data["parent_task"]:
+        fields["parent_task"] = form.cleaned_data["parent_task"]  # Unsaid, it would leave its parent.
     status = fields.pop("status", None)
     pause: dict[str, Any] = {name: fields.pop(name) for name in ("paused_since", "paused_until") if name in fields}
     if "taper_in_words" in fields:
         fields["taper"] = fields.pop("taper_in_words")
     if edit.inlines["reminders"].has_changed():
         fields["reminders"] = _reminder_times(edit.inlines["reminders"])
+    if form.ring_from_words:
+        fields["reminders"] = [form.ring_from_words]
     task = _fields_store(task, fields, edit.now)
     if pause:
         _pause_store(task, pause, edit.now)

@@ -10,11 +10,13 @@ from unfold.widgets import UnfoldAdminSelectWidget
 
 from agent_app.actions import lists as list_actions
 from agent_app.toolkit.action import Action
-from amaya_site.console.display import link
+from amaya_site.console.display import link, with_names
 from amaya_site.console.editing import Edit, ServiceAdmin
 from amaya_site.console.fields import HoursField
 from amaya_site.console.menu import Menu, Section
 from amaya_site.console.site import site
+from tasks_app.selectors import group_find, list_find
+from typing import Any
 from tasks_app.models import TaskGroup, TaskList, TaskStatus
 
 
@@ -41,6 +43,22 @@ class TaskListForm(forms.ModelForm):
     )
     hours = HoursField(label=_("Own hours"), required=False, help_text=_("Leave it empty to use your work hours."))
 
+    def clean_name(self) -> str:
+        name = self.cleaned_data["name"]
+        if (other := list_find(name)) and other.pk != self.instance.pk:
+            raise forms.ValidationError(_("There is already a list called “%(name)s”.") % {"name": other.label})
+        return name
+
+
+class TaskGroupForm(forms.ModelForm):
+    def clean(self) -> dict[str, Any]:
+        values = self.cleaned_data
+        if not self.errors:
+            other = group_find(values["name"], task_list=values.get("task_list") or self.instance.task_list)
+            if other and other.pk != self.instance.pk:
+                self.add_error("name", _("This list already has a group called “%(name)s”.") % {"name": other.name})
+        return values
+
 
 @admin.register(TaskList, site=site)
 class TaskListAdmin(_TaskHolderAdmin):
@@ -50,6 +68,7 @@ class TaskListAdmin(_TaskHolderAdmin):
     fields = ["name", "planned", "hours"]
     filter_name = "list"
     deletion_note = _("Its tasks move to the Inbox.")
+    undeletable_note = _("A built-in list always stays.")
 
     @admin.display(description=_("name"), ordering="name")
     def list_name(self, task_list: TaskList) -> str:
@@ -61,6 +80,9 @@ class TaskListAdmin(_TaskHolderAdmin):
 
     def has_delete_permission(self, request: HttpRequest, obj: TaskList | None = None) -> bool:
         return super().has_delete_permission(request) and not (obj and obj.is_built_in)
+
+    def deletion_line(self, row: TaskList) -> str:
+        return with_names(row, _("With its groups:"), TaskGroup.objects.filter(task_list=row))
 
     def create(self, edit: Edit) -> TaskList:
         task_list = list_actions.create(Action(edit.now), edit.changes["name"])
@@ -87,6 +109,7 @@ class TaskGroupAdmin(_TaskHolderAdmin):
     menu = Menu(Section.PLANS, 50, "label")
     list_display = ["name", "list_name", "open_tasks"]
     list_select_related = ["task_list"]
+    form = TaskGroupForm
     filter_name = "group"
     deletion_note = _("Its tasks stay in their list.")
 

@@ -1,3 +1,4 @@
+from contextlib import suppress
 from datetime import datetime
 from itertools import islice
 from typing import Any
@@ -7,6 +8,7 @@ from django.db.models import Case, OuterRef, QuerySet, Subquery, When
 from django.db.models.functions import Coalesce
 from django.http import HttpRequest
 from django.utils import timezone
+from django.utils.html import format_html
 from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 
@@ -18,12 +20,15 @@ from agent_app.console.tasks.display import priority_badge, status_badge
 from agent_app.console.tasks.filters import GroupFilter, ListFilter, WhenFilter
 from agent_app.console.tasks.forms import ReminderInline, SubtaskInline, TaskForm, task_store
 from agent_app.toolkit.action import Action
-from amaya_site.console.display import moment, row_name, with_note
+from amaya_site.console.display import moment, row_name, with_names, with_note
 from amaya_site.console.editing import Edit, ServiceAdmin
 from amaya_site.console.menu import Menu, Section
 from amaya_site.console.operations import Operation
 from amaya_site.console.site import site
-from amaya_site.text import clock_text, one_line
+from amaya_site.errors import AmayaError
+from amaya_site.text import clock_text, one_line, when_text
+from tasks_app.habits import habit_of
+
 from schedule_app.history import history_of_days
 from schedule_app.rings.derive import Ring
 from schedule_app.rings.selectors import faulty_tasks, ring_records, rings_to_come
@@ -31,7 +36,7 @@ from tasks_app.models import BY_PRIORITY, Priority, Task, TaskStatus
 from tasks_app.occurrences import Occurrence, can_expand, isolated, upcoming_occurrences
 from tasks_app.outcomes import current_occurrence, overdue_occurrences, overdue_records
 from tasks_app.recurrence import describe_rule
-from tasks_app.selectors import matching, task_get
+from tasks_app.selectors import matching, task_get, with_subtasks
 
 OCCURRENCES_SHOWN = 5
 DELETED_AT_ONCE = 50
@@ -40,6 +45,13 @@ _SOONEST = Coalesce("start_at_utc", "due_at_utc", "reminder_time_utc")
 
 def _can_answer(task: Task) -> bool:
     return task.is_open and can_expand(task)
+
+
+def _current_time(task: Task) -> str:
+    with suppress(AmayaError):
+        if task.is_series and not task.is_as_needed and not habit_of(task):
+            return when_text(current_occurrence(task, now=timezone.now()).at)
+    return ""
 
 
 def _mark_done(task: Task, now: datetime) -> None:
@@ -124,8 +136,8 @@ class TaskAdmin(ServiceAdmin):
     summary_template = "admin/tasks_app/task/summary.html"
     deletion_note = _("Subtasks go too, and pending reminders are cancelled.")
     operations = [
-        Operation("done", _("Mark done"), _mark_done, _can_answer, "check"),
-        Operation("skip", _("Skip once"), _skip_once, lambda task: task.is_series and _can_answer(task), "skip_next"),
+        Operation("done", _("Mark done"), _mark_done, _can_answer, "check", aim=_current_time),
+        Operation("skip", _("Skip once"), _skip_once, lambda task: task.is_series and _can_answer(task), "skip_next", aim=_current_time),
         Operation("cancel", _("Cancel task"), _cancel, lambda task: task.is_open, "block"),
         Operation(
             "reopen",
@@ -149,6 +161,9 @@ class TaskAdmin(ServiceAdmin):
         if rule := _rule_in_words(task):
             return with_note(f"↻ {rule}", clock_text(task.anchor) if isinstance(task.anchor, datetime) else "")
         is_overdue = task.status == TaskStatus.TODO and task.due_at_utc and task.due_at_utc < timezone.now()
+        if task.start and task.due:
+            deadline = format_html("{} {}", _("Due"), moment(task.due, alarming=bool(is_overdue)))
+            return with_note(moment(task.start), deadline)
         return with_note(moment(task.anchor, alarming=bool(is_overdue)), task.kind.label if task.anchor else "")
 
     @admin.display(description=_("list"), ordering="task_list")
@@ -185,6 +200,9 @@ class TaskAdmin(ServiceAdmin):
             "items": [(item, state_badge(item)) for item in items],
             "is_faulty": not can_expand(row) or faulty_tasks().filter(pk=row.pk).exists(),
         }
+
+    def deletion_line(self, row: Task) -> str:
+        return with_names(row, _("With its subtasks:"), with_subtasks([row])[1:])
 
     def create(self, edit: Edit) -> Task:
         return task_store(None, edit)

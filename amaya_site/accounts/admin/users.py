@@ -1,8 +1,10 @@
 """The owner's pages for inviting, suspending and deleting users."""
 
 from datetime import datetime
+from http import HTTPStatus
 from typing import Any
 
+from django import forms
 from django.conf import settings
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
@@ -11,6 +13,7 @@ from django.utils.translation import gettext_lazy as _
 
 from amaya_site import health
 from amaya_site.accounts.models import User
+from amaya_site.accounts.scope import control_atomic
 from amaya_site.accounts.services import INVITATION_LIFETIME, invitation_create, user_delete
 from amaya_site.console.access import page_url
 from amaya_site.console.display import badge, link
@@ -25,6 +28,19 @@ from amaya_site.console.site import site
 def _store(user: User, **changes: Any) -> None:
     """The new `updated_at_utc` is what tells the sweep to look at this user's jobs again."""
     User.objects.filter(pk=user.pk).update(updated_at_utc=timezone.now(), **changes)
+
+
+def _hand_over(user: User) -> None:
+    with control_atomic():
+        User.objects.filter(is_owner=True).update(is_owner=False)
+        _store(user, is_owner=True)
+
+
+class UserForm(forms.ModelForm):
+    def clean_telegram_user_id(self) -> int | None:
+        if (number := self.cleaned_data["telegram_user_id"]) is not None and number <= 0:
+            raise forms.ValidationError(_("A Telegram id is a number above zero."))
+        return number
 
 
 def standing_badge(user: User) -> str:
@@ -42,12 +58,14 @@ class UserAdmin(ServiceAdmin):
     list_filter = ["is_suspended"]
     search_fields = ["name", "email", "=user_id", "=telegram_user_id"]
 
+    form = UserForm
     fields = ["name", "telegram_user_id"]
     summary_template = "admin/accounts/user/summary.html"
     deletion_note = _(
         "Their whole folder goes: tasks, reminders, conversations, memory and files. Backups keep their copy, "
         "and an id in TELEGRAM_ALLOWED_USER_IDS can start afresh."
     )
+    undeletable_note = _("Amaya needs an owner. Make someone else the owner first.")
     operations = [
         Operation(
             "suspend",
@@ -62,6 +80,13 @@ class UserAdmin(ServiceAdmin):
             lambda user, now: _store(user, is_suspended=False),
             lambda user: user.is_suspended,
             "play_arrow",
+        ),
+        Operation(
+            "make_owner",
+            _("Make the owner"),
+            lambda user, now: _hand_over(user),
+            lambda user: not (user.is_owner or user.is_suspended),
+            "shield_person",
         ),
         Operation(
             "give_login",
@@ -89,6 +114,10 @@ class UserAdmin(ServiceAdmin):
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False  # A user is made when they first write to the bot.
+
+    def has_delete_permission(self, request: HttpRequest, obj: User | None = None) -> bool:
+        """An owner must first hand that over, so that there is always one."""
+        return super().has_delete_permission(request) and not (obj and obj.is_owner)
 
     def summary(self, request: HttpRequest, row: User) -> dict[str, Any]:
         needs_password = row.login and not row.login.has_usable_password()
@@ -120,7 +149,7 @@ class InvitePage(Page):
         """Answers directly: only the code's hash is stored, so there is nothing to show after a redirect."""
         bot = self._bot_name()
         invitation = f"https://t.me/{bot}?start={invitation_create(now=timezone.now())}" if bot else ""
-        return self.render_to_response(self.get_context_data(invitation=invitation))
+        return self.render_to_response(self.get_context_data(invitation=invitation), status=HTTPStatus.CREATED)
 
     def _bot_name(self) -> str:
         bot = health.latest("bot")

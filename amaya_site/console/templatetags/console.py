@@ -12,7 +12,7 @@ register.filter("row_url", display.row_url)
 
 
 @register.simple_tag
-def deletion_note(opts: Options) -> display.Words:
+def model_admin(opts: Options) -> object:
     from amaya_site.console.site import site  # Django imports this module for pages outside the admin too.
 
-    return site.get_model_admin(opts.model).deletion_note
+    return site.get_model_admin(opts.model)

@@ -1,0 +1,39 @@
+"""The latest changes, from chat or the admin, each with its Undo."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from agent_app.actions.receipts import receipt_get, receipt_undo, receipts_undoable
+from agent_app.console.undo_offers import offered_with
+from amaya_site.accounts.scope import user_atomic
+from amaya_site.console.menu import Menu, Section
+from amaya_site.console.pages import Page, go_back, in_users_language
+from amaya_site.console.rows import ROWS_PER_PAGE
+from amaya_site.console.site import site
+from schedule_app.channels.markup import plain_text
+
+
+@site.page
+class ChangesPage(Page):
+    route, name, title = "changes/", "changes", _("Recent changes")
+    menu = Menu(Section.ASSISTANT, 65, "undo")
+    template_name = "admin/agent_app/changes.html"
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        page = Paginator(receipts_undoable().defer("undo_data"), ROWS_PER_PAGE).get_page(self.request.GET.get("page"))
+        return super().get_context_data(page=page, rows=[(one, plain_text(one.html)) for one in page], **context)
+
+    def post(self, request: HttpRequest) -> HttpResponse:
+        """All or none. The middleware shows a refusal."""
+        offer = request.POST.get("offer")
+        receipt_ids = offered_with(request, offer) if offer else [request.POST.get("receipt", "")]
+        with in_users_language(request), user_atomic():
+            for receipt_id in reversed(receipt_ids):
+                receipt_undo(receipt=receipt_get(receipt_id), now=timezone.now())
+        messages.success(request, _("↩️ Taken back"))
+        return go_back(request)

@@ -1,0 +1,28 @@
+// Every page works without this. It only guards against lost typing and silent failures.
+
+document.addEventListener("DOMContentLoaded", () => {
+  for (const form of document.querySelectorAll("form[data-warn-unsaved]")) {
+    let isUnsaved = form.dataset.warnUnsaved === "now";
+    form.addEventListener("input", () => (isUnsaved = true));
+    form.addEventListener("submit", () => (isUnsaved = false));
+    window.addEventListener("beforeunload", (event) => isUnsaved && event.preventDefault());
+  }
+});
+
+// htmx leaves the page as it was when a request fails, which would look like the last success.
+document.addEventListener("htmx:afterRequest", ({ detail: { requestConfig, xhr } }) => {
+  const { failed, loggedOut, report } = requestConfig.elt.dataset;
+  const problem = isLoginPage(xhr) || xhr.status === 403 ? loggedOut : xhr.status !== 200 && failed;
+  if (!problem) return;
+  const notice = Object.assign(document.createElement("p"), { className: "am-notice am-red", role: "alert" });
+  notice.textContent = problem;
+  document.querySelector(report).replaceChildren(notice);
+});
+
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (isLoginPage(detail.xhr)) detail.shouldSwap = false;
+});
+
+function isLoginPage(xhr) {
+  return xhr.responseURL.includes("/admin/login/");
+}
