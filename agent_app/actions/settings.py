@@ -15,6 +15,7 @@ from amaya_site.accounts.scope import current_user
 from amaya_site.accounts.services import settings_update
 from amaya_site.accounts.validators import find_zone
 from amaya_site.errors import Conflict
+from amaya_site.events.services import event_record
 from amaya_site.hours import hours_text
 from amaya_site.text import shorten, when_text
 from schedule_app.channels.markup import bold, escape
@@ -32,6 +33,7 @@ def settings_apply(action: Action, changes: dict[str, Any], *, heading: str = ""
             read_steps(changes[name])
     warnings = zone_warnings(changes.get("timezone", ""), action.now)
     if previous := settings_update(changes=changes, now=action.now):
+        event_record("settings_changed", at=action.now, settings=sorted(previous))
         after = {name: getattr(current_user(), name) for name in previous}
         shown = dict.fromkeys(_SHOWN_AS.get(name, name) for name in previous)
         lines = [setting_line(name) for name in shown]

@@ -25,7 +25,9 @@ _PURPOSES: dict[str, Words] = {
 
 
 class MemoryFileForm(forms.Form):
-    text = forms.CharField(label=_("Text"), required=False, widget=UnfoldAdminTextareaWidget({"rows": 16, "class": "am-editor"}))
+    text = forms.CharField(
+        label=_("Text"), required=False, widget=UnfoldAdminTextareaWidget({"rows": 16, "class": "am-editor"})
+    )
 
 
 @site.page

@@ -1,6 +1,7 @@
 """A user's own settings."""
 
 import re
+from datetime import datetime
 from typing import Any
 
 from django import forms
@@ -22,12 +23,11 @@ from amaya_site.console.menu import Menu, Section
 from amaya_site.console.pages import FormPage, in_users_language
 from amaya_site.console.site import site
 from amaya_site.errors import InvalidInput
-from tasks_app.workdays import holidays_in
-from tasks_app.phrases import read_time
-from datetime import datetime
 from schedule_app.channels.sender import all_senders
 from schedule_app.reminders import reach
 from schedule_app.reminders.steps import ladder_lines
+from tasks_app.phrases import read_time
+from tasks_app.workdays import holidays_in
 
 _LADDER = _("When you do not answer")
 _SETTINGS = {
@@ -75,7 +75,9 @@ class SettingsForm(forms.ModelForm):
             **dict.fromkeys(["day_start", "day_end", "dnd_start", "dnd_end"], ClockInput),
             **dict.fromkeys(["language_is_fixed", "push"], UnfoldBooleanSwitchWidget),
         }
-        field_classes = dict.fromkeys(["morning_time", "follow_up_time", "nudge_time", "evening_time"], GreetingTimeField)
+        field_classes = dict.fromkeys(
+            ["morning_time", "follow_up_time", "nudge_time", "evening_time"], GreetingTimeField
+        )
         help_texts = {
             "email": _("Where an unanswered reminder goes next."),
             "default_hour": _("The hour meant by a date with no time, from 0 to 23."),

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, suppress
 from datetime import datetime, timedelta
 from urllib.parse import urlsplit
 
-from django.db.models import Min
+from django.db.models import Min, QuerySet
 from django.utils.translation import gettext as _
 
 from agent_app.transfer.entries import Entry
@@ -13,7 +13,7 @@ from agent_app.transfer.importing import Format
 from agent_app.transfer.models import MAX_URL_CHARS, ImportMark, Subscription
 from agent_app.transfer.readers.decoding import decode
 from agent_app.transfer.report import Report
-from agent_app.transfer.storing import Store, task_withdraw
+from agent_app.transfer.storing import CALENDAR_FILE, Store, task_withdraw
 from amaya_site.accounts.batches import in_batches
 from amaya_site.accounts.scope import current_user, user_atomic, user_transaction
 from amaya_site.errors import AmayaError, Conflict, InvalidInput, NotFound
@@ -70,13 +70,21 @@ def subscription_refresh(*, subscription: Subscription, now: datetime) -> Report
 def subscription_remove(*, subscription: Subscription, now: datetime) -> int:
     """Returns how many tasks went with it."""
     with _mirror_lock():
-        tasks = list(Task.objects.filter(external_source=subscription.source))
+        tasks = list(tasks_brought(subscription))
         in_batches(tasks, lambda task: _withdraw(task, now))
         with user_atomic():
+            Task.objects.filter(external_source=subscription.source, pk__lt=subscription.pk).update(
+                external_source=CALENDAR_FILE
+            )
             ImportMark.objects.filter(source=subscription.source).delete()
             event_record("calendar_unsubscribed", at=now, subject_id=subscription.pk, host=subscription.host)
             Subscription.objects.filter(pk=subscription.pk).delete()
     return len(tasks)
+
+
+def tasks_brought(subscription: Subscription) -> QuerySet[Task]:
+    """Ids sort by time, and a task that is older than its subscription had been uploaded before it."""
+    return Task.objects.filter(external_source=subscription.source, pk__gt=subscription.pk)
 
 
 def subscription_get(subscription_id: str) -> Subscription:

@@ -22,7 +22,7 @@ Inputs = list[str]  # A field's text, or its date and its time.
 Digests = dict[str, str]  # By field name.
 
 OPENED_AS = "opened_as"
-_MAIN = ""  # The form's own key. An inline row's is its id.
+_MAIN = "form"  # The form's own key. An inline row's is its id.
 
 
 def opened_as(form: forms.BaseForm, formsets: Iterable[forms.BaseInlineFormSet] = ()) -> str:
@@ -66,7 +66,9 @@ class Merge:
         """Numbers the rows afresh: first those that are stored now, then those to add."""
         prefix, blank, id_name = formset.prefix, formset.empty_form, formset.model._meta.pk.name
         count = self._posted.get(f"{prefix}-TOTAL_FORMS", "")
-        places = [f"{prefix}-{index}" for index in range(min(int(count), formset.absolute_max) if count.isdecimal() else 0)]
+        places = [
+            f"{prefix}-{index}" for index in range(min(int(count), formset.absolute_max) if count.isdecimal() else 0)
+        ]
         ids = {place: self._posted.get(f"{place}-{id_name}", "") for place in places}
         unmatched = {row_id: place for place, row_id in ids.items() if row_id in self._shown}
         for name in [name for name in self.data if name.startswith(f"{prefix}-")]:

@@ -14,7 +14,14 @@ from django.utils.translation import gettext as _
 
 from amaya_site.accounts.router import user_app_labels
 from amaya_site.accounts.scope import user_scope
-from amaya_site.console.access import only_visible_user, page_url, refuse_if_suspended, url_prefix, viewed_user, visible_users
+from amaya_site.console.access import (
+    only_visible_user,
+    page_url,
+    refuse_if_suspended,
+    url_prefix,
+    viewed_user,
+    visible_users,
+)
 from amaya_site.errors import AmayaError
 
 logger = logging.getLogger(__name__)

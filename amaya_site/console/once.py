@@ -47,15 +47,9 @@ def act_once(get_response: Handler) -> Handler:
             last = _last_post(request.user.pk, token)
         with last.lock:
             if last.response and last.digest == digest:
-                return _copy(last.response)
+                return deepcopy(last.response)
             response = get_response(request)
-            last.digest, last.response = digest, _copy(response) if response.status_code in _HAS_ACTED else None
+            last.digest, last.response = digest, deepcopy(response) if response.status_code in _HAS_ACTED else None
             return response
 
     return middleware
-
-
-def _copy(response: HttpResponse) -> HttpResponse:
-    copy = HttpResponse(response.content, status=response.status_code, headers=dict(response.headers))
-    copy.cookies = deepcopy(response.cookies)
-    return copy

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.contrib.admin.utils import unquote
 from django.contrib import messages
-from django.utils.translation import gettext as _
+from django.contrib.admin.utils import unquote
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern, path
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 from unfold.admin import ModelAdmin
 

@@ -66,7 +66,10 @@ class Reader:
         return words(self.client.post(self.url(place), values, follow=True))
 
     def form(self, place):
-        return max(_Forms(self.get(place).text).forms, key=lambda form: len(form.keys() - {"next", "language"}))
+        return self.form_on(self.get(place))
+
+    def form_on(self, response):
+        return max(_Forms(response.text).forms, key=lambda form: len(form.keys() - {"next", "language"}))
 
     def submit(self, place, /, **changes):
         values = self.form(place) | changes

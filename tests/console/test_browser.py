@@ -14,7 +14,9 @@ from tests.support.runbot import Installation
 from tests.support.telegram import FakeTelegram
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="no chromium, chromium-browser or google-chrome is on the PATH")
+pytestmark = pytest.mark.skipif(
+    not (CHROMIUM or os.environ.get("CI")), reason="no chromium, chromium-browser or google-chrome is on the PATH"
+)
 
 
 @pytest.fixture(scope="module")

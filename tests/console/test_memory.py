@@ -85,4 +85,4 @@ def test_a_conversation_shows_its_tool_calls_and_can_be_searched(console, phone,
     story = ["nudge me to <stretch>", "add_schedule_item", '"in_minutes": 5', '"ok": true', "Will do."]
     assert sorted(story, key=page.index) == story
     assert "Will do." not in console.read("conversation/?q=nudge")
-    assert "reminder_created Stretch" in console.read("events/event/?q=stretch")
+    assert "Reminder · Added Stretch In chat" in console.read("events/event/?q=stretch")

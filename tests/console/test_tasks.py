@@ -43,7 +43,8 @@ def test_a_date_with_no_time_stays_a_date(console):
 
 def test_moving_a_task_moves_its_reminder(console):
     task = make("Dentist", start=hours(3), end=hours(4), reminders=[hours(2)])
-    console.submit(task, start_1="17:00")
+    assert "The end comes before the start." in console.submit(task, start_1="17:00")
+    console.submit(task, start_1="17:00", end_1="18:00")
     task.refresh_from_db()
     assert (task.start, task.end) == (hours(7), hours(8))
     assert reminder_times() == ["Mon 2031-03-03 16:00"]
@@ -70,7 +71,7 @@ def test_a_refusal_is_a_form_error_that_keeps_what_was_typed_and_stores_none_of_
 def test_impossible_times_are_form_errors(console):
     assert "Give a date as well as a time." in console.submit(f"{TASKS}add/", title="x", due_1="09:00")
     assert "Check the year." in console.submit(f"{TASKS}add/", title="x", due_0="0001-01-01", due_1="00:00")
-    assert "not valid in a repeat rule" in console.submit(f"{TASKS}add/", title="x", recurrence_rule="often")
+    assert "Write a repeat such as" in console.submit(f"{TASKS}add/", title="x", recurrence_rule="often")
     assert not Task.objects.exists()
 
 

@@ -52,8 +52,19 @@ def test_the_owner_subscribes_a_user_and_removes_the_subscription(console, phone
     page = console.read("calendars/")
     assert "Office · entries: 1" in page
     assert "work.ics" not in page
-    console.post("calendars/remove/", subscription=Subscription.objects.get().pk)
+    assert "that it brought (1)" in console.post("calendars/remove/", subscription=Subscription.objects.get().pk)
+    console.post("calendars/remove/", subscription=Subscription.objects.get().pk, confirmed="yes")
     assert not Task.objects.exists()
+
+
+def test_removing_a_subscription_keeps_what_was_uploaded_before_it(console, phone, site_server):
+    site_server.files["/work.ics"] = CALENDAR
+    upload(console, CALENDAR)
+    phone.wait(seconds=1)
+    console.post("calendars/", url=f"{site_server.url}/work.ics")
+    phone.wait(seconds=1)
+    console.post("calendars/remove/", subscription=Subscription.objects.get().pk, confirmed="yes")
+    assert Task.objects.get().external_source == "ical"
 
 
 def test_only_the_owner_can_make_the_server_fetch_an_address(console, user, site_server):
@@ -68,5 +79,6 @@ def test_the_feed_address_works_until_it_is_switched_off(console):
     upload(console, CALENDAR)
     path = re.search(r"http://[^/]+(\S+\.ics) Replace", console.post("calendars/renew/"))[1]
     assert "Board meeting" in Client().get(path).text
-    console.post("calendars/revoke/")
+    assert "stops working" in console.post("calendars/revoke/")
+    console.post("calendars/revoke/", confirmed="yes")
     assert Client().get(path).status_code == 404

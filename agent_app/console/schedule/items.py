@@ -13,6 +13,7 @@ from unfold.widgets import UnfoldAdminTextareaWidget
 
 from agent_app.actions import reminders
 from agent_app.actions.outcomes import correct_reminder
+from agent_app.actions.tasks import finish_if_open
 from agent_app.console.schedule.display import state_badge
 from agent_app.console.schedule.timeline import timeline
 from agent_app.console.tasks.display import priority_badge
@@ -23,6 +24,7 @@ from amaya_site.console.fields import WhenField
 from amaya_site.console.menu import Menu, Section
 from amaya_site.console.operations import Operation
 from amaya_site.console.site import site
+from amaya_site.errors import Conflict
 from amaya_site.times import same_time_tomorrow
 from schedule_app.models import ScheduleItem
 from schedule_app.reminders import services
@@ -53,19 +55,28 @@ def _acting(action: Callable[[Action, ScheduleItem], object]) -> Callable[[Sched
 
 
 def _can_acknowledge(item: ScheduleItem) -> bool:
-    return item.acknowledgment_status in (*AWAITING_ANSWER, Status.SNOOZED) or (
+    if item.acknowledgment_status == Status.SNOOZED:
+        return not item.is_ring
+    return item.acknowledgment_status in AWAITING_ANSWER or (
         item.acknowledgment_status == Status.IGNORED and item.wants_answer
     )
 
 
 def _acknowledge(item: ScheduleItem, now: datetime) -> None:
     """A snoozed reminder has no message to answer, so what is recorded is its outcome."""
-    if item.acknowledgment_status != Status.SNOOZED:
-        reminders.acknowledge(Action(now), item)
-    elif item.is_ring:
-        reminders.cancel(Action(now), item)  # Only the snooze goes. Its task stays open, as after any "Got it".
-    else:
+    if item.acknowledgment_status == Status.SNOOZED:
         correct_reminder(Action(now), item, Outcome.DONE)
+    else:
+        reminders.acknowledge(Action(now), item)
+
+
+def _can_finish(item: ScheduleItem) -> bool:
+    return item.is_ring and item.wants_answer and item.acknowledgment_status != Status.PENDING
+
+
+def _finish(item: ScheduleItem, now: datetime) -> None:
+    if why_not := finish_if_open(Action(now), item.task_id or "", item.occurrence_key):
+        raise Conflict(why_not)
 
 
 def _snooze(name: str, label: Words, until: Callable[[datetime], datetime]) -> Operation:
@@ -122,6 +133,7 @@ class ScheduleItemAdmin(ServiceAdmin):
     summary_template = "admin/schedule_app/scheduleitem/summary.html"
     operations = [
         Operation("acknowledge", _("Got it"), _acknowledge, _can_acknowledge, "check"),
+        Operation("done", _("Mark done"), _finish, _can_finish, "done_all"),
         _snooze("minutes", _("Snooze 10 minutes"), lambda now: now + timedelta(minutes=10)),
         _snooze("hour", _("Snooze an hour"), lambda now: now + timedelta(hours=1)),
         _snooze("tomorrow", _("Snooze until tomorrow"), same_time_tomorrow),

@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from amaya_site.accounts.scope import current_user
 from amaya_site.console.display import Tone, Words
 from amaya_site.events.models import Event
+from amaya_site.events.words import actor_in_words, type_in_words
 from amaya_site.text import when_text
 from schedule_app.models import Channel, Delivery, ScheduleItem, channel_choices
 from schedule_app.reminders.sending import MISSED_AFTER
@@ -32,6 +33,20 @@ _EVENTS: dict[str, tuple[Words, Tone]] = {
     "reminder_cancelled": (_("Cancelled"), "grey"),
     "reminder_reopened": (_("Reopened; due %(due)s"), "blue"),
 }
+_REASONS: dict[str, Words] = {
+    **dict.fromkeys(["task changed", "replanned"], _("Its task or plan was changed.")),
+    **dict.fromkeys(["task done", "occurrence done"], _("Its task was done.")),
+    **dict.fromkeys(
+        ["task cancelled", "task deleted", "occurrence cancelled"], _("Its task was cancelled or deleted.")
+    ),
+    **dict.fromkeys(
+        ["a later repeat stands for it", "a later ring stands for it", "the next one stands for it"],
+        _("A later reminder stands for it."),
+    ),
+    "occurrence skipped": _("Skipped"),
+    "occurrence missed": _("Missed"),
+    "undone": _("Undone"),
+}
 
 
 @dataclass(frozen=True)
@@ -49,7 +64,7 @@ def timeline(item: ScheduleItem, *, now: datetime) -> list[Step]:
 
 
 def _happened(event: Event) -> Step:
-    wording, tone = _EVENTS.get(event.event_type, (event.event_type.replace("_", " ").capitalize(), "grey"))
+    wording, tone = _EVENTS.get(event.event_type, (type_in_words(event.event_type), "grey"))
     facts = event.payload
     values = {
         **{
@@ -60,7 +75,8 @@ def _happened(event: Event) -> Step:
         "step": facts.get("step"),
     }
     text = str(wording) % defaultdict(str, values)
-    return Step(event.at_utc, text, tone, facts.get("error") or facts.get("reason", ""), event.node)
+    detail = facts.get("error") or _REASONS.get(facts.get("reason", ""), facts.get("reason", ""))
+    return Step(event.at_utc, text, tone, detail, actor_in_words(event.node))
 
 
 def _ahead(item: ScheduleItem, now: datetime) -> Iterator[Step]:

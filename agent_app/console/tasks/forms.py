@@ -12,18 +12,18 @@ from agent_app.actions import pauses
 from agent_app.actions import tasks as task_actions
 from agent_app.console.tasks.repeats import RepeatWidget, first_reminder, repeat_read, repeat_shown
 from agent_app.toolkit.action import Action
+from amaya_site.accounts.scope import current_user
 from amaya_site.accounts.validators import find_zone
 from amaya_site.console.editing import Edit, ServiceInline
 from amaya_site.console.fields import WhenField
 from amaya_site.errors import InvalidInput
-from tasks_app.services.timing import checked_span
-from amaya_site.accounts.scope import current_user
 from tasks_app.courses import taper_text
 from tasks_app.models import Task, TaskReminder
 from tasks_app.occurrences import can_expand
 from tasks_app.pauses import pause_ahead
 from tasks_app.services import TaskFields
 from tasks_app.services.pausing import pause_between
+from tasks_app.services.timing import checked_span
 
 
 class SubtaskForm(forms.ModelForm):

@@ -1,4 +1,5 @@
 from datetime import datetime
+from typing import Any
 
 from django import forms
 from django.contrib import admin
@@ -15,9 +16,8 @@ from amaya_site.console.editing import Edit, ServiceAdmin
 from amaya_site.console.fields import HoursField
 from amaya_site.console.menu import Menu, Section
 from amaya_site.console.site import site
-from tasks_app.selectors import group_find, list_find
-from typing import Any
 from tasks_app.models import TaskGroup, TaskList, TaskStatus
+from tasks_app.selectors import group_find, list_find
 
 
 class _TaskHolderAdmin(ServiceAdmin):

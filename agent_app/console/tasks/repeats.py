@@ -42,9 +42,9 @@ def repeat_read(text: str, *, anchor: When | None) -> tuple[str, When | None]:
         raise InvalidInput(f"{reading.declined} {hint}".strip())
     if anchor is None:
         return reading.recurrence_rule, reading.at
-    if isinstance(reading.at, datetime) and _clock(reading.at) != _clock(anchor):
-        if not parse_rule(reading.recurrence_rule).is_within_a_day:
-            raise InvalidInput(_("The time in these words is not the task's own time. Change one, or leave it out."))
+    names_a_time = isinstance(reading.at, datetime) and not parse_rule(reading.recurrence_rule).is_within_a_day
+    if names_a_time and _clock(reading.at) != _clock(anchor):
+        raise InvalidInput(_("The time in these words is not the task's own time. Change one, or leave it out."))
     return reading.recurrence_rule, None
 
 
@@ -68,7 +68,7 @@ def first_reminder(data: Mapping[str, Any]) -> When | None:
     return min(times, default=None)
 
 
-def _clock(when: When) -> str:
+def _clock(when: When | None) -> str:
     return f"{timezone.localtime(when):%H:%M}" if isinstance(when, datetime) else ""
 
 
@@ -105,11 +105,16 @@ class RepeatPreview(Page):
         return HttpResponse(format_html("{}", text))
 
 
-def _preview(reminder: When | None, recurrence_rule: str, start: When | None, due: When | None, recurrence_end: When | None) -> str:
+def _preview(
+    reminder: When | None, recurrence_rule: str, start: When | None, due: When | None, recurrence_end: When | None
+) -> str:
     zone, now = current_user().zone, timezone.now()
     text, first = repeat_read(recurrence_rule, anchor=start or due or reminder)
     anchor: date = start or due or reminder or first or timezone.localdate()
     since = now if isinstance(anchor, datetime) else timezone.localdate()
     dates = islice(expand(parse_rule(text), anchor, zone=zone, since=since), DATES_PREVIEWED)
-    shown = [one for one in dates if not recurrence_end or last_instant(one, zone) <= last_instant(recurrence_end, zone)]
-    return f"↻ {describe_rule(text, start=anchor)}: {' · '.join(when_text(placed(one, zone)) for one in shown) or _('No more occurrences.')}"
+    shown = [
+        one for one in dates if not recurrence_end or last_instant(one, zone) <= last_instant(recurrence_end, zone)
+    ]
+    listed = " · ".join(when_text(placed(one, zone)) for one in shown) or _("No more occurrences.")
+    return f"↻ {describe_rule(text, start=anchor)}: {listed}"

@@ -27,11 +27,10 @@ from amaya_site.console.operations import Operation
 from amaya_site.console.site import site
 from amaya_site.errors import AmayaError
 from amaya_site.text import clock_text, one_line, when_text
-from tasks_app.habits import habit_of
-
 from schedule_app.history import history_of_days
 from schedule_app.rings.derive import Ring
 from schedule_app.rings.selectors import faulty_tasks, ring_records, rings_to_come
+from tasks_app.habits import habit_of
 from tasks_app.models import BY_PRIORITY, Priority, Task, TaskStatus
 from tasks_app.occurrences import Occurrence, can_expand, isolated, upcoming_occurrences
 from tasks_app.outcomes import current_occurrence, overdue_occurrences, overdue_records
@@ -137,7 +136,14 @@ class TaskAdmin(ServiceAdmin):
     deletion_note = _("Subtasks go too, and pending reminders are cancelled.")
     operations = [
         Operation("done", _("Mark done"), _mark_done, _can_answer, "check", aim=_current_time),
-        Operation("skip", _("Skip once"), _skip_once, lambda task: task.is_series and _can_answer(task), "skip_next", aim=_current_time),
+        Operation(
+            "skip",
+            _("Skip once"),
+            _skip_once,
+            lambda task: task.is_series and _can_answer(task),
+            "skip_next",
+            aim=_current_time,
+        ),
         Operation("cancel", _("Cancel task"), _cancel, lambda task: task.is_open, "block"),
         Operation(
             "reopen",

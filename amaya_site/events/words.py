@@ -1,0 +1,73 @@
+"""The event log's codes, in the reader's language. A type reads as its subject, then what happened to it."""
+
+from django.utils.translation import gettext_lazy as _
+
+_SUBJECTS = {
+    "calendar": _("Calendar"),
+    "channel": _("Channel"),
+    "contact": _("Contact"),
+    "conversation": _("Conversation"),
+    "delivery": _("Delivery"),
+    "fact": _("Memory"),
+    "facts": _("Memory"),
+    "feed": _("Calendar feed"),
+    "group": _("Group"),
+    "list": _("List"),
+    "memory": _("Memory"),
+    "message": _("Message"),
+    "plan": _("Plan"),
+    "project": _("Project"),
+    "reminder": _("Reminder"),
+    "settings": _("Settings"),
+    "stock": _("Stock"),
+    "task": _("Task"),
+    "tidying": _("Memory"),
+}
+_HAPPENINGS = {
+    **dict.fromkeys(["created", "remembered", "subscribed"], _("Added")),
+    **dict.fromkeys(["changed", "updated", "set", "renewed", "repaired", "corrected"], _("Changed")),
+    **dict.fromkeys(["address_changed", "hours_changed", "file_changed", "file_edited"], _("Changed")),
+    **dict.fromkeys(["deleted", "removed", "revoked", "unsubscribed", "forgotten", "retired"], _("Removed")),
+    **dict.fromkeys(["failed", "refresh_failed", "unreadable"], _("Failed")),
+    **dict.fromkeys(["undone", "change_undone"], _("Undone")),
+    **dict.fromkeys(["compacted", "tidied", "merged", "promoted", "released"], _("Tidied")),
+    **dict.fromkeys(["reopened", "restored", "restarted"], _("Opened again")),
+    **dict.fromkeys(["accepted", "agreed"], _("Accepted")),
+    **dict.fromkeys(["sent", "told"], _("Sent")),
+    "acknowledged": _("Acknowledged"),
+    "cancelled": _("Cancelled"),
+    "declined": _("Declined"),
+    "done": _("Done"),
+    "escalated": _("Escalated"),
+    "false_claim": _("A false claim was caught"),
+    "imported": _("Imported"),
+    "invited": _("Invited"),
+    "missed": _("Missed"),
+    "refreshed": _("Refreshed"),
+    "renamed": _("Renamed"),
+    "retried": _("Tried again"),
+    "skipped": _("Skipped"),
+    "snoozed": _("Snoozed"),
+    "unanswered": _("Unanswered"),
+}
+_ACTORS = {
+    "admin": _("In the admin"),
+    "bot": _("In chat"),
+    "contact": _("By a contact"),
+    "email": _("By email"),
+    "operator": _("On the command line"),
+    "project": _("By a project"),
+    "push": _("From a notification"),
+    "scheduler": _("Automatically"),
+}
+
+
+def type_in_words(event_type: str) -> str:
+    subject, _separator, rest = event_type.partition("_")
+    if subject in _SUBJECTS:
+        return f"{_SUBJECTS[subject]} · {_HAPPENINGS.get(rest, rest.replace('_', ' '))}"
+    return str(_HAPPENINGS.get(event_type, event_type.replace("_", " ")))
+
+
+def actor_in_words(actor: str) -> str:
+    return str(_ACTORS.get(actor, actor))
