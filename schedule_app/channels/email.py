@@ -4,6 +4,7 @@ import smtplib
 
 from django.conf import settings
 from django.core.mail import EmailMessage
+from django.utils.encoding import force_bytes
 
 from amaya_site import health
 from amaya_site.accounts.scope import current_user
@@ -30,10 +31,22 @@ def send_email_to(address: str, *, subject: str, body: str, message_key: str, th
     try:
         EmailMessage(one_line(subject), body, to=[address], headers=headers).send()
     except (OSError, ValueError) as error:  # smtplib's errors are OSErrors; a bad address is a ValueError.
-        cause = redact(f"Email failed: {error or type(error).__name__}")
+        cause = redact(f"Email failed: {_cause(error)}")
         health.report("email", ok=False, detail=cause)
         raise ChannelError(cause, permanent=_is_permanent(error)) from None
     health.report("email")
+
+
+def _cause(error: Exception) -> str:
+    """The server's own answer. smtplib's errors print as Python tuples."""
+    match error:
+        case smtplib.SMTPRecipientsRefused(recipients=refusals):
+            answers = list(refusals.values())
+        case smtplib.SMTPResponseException(smtp_code=code, smtp_error=text):
+            answers = [(code, force_bytes(text))]
+        case _:
+            return getattr(error, "strerror", "") or str(error) or type(error).__name__
+    return "; ".join(f"{code} {one_line(text.decode(errors='replace'))}" for code, text in answers)
 
 
 def _message_id(key: str) -> str:
