@@ -48,6 +48,10 @@ class GreetingTimeField(forms.CharField):
 
     widget = UnfoldAdminTextInputWidget
 
+    def __init__(self, **options: Any) -> None:
+        options["max_length"] = None  # The words may be longer than the stored form.
+        super().__init__(**options)
+
     def to_python(self, value: Any) -> str:
         text = (super().to_python(value) or "").casefold().replace("：", ":")
         if switch := next((name for name, words in _SWITCH_WORDS.items() if text in words), None):
@@ -56,9 +60,6 @@ class GreetingTimeField(forms.CharField):
             return f"{int(clock[1]):02}:{clock[2] or '00'}"
         reading = read_time(f"tomorrow {text}" if text.isascii() else f"明天{text}", now=timezone.localtime())
         return f"{reading.at:%H:%M}" if isinstance(reading.at, datetime) and not reading.rest else text
-
-    def __init__(self, **options: Any) -> None:
-        super().__init__(**options | {"max_length": None})
 
 
 class SettingsForm(forms.ModelForm):

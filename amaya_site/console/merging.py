@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from django import forms
 from django.http import QueryDict
+from django.utils.datastructures import MultiValueDict
 from django.utils.translation import gettext as _
 
 from amaya_site.console.display import NOTHING
@@ -42,7 +43,7 @@ class Merge:
         self._posted = posted
         if OPENED_AS not in posted:
             return
-        self._shown = _read(posted[OPENED_AS])
+        self._shown = _read(posted.get(OPENED_AS, ""))
         self._merge_form(form, self._shown.get(_MAIN, {}), posted_as=form.prefix)
         for formset in formsets:
             self._merge_rows(formset)
@@ -64,7 +65,7 @@ class Merge:
 
     def _merge_rows(self, formset: forms.BaseInlineFormSet) -> None:
         """Numbers the rows afresh: first those that are stored now, then those to add."""
-        prefix, blank, id_name = formset.prefix, formset.empty_form, formset.model._meta.pk.name
+        prefix, blank, id_name = str(formset.prefix), formset.empty_form, formset.model._meta.pk.name
         count = self._posted.get(f"{prefix}-TOTAL_FORMS", "")
         places = [
             f"{prefix}-{index}" for index in range(min(int(count), formset.absolute_max) if count.isdecimal() else 0)
@@ -91,7 +92,7 @@ class Merge:
             is_touched = {name: _digest(inputs) for name, inputs in typed.items()} != self._shown.get(row_id)
             if self._posted.get(f"{place}-DELETE"):
                 if is_gone:
-                    self.conflicts[prefix] = _("A row that you removed has changed since you opened it. Look again.")
+                    self._refuse_removal(prefix)
             elif row_id not in self._shown or (is_gone and is_touched):
                 for field in _editable(blank):
                     self._put(field, f"{prefix}-{total}-{field.name}", typed[field.name])
@@ -107,14 +108,15 @@ class Merge:
         if self._posted.get(f"{place}-DELETE"):
             self.data[row.add_prefix("DELETE")] = "on"
             if shown != _digests(row):
-                self.conflicts[place.rpartition("-")[0]] = _(
-                    "A row that you removed has changed since you opened it. Look again."
-                )
+                self._refuse_removal(place.rpartition("-")[0])
+
+    def _refuse_removal(self, prefix: str) -> None:
+        self.conflicts[prefix] = _("A row that you removed has changed since you opened it. Look again.")
 
     def _typed(self, field: forms.BoundField, prefix: str | None) -> Inputs:
         widget, name = field.field.widget, f"{prefix}-{field.name}" if prefix else field.name
         if isinstance(widget, forms.CheckboxInput):
-            return ["on" if widget.value_from_datadict(self._posted, {}, name) else ""]
+            return ["on" if widget.value_from_datadict(self._posted, MultiValueDict(), name) else ""]
         return [self._posted.get(name + suffix, "") for suffix in _suffixes(field)]
 
     def _put(self, field: forms.BoundField, name: str, inputs: Inputs) -> None:
