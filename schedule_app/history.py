@@ -13,10 +13,10 @@ from django.utils.translation import gettext as _
 from amaya_site.accounts.scope import current_user, user_transaction
 from amaya_site.accounts.validators import find_zone
 from amaya_site.errors import InvalidInput
-from amaya_site.times import DAY, When, from_key, instant, local_day, placed
+from amaya_site.times import DAY, When, from_key, instant, last_instant, local_day, placed
 from schedule_app.models import Answer, Origin, ScheduleItem
 from schedule_app.states import Status
-from tasks_app.models import STATUS_OF, Outcome, Task, TaskOccurrence, TaskStatus
+from tasks_app.models import STATUS_OF, Outcome, Task, TaskKind, TaskOccurrence, TaskStatus
 from tasks_app.occurrences import Occurrence, isolated, near, occurrences_among
 
 NEW_MISS = "new_miss"  # A job that raises misses lists this in its `woken_by`.
@@ -43,6 +43,14 @@ class Entry:
     key: str = ""
     schedule_item_id: str | None = None
     was_raised: bool = False
+    is_deadline: bool = False
+
+    def is_overdue(self, now: datetime) -> bool:
+        """A deadline is never missed: it stays open until it is answered."""
+        return self.is_deadline and self.outcome == Outcome.OPEN and last_instant(self.at, current_user().zone) < now
+
+    def label(self, now: datetime) -> str:
+        return _("Overdue") if self.is_overdue(now) else str(self.outcome.label)
 
 
 @dataclass(frozen=True)
@@ -50,6 +58,11 @@ class History:
     entries: list[Entry]  # Oldest first. Past the limit, only the latest.
     totals: dict[str, int]  # By outcome, of the whole span.
     is_truncated: bool
+    overdue: int = 0  # How many of the open ones.
+
+    def shown_total(self, outcome: Outcome) -> int:
+        """People read the overdue apart from the open."""
+        return self.totals[outcome] - (self.overdue if outcome == Outcome.OPEN else 0)
 
 
 def history(
@@ -68,7 +81,7 @@ def history(
     entries.sort(key=lambda entry: instant(entry.at, zone))
     totals.update(entry.outcome.value for entry in entries)
     listed = entries[-most:] if most else entries
-    return History(listed, dict(totals), len(listed) < len(entries))
+    return History(listed, dict(totals), len(listed) < len(entries), sum(one.is_overdue(now) for one in entries))
 
 
 def history_of_days(*, first: date | None, last: date | None, now: datetime, task: Task | None = None) -> History:
@@ -137,6 +150,7 @@ def entry_of(occurrence: Occurrence) -> Entry:
         decided_by=decided_by,
         key=occurrence.key,
         was_raised=bool(row and row.raised_at_utc),
+        is_deadline=task.kind == TaskKind.DUE,
     )
 
 

@@ -91,3 +91,14 @@ def test_a_task_that_cannot_be_expanded_keeps_its_history(phone, pills):
     for text in ("/history", "/history pills"):
         assert "Done 1 · Skipped 0 · Missed 1" in phone.say(text)[0].text
     assert "☑️ Pills" in phone.say("what have I done today")[0].text
+
+
+def test_a_deadline_that_has_passed_reads_as_overdue(phone, tool):
+    phone.say("/start")
+    tool("create_task", title="Gas bill", due_at="2031-03-03T11:00")
+    tool("create_task", title="Rent", due_at="2031-03-03")
+    phone.wait(hours=2)
+    text = phone.say("/history today")[0].text
+    assert "Open 1 · Overdue 1" in text
+    assert "Gas bill · Overdue" in text
+    assert "Rent · Open" in text

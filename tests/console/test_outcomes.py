@@ -38,7 +38,7 @@ def test_a_tasks_page_shows_its_misses_and_next_rings_and_a_miss_can_be_correcte
     key = task.exceptions.first().key
     page = console.post("history/", task=task.pk, key=key, outcome="done", back=console.url(task))
     assert "Open 1 Done 1 Missed 1" in page
-    assert "Mon 2031-03-03 11:00 Done Wed 2031-03-05 11:01 · admin" in page
+    assert "Mon 2031-03-03 11:00 Done Wed 2031-03-05 11:01 · In the admin" in page
 
     page = console.read(f"history/?task={task.pk}&first=2031-03-04&last=2031-03-04")
     assert "Missed 1 Tue 2031-03-04 11:00 Missed" in page
@@ -114,3 +114,10 @@ def test_a_faulty_task_shows_in_health_breaks_no_page_and_is_mended_by_saving(co
     assert not faulty_tasks().exists()
     assert "tasks" not in console.get("/healthz").json()
     assert next_rings([Task.objects.get()], now=timezone.now())
+
+
+def test_a_deadline_that_has_passed_reads_as_overdue(console, clock):
+    task_create(title="Gas bill", due=hours(1), now=timezone.now())
+    assert "Open 1 Mon 2031-03-03 11:00 Open Gas bill" in console.read("history/")
+    live(clock, hours=2)
+    assert "Overdue 1 Mon 2031-03-03 11:00 Overdue Gas bill" in console.read("history/")

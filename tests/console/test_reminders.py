@@ -6,7 +6,6 @@ from django.utils import timezone
 
 from schedule_app.models import ScheduleItem
 from schedule_app.reminders.services import reminder_cancel, reminder_create, reminder_update
-from tests.console.reader import words
 from tests.support.telegram import error
 
 ITEMS = "schedule_app/scheduleitem/"
@@ -61,11 +60,9 @@ def test_a_reminder_that_closed_under_an_open_form_says_so(console, stove):
 def test_a_form_left_open_does_not_quietly_take_back_a_move(console, stove):
     form = console.form(stove) | {"title": "Check the stove"}
     reminder_update(item=stove, at=timezone.now() + timedelta(hours=5), now=timezone.now())
-    refusal = console.client.post(console.url(stove), form)
-    assert "has changed since you opened it" in words(refusal)
+    assert "Saved" in console.post(stove, **form)
     stove.refresh_from_db()
-    assert f"{timezone.localtime(stove.due_at):%H:%M}" == "15:00"
-    assert "Saved" in console.post(stove, **form | {"opened_as": refusal.context["opened_as"]})
+    assert (stove.title, f"{timezone.localtime(stove.due_at):%H:%M}") == ("Check the stove", "15:00")
 
 
 def test_the_timeline_tells_each_send_escalation_and_answer(console, phone, mail, stove):

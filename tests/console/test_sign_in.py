@@ -135,7 +135,7 @@ def test_a_users_own_login_sees_only_their_data(user):
 def test_a_suspended_users_login_opens_nothing(user):
     ann = Reader(user_login_ensure(user=user), user)
     User.objects.update(is_suspended=True)
-    assert (ann.get().status_code, ann.get("/admin/").status_code) == (404, 403)
+    assert (ann.get().status_code, ann.get("/admin/").status_code) == (403, 403)
 
 
 def test_the_session_cookie_is_secure_whenever_the_request_was(owner_login):

@@ -110,7 +110,7 @@ def pick_entry(request: Request, subject_id: str, key: str, packed: str) -> None
         for letter, outcome in _CORRECTIONS.items()
         if outcome != entry.outcome and (can_be_missed or outcome != Outcome.MISSED)
     ]
-    text = f"{escape(_entry_text(entry, titled=True))}\n{escape(_('What should it be instead?'))}"
+    text = f"{escape(_entry_text(entry, request.now, titled=True))}\n{escape(_('What should it be instead?'))}"
     back = Button(_("◀ Back to the list"), f"history:{view.task_id}:{packed}")
     request.redraw(closable(Outgoing(text, [choices, [back]])))
 
@@ -166,7 +166,7 @@ def _page(view: _View, now: datetime) -> Outgoing:
     lines += [escape(_totals_text(found)), ""]
     packed, picks = replace(view, page=page.number).packed, []
     for number, entry in enumerate(page, page.start_index()):
-        lines.append(escape(f"{number}. {_entry_text(entry, titled=not task)}"))
+        lines.append(escape(f"{number}. {_entry_text(entry, now, titled=not task)}"))
         picks.append(Button(f"✏️ {number}", f"hpick:{_address(entry)}:{packed}"))
     if found.is_truncated:
         note = _("Only the latest %(count)s are listed. The totals count them all.")
@@ -184,13 +184,17 @@ def _span_text(view: _View) -> str:
 
 def _totals_text(found: History) -> str:
     always = (Outcome.DONE, Outcome.SKIPPED, Outcome.MISSED)
-    shown = [outcome for outcome in _ICONS if outcome in always or found.totals.get(outcome)]
-    return " · ".join(f"{outcome.label} {found.totals[outcome]}" for outcome in shown)
+    shown = [outcome for outcome in _ICONS if outcome in always or found.shown_total(outcome)]
+    totals = [f"{outcome.label} {found.shown_total(outcome)}" for outcome in shown]
+    if found.overdue:
+        totals.append(f"{_('Overdue')} {found.overdue}")
+    return " · ".join(totals)
 
 
-def _entry_text(entry: Entry, *, titled: bool) -> str:
+def _entry_text(entry: Entry, now: datetime, *, titled: bool) -> str:
     title = f" {short(entry.title)}" if titled else ""
-    return f"{_ICONS[entry.outcome]} {when_text(entry.at)}{title} · {entry.outcome.label}"
+    icon = "❗" if entry.is_overdue(now) else _ICONS[entry.outcome]
+    return f"{icon} {when_text(entry.at)}{title} · {entry.label(now)}"
 
 
 def _address(entry: Entry) -> str:

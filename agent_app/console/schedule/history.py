@@ -27,7 +27,7 @@ from amaya_site.times import from_key, last_instant
 from schedule_app.history import Entry, History, history_of_days
 from schedule_app.reminders.selectors import reminder_get
 from schedule_app.routines.grid import month_grid
-from tasks_app.models import Outcome, Task, TaskKind
+from tasks_app.models import Outcome, Task
 from tasks_app.occurrences import can_expand
 from tasks_app.selectors import task_get
 from tasks_app.services.timing import YEARS
@@ -71,14 +71,15 @@ def history_context(found: History, shown: Sequence[Entry], *, now: datetime) ->
 
     def line(entry: Entry) -> tuple[Entry, str, list[Outcome]]:
         task = tasks.get(entry.task_id)
-        is_deadline, has_passed = task and task.kind == TaskKind.DUE, last_instant(entry.at, current_user().zone) < now
-        is_overdue = is_deadline and has_passed and entry.outcome == Outcome.OPEN
-        state = badge(_("Overdue"), "red") if is_overdue else _badge(entry.outcome, entry.outcome.label)
+        has_passed = last_instant(entry.at, current_user().zone) < now
+        state = badge(entry.label(now), "red") if entry.is_overdue(now) else _badge(entry.outcome, entry.label(now))
         can_be_missed = has_passed and (not task or task.is_series or task.is_reminder_only)
         others = [one for one in CORRECTIONS if one != entry.outcome and (one != Outcome.MISSED or can_be_missed)]
         return entry, state, others
 
-    totals = [_badge(one, f"{one.label} {found.totals[one]}") for one in Outcome if found.totals[one]]
+    totals = [_badge(one, f"{one.label} {found.shown_total(one)}") for one in Outcome if found.shown_total(one)]
+    if found.overdue:
+        totals.insert(0, badge(f"{_('Overdue')} {found.overdue}", "red"))
     return {"lines": list(map(line, shown)), "totals": totals}
 
 

@@ -2,9 +2,11 @@ from django import template
 from django.db.models.options import Options
 
 from amaya_site.console import display
+from amaya_site.events.words import actor_in_words
 from amaya_site.text import clock_text, when_text
 
 register = template.Library()
+register.filter("actor", actor_in_words)
 register.filter("clock", clock_text)
 register.filter("when", when_text)
 register.filter("row_name", display.row_name)

@@ -26,3 +26,14 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
 function isLoginPage(xhr) {
   return xhr.responseURL.includes("/admin/login/");
 }
+
+// select2 hides the labelled <select>, and leaves what it draws in its place without a name.
+window.addEventListener("load", () => {
+  for (const select of document.querySelectorAll("select.select2-hidden-accessible")) {
+    const name = select.labels[0]?.textContent.trim() ?? select.name;
+    for (const part of select.nextElementSibling.querySelectorAll("[role=combobox], [role=textbox]")) {
+      part.removeAttribute("aria-labelledby");
+      part.setAttribute("aria-label", name);
+    }
+  }
+});
