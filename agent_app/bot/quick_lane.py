@@ -10,8 +10,9 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from agent_app.actions.receipts import COMMAND_SHEET
-from agent_app.bot.registry import Request, all_buttons, all_commands, closable
+from agent_app.bot.registry import Request, all_buttons, all_commands
 from agent_app.conversation.incoming import Incoming
+from agent_app.conversation.listings.paging import closable
 from agent_app.models import InboxEntry
 from amaya_site.accounts.base import new_id
 from amaya_site.accounts.scope import user_atomic

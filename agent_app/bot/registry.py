@@ -1,24 +1,19 @@
-"""Declares commands and buttons, which never wait for a model, and adds Close and paging to their replies."""
+"""Declares commands and buttons, which never wait for a model."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Generic, TypeVar
 
-from django.core.paginator import Page, Paginator
-
-from agent_app.actions.receipts import close_button
 from agent_app.conversation.incoming import Incoming
 from agent_app.toolkit.action import Action
 from amaya_site.discovery import discover
-from amaya_site.text import with_near_days
 from schedule_app import outbox
-from schedule_app.channels.base import Button, Outgoing
+from schedule_app.channels.base import Outgoing
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
-PAGE_SIZE = 8
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,14 +82,3 @@ def all_commands() -> dict[str, Handler[CommandFunction]]:
 def all_buttons() -> dict[str, Handler[ButtonFunction]]:
     discover("bot.handlers")
     return _buttons
-
-
-def closable(message: Outgoing) -> Outgoing:
-    return replace(message, html=with_near_days(message.html), buttons=[*message.buttons, [close_button()]])
-
-
-def paginate(rows: Any, number: str, *, button: str) -> tuple[Page[Any], list[Button]]:
-    """The nearest page that exists, and arrows whose data is `button:page`."""
-    page = Paginator(rows, PAGE_SIZE).get_page(number)
-    arrows = [(page.has_previous(), "◀", page.number - 1), (page.has_next(), "▶", page.number + 1)]
-    return page, [Button(arrow, f"{button}:{target}") for exists, arrow, target in arrows if exists]

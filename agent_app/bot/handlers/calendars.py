@@ -4,7 +4,8 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from agent_app.bot.registry import Request, button, closable, command
+from agent_app.bot.registry import Request, button, command
+from agent_app.conversation.listings.paging import closable
 from agent_app.transfer import feed, subscriptions
 from agent_app.transfer.models import Subscription
 from amaya_site.accounts.scope import current_user

@@ -8,7 +8,8 @@ from django.utils.translation import gettext_lazy
 
 from agent_app.actions import contacts as contact_actions
 from agent_app.actions import tasks
-from agent_app.bot.registry import Request, button, closable, command
+from agent_app.bot.registry import Request, button, command
+from agent_app.conversation.listings.paging import closable
 from amaya_site.text import shorten
 from schedule_app.channels.base import Button, Outgoing
 from schedule_app.channels.markup import bold, escape

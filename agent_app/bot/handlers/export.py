@@ -3,7 +3,8 @@
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from agent_app.bot.registry import Request, button, closable, command
+from agent_app.bot.registry import Request, button, command
+from agent_app.conversation.listings.paging import closable
 from agent_app.transfer import chat
 from agent_app.transfer.chat_files import parcel_create
 from agent_app.transfer.exporting import ExportFormat, export

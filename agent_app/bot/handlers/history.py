@@ -11,7 +11,8 @@ from django.utils.translation import gettext_lazy
 
 from agent_app.actions.outcomes import correct_occurrence, correct_reminder
 from agent_app.bot.handlers.month_grid import grid_if_any
-from agent_app.bot.registry import Request, button, closable, command, paginate
+from agent_app.bot.registry import Request, button, command
+from agent_app.conversation.listings.paging import closable, paginate
 from agent_app.conversation.offline.periods import Period, read_period
 from agent_app.tools.history import history_of_days
 from amaya_site.errors import NotFound

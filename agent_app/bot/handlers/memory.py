@@ -7,7 +7,8 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from agent_app.bot.registry import PAGE_SIZE, Request, button, closable, command, paginate
+from agent_app.bot.registry import Request, button, command
+from agent_app.conversation.listings.paging import PAGE_SIZE, closable, paginate
 from agent_app.memory.actions.forgetting import forget_mentions, forget_with_receipt, forgetting_get, traces_left
 from agent_app.memory.facts import fact_get
 from agent_app.memory.layers import highlights

@@ -5,7 +5,8 @@ from datetime import date, datetime
 from django.utils import timezone
 from django.utils.formats import date_format
 
-from agent_app.bot.registry import Request, button, closable
+from agent_app.bot.registry import Request, button
+from agent_app.conversation.listings.paging import closable
 from agent_app.transfer.chat_files import parcel_create
 from agent_app.transfer.models import Parcel
 from amaya_site.times import DAY

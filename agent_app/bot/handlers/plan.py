@@ -10,7 +10,8 @@ from django.utils.translation import gettext_lazy
 from agent_app.actions.blocks import block_later, block_more_time
 from agent_app.actions.plan import accept_with_receipt, accepted_card, proposal_card
 from agent_app.bot.handlers.general import close
-from agent_app.bot.registry import Request, button, closable, command
+from agent_app.bot.registry import Request, button, command
+from agent_app.conversation.listings.paging import closable
 from amaya_site.errors import InvalidInput, NotFound
 from amaya_site.times import DAY, local_day
 from schedule_app import outbox

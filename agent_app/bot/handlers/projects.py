@@ -3,7 +3,8 @@
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from agent_app.bot.registry import Request, button, closable, command, paginate
+from agent_app.bot.registry import Request, button, command
+from agent_app.conversation.listings.paging import closable, paginate
 from agent_app.projects import actions, chat
 from agent_app.projects.models import Project
 from agent_app.projects.selectors import project_get

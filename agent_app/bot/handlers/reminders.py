@@ -9,21 +9,23 @@ from django.utils.translation import gettext_lazy
 from agent_app.actions import reminders, tasks
 from agent_app.actions.receipts import receipt_get, receipt_rewrite
 from agent_app.actions.reminder_receipts import created_buttons, created_text
-from agent_app.actions.task_receipts import repeat_text
-from agent_app.bot.registry import Request, button, closable, command, paginate
-from agent_app.conversation.offline.requests import remind
+from agent_app.bot.registry import Request, button, command
+from agent_app.conversation.listings.days import days_listing
+from agent_app.conversation.listings.paging import closable
+from agent_app.conversation.listings.reminders import reminders_listing
+from agent_app.conversation.offline.creating import remind, several_reminders
+from agent_app.conversation.offline.showing import days_named
 from amaya_site.errors import NotFound
 from amaya_site.text import shorten, when_text
 from schedule_app.channels.base import Button, Outgoing
-from schedule_app.channels.markup import bold, escape
+from schedule_app.channels.markup import escape
 from schedule_app.models import ScheduleItem
 from schedule_app.reminders import services
 from schedule_app.reminders.messages import bundle_message, outcome_text
 from schedule_app.reminders.selectors import bundle_deliveries, reminder_get
-from schedule_app.rings.pending import pending_reminders, ring_item
-from schedule_app.states import OPEN, Status
+from schedule_app.rings.pending import ring_item
+from schedule_app.states import OPEN
 from tasks_app.models import Priority
-from tasks_app.occurrences import isolated
 from tasks_app.phrases import read_time
 from tasks_app.selectors import task_get
 
@@ -31,17 +33,22 @@ from tasks_app.selectors import task_get
 @command("remind", gettext_lazy("Set a reminder: /remind in 20 minutes check the oven"), order=20)
 def remind_command(request: Request, text: str) -> None:
     asked_at = request.incoming.sent_at
-    remind(request, read_time(text, now=timezone.localtime(asked_at)), asked_at=asked_at)
+    for reading in several_reminders(f"remind me {text}", asked_at) or [
+        read_time(text, now=timezone.localtime(asked_at))
+    ]:
+        remind(request, reading, asked_at=asked_at)
 
 
 @command("reminders", gettext_lazy("List and cancel pending reminders"), order=21)
 def reminders_command(request: Request, text: str) -> Outgoing:
-    return _reminder_list("1", request.now)
+    if days := days_named(text, request.now):
+        return days_listing(*days, now=request.now)
+    return reminders_listing(text, request.now) if text.isdecimal() else reminders_listing("1", request.now, only=text)
 
 
 @button("reminders")
 def turn_page(request: Request, page: str) -> None:
-    request.redraw(closable(_reminder_list(page, request.now)))
+    request.redraw(closable(reminders_listing(page, request.now)))
 
 
 @button("cancel")
@@ -91,25 +98,6 @@ def _one_or_all(item: ScheduleItem, page: str) -> Outgoing:
             [Button(_("◀ Back"), f"reminders:{page}")],
         ],
     )
-
-
-def _reminder_list(page_number: str, now: datetime) -> Outgoing:
-    page, arrows = paginate(pending_reminders(now), page_number, button="reminders")
-    if not page:
-        return Outgoing(escape(_("No reminders are pending.")))
-    lines, rows = [bold(_("Pending reminders: %(count)s") % {"count": page.paginator.count})], []
-    for number, one in enumerate(page, page.start_index()):
-        facts = [when_text(one.at)]
-        if one.status != Status.PENDING:
-            facts.append(str(Status(one.status).label))
-        if one.task and one.task.is_series:
-            with isolated(one.task):
-                facts.append(f"🔁 {repeat_text(one.task)}")
-        lines.append(f"{number}. {bold(shorten(one.title, 150))}\n    {escape(' · '.join(facts))}")
-        label = _("Cancel %(number)s. %(title)s") % {"number": number, "title": shorten(one.title, 20)}
-        target = f"cancel:{one.item.pk}" if one.item else f"cancel_ring:{one.task.pk}:{int(one.at.timestamp())}"
-        rows.append([Button(label, f"{target}:{page.number}")])
-    return Outgoing("\n".join(lines), [*rows, arrows])
 
 
 @button("answer")

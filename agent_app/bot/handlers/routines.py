@@ -10,7 +10,8 @@ from django.utils.translation import gettext_lazy
 from agent_app.actions import habits
 from agent_app.actions.stock import stock_line
 from agent_app.actions.tasks import finish
-from agent_app.bot.registry import Request, button, closable, command, paginate
+from agent_app.bot.registry import Request, button, command
+from agent_app.conversation.listings.paging import closable, paginate
 from agent_app.conversation.offline.tracking import record_asked_for
 from agent_app.transfer.record_sending import record_message
 from agent_app.transfer.writers.dose_record import dose_record

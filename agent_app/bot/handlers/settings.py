@@ -8,7 +8,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from agent_app.actions.settings import setting_line, zone_warnings
-from agent_app.bot.registry import Request, button, closable, command
+from agent_app.bot.registry import Request, button, command
+from agent_app.conversation.listings.paging import closable
 from agent_app.toolkit.runner import run_tool
 from agent_app.tools.settings import SETTING_NAMES
 from amaya_site.accounts.models import LadderPreset, Language, LanguageStyle

@@ -1,61 +1,19 @@
-"""/today: the day's agenda, and what is overdue."""
-
-from datetime import datetime
+"""/today: the agenda of today, or of the day or week that is named."""
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from agent_app.bot.registry import Request, command
-from amaya_site.text import clock_text, when_text
-from amaya_site.times import instant
-from schedule_app.agenda import STATUS_LABELS, AgendaEntry, agenda_of_days
+from agent_app.conversation.listings.days import days_listing
+from agent_app.conversation.offline.showing import days_named
+from amaya_site.errors import InvalidInput
+from amaya_site.text import shorten
 from schedule_app.channels.base import Outgoing
-from schedule_app.channels.markup import bold, escape
-from schedule_app.reminders.selectors import reminders_in_trouble
-from schedule_app.states import Status
-from tasks_app.models import TaskStatus
-from tasks_app.outcomes import overdue_occurrences
-from tasks_app.selectors import by_urgency, overdue_tasks
-
-_ICONS = {"event": "📅", "due": "🏁", "reminder": "⏰"}
-_MOST_ENTRIES = 100
-_MOST_OVERDUE = 10
 
 
 @command("today", gettext_lazy("Today's schedule"), order=10)
 def today_command(request: Request, text: str) -> Outgoing:
-    today = timezone.localdate(request.now)
-    entries = agenda_of_days(start=today, days=1, answered_too=True, most_repeats=_MOST_ENTRIES * 2).entries
-    lines = [
-        bold(when_text(today)),
-        *(map(_line, entries[:_MOST_ENTRIES]) if entries else [escape(_("Nothing is scheduled."))]),
-    ]
-    if len(entries) > _MOST_ENTRIES:
-        lines.append(escape(_("…and %(count)s more") % {"count": len(entries) - _MOST_ENTRIES}))
-    if overdue := _overdue_lines(request.now):
-        lines += ["", bold(_("Overdue")), *overdue]
-    if undelivered := reminders_in_trouble()[:_MOST_ENTRIES]:
-        lines += ["", bold(_("⚠️ I could not deliver these reminders"))]
-        lines += [escape(f"{when_text(item.due_at)} {item.title}") for item in undelivered]
-    return Outgoing("\n".join(lines))
-
-
-def _line(entry: AgendaEntry) -> str:
-    when = clock_text(entry.at) if isinstance(entry.at, datetime) else _("All day")
-    if isinstance(entry.at, datetime) and isinstance(entry.end_at, datetime):
-        when += f"–{clock_text(entry.end_at)}"
-    state = "" if entry.status in (Status.PENDING, TaskStatus.TODO) else f" · {STATUS_LABELS[entry.status]}"
-    return escape(f"{_ICONS[entry.kind]} {when} {entry.title}{state}")
-
-
-def _overdue_lines(now: datetime) -> list[str]:
-    """What is left from earlier days. Today's own deadlines are listed above."""
-    tasks = list(by_urgency(overdue_tasks(now=now))[:_MOST_OVERDUE])
-    today = instant(timezone.localdate(now))
-    lines = []
-    for owed in overdue_occurrences(tasks, now=now).values():
-        if earlier := [one for one in owed if one.over_at_utc < today]:
-            oldest, more = earlier[0], f" (+{len(earlier) - 1})" if len(earlier) > 1 else ""
-            lines.append(escape(f"{_ICONS['due']} {when_text(oldest.due or oldest.at)} {oldest.title}{more}"))
-    return lines
+    if not (days := days_named(text, request.now) if text else (timezone.localdate(request.now), 1)):
+        raise InvalidInput(_("I cannot read “%(words)s” as a day. Try “/today Friday”.") % {"words": shorten(text, 40)})
+    return days_listing(*days, now=request.now)

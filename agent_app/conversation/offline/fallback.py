@@ -9,7 +9,6 @@ from django.utils.translation import gettext as _
 from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.offline.requests import answer_without_model
 from agent_app.conversation.turn_store import has_receipts
-from agent_app.conversation.user_input import earlier_version
 from agent_app.llm.base import ContextOverflowError, LLMError, TokenLimitError
 from agent_app.models import Turn
 from agent_app.toolkit.action import Action
@@ -44,16 +43,7 @@ def _is_request(incoming: Incoming) -> bool:
 def _answer(action: Action, incoming: Incoming) -> str:
     if not incoming.text:
         return _("Without my language model I cannot read files or forwarded messages, so I did nothing with that.")
-    if incoming.is_edit and _was_acted_on(incoming):
-        return _("Without my language model I cannot follow an edit. Tap Undo on the receipt, then send it anew.")
     return answer_without_model(action, incoming)
-
-
-def _was_acted_on(edit: Incoming) -> bool:
-    version = earlier_version(edit.message_id, other_than=edit.external_id)
-    while version and not (version.turn and has_receipts(version.turn)):
-        version = earlier_version(edit.message_id, other_than=version.external_id)
-    return version is not None
 
 
 def _cause(error: LLMError) -> str:

@@ -1,97 +1,139 @@
-"""The conversation when no model answers: plain requests still work."""
+"""The conversation when no model answers. Each reader in turn may take the message, and the first to do so answers."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from datetime import date, datetime
-from typing import Unpack
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from agent_app.actions import reminders, tasks
+from agent_app.actions import tasks
 from agent_app.actions.blocks import block_done
 from agent_app.actions.outcomes import correct_reminder
+from agent_app.actions.receipts import receipt_undo
 from agent_app.actions.tasks import finish
 from agent_app.conversation.incoming import Incoming
+from agent_app.conversation.offline.adding import add_as_asked, add_lines
 from agent_app.conversation.offline.contacts import ContactClause, read_contact_clause, task_meant
-from agent_app.conversation.offline.courses import mentions_medicine, routine_as_asked
+from agent_app.conversation.offline.courses import routine_as_asked
+from agent_app.conversation.offline.creating import (
+    event_with_notice,
+    read_request,
+    remind,
+    several_reminders,
+    task_from_reading,
+)
 from agent_app.conversation.offline.finishing import last_unanswered, says_done
 from agent_app.conversation.offline.history import finished_answer, period_asked_about
+from agent_app.conversation.offline.questions import answer_to_question, offer_to_add
+from agent_app.conversation.offline.showing import listing_asked_for
 from agent_app.conversation.offline.silencing import silence_as_asked
+from agent_app.conversation.offline.snoozing import reminders_put_off, snooze
+from agent_app.conversation.offline.subjects import receipts_replied_to
 from agent_app.conversation.offline.tracking import tracking_answer
 from agent_app.conversation.offline.travel import arrange_travel
-from agent_app.conversation.user_input import reminders_replied_to
+from agent_app.conversation.offline.undoing import receipts_before_edit
+from agent_app.conversation.offline.wishes import change_as_asked, wish_understood
 from agent_app.llm import gateway
 from agent_app.models import Receipt
 from agent_app.toolkit.action import Action
 from amaya_site.accounts.scope import user_atomic, user_transaction
 from amaya_site.errors import AmayaError, InvalidInput
-from amaya_site.text import clock_text, sentences
-from amaya_site.times import DAY, as_instant
-from schedule_app.models import Delivery, ScheduleItem
-from schedule_app.reminders.selectors import bundle_deliveries, last_shown_delivery, reminder_get
-from tasks_app.models import Outcome, TaskKind
+from amaya_site.text import sentences
+from tasks_app.models import Outcome
 from tasks_app.phrases import Reading, read_time
-from tasks_app.services import TaskFields
+
+# Returns the reply; True when a receipt or a message of its own says it all; or False or None to pass.
+Reader = Callable[[Action, Incoming], str | bool | None]
 
 
 def answer_without_model(action: Action, incoming: Incoming) -> str:
-    """Returns the reply, which is empty when a receipt says it all."""
-    reading = read_time(incoming.text, now=timezone.localtime(incoming.sent_at))
+    """Returns the reply, which is empty when a receipt says it all. A request is served whole or not at all."""
     try:
-        if period := period_asked_about(incoming.text, incoming.sent_at):
-            return finished_answer(period, action.now)
-        if not says_done(incoming.text) and (answer := tracking_answer(action, incoming)) is not None:
-            return answer
-        if arrange_travel(action, incoming.text, asked_at=incoming.sent_at):
-            return ""
-        if clause := read_contact_clause(incoming.text):
-            _tell_contacts(action, incoming, clause)
-            return ""
         with user_atomic():
-            if silence_as_asked(action, incoming) or routine_as_asked(action, incoming):
-                return ""
-        if says_done(incoming.text):
-            _finish_last(action, incoming.text)
-        elif items := reminders_put_off(incoming, reading):
-            _snooze(action, items, reading)
-        elif reading.intent == "reminder" or (reading.intent == "errand" and not reading.puts_off):
-            remind(action, reading, asked_at=incoming.sent_at)
-        elif reading.puts_off:
-            return _("I have not moved anything. Reply to the reminder that you want to put off.")
-        elif reading.intent:
-            task_from_reading(action, reading, asked_at=incoming.sent_at)
-        else:
-            return _no_model_reply()
+            earlier = receipts_before_edit(incoming)
+            for receipt in earlier:
+                receipt_undo(receipt=receipt, now=action.now)
+            written = Receipt.objects.count() if earlier else 0
+            reply = _dispatch(action, incoming)
+            if earlier and Receipt.objects.count() == written:
+                raise InvalidInput(_("I could not follow that edit, so what I did before it stands."))
+            return reply
     except AmayaError as error:
         return str(error)
-    return ""
 
 
-@user_transaction
-def remind(action: Action, reading: Reading, *, asked_at: datetime) -> None:
-    """Times count from `asked_at`, so a request that waited out downtime is not put off by it."""
-    at = _require_time(reading)
-    if reading.recurrence_rule:
-        task_from_reading(action, replace(reading, intent="reminder"), asked_at=asked_at)
+def _dispatch(action: Action, incoming: Incoming) -> str:
+    for reader in _READERS:
+        answer = reader(action, incoming)
+        if isinstance(answer, str):
+            return answer
+        if answer:
+            return ""
+    return _no_model_reply()
+
+
+def _history(action: Action, incoming: Incoming) -> str | None:
+    period = period_asked_about(incoming.text, incoming.sent_at)
+    return finished_answer(period, action.now) if period else None
+
+
+def _lines(action: Action, incoming: Incoming) -> bool:
+    return add_lines(action, incoming.text, asked_at=incoming.sent_at)
+
+
+def _done(action: Action, incoming: Incoming) -> bool:
+    if not says_done(incoming.text):
+        return False
+    if incoming.reply_to_id and receipts_replied_to(incoming).exists():
+        return change_as_asked(action, replace(incoming, text="/done"))
+    _finish_last(action, incoming.text)
+    return True
+
+
+def _travel(action: Action, incoming: Incoming) -> bool:
+    return arrange_travel(action, incoming.text, asked_at=incoming.sent_at)
+
+
+def _contacts(action: Action, incoming: Incoming) -> bool:
+    if clause := read_contact_clause(incoming.text):
+        _tell_contacts(action, incoming, clause)
+    return bool(clause)
+
+
+def _snooze(action: Action, incoming: Incoming) -> bool:
+    reading = _reading(incoming)
+    if items := reminders_put_off(incoming, reading):
+        snooze(action, items, reading)
+    return bool(items)
+
+
+def _new_event_with_notice(action: Action, incoming: Incoming) -> bool:
+    found = wish_understood(incoming)
+    return bool(found and not found[1].subjects) and event_with_notice(action, incoming.text, incoming.sent_at)
+
+
+def _add(action: Action, incoming: Incoming) -> bool:
+    return add_as_asked(action, incoming.text, asked_at=incoming.sent_at)
+
+
+def _timed(action: Action, incoming: Incoming) -> str | bool:
+    reading, asked_at = _reading(incoming), incoming.sent_at
+    if several := several_reminders(incoming.text, asked_at):
+        for one in several:
+            remind(action, one, asked_at=asked_at)
+    elif reading.intent == "reminder" or (reading.intent == "errand" and not reading.puts_off):
+        remind(action, reading, asked_at=asked_at)
+    elif reading.puts_off:
+        return _("I have not moved anything. Reply to the reminder that you want to put off.")
+    elif reading.intent:
+        task_from_reading(action, reading, asked_at=asked_at)
     else:
-        title, due = reading.rest or _("Reminder"), _instant(at, asked_at)
-        reminders.create(action, title=title, at=due, asked_at=asked_at, alternative=reading.alternative)
+        return False
+    return True
 
 
-@user_transaction
-def task_from_reading(action: Action, reading: Reading, *, asked_at: datetime, **fields: Unpack[TaskFields]) -> None:
-    """An event, a repeating reminder or, when the words do not say which, a deadline."""
-    at = _require_time(reading)
-    if reading.intent == "reminder":
-        kind, fields["reminders"] = TaskKind.REMINDER, [at]
-    elif reading.intent == "event" or reading.end_at:
-        kind, fields["start"], fields["end"] = TaskKind.EVENT, at, reading.end_at
-    else:
-        kind, fields["due"] = TaskKind.DUE, at
-    fields["title"] = reading.rest or str(kind.label)
-    fields["recurrence_rule"] = reading.recurrence_rule or ""
-    fields["is_medicine"] = kind == TaskKind.REMINDER and mentions_medicine(reading.rest)
-    tasks.create(action, fields, asked_at=asked_at, alternative=reading.alternative)
+def _reading(incoming: Incoming) -> Reading:
+    return read_request(incoming.text, incoming.sent_at)
 
 
 @user_transaction
@@ -118,33 +160,6 @@ def _finish_last(action: Action, text: str) -> None:
         correct_reminder(action, item, Outcome.DONE)
 
 
-@user_transaction
-def _snooze(action: Action, items: list[ScheduleItem], reading: Reading) -> None:
-    if reading.declined or reading.recurrence_rule:
-        example = _("I have not moved anything. Reply to the reminder with one time, such as “snooze until 3pm”.")
-        raise InvalidInput(sentences(reading.declined, example))
-    # A snooze that ran out during downtime is due at once.
-    until = max(_instant(reading.at, action.now), action.now) if reading.at else None
-    for item in items:
-        reminders.snooze(action, reminder_get(item.pk), until=until)
-
-
-def _instant(at: date | datetime, now: datetime) -> datetime:
-    """A bare day means the default hour. Once today's has gone, any other would be a guess."""
-    instant = as_instant(at)
-    if not isinstance(at, datetime) and instant < now:
-        question = _("I have not set anything, because %(hour)s today has gone. Say it again with a time of day.")
-        raise InvalidInput(question % {"hour": clock_text(instant)})
-    return instant
-
-
-def _require_time(reading: Reading) -> date | datetime:
-    if reading.at is None:
-        example = _("I have not set anything. Tell me when, for example “remind me tomorrow at 9 to call the bank”.")
-        raise InvalidInput(sentences(reading.declined, example))
-    return reading.at
-
-
 def _no_model_reply() -> str:
     cause = (
         _("I cannot reach my language model just now.")
@@ -157,25 +172,22 @@ def _no_model_reply() -> str:
     return sentences(cause, still)
 
 
-def reminders_put_off(incoming: Incoming, reading: Reading) -> list[ScheduleItem]:
-    """In a reply to a reminder, a time alone is enough. Empty if the words are about something else."""
-    is_bare_time = bool(
-        reading.at and not reading.rest and not reading.recurrence_rule and reading.at != incoming.sent_at
-    )
-    is_unclear_time = bool(reading.declined and not reading.passed and not reading.intent)
-    if incoming.reply_to_id:
-        is_meant = reading.puts_off or is_bare_time or is_unclear_time
-        deliveries = reminders_replied_to(incoming) if is_meant else []
-    else:
-        deliveries = _just_shown(incoming) if reading.puts_off else []
-    return [delivery.item for delivery in deliveries]
-
-
-def _just_shown(incoming: Incoming) -> list[Delivery]:
-    """After a later receipt, "move it" may as well mean what that receipt shows."""
-    latest = last_shown_delivery()
-    if not (latest and latest.sent_at_utc) or incoming.sent_at - latest.sent_at_utc > DAY:
-        return []
-    if Receipt.objects.filter(created_at_utc__gt=latest.sent_at_utc).exists():
-        return []
-    return bundle_deliveries(latest.bundle_id)
+# The particular before the general: "stop asking" is no deletion, and "move the dentist to 4pm" no new event.
+_READERS: tuple[Reader, ...] = (
+    _history,
+    _lines,
+    _done,
+    tracking_answer,
+    _travel,
+    _contacts,
+    silence_as_asked,
+    routine_as_asked,
+    _snooze,
+    answer_to_question,
+    listing_asked_for,
+    _new_event_with_notice,
+    change_as_asked,
+    _add,
+    _timed,
+    offer_to_add,
+)

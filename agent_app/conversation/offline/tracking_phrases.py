@@ -76,6 +76,7 @@ RECORD = _patterns(
 _PAST = {
     **{"ran": "run", "swam": "swim", "drank": "drink", "wrote": "write", "rode": "ride", "ate": "eat"},
     **{"slept": "sleep", "sang": "sing", "drew": "draw", "took": "take", "made": "make", "read": "read"},
+    **{"bought": "buy", "paid": "pay", "sent": "send", "fed": "feed", "met": "meet", "sold": "sell", "got": "get"},
     **{"did": "", "went": "", "done": ""},
 }
 _FILLERS = {"a", "an", "the", "my", "to", "for", "go", "do", "some", "of"}
@@ -109,11 +110,11 @@ def tells_of(title: str, said: dict[str, str], text: str) -> bool:
         is_named = set(title.lower()) <= characters | set("做去") or "n" in said
         return bool(is_past and is_named and characters and characters <= set(title.lower()))
     is_past = "n" in said or any(word in _PAST or word.endswith("ed") for word in name.split())
-    stems, wanted = _stems(name), _stems(title)
-    return is_past and bool(stems or "unit" in said) and (stems or _stems(said["unit"])) <= wanted
+    told, wanted = stems(name), stems(title)
+    return is_past and bool(told or "unit" in said) and (told or stems(said["unit"])) <= wanted
 
 
-def _stems(text: str) -> set[str]:
+def stems(text: str) -> set[str]:
     words = (_PAST.get(word, word) for word in re.findall(r"\w+", text.lower()) if word not in _FILLERS)
     bare = (re.sub(r"(?<=\w{3})(?:ing|ied|ed|es|s|e|y)$", "", word) for word in words if word)
     return {re.sub(r"(.)\1$", r"\1", word) for word in bare}

@@ -97,8 +97,11 @@ def test_a_reply_with_rival_times_says_that_nothing_moved(phone, reminder):
 def test_after_another_receipt_it_asks_which_reminder_to_move(phone, reminder):
     phone.wait(seconds=5)
     phone.say("/add buy milk")
-    assert "Reply to the reminder" in phone.say("move it to tomorrow")[-1].text
+    [question] = phone.say("move it to tomorrow")
     assert pending() == [("feed the cat", "03-03 10:05")]
+    assert any("buy milk" in label for label in question.buttons)
+    phone.press(question, "feed the cat")
+    assert pending() == [("feed the cat", "03-04 10:05")]
 
 
 def test_the_other_reading_of_a_bare_hour_is_one_tap_away(phone):

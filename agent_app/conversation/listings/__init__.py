@@ -1,0 +1,1 @@
+"""The lists that commands show, and that words can ask for."""

@@ -1,0 +1,187 @@
+"""Adds tasks from words: "add milk to the shopping list", several lines, and `!high #list 2h`."""
+
+import re
+from dataclasses import replace
+from datetime import datetime
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from agent_app.actions import tasks
+from agent_app.actions.task_receipts import issue_change, task_text
+from agent_app.conversation.offline.change_phrases import is_question, plain
+from agent_app.conversation.offline.creating import fields_from_reading, remind
+from agent_app.toolkit.action import Action
+from amaya_site.errors import InvalidInput
+from amaya_site.text import one_line
+from tasks_app.models import BuiltInList, Priority, TaskList
+from tasks_app.phrases import read_time
+from tasks_app.selectors import list_find, list_get
+from tasks_app.services import TaskFields, list_ensure, recording, task_create
+
+MOST_LINES = 40
+PRIORITIES = {
+    **dict.fromkeys(["high", "top", "urgent", "important", "高", "紧急", "重要"], Priority.HIGH),
+    **dict.fromkeys(["medium", "normal", "中", "普通"], Priority.MEDIUM),
+    **dict.fromkeys(["low", "低"], Priority.LOW),
+}
+_PRIORITY = re.compile(rf"(?<![a-z])[!！]({'|'.join(PRIORITIES)})(?!\S)", re.IGNORECASE)
+_LIST = re.compile(r"(?<![!-~])[#＃]([^\W\d][\w-]*)")
+_ESTIMATE = re.compile(
+    r"(?<!\bin)(?<!\bevery)(?<!\bat)(?<!\bfor) ~?(?=\d)"
+    r"(?:(\d{1,2}(?:\.\d+)?)(?:h|hrs?|小时))?(?:(\d{1,3})(?:m|mins?|分钟))?(?!\S)",
+    re.IGNORECASE,
+)
+_BULLET = re.compile(r"(?:[-*•·–☐□]|\[ ?\]|\d{1,2}[.)、）](?!\d))\s*(?:\[ ?\]\s*)?")
+_TO_DO = r"(?:to[ -]?dos?|tasks?|things to do|待办事?项?|任务|要做的事)"
+_NO_LIST = re.compile(rf"(?:add(?: these)?|添加|记一下|{_TO_DO}|)", re.IGNORECASE)
+_LIST_WORDS = re.compile(r"^(?:add to |the |my |我的)+|(?: ?\blist|清单|列表|单子)?[里中上]?面?$", re.IGNORECASE)
+_ONTO_LIST = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        r"(?:add|put|stick) (?P<what>.+) (?:to|on|onto|in) (?P<list>.+)",
+        r"add to (?P<list>.+?)[:,] ?(?P<what>.+)",
+        r"把?(?P<what>.+?)(?:添?加|放|记|写)[到进入在](?P<list>.+)",
+        r"[在往给]?(?P<list>.+?)(?:添加|再?加上|再?加一?[个下]?)[:： ]?(?P<what>.+)",
+        r"(?P<list>[^:：]+)[:：] ?(?P<what>.+)",
+    )
+]
+_ADD = re.compile(
+    r"(?:(?:add|create|new|make)(?: an?)?(?: new)? (?:task|to-?do)(?: to| called)?[: ]|add[: ]|"
+    r"(?:to-?do|task|note) ?:|todo |"
+    r"(?:添加|新建|新增|创建|加)一?[个条项]?(?:任务|待办)[:：,， ]?|"
+    r"(?:添加|记一下|记下|记一笔)[:：,， ]?|(?:待办|任务)[:： ])"
+    r"\s*(?P<what>.+)",
+    re.IGNORECASE,
+)
+_MUST = re.compile(
+    r"^(?:i (?:need|have|ought|'ve got) to |i must |need to |remember to |gotta |我?(?:得|需要|记得)|我还?要)", re.I
+)
+_CHORE = re.compile(
+    r"(?:buy|get|call|ring|phone|email|text|pay|book|fix|clean|send|post|order|renew|return|pick up|drop off|write|"
+    r"finish|submit|check|wash|collect|print|prepare|review|read|sort|tidy|take|bring|water|feed|file|sign|replace|"
+    r"repair|schedule|organi[sz]e|pack|study|practi[sc]e|mow|charge|visit|ask|find|update|change|clear|"
+    r"cook|apply|do the)"
+    r" (?!me\b|you\b|it\b)\S|去?(?:[买修交寄取订洗写发还办换拿送缴擦做查]|"
+    r"打扫|打印|整理|预约|联系|准备|收拾|提交|复习|续|报名|回复|给.+[打发送买回])(?!.*了$).",
+    re.IGNORECASE,
+)
+
+
+def list_called(words: str) -> TaskList | None:
+    name = _LIST_WORDS.sub("", words.strip())
+    return list_find(words) or list_find(name) or list_find(f"{name}清单") or list_find(f"{name} list")
+
+
+def list_named(words: str, now: datetime) -> TaskList:
+    """Makes it if need be."""
+    name = _LIST_WORDS.sub("", words.strip())
+    return list_called(words) or list_ensure(name=name[:1].upper() + name[1:], now=now)
+
+
+def chore_in(text: str) -> str:
+    """The task that the words may be, such as "Buy milk". Empty if they read as chat."""
+    words, duty = _MUST.subn("", plain(text))
+    return words if len(words) <= 100 and not is_question(text) and (duty or _CHORE.match(words)) else ""
+
+
+def add_as_asked(action: Action, text: str, *, asked_at: datetime) -> bool:
+    """Whether the words plainly asked for a task."""
+    words = plain(text)
+    if is_question(text) or len(words) > 500:
+        return False
+    for found in filter(None, (pattern.fullmatch(words) for pattern in _ONTO_LIST)):
+        name = found["list"]
+        if list_called(name) or re.search(r"(?:\blist|清单|列表)[里中上]?面?$", name, re.IGNORECASE):
+            for item in _items(found["what"]):
+                add_task(action, item, asked_at=asked_at, list_name=name)
+            return True
+    if (asked := _ADD.fullmatch(words)) and not re.match(r"(?:an? )?reminder|一?个?提醒", asked["what"]):
+        add_task(action, asked["what"], asked_at=asked_at)
+    elif _PRIORITY.search(words) or _LIST.search(words) or (_ESTIMATE.search(words) and chore_in(words)):
+        add_task(action, words, asked_at=asked_at)
+    else:
+        return False
+    return True
+
+
+def add_lines(action: Action, text: str, *, asked_at: datetime, is_sure: bool = False) -> bool:
+    """Whether the lines were a list of things to do, rather than one request or a paragraph of chat."""
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    if len(lines) < 2:
+        return False
+    heading = lines.pop(0).rstrip(":： ") if lines[0].endswith((":", "：")) else None
+    if heading and read_time(heading, now=timezone.localtime(asked_at)).intent == "reminder":
+        lines, heading, is_sure = [f"{heading} {_unbulleted(line)}" for line in lines], None, True
+    is_list = heading is not None and (_NO_LIST.fullmatch(heading) or list_called(heading) or "list" in heading)
+    if not (is_sure or is_list or all(_is_item(line, asked_at) for line in lines)):
+        return False
+    if len(lines) > MOST_LINES:
+        raise InvalidInput(_("I added nothing. Send at most %(count)d lines at a time.") % {"count": MOST_LINES})
+    day = heading if heading and read_time(heading, now=timezone.localtime(asked_at)).at else ""
+    for line in map(_unbulleted, lines):
+        title = asked["what"] if (asked := _ADD.fullmatch(line)) else line
+        add_task(action, f"{day} {title}".strip(), asked_at=asked_at, list_name="" if day else heading or "")
+    return True
+
+
+def add_task(action: Action, line: str, *, asked_at: datetime, list_name: str = "", notes: str = "") -> None:
+    """Words that hold no clear time are kept as they are. With no list named, it goes in the Inbox."""
+    line, fields, tag = _without_marks(line)
+    reading = read_time(line, now=timezone.localtime(asked_at))
+    if reading.intent == "reminder" and not (fields or tag or list_name or notes) and reading.at:
+        remind(action, reading, asked_at=asked_at)
+        return
+    with recording() as made:
+        name = tag or list_name
+        is_unnamed = _NO_LIST.fullmatch(_LIST_WORDS.sub("", name))
+        fields["task_list"] = list_get(BuiltInList.INBOX) if is_unnamed else list_named(name, action.now)
+    fields["content"] = notes
+    if reading.passed:  # A task may be overdue from the start, but nobody can be reminded in the past.
+        reading = replace(reading, at=reading.passed, intent=None)
+    if reading.at and one_line(reading.rest):
+        fields = fields_from_reading(reading) | fields
+        tasks.create(action, fields, earlier=made, asked_at=asked_at, alternative=reading.alternative)
+        return
+    fields["title"] = line
+    with recording() as change:
+        task = task_create(now=action.now, **fields)
+    doubt = _("No time was set. %(why)s") % {"why": reading.declined} if reading.declined else ""
+    text = task_text(_("📌 Task added:"), task, doubt, now=action.now)
+    issue_change(action, text, [*made, *change], subject_id=task.pk)
+
+
+def _without_marks(line: str) -> tuple[str, TaskFields, str]:
+    """The rest of the line, what its marks say, and its list."""
+    fields = TaskFields()
+    if priority := _PRIORITY.search(line):
+        fields["priority"], line = PRIORITIES[priority[1].lower()], _cut(line, priority)
+    if tag := _LIST.search(line):
+        line = _cut(line, tag)
+    if length := _ESTIMATE.search(line):
+        fields["estimated_duration_minutes"] = round(float(length[1] or 0) * 60) + int(length[2] or 0)
+        line = _cut(line, length)
+    return line, fields, tag[1] if tag else ""
+
+
+def _cut(line: str, found: re.Match[str]) -> str:
+    return one_line(f"{line[: found.start()]} {line[found.end() :]}")
+
+
+def _items(words: str) -> list[str]:
+    """Only a comma makes a series, since "fish and chips" may be one thing."""
+    parts = re.split(r"\s*[,，、]\s*(?:and )?", words)
+    if len(parts) > 1:
+        parts[-1:] = re.split(r" and |和|还有", parts[-1], maxsplit=1)
+    return [part for part in parts if part]
+
+
+def _unbulleted(line: str) -> str:
+    return line[bullet.end() :] if (bullet := _BULLET.match(line)) else line
+
+
+def _is_item(line: str, asked_at: datetime) -> bool:
+    if _BULLET.match(line) or chore_in(line) or _ADD.fullmatch(line) or _PRIORITY.search(line) or _LIST.search(line):
+        return True
+    reading = read_time(line, now=timezone.localtime(asked_at))
+    return bool(reading.at and reading.rest and (reading.intent or chore_in(reading.rest)))

@@ -1,0 +1,125 @@
+"""Makes reminders, events and deadlines from sentences that hold a time."""
+
+import re
+from dataclasses import replace
+from datetime import date, datetime
+from typing import Unpack
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from agent_app.actions import reminders, tasks
+from agent_app.conversation.offline.change_phrases import Verb, wishes
+from agent_app.conversation.offline.courses import mentions_medicine
+from agent_app.conversation.offline.new_times import span_of
+from agent_app.toolkit.action import Action
+from amaya_site.accounts.scope import user_transaction
+from amaya_site.errors import InvalidInput
+from amaya_site.text import clock_text, has_chinese, sentences
+from amaya_site.times import as_instant
+from tasks_app.models import TaskKind
+from tasks_app.phrases import Reading, read_time
+from tasks_app.services import TaskFields
+
+_JOINT = re.compile(r"[,;]? (?:and then|and also|and|then) |[,;] |[，；,;。](?:然后|还有|另外|再)?|然后", re.IGNORECASE)
+_WANTS_ONE = re.compile(r"^(?:i (?:need|want|would like)|i'd like|can i (?:have|get)) a reminder\b", re.IGNORECASE)
+_DAY_NAMED = re.compile(
+    r"day\b|tomorrow|tonight|week|month|\b(?:in|mon|tue|wed|thu|fri|sat|sun)\b|\d(?:st|nd|rd|th)\b|\d/\d|"
+    r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w* \d|[今明后天周号日月]|星期|礼拜",
+    re.IGNORECASE,
+)
+
+
+def read_request(text: str, asked_at: datetime) -> Reading:
+    return read_time(_WANTS_ONE.sub("remind me", text), now=timezone.localtime(asked_at))
+
+
+@user_transaction
+def remind(action: Action, reading: Reading, *, asked_at: datetime) -> None:
+    """Times count from `asked_at`, so a request that waited out downtime is not put off by it."""
+    at = require_time(reading)
+    if reading.recurrence_rule:
+        task_from_reading(action, replace(reading, intent="reminder"), asked_at=asked_at)
+    else:
+        title, due = reading.rest or _("Reminder"), reminder_instant(at, asked_at)
+        reminders.create(action, title=title, at=due, asked_at=asked_at, alternative=reading.alternative)
+
+
+@user_transaction
+def task_from_reading(action: Action, reading: Reading, *, asked_at: datetime, **fields: Unpack[TaskFields]) -> None:
+    tasks.create(action, fields_from_reading(reading) | fields, asked_at=asked_at, alternative=reading.alternative)
+
+
+def fields_from_reading(reading: Reading) -> TaskFields:
+    """An event, a repeating reminder or, when the words do not say which, a deadline."""
+    at, fields = require_time(reading), TaskFields()
+    if reading.intent == "reminder":
+        kind, fields["reminders"] = TaskKind.REMINDER, [at]
+    elif reading.intent == "event" or reading.end_at:
+        kind, fields["start"], fields["end"] = TaskKind.EVENT, at, reading.end_at
+    else:
+        kind, fields["due"] = TaskKind.DUE, at
+    fields["title"] = reading.rest or str(kind.label)
+    fields["recurrence_rule"] = reading.recurrence_rule or ""
+    fields["is_medicine"] = kind == TaskKind.REMINDER and mentions_medicine(reading.rest)
+    return fields
+
+
+def several_reminders(text: str, asked_at: datetime) -> list[Reading]:
+    """Empty unless each clause has its own time and its own thing to do. A clause with no day takes the last one's."""
+    now = timezone.localtime(asked_at)
+    for joint in list(_JOINT.finditer(text[:300]))[:8]:
+        first, rest = read_time(text[: joint.start()], now=now), text[joint.end() :]
+        if not (first.at and first.rest and first.intent == "reminder"):
+            continue
+        asked = rest if read_time(rest, now=now).intent == "reminder" else f"{_asking(rest)}{rest}"
+        others = several_reminders(asked, asked_at) or [read_time(asked, now=now)]
+        if all(one.at and one.rest for one in others):
+            if not _DAY_NAMED.search(rest) and _DAY_NAMED.search(text[: joint.start()]):
+                others = [_on_day_of(first, one) for one in others]
+            return [first, *others]
+    return []
+
+
+def event_with_notice(action: Action, text: str, asked_at: datetime) -> bool:
+    """Whether it was such as "meeting on Friday at 2, remind me 15 minutes before"."""
+    for wish in wishes(text):
+        if wish.verb == Verb.LEAD and not wish.extra and (span := span_of(wish.value, asked_at)):
+            reading = read_time(wish.name, now=timezone.localtime(asked_at))
+            if reading.at and reading.rest:
+                is_due = reading.intent == "deadline"
+                task_from_reading(
+                    action, reading if is_due else replace(reading, intent="event"), asked_at=asked_at, notice=[span]
+                )
+                return True
+    return False
+
+
+def _asking(clause: str) -> str:
+    return "提醒我" if has_chinese(clause) else "remind me "
+
+
+def _on_day_of(first: Reading, other: Reading) -> Reading:
+    if not (first.at and isinstance(other.at, datetime)):
+        return other
+    start = timezone.localtime(as_instant(first.at))
+    at = datetime.combine(start.date(), other.at.timetz())
+    if at < start and other.alternative and at.hour < 12:  # "At 2pm … and at 5".
+        at = at.replace(hour=at.hour + 12)
+    return replace(other, at=at, alternative=None, recurrence_rule=first.recurrence_rule)
+
+
+def reminder_instant(at: date | datetime, now: datetime) -> datetime:
+    """A bare day means the default hour. Once today's has gone, any other would be a guess."""
+    instant = as_instant(at)
+    if not isinstance(at, datetime) and instant < now:
+        question = _("I have not set anything, because %(hour)s today has gone. Say it again with a time of day.")
+        raise InvalidInput(question % {"hour": clock_text(instant)})
+    return instant
+
+
+def require_time(reading: Reading) -> date | datetime:
+    if reading.at is None:
+        example = _("I have not set anything. Tell me when, for example “remind me tomorrow at 9 to call the bank”.")
+        raise InvalidInput(sentences(reading.declined, example))
+    return reading.at

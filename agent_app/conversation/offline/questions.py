@@ -1,0 +1,137 @@
+"""Answers to what Amaya has just asked. The question is not stored: the request that raised it is read again."""
+
+import re
+from dataclasses import replace
+from datetime import timedelta
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from agent_app.actions.receipts import close_button
+from agent_app.conversation.incoming import Incoming
+from agent_app.conversation.offline.adding import add_lines, add_task, chore_in
+from agent_app.conversation.offline.change_phrases import Verb, Wish, is_question, plain
+from agent_app.conversation.offline.creating import read_request, remind
+from agent_app.conversation.offline.new_times import time_alone, time_instead
+from agent_app.conversation.offline.subjects import Match, Subject, called
+from agent_app.conversation.offline.undoing import earlier_entries
+from agent_app.conversation.offline.wishes import MOST_CHOICES, grant, question_key, wish_understood
+from agent_app.models import InboxEntry, Receipt
+from agent_app.toolkit.action import Action
+from amaya_site.text import shorten
+from schedule_app import outbox
+from schedule_app.channels.base import Button, Outgoing
+from schedule_app.channels.markup import escape
+from schedule_app.models import OutboxMessage
+from tasks_app.phrases import read_time
+
+ADD_BUTTON = "add_offered"
+_REMEMBERED = timedelta(minutes=30)
+_MOST_TRIES = 3
+_YES = re.compile(
+    r"(?:(?:yes|yeah|yep|yup|y|sure|ok|okay|please|do it|go ahead|add(?: it| them| that)?|"
+    r"好的?|是的?|对|嗯+|行|可以|要|加上?|添加|👍)[ ,，.。!！吧啊]*)+",
+    re.IGNORECASE,
+)
+_NO = re.compile(
+    r"(?:no|nope|nah|no thanks|never ?mind|forget it|cancel|不|不[用要]了?|算了|取消)[ .。!！吧]*", re.IGNORECASE
+)
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
+_POSITION = re.compile(
+    rf"(?:the |number |第)?([1-8一二三四五六七八]|{'|'.join(_ORDINALS)})(?:st|nd|rd|th)?(?: one|[个条项])?"
+)
+
+
+def offer_to_add(action: Action, incoming: Incoming) -> bool:
+    """Words that may be a task are never stored unasked."""
+    entry = InboxEntry.objects.filter(external_id=incoming.external_id).first()
+    if not (entry and (words := _offered(incoming.text))):
+        return False
+    question = _("Add these as tasks?\n%(lines)s") if "\n" in words else _("Add “%(lines)s” as a task?")
+    buttons = [Button(_("➕ Add"), f"{ADD_BUTTON}:{entry.pk}"), close_button()]
+    outbox.post(Outgoing(escape(question % {"lines": shorten(words, 1000)}), [buttons]), key=question_key(entry))
+    return True
+
+
+def add_offered(action: Action, request: Incoming) -> None:
+    words = _offered(request.text)
+    if not add_lines(action, words, asked_at=request.sent_at, is_sure=True):
+        add_task(action, words, asked_at=request.sent_at)
+
+
+def is_open(entry: InboxEntry) -> bool:
+    """Whether the buttons that the request raised still wait."""
+    return OutboxMessage.objects.filter(key=question_key(entry)).exists()
+
+
+def question_close(entry: InboxEntry) -> None:
+    """The receipt takes the question's place."""
+    for asked in OutboxMessage.objects.filter(key=question_key(entry)):
+        if asked.message_id:
+            outbox.delete(asked.message_id)
+        asked.delete()
+
+
+def answer_to_question(action: Action, incoming: Incoming) -> str | bool:
+    """A question lapses once anything is written, or the talk moves on."""
+    for entry in earlier_entries(incoming).filter(sent_at_utc__gte=incoming.sent_at - _REMEMBERED)[:_MOST_TRIES]:
+        if Receipt.objects.filter(created_at_utc__gte=entry.received_at_utc).exists():
+            break
+        request = Incoming.from_json(entry.content)
+        if answer := _answer(action, entry, request, incoming):
+            question_close(entry)
+            return answer
+        reading = read_time(request.text, now=timezone.localtime(request.sent_at))
+        if not reading.declined:  # Only a failed try at the answer leaves the question open.
+            break
+    return False
+
+
+def _answer(action: Action, entry: InboxEntry, request: Incoming, answer: Incoming) -> str | bool:
+    text, when = answer.text.strip(), time_alone(answer.text, answer.sent_at)
+    found = wish_understood(request)
+    name, words = request.command or ("", request.text)
+    asked = read_request(words, request.sent_at)
+    lacks_time = bool(name == "remind" or (asked.intent == "reminder" and not name)) and not found
+    if _NO.fullmatch(text) and (is_open(entry) or lacks_time or (found and found[1].subjects)):
+        return _("All right, I changed nothing.")
+    if found and found[1].subjects:
+        return _complete_wish(action, request, answer, *found)
+    if is_open(entry) and _YES.fullmatch(text):
+        add_offered(action, request)
+    elif when and (lacks_time or is_open(entry)):
+        day = asked.at or asked.passed  # "Today" may have needed an hour.
+        when = time_instead(text, day, answer.sent_at) or when
+        title = asked.rest if lacks_time else _offered(words)
+        remind(action, replace(when, rest=title), asked_at=answer.sent_at)
+    else:
+        return False
+    return True
+
+
+def _complete_wish(action: Action, request: Incoming, answer: Incoming, wish: Wish, match: Match) -> bool:
+    if len(match.subjects) > 1 and len(chosen := _chosen(answer.text, match.subjects)) == 1:
+        grant(action, request, wish, replace(match, subjects=chosen))
+    elif wish.verb == Verb.MOVE and time_alone(answer.text, answer.sent_at) and len(match.subjects) == 1:
+        grant(action, answer, replace(wish, value=answer.text), match)
+    else:
+        return False
+    return True
+
+
+def _chosen(text: str, choices: list[Subject]) -> list[Subject]:
+    words = plain(text).lower()
+    if not (found := _POSITION.fullmatch(words)):
+        return called(words, choices)
+    place = next(
+        names.index(found[1]) for names in (_ORDINALS, list("12345678"), list("一二三四五六七八")) if found[1] in names
+    )
+    return choices[:MOST_CHOICES][place : place + 1]
+
+
+def _offered(text: str) -> str:
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    if len(lines) > 1:
+        return "\n".join(lines) if all(len(line) <= 60 and not is_question(line) for line in lines) else ""
+    reading = read_time(text, now=timezone.localtime())
+    return chore_in(text) or (plain(text) if reading.at and chore_in(reading.rest) else "")

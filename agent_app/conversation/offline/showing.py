@@ -1,0 +1,84 @@
+"""Questions about what is stored: "list my reminders", "what's on Thursday?", 看看购物清单."""
+
+import re
+from datetime import date, datetime, timedelta
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from agent_app.conversation.incoming import Incoming
+from agent_app.conversation.listings.days import days_listing
+from agent_app.conversation.listings.paging import closable
+from agent_app.conversation.listings.reminders import reminders_listing
+from agent_app.conversation.listings.tasks import tasks_listing
+from agent_app.conversation.offline import subjects
+from agent_app.conversation.offline.adding import list_called
+from agent_app.conversation.offline.change_phrases import plain
+from agent_app.toolkit.action import Action
+from amaya_site.text import when_text
+from schedule_app import outbox
+from schedule_app.channels.base import Outgoing
+from schedule_app.channels.markup import escape
+from tasks_app.phrases import read_time
+
+_ASKS = re.compile(
+    r"^(?:what|which|show|list|see|view|anything|any|do i have|my)\b|[看查列]|显示|哪些|什么|啥|[?？吗]$|^我的", re.I
+)
+_FRAME = re.compile(
+    r"\b(?:what's|whats|what|which|show|list|see|view|me|my|all|the|do|does|i|have|got|are|is|there|on|in|for|to|any|"
+    r"anything|open|pending|upcoming|current|set|left|need|look|like|due|coming|up|planned|happening|am|doing)\b|"
+    r"查看|查询|显示|列出|一下|所有|全部|哪些|什么|现在|目前|还有|[看查列我的有都啥要干做吗呢里设了?？]",
+    re.IGNORECASE,
+)
+_REMINDERS = re.compile(r"reminders?|alarms?|提醒(?:列表)?|闹钟", re.IGNORECASE)
+_TASKS = re.compile(r"tasks?|to-?dos?|(?:任务|待办)(?:事项|列表|清单)?", re.IGNORECASE)
+_AGENDA = re.compile(r"schedule|agenda|calendar|plans?|安排|日程|计划|事情?", re.IGNORECASE)
+_WHEN_IS = re.compile(r"(?:when|what time)(?:'s| is| are) (.+?)\??|(.+?)是?(?:什么时候|几点|哪天)[?？]?", re.IGNORECASE)
+_WEEK = re.compile(
+    r"(?:(?:this |the )?week|[这本]个?(?:周|星期|礼拜))|(?P<next>next week|下个?(?:周|星期|礼拜))", re.IGNORECASE
+)
+
+
+def listing_asked_for(action: Action, incoming: Incoming) -> bool:
+    words = plain(incoming.text)
+    if len(words) <= 100 and (listing := _when_is(words, incoming) or _listing(words, incoming.sent_at)):
+        outbox.post(closable(listing))
+        return True
+    return False
+
+
+def days_named(words: str, now: datetime) -> tuple[date, int] | None:
+    """The first day and how many, if the words are a day or a week and nothing else."""
+    today = timezone.localdate(now)
+    if week := _WEEK.fullmatch(words):
+        left = 7 - today.weekday()
+        return (today + timedelta(days=left), 7) if week["next"] else (today, left)
+    reading = read_time(words, now=timezone.localtime(now))
+    if reading.rest or reading.recurrence_rule or not (at := reading.at or reading.passed):
+        return None
+    return at.date() if isinstance(at, datetime) else at, 1
+
+
+def _listing(words: str, now: datetime) -> Outgoing | None:
+    if not (_ASKS.search(words) or _REMINDERS.fullmatch(words) or _TASKS.fullmatch(words)):
+        return None
+    topic = " ".join(_FRAME.sub(" " if words.isascii() else "", words).split())
+    if _REMINDERS.fullmatch(topic):
+        return reminders_listing("1", now)
+    if _TASKS.fullmatch(topic) or (not topic and re.search(r"to.?do|list|[做干]", words, re.IGNORECASE)):
+        return tasks_listing("1", now)
+    if topic and (task_list := list_called(topic)):
+        return tasks_listing("1", now, task_list=task_list)
+    day = _AGENDA.sub("", _TASKS.sub("", _REMINDERS.sub("", topic))).replace("'s", "").strip()
+    if days := days_named(day, now) if day else (timezone.localdate(now), 1) if topic else None:
+        return days_listing(*days, now=now)
+    return None
+
+
+def _when_is(words: str, incoming: Incoming) -> Outgoing | None:
+    if not (asked := _WHEN_IS.fullmatch(words)):
+        return None
+    found = subjects.find(asked[1] or asked[2], incoming).subjects[:8]
+    times = [(one.title, subjects.time_of(one, incoming.sent_at)) for one in found]
+    lines = [f"{title} · {when_text(at) if at else _('No time is set')}" for title, at in times]
+    return Outgoing(escape("\n".join(lines))) if lines else None
