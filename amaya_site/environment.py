@@ -80,8 +80,9 @@ def integer(name: str, default: int, *, minimum: int = 0) -> int:
     return int(value)
 
 
-def flag(name: str) -> bool:
-    return choice(name, ("false", "no", "off", "0", "true", "yes", "on", "1"), "false") in ("true", "yes", "on", "1")
+def flag(name: str, *, default: bool = False) -> bool:
+    yes, no = ("true", "yes", "on", "1"), ("false", "no", "off", "0")
+    return choice(name, (*no, *yes), "true" if default else "false") in yes
 
 
 def choice(name: str, choices: Sequence[str], default: str) -> str:

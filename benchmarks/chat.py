@@ -2,12 +2,13 @@
 
 A line of requests/*.txt is `turn >> turn => row; row`. A turn is typed, unless it starts with `reply:`, `edit:`,
 `tap:` or `wait:` (minutes). Each row gives words that one new or changed row must hold, and no other row may change.
-`says WORD` wants that word in the answer instead. Every fourth line is held out: do not tune on those.
+`says WORD` wants that word in the answer instead. Do not tune on every fourth line, or on fresh_*.txt.
 """
 
 import argparse
 import os
 import random
+import re
 import tempfile
 from collections import Counter
 from dataclasses import dataclass
@@ -24,6 +25,8 @@ from tests.support.telegram import FakeTelegram
 
 ZONE = ZoneInfo("Asia/Shanghai")
 START = datetime(2031, 3, 3, 10, tzinfo=ZONE)  # A Monday.
+_VERDICTS = ("right", "wrong", "not done")
+_PARTS = {"main": ("tuning", "held-out"), **{name: (name,) for name in ("tuning", "held-out", "more", "fresh")}}
 _TITLES = {
     "en": "Dentist|Submit the tax return|Call Mum|Call the plumber|Water the plants|Take out the bins|Buy stamps|"
     "Shopping|Eggs|Bread",
@@ -36,18 +39,27 @@ class Case:
     language: str
     turns: list[str]
     expected: list[str]
-    is_held_out: bool
+    part: str = "tuning"
+
+
+def case_from(line: str, language: str, part: str = "tuning") -> Case:
+    said, _arrow, rows = line.replace("\\n", "\n").partition(" =>")
+    return Case(language, said.split(" >> "), [row.strip() for row in rows.split(";") if row.strip()], part)
 
 
 def cases() -> list[Case]:
     found = []
-    for language in _TITLES:
-        lines = (Path(__file__).parent / "requests" / f"{language}.txt").read_text(encoding="utf-8").splitlines()
-        for number, line in enumerate(lines, 1):
-            said, _arrow, rows = line.replace("\\n", "\n").partition(" =>")
-            expected = [row.strip() for row in rows.split(";") if row.strip()]
-            found.append(Case(language, said.split(" >> "), expected, number % 4 == 0))
+    for path in sorted((Path(__file__).parent / "requests").glob("*.txt")):
+        batch, _gap, language = path.stem.rpartition("_")
+        for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
+            found.append(case_from(line, language, batch or ("tuning" if number % 4 else "held-out")))
     return found
+
+
+def sample(chosen: list[Case], size: int) -> list[Case]:
+    """The same ones every time, and as many in each language."""
+    groups = [group for language in _TITLES if (group := [case for case in chosen if case.language == language])]
+    return [case for group in groups for case in random.Random(0).sample(group, min(size // len(groups), len(group)))]
 
 
 def furnish(language: str) -> None:
@@ -95,13 +107,19 @@ def stored() -> dict[str, tuple[str, str]]:
     return rows
 
 
-def play(case: Case, phone: Any) -> tuple[str, list[str]]:
-    """The verdict, and the rows that changed. Anything stored that is not what was asked for is wrong."""
+def play(case: Case, phone: Any, *, agrees: bool = False) -> tuple[str, list[str]]:
+    """The verdict, and the rows that changed. Anything stored that is not what was asked for is wrong.
+
+    A model is told to propose an event or a deadline first. With `agrees`, such a closing question gets one yes.
+    """
     furnish(case.language)
     before, answers = stored(), []
     for turn in case.turns:
         phone.wait(seconds=5)
         answers = _take(turn, phone)
+    wants_a_row = any(not row.startswith("says ") for row in case.expected)
+    if agrees and wants_a_row and stored() == before and _has_asked(phone):
+        answers = phone.say("yes" if case.language == "en" else "好的")
     after = stored()
     changed = [" ".join(row).lower() for key, row in after.items() if before.get(key) != row]
     changed += [f"{title} gone".lower() for key, (title, _facts) in before.items() if key not in after]
@@ -126,12 +144,31 @@ def _take(turn: str, phone: Any) -> list[Any]:
         return list(phone.say(text, reply_to=phone.messages[-1]))
     if kind == "tap":  # A model may have asked in words instead.
         labels = [label for label in phone.messages[-1].buttons if text.lower() in label.lower()]
-        return list(phone.press(phone.messages[-1], labels[0]) if labels else phone.say(text))
+        if labels:
+            return list(phone.press(phone.messages[-1], labels[0]))
+        return list(phone.say(text)) if _has_asked(phone) else []
     return list(phone.say(turn))
 
 
-def _run(case: Case, number: int, telegram: FakeTelegram) -> tuple[str, list[str], bool, str]:
-    from agent_app.models import ConversationMessage
+def _has_asked(phone: Any) -> bool:
+    return bool(phone.messages) and any(mark in phone.messages[-1].text for mark in "?？")
+
+
+def _server() -> str:
+    """Who answered: the model alone, Amaya alone (commands and buttons too), or each a part."""
+    from agent_app.conversation.offline.standing_in import SERVED_ALONE
+    from agent_app.llm import gateway
+    from agent_app.models import Turn
+    from amaya_site.events.models import Event
+
+    alone = Event.objects.filter(event_type=SERVED_ALONE).values("subject_id")
+    if not (gateway.model_is_configured() and Turn.objects.exclude(pk__in=alone).exists()):
+        return "Amaya"
+    return "both" if alone.exists() else "the model"
+
+
+def _run(case: Case, number: int, telegram: FakeTelegram, options: argparse.Namespace) -> tuple[str, str]:
+    """The verdict, and who answered."""
     from amaya_site.accounts.scope import user_scope
     from amaya_site.accounts.services import user_create, user_delete
     from tests.support.phone import Phone
@@ -141,51 +178,72 @@ def _run(case: Case, number: int, telegram: FakeTelegram) -> tuple[str, list[str
         user = user_create(telegram_user_id=number, timezone=ZONE.key, **quiet)
         with user_scope(user):
             phone = Phone(telegram, clock, number)
-            verdict, changed = play(case, phone)
-            by_model = ConversationMessage.objects.filter(role="tool").exists()
+            verdict, changed = play(case, phone, agrees=options.model)
+            server = _server()
         user_delete(user=user)
-    return verdict, changed, by_model, phone.messages[-1].text if phone.messages else ""
+    if options.verbose or (options.misses and verdict != "right"):
+        said = phone.messages[-1].text[:100] if phone.messages else ""
+        print(f"{verdict}, by {server}: {' >> '.join(case.turns)!r} stored {changed} and said {said!r}", flush=True)
+    return verdict, server
+
+
+def _options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description="Scores everyday requests by what they leave stored.")
+    parser.add_argument("--model", action="store_true", help="use the provider that the environment's variables name")
+    parser.add_argument("--model-first", action="store_true", help="ask it even about what Amaya reads with certainty")
+    parser.add_argument("--part", choices=list(_PARTS), default="main", help="main is the 200: tuning and held-out")
+    parser.add_argument("--file", type=Path, help="your own requests instead, in the same form")
+    parser.add_argument("--language", choices=list(_TITLES))
+    parser.add_argument("--sample", type=int, help="only so many, half in each language, the same every time")
+    parser.add_argument("--misses", action="store_true", help="print each request that was not right")
+    parser.add_argument("--verbose", action="store_true", help="print every request as it ends")
+    options = parser.parse_args()
+    options.model |= options.model_first
+    return options
+
+
+def _chosen(options: argparse.Namespace) -> list[Case]:
+    if options.file:
+        lines = filter(str.strip, options.file.read_text(encoding="utf-8").splitlines())
+        chosen = [case_from(line, "zh" if re.search("[\u4e00-\u9fff]", line) else "en", "file") for line in lines]
+    else:
+        chosen = [case for case in cases() if case.part in _PARTS[options.part]]
+    chosen = [case for case in chosen if options.language in (None, case.language)]
+    return sample(chosen, options.sample) if options.sample and chosen else chosen
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Scores everyday requests by what they leave stored.")
-    parser.add_argument("--model", action="store_true", help="use the provider that the environment's variables name")
-    parser.add_argument("--part", choices=["all", "tuning", "held-out"], default="all")
-    parser.add_argument("--language", choices=list(_TITLES))
-    parser.add_argument("--sample", type=int, help="only so many, drawn with a fixed seed")
-    parser.add_argument("--misses", action="store_true", help="print each request that was not right")
-    options = parser.parse_args()
-    chosen = [case for case in cases() if options.part in ("all", "held-out" if case.is_held_out else "tuning")]
-    chosen = [case for case in chosen if options.language in (None, case.language)]
-    chosen = random.Random(0).sample(chosen, min(options.sample, len(chosen))) if options.sample else chosen
-    tallies: dict[str, Counter[str]] = {}
+    options = _options()
+    results: dict[str, list[tuple[str, str]]] = {}
     with tempfile.TemporaryDirectory(prefix="amaya-benchmark-") as folder, FakeTelegram() as telegram:
-        _set_up(folder, telegram, with_model=options.model)
-        for number, case in enumerate(chosen, 2001):
-            verdict, changed, by_model, answer = _run(case, number, telegram)
-            for group in ("all", case.language, "held out" if case.is_held_out else "tuning"):
-                tallies.setdefault(group, Counter()).update(
-                    [verdict, "cases"] + ["model"] * (by_model and verdict == "right")
-                )
-            if options.misses and verdict != "right":
-                print(f"{verdict}: {' >> '.join(case.turns)!r} stored {changed} and said {answer[:100]!r}", flush=True)
-    for group, tally in sorted(tallies.items()):
-        scores = ", ".join(
-            f"{tally[name]} {name} ({tally[name] / tally['cases']:.1%})" for name in ("right", "wrong", "not done")
-        )
-        print(f"{group}, {tally['cases']} requests: {scores}; the model called a tool in {tally['model']} of the right")
+        _set_up(folder, telegram, options)
+        for number, case in enumerate(_chosen(options), 2001):
+            result = _run(case, number, telegram, options)
+            for group in ("all", case.language, case.part):
+                results.setdefault(group, []).append(result)
+    for group, found in sorted(results.items()):
+        verdicts = Counter(verdict for verdict, _server in found)
+        scores = [f"{verdicts[name]} {name} ({verdicts[name] / len(found):.1%})" for name in _VERDICTS]
+        print(f"{group}, {len(found)} requests: {', '.join(scores)}")
+        for server in ("the model", "both", "Amaya") if options.model else ():
+            print(
+                f"    served by {server}: " + ", ".join(f"{found.count((name, server))} {name}" for name in _VERDICTS)
+            )
 
 
-def _set_up(folder: str, telegram: FakeTelegram, *, with_model: bool) -> None:
-    prefixes = ("OPENAI_", "GEMINI_", "GOOGLE_", "LLM_")
-    provider = {name: value for name, value in os.environ.items() if with_model and name.startswith(prefixes)}
-    os.environ.update(ISOLATED_ENVIRONMENT | provider, AMAYA_DATA_DIR=folder, LOG_LEVEL="error")
+def _set_up(folder: str, telegram: FakeTelegram, options: argparse.Namespace) -> None:
+    provider = ("OPENAI_", "GEMINI_", "LLM_") if options.model else ()
+    os.environ.update({name: value for name, value in ISOLATED_ENVIRONMENT.items() if not name.startswith(provider)})
+    os.environ.update(AMAYA_DATA_DIR=folder, LOG_LEVEL="error", PLAIN_REQUESTS_FIRST=str(not options.model_first))
     os.environ.update(TELEGRAM_BOT_TOKEN=telegram.token, TELEGRAM_API_URL=telegram.url)
     os.environ["DJANGO_SETTINGS_MODULE"] = "amaya_site.settings"
     django.setup()
+    from agent_app.llm import gateway
     from amaya_site.accounts.storage import ensure_ready
     from schedule_app.channels import pacing
 
+    if options.model and not gateway.model_is_configured():
+        raise SystemExit("No model is set up. Export its OPENAI_ or GEMINI_ settings; .env is not read here.")
     ensure_ready()
     pacing.WINDOW_SECONDS, pacing.REPLY_BURST = 0, 10**6  # The clock stands still, so a turn to send would never come.
 

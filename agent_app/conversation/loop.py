@@ -1,7 +1,6 @@
 """The tool loop: ask the model, run what it calls, and stop at an answer or at the budget."""
 
 import logging
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
@@ -17,6 +16,7 @@ from agent_app.conversation.guards.claims import goes_along, reports_success
 from agent_app.conversation.guards.duplicate_writes import ends_in_failed_write, writes_made
 from agent_app.conversation.guards.leaks import presentable, with_written_calls
 from agent_app.conversation.guards.outside_text import without_outside_text
+from agent_app.conversation.offline.standing_in import StandIn
 from agent_app.conversation.prompt import alternating, system_prompt, with_world
 from agent_app.conversation.quick_replies import is_question
 from agent_app.conversation.tool_calls import bounded, call_answer, calls_made, is_held, is_stuck, writes_left
@@ -42,18 +42,19 @@ _NOTHING_WRITTEN = gettext_lazy("⚠️ Nothing has been set or changed just now
 _SETS_NO_REMINDER = ("remember_", "update_memory_", "update_settings", "plan_")  # How the tools' names begin.
 
 
-def converse(turn: Turn, *, own_words: str, serve_alone: Callable[[], bool] = lambda: False) -> Message:
+def converse(turn: Turn, *, own_words: str, stand_in: StandIn) -> Message:
     """Returns the answer, not yet stored. Raises `LLMError` and `Stopped`.
 
     Every step is stored as it happens, so after a crash the turn goes on from where it was.
-    `serve_alone` tries the no-model path, and says whether that wrote anything.
     """
     exchange = _Exchange.resume(turn, timezone.now())
     answer = exchange.run()
     is_false = bool(answer and exchange.is_false(answer, own_words))
     if answer and is_false:
         event_record("false_claim", at=timezone.now(), subject_id=turn.pk)
-    if exchange.has_left_undone(answer, own_words, is_false=is_false) and serve_alone():
+    is_mute = not (answer and answer.content.strip())  # Then a list or a question is better than an apology.
+    is_undone = exchange.has_left_undone(answer, own_words, stand_in, is_false=is_false)
+    if is_undone and stand_in.serve(must_write=not is_mute):
         is_about_something_else = answer and goes_along(answer.content) and len(answer.content) > _PROMISE_CHARS
         return answer if answer and is_about_something_else and not reports_success(answer.content) else _NO_WORDS
     if answer and is_false:
@@ -111,14 +112,19 @@ class _Exchange:
     def has_acted(self) -> bool:
         return bool(self.tools_that_acted())
 
-    def has_left_undone(self, answer: Message | None, own_words: str, *, is_false: bool) -> bool:
+    def has_left_undone(
+        self, answer: Message | None, own_words: str, *, is_false: bool, is_order: Callable[[], bool]
+    ) -> bool:
         """Whether the no-model path should have a try. A question of the model's is the user's to answer."""
         if self.awaits_tap() or (self.has_acted() and not is_false):
             return False
         if is_false or not (answer and answer.content.strip()):
             return True
-        has_failed = ends_in_failed_write(self.steps) or is_unmet_request(own_words, now=timezone.now())
-        return has_failed and not is_question(answer.content)
+        if is_question(answer.content):
+            return False
+        return (
+            ends_in_failed_write(self.steps) or is_unmet_request(own_words, now=timezone.now()) or stand_in.has_order()
+        )
 
     def tools_that_acted(self) -> list[str]:
         """The tools that wrote, or showed a plan. With no arguments and no receipt, a writing tool has only read."""

@@ -4,7 +4,6 @@ import logging
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -16,14 +15,13 @@ from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.intake import take_in
 from agent_app.conversation.loop import converse
 from agent_app.conversation.offline.fallback import fall_back
-from agent_app.conversation.offline.requests import answer_without_model
+from agent_app.conversation.offline.standing_in import StandIn
 from agent_app.conversation.quick_replies import reply_post
 from agent_app.conversation.turn_store import has_receipts, receipts_text, turn_finish, unstopped
 from agent_app.llm.base import LLMError, Message
-from agent_app.models import ConversationMessage, InboxEntry, Receipt, Turn
-from agent_app.toolkit.action import Action
+from agent_app.models import ConversationMessage, InboxEntry, Turn
 from agent_app.toolkit.groups import groups_keep, groups_load
-from amaya_site.accounts.scope import user_atomic, user_transaction
+from amaya_site.accounts.scope import user_transaction
 
 logger = logging.getLogger(__name__)
 
@@ -55,41 +53,33 @@ def _begin(entries: Sequence[InboxEntry]) -> Turn:
 
 def _answer(turn: Turn, entries: Sequence[InboxEntry]) -> None:
     messages = [Incoming.from_json(entry.content) for entry in entries]
+    stand_in = StandIn(turn, messages)
+    if stand_in.goes_first() and _finish_alone(turn, stand_in):
+        return
     try:
         own_words = "\n".join(incoming.text for incoming in messages)
-        answer = converse(turn, own_words=own_words, serve_alone=partial(_serve_alone, turn, entries))
+        answer = converse(turn, own_words=own_words, stand_in=stand_in)
     except LLMError as error:
         logger.info("Turn %s goes on without a model: %s", turn.pk, error)
         _finish_without_model(turn, messages, error)
     else:
-        _finish_with_model(turn, entries, answer)
-
-
-class _NothingWritten(Exception):
-    """Rolls back whatever else the no-model path did, such as asking a question of its own."""
-
-
-def _serve_alone(turn: Turn, entries: Sequence[InboxEntry]) -> bool:
-    """The receipt is the answer. With a file or a forwarded message in view, the words alone are not the request."""
-    messages = [Incoming.from_json(entry.content) for entry in entries]
-    if any(one.source or (one.upload and one.upload.kind != "voice") for one in messages):
-        return False
-    receipts = Receipt.objects.filter(sheet=turn.pk)
-    with suppress(_NothingWritten), user_atomic():
-        require(unstopped(turn))
-        before, action = receipts.count(), Action(timezone.now(), sheet=turn.pk)
-        if any(answer_without_model(action, incoming) for incoming in messages) or receipts.count() == before:
-            raise _NothingWritten
-        return True
-    return False
+        _finish_with_model(turn, entries, answer, shown=stand_in.shown)
 
 
 @user_transaction
-def _finish_with_model(turn: Turn, entries: Sequence[InboxEntry], answer: Message) -> None:
-    has_acted = has_receipts(turn)
+def _finish_alone(turn: Turn, stand_in: StandIn) -> bool:
+    is_served = stand_in.serve(must_write=False)
+    if is_served:
+        _finish(turn, Message("assistant"), shown=stand_in.shown)
+    return is_served
+
+
+@user_transaction
+def _finish_with_model(turn: Turn, entries: Sequence[InboxEntry], answer: Message, *, shown: str) -> None:
+    has_acted = has_receipts(turn) or bool(shown)
     if not (_VISIBLE.search(answer.content) or has_acted):
         answer = Message("assistant", _("Sorry, I have no answer just now."))
-    _finish(turn, answer)
+    _finish(turn, answer, shown=shown)
     if not has_acted:
         overlooked_offer(entries, now=timezone.now())
 
@@ -100,8 +90,10 @@ def _finish_without_model(turn: Turn, messages: Sequence[Incoming], error: LLMEr
     _finish(turn, Message("assistant", fall_back(turn, messages, error)))
 
 
-def _finish(turn: Turn, answer: Message) -> None:
+def _finish(turn: Turn, answer: Message, *, shown: str = "") -> None:
+    """With no words, the history holds what the user was shown instead."""
     has_words = bool(_VISIBLE.search(answer.content))
-    turn_finish(turn, answer if has_words else Message("assistant", receipts_text(turn.pk)), now=timezone.now())
+    stored = answer if has_words else Message("assistant", shown or receipts_text(turn.pk))
+    turn_finish(turn, stored, now=timezone.now())
     if has_words:
         reply_post(turn, answer.content)

@@ -17,6 +17,7 @@ ISOLATED_ENVIRONMENT = {
     "AMAYA_ENV_FILE": os.devnull,
     "TIME_ZONE": "Asia/Shanghai",
     "RAPID_MESSAGE_BUFFER_SECONDS": "0",
+    "PLAIN_REQUESTS_FIRST": "false",  # So that a scripted model hears every request.
     "NO_PROXY": "127.0.0.1,localhost",
     "no_proxy": "127.0.0.1,localhost",
 }

@@ -20,6 +20,7 @@ from tasks_app.selectors import list_find, list_get
 from tasks_app.services import TaskFields, list_ensure, recording, task_create
 
 MOST_LINES = 40
+_MOST_CHARS = 500
 PRIORITIES = {
     **dict.fromkeys(["high", "top", "urgent", "important", "高", "紧急", "重要"], Priority.HIGH),
     **dict.fromkeys(["medium", "normal", "中", "普通"], Priority.MEDIUM),
@@ -52,6 +53,12 @@ _ADD = re.compile(
     r"(?:添加|新建|新增|创建|加)一?[个条项]?(?:任务|待办)[:：,， ]?|"
     r"(?:添加|记一下|记下|记一笔)[:：,， ]?|(?:待办|任务)[:： ])"
     r"\s*(?P<what>.+)",
+    re.IGNORECASE,
+)
+# What follows "add" when it is about a sum, some text, or something that is stored already.
+_NO_TASK = re.compile(
+    r"^(?:(?:an? )?reminder|一?个?提醒|(?:up|more|some more|it|that|this|them|me)\b|an? (?:note|subtask|bit|little)\b)|"
+    r"^[\d.]+ ?(?:and|to|plus|\+|minutes?|mins?|hours?)|\bto (?:it|that|this)$|^[这那它]",
     re.IGNORECASE,
 )
 _MUST = re.compile(
@@ -87,22 +94,50 @@ def chore_in(text: str) -> str:
 
 def add_as_asked(action: Action, text: str, *, asked_at: datetime) -> bool:
     """Whether the words plainly asked for a task."""
-    words = plain(text)
-    if is_question(text) or len(words) > 500:
+    if is_question(text) or len(text) > _MOST_CHARS:
         return False
-    for found in filter(None, (pattern.fullmatch(words) for pattern in _ONTO_LIST)):
-        name = found["list"]
-        if list_called(name) or re.search(r"(?:\blist|清单|列表)[里中上]?面?$", name, re.IGNORECASE):
-            for item in _items(found["what"]):
-                add_task(action, item, asked_at=asked_at, list_name=name)
-            return True
-    if (asked := _ADD.fullmatch(words)) and not re.match(r"(?:an? )?reminder|一?个?提醒", asked["what"]):
-        add_task(action, asked["what"], asked_at=asked_at)
-    elif _PRIORITY.search(words) or _LIST.search(words) or (_ESTIMATE.search(words) and chore_in(words)):
-        add_task(action, words, asked_at=asked_at)
+    if onto := items_for_list(text):
+        name, items = onto
+        for item in items:
+            add_task(action, item, asked_at=asked_at, list_name=name)
+    elif title := task_asked_for(text):
+        add_task(action, title, asked_at=asked_at)
+    elif has_marks(text):
+        add_task(action, plain(text), asked_at=asked_at)
     else:
         return False
     return True
+
+
+def items_for_list(text: str) -> tuple[str, list[str]] | None:
+    """The list's name and what goes on it. One that does not exist yet must be called a list."""
+    words = plain(text)
+    if len(words) > _MOST_CHARS:
+        return None
+    for found in filter(None, (pattern.fullmatch(words) for pattern in _ONTO_LIST)):
+        name = found["list"]
+        if list_called(name) or re.search(r"(?:\blist|清单|列表)[里中上]?面?$", name, re.IGNORECASE):
+            return name, _items(found["what"])
+    return None
+
+
+def task_asked_for(text: str) -> str:
+    asked = _ADD.fullmatch(plain(text))
+    return asked["what"] if asked and not _NO_TASK.search(asked["what"]) else ""
+
+
+def has_marks(text: str) -> bool:
+    """A hashtag alone may as well end a remark, so it needs a chore or a list that exists."""
+    words = plain(text)
+    if _PRIORITY.search(words):
+        return True
+    tag, length = _LIST.search(words), _ESTIMATE.search(words)
+    return bool((tag and (length or list_called(tag[1]))) or ((tag or length) and chore_in(_without_time(words))))
+
+
+def _without_time(words: str) -> str:
+    reading = read_time(words, now=timezone.localtime())
+    return reading.rest if reading.at else words
 
 
 def add_lines(action: Action, text: str, *, asked_at: datetime, is_sure: bool = False) -> bool:

@@ -8,10 +8,13 @@ from django.utils.translation import gettext as _
 
 from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.offline.requests import answer_without_model
+from agent_app.conversation.offline.standing_in import SERVED_ALONE
 from agent_app.conversation.turn_store import has_receipts
+from agent_app.llm import gateway
 from agent_app.llm.base import ContextOverflowError, LLMError, TokenLimitError
 from agent_app.models import Turn
 from agent_app.toolkit.action import Action
+from amaya_site.events.services import event_record
 from tasks_app.phrases import read_time
 
 
@@ -21,6 +24,8 @@ def fall_back(turn: Turn, messages: Sequence[Incoming], error: LLMError) -> str:
         replies = [_("The model stopped answering part way. What the receipt shows is done, and nothing else.")]
     else:
         action = Action(timezone.now(), sheet=turn.pk)
+        if gateway.model_is_configured():
+            event_record(SERVED_ALONE, at=action.now, subject_id=turn.pk)
         replies = [_answer(action, incoming) for incoming in _join_fragments(messages)]
     if any(replies):
         replies.insert(0, _cause(error))

@@ -64,6 +64,12 @@ def is_open(entry: InboxEntry) -> bool:
     return OutboxMessage.objects.filter(key=question_key(entry)).exists()
 
 
+def is_answer(entry: InboxEntry, incoming: Incoming) -> bool:
+    """Whether the words stand for one of the buttons that the request raised."""
+    text, found = incoming.text.strip(), wish_understood(Incoming.from_json(entry.content))
+    return bool(_NO.fullmatch(text) or (len(_chosen(text, found[1].subjects)) == 1 if found else _YES.fullmatch(text)))
+
+
 def question_close(entry: InboxEntry) -> None:
     """The receipt takes the question's place."""
     for asked in OutboxMessage.objects.filter(key=question_key(entry)):

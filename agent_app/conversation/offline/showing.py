@@ -21,6 +21,7 @@ from schedule_app.channels.base import Outgoing
 from schedule_app.channels.markup import escape
 from tasks_app.phrases import read_time
 
+_MOST_CHARS = 100
 _ASKS = re.compile(
     r"^(?:what|which|show|list|see|view|anything|any|do i have|my)\b|[看查列]|显示|哪些|什么|啥|[?？吗]$|^我的", re.I
 )
@@ -41,10 +42,16 @@ _WEEK = re.compile(
 
 def listing_asked_for(action: Action, incoming: Incoming) -> bool:
     words = plain(incoming.text)
-    if len(words) <= 100 and (listing := _when_is(words, incoming) or _listing(words, incoming.sent_at)):
+    if len(words) <= _MOST_CHARS and (listing := _when_is(words, incoming) or _listing(words, incoming.sent_at)):
         outbox.post(closable(listing))
         return True
     return False
+
+
+def asks_for_a_listing(incoming: Incoming) -> bool:
+    """Leaves out "what should I do?", which may ask for advice."""
+    words = plain(incoming.text)
+    return len(words) <= _MOST_CHARS and bool(_topic(words) and _listing(words, incoming.sent_at))
 
 
 def days_named(words: str, now: datetime) -> tuple[date, int] | None:
@@ -62,7 +69,7 @@ def days_named(words: str, now: datetime) -> tuple[date, int] | None:
 def _listing(words: str, now: datetime) -> Outgoing | None:
     if not (_ASKS.search(words) or _REMINDERS.fullmatch(words) or _TASKS.fullmatch(words)):
         return None
-    topic = " ".join(_FRAME.sub(" " if words.isascii() else "", words).split())
+    topic = _topic(words)
     if _REMINDERS.fullmatch(topic):
         return reminders_listing("1", now)
     if _TASKS.fullmatch(topic) or (not topic and re.search(r"to.?do|list|[做干]", words, re.IGNORECASE)):
@@ -73,6 +80,10 @@ def _listing(words: str, now: datetime) -> Outgoing | None:
     if days := days_named(day, now) if day else (timezone.localdate(now), 1) if topic else None:
         return days_listing(*days, now=now)
     return None
+
+
+def _topic(words: str) -> str:
+    return " ".join(_FRAME.sub(" " if words.isascii() else "", words).split())
 
 
 def _when_is(words: str, incoming: Incoming) -> Outgoing | None:

@@ -189,7 +189,7 @@ def test_without_a_model_an_edit_mends_a_typo_but_never_doubles_a_reminder(phone
     phone.say("remnd me to stretch")
     phone.say(REQUEST, edit_of=phone.last_id)
     for minutes in (6, 7):
-        assert "cannot follow an edit" in texts(phone.say(REQUEST.replace("5", str(minutes)), edit_of=phone.last_id))
+        assert f"10:0{minutes}" in texts(phone.say(REQUEST.replace("5", str(minutes)), edit_of=phone.last_id))
     assert titles() == ["stretch"]
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchmarks.chat import Case, cases, furnish, play
+from benchmarks.chat import case_from, cases, furnish, play
 from tasks_app.models import Task
 
 # The benchmark has many more. These are kinds that it lacks, and words that must change nothing.
@@ -44,13 +44,11 @@ MORE = [
 ]
 
 
-def _case(line):
-    said, _, rows = line.partition(" =>")
-    language = "en" if said[0].isascii() else "zh"
-    return Case(language, said.split(" >> "), [row for row in rows.split(";") if row.strip()], is_held_out=False)
+CASES = [case_from(line, "en" if line[0].isascii() else "zh") for line in MORE]
+CASES += [case for case in cases() if case.part in ("tuning", "more")][9::10]
 
 
-@pytest.mark.parametrize("case", [*map(_case, MORE), *cases()[12::10]], ids=lambda case: " >> ".join(case.turns)[:60])
+@pytest.mark.parametrize("case", CASES, ids=lambda case: " >> ".join(case.turns)[:60])
 def test_a_request_stores_what_it_asks_for(phone, case):
     verdict, changed = play(case, phone)
     assert verdict == "right", (changed, phone.messages[-1].text)

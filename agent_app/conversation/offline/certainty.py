@@ -1,0 +1,115 @@
+"""Which requests need no model's judgement, and which are at least orders that a model must not ignore."""
+
+import re
+
+from agent_app.conversation.incoming import Incoming
+from agent_app.conversation.offline import questions, subjects
+from agent_app.conversation.offline.adding import has_marks, items_for_list, list_called, task_asked_for
+from agent_app.conversation.offline.change_phrases import Verb, Wish, is_question, plain, wishes
+from agent_app.conversation.offline.courses import mentions_medicine
+from agent_app.conversation.offline.creating import read_request, several_reminders
+from agent_app.conversation.offline.finishing import says_done
+from agent_app.conversation.offline.new_times import time_alone
+from agent_app.conversation.offline.showing import asks_for_a_listing
+from agent_app.conversation.offline.undoing import earlier_entries, has_just_written
+from agent_app.conversation.offline.wishes import wish_understood
+from amaya_site.text import has_chinese
+from tasks_app.phrases import Reading
+
+_MOST_WORDS, _MOST_CHINESE_CHARS = 7, 12
+# Words that point at earlier talk, set a condition, ask for something more, or may call for a higher priority.
+_NEEDS_JUDGEMENT = re.compile(
+    r"[,;:?!，；：？！。()（）/]|\. |\b(?:it|that|this|these|those|them|him|her|there|same|above|again|"
+    r"if|unless|when|whenever|until|before|after|except|but|or|and|then|also|not|what|which|how|me|you|"
+    r"all|every\w*|each|both|some\w*|list|remind\w*|e-?mail me|urgent\w*|important|priority|must|"
+    r"stove|oven|gas|hob|iron|pills?|meds|medic\w+|tablets?|insulin|dose)\b|"
+    r"[这那它他她你我每都别不没并]|刚才|上面|如果|要是|除非|除了|时候|之[前后]|直到|然后|顺便|还有|或者|所有|全部|什么|"
+    r"提醒|清单|紧急|重要|务必|一定|优先|[火药]|[煤燃]气|烤箱|胰岛素",
+    re.IGNORECASE,
+)
+
+
+def is_certain(incoming: Incoming) -> bool:
+    """Whether every word is accounted for, and there is only one way to take them."""
+    text = incoming.text.strip()
+    if incoming.upload or incoming.source or not text or "\n" in text:
+        return False
+    if incoming.reply_to_id and not subjects.receipts_replied_to(incoming).exists():
+        return False  # Only the model knows what the quoted message was about.
+    if incoming.is_edit:
+        return _is_plain_reminder(incoming)
+    if _answers_plainly(incoming) or asks_for_a_listing(incoming):
+        return True
+    if any(wish.verb == Verb.UNDO for wish in wishes(text)):
+        return has_just_written(incoming)
+    if found := wish_understood(incoming):
+        return bool(found[1].subjects) and _is_plain_change(found[0], found[1].subjects, incoming)
+    return _is_plain_reminder(incoming) or _is_plain_addition(text)
+
+
+def is_order(incoming: Incoming) -> bool:
+    """Whether the words ask for a write. A mere mention, such as "I fly on Sunday", does not."""
+    text = incoming.text
+    if is_question(text):
+        return False
+    if any(wish.verb == Verb.UNDO for wish in wishes(text)):
+        return has_just_written(incoming)
+    if found := wish_understood(incoming):
+        is_pointed = subjects.is_pronoun(found[0].name) and not (incoming.reply_to_id or has_just_written(incoming))
+        return bool(found[1].subjects) and not is_pointed
+    if says_done(text):
+        return bool(subjects.just_rung(incoming.sent_at))
+    return bool(items_for_list(text) or has_marks(text) or _is_plain_addition(text))
+
+
+def _is_plain_title(title: str) -> bool:
+    is_short = len(title) <= _MOST_CHINESE_CHARS if has_chinese(title) else len(title.split()) <= _MOST_WORDS
+    return bool(title) and is_short and not (_NEEDS_JUDGEMENT.search(title) or mentions_medicine(title))
+
+
+def _is_plain_reminder(incoming: Incoming) -> bool:
+    readings = several_reminders(incoming.text, incoming.sent_at) or [read_request(incoming.text, incoming.sent_at)]
+    return not is_question(incoming.text) and all(
+        one.intent == "reminder" and _is_one_time(one) and _is_plain_title(one.rest) for one in readings
+    )
+
+
+def _is_one_time(reading: Reading | None) -> bool:
+    return bool(reading and reading.at and not (reading.alternative or reading.declined))
+
+
+def _is_plain_addition(text: str) -> bool:
+    if onto := items_for_list(text):
+        name, items = onto
+        return bool(list_called(name)) and all(map(_is_plain_title, items))
+    if has_marks(text):
+        return not is_question(text) and _is_plain_title(re.sub(r"[!！]", "", plain(text)))
+    title = task_asked_for(text)
+    return _is_plain_title(title) and not re.search(r"\d|\b(?:to|on|in|up|more|an?)\b|[到进]", title)
+
+
+def _is_plain_change(wish: Wish, found: list[subjects.Subject], incoming: Incoming) -> bool:
+    if wish.verb == Verb.MOVE and not wish.value:
+        return False
+    if wish.verb == Verb.RENAME and (wish.is_loose or not _is_plain_title(wish.value)):
+        return False
+    if wish.verb == Verb.LEAD and wish.extra and not _is_plain_title(wish.extra):
+        return False
+    if subjects.is_pronoun(wish.name):
+        return len(found) == 1 and bool(incoming.reply_to_id or has_just_written(incoming))
+    return not (wish.is_loose and wish.verb in (Verb.DELETE, Verb.SILENCE))  # "Forget the dentist" may be about memory.
+
+
+def _answers_plainly(incoming: Incoming) -> bool:
+    """Amaya's own buttons were answered in words, or a request that lacked only its time was given one."""
+    if not (entry := earlier_entries(incoming).first()):
+        return False
+    if questions.is_open(entry):
+        return questions.is_answer(entry, incoming)
+    if not _is_one_time(time_alone(incoming.text, incoming.sent_at)):
+        return False
+    request = Incoming.from_json(entry.content)
+    if found := wish_understood(request):
+        return found[0].verb == Verb.MOVE and not found[0].value and len(found[1].subjects) == 1
+    asked = read_request(request.text, request.sent_at)
+    return asked.intent == "reminder" and not asked.at and _is_plain_title(asked.rest)

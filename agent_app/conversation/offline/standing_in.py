@@ -1,0 +1,66 @@
+"""The no-model path beside a model: ahead of it for what is certain, and after it for what it left undone."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from django.conf import settings
+from django.utils import timezone
+
+from agent_app.conversation.cancellation import require
+from agent_app.conversation.incoming import Incoming
+from agent_app.conversation.offline.certainty import is_certain, is_order
+from agent_app.conversation.offline.requests import answer_without_model
+from agent_app.conversation.turn_store import unstopped
+from agent_app.llm import gateway
+from agent_app.llm.untrusted import defused
+from agent_app.models import Receipt, Turn
+from agent_app.toolkit.action import Action
+from amaya_site.accounts.scope import user_atomic
+from amaya_site.events.services import event_record
+from schedule_app.channels.markup import plain_text
+from schedule_app.models import OutboxMessage
+
+SERVED_ALONE = "served_without_model"
+
+
+class _NotServed(Exception):
+    """Rolls back whatever the no-model path did."""
+
+
+class StandIn:
+    def __init__(self, turn: Turn, messages: Sequence[Incoming]) -> None:
+        self.turn, self.messages = turn, messages
+        self.shown = ""  # A list or a question that it answered with, for the model's history.
+
+    def goes_first(self) -> bool:
+        if not (settings.PLAIN_REQUESTS_FIRST and gateway.model_is_configured()):
+            return False
+        is_untouched = self.turn.messages.count() == 1  # After a crash, the model may have begun.
+        return is_untouched and len(self.messages) == 1 and is_certain(self.messages[0])
+
+    def has_order(self) -> bool:
+        return all(map(is_order, self.messages))
+
+    def serve(self, *, must_write: bool) -> bool:
+        """All or nothing. With a file or a forwarded message in view, the words alone are not the request."""
+        if any(one.source or (one.upload and one.upload.kind != "voice") for one in self.messages):
+            return False
+        receipts = Receipt.objects.filter(sheet=self.turn.pk)
+        with suppress(_NotServed), user_atomic():
+            require(unstopped(self.turn))
+            written, action = receipts.count(), Action(timezone.now(), sheet=self.turn.pk)
+            latest = OutboxMessage.objects.order_by("pk").last()
+            if any(answer_without_model(action, incoming) for incoming in self.messages):
+                raise _NotServed
+            if receipts.count() == written:
+                if must_write:
+                    raise _NotServed
+                self.shown = _posted_since(latest)
+            event_record(SERVED_ALONE, at=action.now, subject_id=self.turn.pk)
+            return True
+        return False
+
+
+def _posted_since(latest: OutboxMessage | None) -> str:
+    posted = OutboxMessage.objects.filter(pk__gt=latest.pk) if latest else OutboxMessage.objects.all()
+    return defused("\n".join(plain_text(message.content.get("html", "")) for message in posted.order_by("pk")))

@@ -1,0 +1,74 @@
+"""The no-model path beside a model."""
+
+import pytest
+
+from benchmarks.chat import case_from, furnish, play
+from tests.agent_app.conversation.helpers import texts
+from tests.support.model import call, error
+
+
+@pytest.fixture
+def plain_first(settings):
+    settings.PLAIN_REQUESTS_FIRST = True
+
+
+def is_right(line, phone):
+    return play(case_from(line, "en" if line[0].isascii() else "zh"), phone)[0] == "right"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "remind me at 3pm to stretch >> make it 5pm >> undo => stretch 03-03T15:00",
+        "cancel the call >> the mum one => mum gone",
+        "add milk to the shopping list => milk #shopping",
+        "把看牙医改到周五下午两点 => 牙医 03-07T14:00",
+        "我有哪些提醒 => says 水管工",
+    ],
+)
+def test_what_is_certain_needs_no_model(phone, model, plain_first, line):
+    assert is_right(line, phone)
+    assert not model.requests
+
+
+def test_whatever_needs_judgement_reaches_the_model(phone, model, plain_first):
+    furnish("en")
+    model.default = "What do you mean?"
+    for text in [
+        "remind me about that at 3pm",
+        "remind me at 3pm to go out if the rain has stopped",
+        "remind me at 3pm to stretch and tell me a joke",
+        "remind me at 3pm to take my pills",
+        "下午三点提醒我那件事",
+        "Lunch with Priya on Wednesday at 12:30",
+        "add more detail",
+        "cancel that",
+        "undo",
+        "what should I do?",
+        "yes",
+    ]:
+        assert texts(phone.say(text)).startswith("What do you mean?"), text
+
+
+def test_the_model_later_sees_what_was_served_without_it(phone, model, plain_first):
+    furnish("en")
+    phone.say("what's on my shopping list")
+    phone.say("which of those keeps longer")
+    [request] = model.requests
+    assert any(said["role"] == "assistant" and "Bread" in said["content"] for said in request["messages"])
+
+
+@pytest.mark.parametrize("reply", ["I cannot do that.", "", call("delete_task", task_id="nothing"), error(400)])
+def test_an_order_that_the_model_leaves_undone_is_served(phone, model, reply):
+    model.default = reply
+    assert is_right("move the dentist to Friday at 2pm => dentist 03-07T14:00", phone)
+
+
+def test_a_model_that_loops_gives_way_to_buttons(phone, model):
+    model.default = call("delete_task", task_id="nothing")
+    assert is_right("cancel the call >> tap: plumber => plumber gone", phone)
+
+
+def test_a_mention_that_the_model_chats_about_is_not_stored(phone, model):
+    model.default = "Enjoy it."
+    assert is_right("I have a haircut Saturday at 11am => says enjoy", phone)
