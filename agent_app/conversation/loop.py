@@ -112,9 +112,7 @@ class _Exchange:
     def has_acted(self) -> bool:
         return bool(self.tools_that_acted())
 
-    def has_left_undone(
-        self, answer: Message | None, own_words: str, *, is_false: bool, is_order: Callable[[], bool]
-    ) -> bool:
+    def has_left_undone(self, answer: Message | None, own_words: str, stand_in: StandIn, *, is_false: bool) -> bool:
         """Whether the no-model path should have a try. A question of the model's is the user's to answer."""
         if self.awaits_tap() or (self.has_acted() and not is_false):
             return False
