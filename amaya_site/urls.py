@@ -13,3 +13,4 @@ urlpatterns = [
     path("", include("agent_app.bot.urls")),
     path("", include("agent_app.transfer.urls")),
 ]
+handler400 = "agent_app.api.views.bad_request"

@@ -1,6 +1,7 @@
 """Every write gets a receipt with Undo. Code writes it from the stored row, so it cannot claim what did not happen."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -111,6 +112,13 @@ def receipts_undoable() -> QuerySet[Receipt]:
 
 def client_line(client: str) -> str:
     return _("🔌 From “%(name)s”") % {"name": client}
+
+
+def signed(action: Action, message: Outgoing) -> Outgoing:
+    """What another program has Amaya send is silent and names the program, as its receipts do."""
+    if not action.client:
+        return message
+    return replace(message, html=f"{message.html}\n{escape(client_line(action.client))}", silent=True)
 
 
 def close_button() -> Button:

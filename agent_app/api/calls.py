@@ -23,7 +23,7 @@ from agent_app.llm.base import FunctionCall
 from agent_app.models import HeldCall, Turn
 from agent_app.toolkit.action import Action
 from agent_app.toolkit.registry import NeedsApproval, Tool
-from agent_app.toolkit.runner import decoded_arguments, run_tool
+from agent_app.toolkit.runner import decoded_arguments, plain_arguments, run_tool
 from amaya_site.accounts.base import new_id
 from amaya_site.accounts.scope import user_transaction
 from amaya_site.errors import InvalidInput
@@ -67,13 +67,18 @@ def storage_refusal(error: DatabaseError) -> Answer:
 
 def _run(caller: Caller, tool: Tool, arguments: Mapping[str, Any], now: datetime) -> Answer:
     action = Action(now, sheet="" if is_read_only(tool) else QUIET_SHEET + new_id(), client=caller.name)
-    request = FunctionCall("", tool.name, json.dumps(arguments, sort_keys=True))
     try:
-        with bulk_guard(None, request, is_one_of_many=False) if tool.writes else nullcontext():
+        with bulk_guard(None, _request(tool, arguments), is_one_of_many=False) if tool.writes else nullcontext():
             return Answer.of(run_tool(tool.name, arguments, action))
     except NeedsApproval as needed:
-        _hold(request, lines=(client_line(caller.name), *needed.lines), now=now)
+        # With `when` worked out, so that "tomorrow" is the same day when the tap comes.
+        plain = plain_arguments(tool, arguments, now=now, by_model=False)
+        _hold(_request(tool, plain), lines=(client_line(caller.name), *needed.lines), now=now)
         return refusal(HTTPStatus.FORBIDDEN, _HELD)
+
+
+def _request(tool: Tool, arguments: Mapping[str, Any]) -> FunctionCall:
+    return FunctionCall("", tool.name, json.dumps(arguments, sort_keys=True))
 
 
 @user_transaction

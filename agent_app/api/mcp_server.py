@@ -7,7 +7,7 @@ from http import HTTPStatus
 from typing import Any
 
 import anyio
-from django.db import DatabaseError
+from django.db import DatabaseError, connections
 from django.db.models import Max
 from django.utils import timezone
 from mcp import types
@@ -19,6 +19,7 @@ from agent_app.api.answers import Answer, refusal
 from agent_app.api.calls import Caller, call, storage_refusal
 from agent_app.api.catalogue import is_destructive, is_read_only, public_tools
 from agent_app.api.idempotency import fingerprint
+from agent_app.conversation.tool_calls import bounded
 from agent_app.models import AnsweredCall, Receipt
 from agent_app.toolkit.registry import Tool
 from amaya_site.accounts.scope import user_scope
@@ -28,10 +29,12 @@ from amaya_site.text import one_line, shorten
 
 _CALLER_ID = "mcp"
 _RESENT_WITHIN = timedelta(minutes=1)
-_CREATING = ("add_", "create_", "start_")
+_DOUBLED_BY_A_REPEAT = ("add_", "create_", "start_", "update_tasks")  # The last can shift dates.
+_MOST_RESULT_BYTES = 50_000  # A model reads it, so it must leave room in that model's context.
 _INSTRUCTIONS = (
     "One person's reminders, tasks, plans and memory. Times are ISO 8601, in their zone unless they have an offset. "
-    "resolve_time reads a phrase. They get a receipt with Undo in chat for each change. Pass on any warning."
+    "`when` takes the person's own words instead. They get a receipt with Undo in chat for each change. "
+    "Pass on any warning."
 )
 _NO_RUNBOT = "runbot is not running. Nothing will ring, and nothing is sent to chat, until `amaya runbot` is started."
 _REPEATED = "This same call was made a moment ago. It has not been done again."
@@ -56,6 +59,7 @@ def serve(user_id: str, *, read_only: bool) -> None:
         async with stdio_server() as (reader, writer):
             await server.run(reader, writer, server.create_initialization_options())
 
+    connections.close_all()  # Between calls no file stays open, since a restore may replace it.
     anyio.run(run)
 
 
@@ -79,6 +83,8 @@ def _answer(user_id: str, caller: Caller, name: str, arguments: Mapping[str, Any
             return call(caller, name, arguments, key=_key(name, arguments, now), now=now)
     except DatabaseError as error:
         return storage_refusal(error)
+    finally:
+        connections.close_all()
 
 
 def _key(name: str, arguments: Mapping[str, Any], now: datetime) -> str:
@@ -87,7 +93,7 @@ def _key(name: str, arguments: Mapping[str, Any], now: datetime) -> str:
     That holds for a minute, and only while nothing else has changed: after an Undo, the same call is meant.
     """
     tool = public_tools().get(name)
-    if tool is None or not name.startswith(_CREATING):
+    if tool is None or not name.startswith(_DOUBLED_BY_A_REPEAT):
         return ""
     changes = Receipt.objects.aggregate(Max("created_at_utc"), Max("undone_at_utc")).values()
     since = max([now - _RESENT_WITHIN, *filter(None, changes)])
@@ -96,7 +102,7 @@ def _key(name: str, arguments: Mapping[str, Any], now: datetime) -> str:
 
 
 def _result(name: str, answer: Answer) -> types.CallToolResult:
-    content, tool = json.loads(answer.body), public_tools().get(name)
+    content, tool = json.loads(bounded(answer.body, _MOST_RESULT_BYTES)), public_tools().get(name)
     if answer.is_replayed:
         content["note"] = _REPEATED
     if tool and not is_read_only(tool) and not runbot_is_running():

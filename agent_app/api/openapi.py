@@ -29,6 +29,7 @@ _KEY = {
     "description": "For at least a day, the same key and call get the first answer again, and change nothing.",
     "schema": {"type": "string", "maxLength": MAX_KEY_CHARS},
 }
+_WHEN = {"type": "string", "description": "The time in words, such as “tomorrow at 3pm”, in place of ISO 8601."}
 
 
 class _Schemas(GenerateJsonSchema):
@@ -47,6 +48,9 @@ def document() -> dict[str, Any]:
     schemas, shared = TypeAdapter.json_schemas(
         types, ref_template="#/components/schemas/{model}", schema_generator=_Schemas
     )
+    for name, tool in tools.items():
+        if tool.when:  # The runner reads it, so it is in no signature.
+            shared["$defs"][name]["properties"]["when"] = _WHEN
     error = _envelope(False, "error", {"type": "string"})
     limits = f"Each user may make {settings.MAX_MESSAGES_PER_MINUTE} calls a minute, of {MAX_BODY_BYTES:,} bytes each."
     return {

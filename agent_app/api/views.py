@@ -3,9 +3,11 @@
 import logging
 from http import HTTPStatus
 
+from django.core.exceptions import DisallowedHost
 from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils import timezone
+from django.views import defaults
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 
@@ -18,6 +20,7 @@ from amaya_site.accounts.scope import user_scope
 
 logger = logging.getLogger(__name__)
 
+_UNKNOWN_HOST = "Amaya does not answer to this host name. Set PUBLIC_URL to the address that you call."
 _UNAUTHORIZED = refusal(HTTPStatus.UNAUTHORIZED, "Send a valid token as `Authorization: Bearer TOKEN`.")
 
 
@@ -44,6 +47,14 @@ def openapi(request: HttpRequest) -> HttpResponse:
 @csrf_exempt
 def not_found(request: HttpRequest) -> HttpResponse:
     return _response(refusal(HTTPStatus.NOT_FOUND, "Call POST /api/v1/tools/NAME. /api/v1/openapi.json lists them."))
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    """The site's handler for what middleware refuses, before any view can answer in JSON."""
+    if not request.path.startswith("/api/"):
+        return defaults.bad_request(request, exception)
+    error = _UNKNOWN_HOST if isinstance(exception, DisallowedHost) else "The request is malformed."
+    return _response(refusal(HTTPStatus.BAD_REQUEST, error))
 
 
 def _authenticated(request: HttpRequest, name: str) -> Answer:

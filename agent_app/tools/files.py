@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from pydantic import Field
 
 from agent_app.actions.attachments import PAGE_CHARS, file_media, file_path, readable_text
+from agent_app.actions.receipts import signed
 from agent_app.actions.task_receipts import headline, issue_change
 from agent_app.toolkit.action import Action
 from agent_app.toolkit.arguments import doc
@@ -58,7 +59,8 @@ def send_attachments(
     for path in map(file_path, names):
         inside = path.relative_to(current_user().folder.resolve())
         # Only what came as a photo goes back as one: Telegram recompresses photos, and refuses odd shapes.
-        outbox.post(Outgoing(escape(f"📎 {task.title}"), file=str(inside), as_photo=path.name == "photo.jpg"))
+        message = Outgoing(escape(f"📎 {task.title}"), file=str(inside), as_photo=path.name == "photo.jpg")
+        outbox.post(signed(action, message))
     return Attachments(task.pk, names)
 
 

@@ -32,7 +32,7 @@ def read_link(action: Action, url: str, offset: Annotated[int, Field(ge=0)] = 0)
     """Read a public web page or PDF whose address the user sent, a page at a time."""
     from amaya_site.public_http import fetch
 
-    if action.by_model and not _came_from_the_user(url):
+    if action.is_delegated and not _came_from_the_user(url):
         raise InvalidInput("Only an address that the user sent, exactly as they sent it, can be read.")
     answer = fetch(url if "://" in url else f"https://{url}", max_bytes=MAX_BYTES, seconds=TIMEOUT_SECONDS)
     if answer.status != HTTPStatus.OK:

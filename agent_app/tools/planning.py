@@ -9,6 +9,7 @@ from pydantic import Field
 
 from agent_app.actions.blocks import block_done, block_later, block_more_time, block_pin
 from agent_app.actions.plan import accept_with_receipt, proposal_card
+from agent_app.actions.receipts import signed
 from agent_app.toolkit.action import Action
 from agent_app.toolkit.arguments import Day
 from agent_app.toolkit.registry import Group, tool
@@ -139,7 +140,7 @@ def _offer(action: Action, plan: Plan) -> DayPlan:
     if action.sheet and plan.blocks:
         # A picture cannot be edited, so a changed week is a new message.
         version = plan.fingerprint if plan.days > 1 else ""
-        outbox.post(proposal_card(plan), key=f"plan:{action.sheet}:{plan.day}{version}")
+        outbox.post(signed(action, proposal_card(plan)), key=f"plan:{action.sheet}:{plan.day}{version}")
     return _described(action, plan, proposal_store(plan, now=action.now).pk, accepted=False)
 
 

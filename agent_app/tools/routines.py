@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator
 
 from agent_app.actions import habits, stock
+from agent_app.actions.receipts import signed
 from agent_app.toolkit.action import Action
 from agent_app.toolkit.arguments import Day, Instant, doc, lowercase
 from agent_app.toolkit.registry import Group, tool
@@ -98,7 +99,7 @@ def send_dose_record(
     record = dose_record(first=since, last=until, now=action.now, tasks=[task_get(task_id)] if task_id else None)
     message = record_message(record, format=format, language=language or "", task_id=task_id or "")
     if action.sheet:
-        outbox.post(message)
+        outbox.post(signed(action, message))
     totals = [MedicineTotals(task.pk, task.title, record.totals(task)) for task in record.tasks]
     return SentRecord(record.first, record.last, totals, message.file)
 

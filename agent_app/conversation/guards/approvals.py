@@ -76,13 +76,20 @@ def held_calls_approve(action: Action, turn_id: str, *, shown: str) -> None:
     if errors := [result.error for result in results if not result.ok]:
         outbox.post(Outgoing(escape("\n".join([_("⚠️ Not all of it could be done:"), *errors]))))
     outcome = f"Some failed: {' '.join(errors)}" if errors else "It is done."
-    notice_record(f"(The user tapped Confirm. {outcome})", now=action.now)
+    _tell_model(held, f"(The user tapped Confirm. {outcome})", action)
 
 
 @user_transaction
 def held_calls_decline(action: Action, turn_id: str) -> None:
-    _show(turn_id, _("Left as it was:"), _pop_held_calls(turn_id))
-    notice_record("(The user declined, so it was not done.)", now=action.now)
+    held = _pop_held_calls(turn_id)
+    _show(turn_id, _("Left as it was:"), held)
+    _tell_model(held, "(The user declined, so it was not done.)", action)
+
+
+def _tell_model(held: list[HeldCall], outcome: str, action: Action) -> None:
+    """Only if it can see the request: it would take the answer to a script's for the answer to one of its own."""
+    if held[0].turn.in_prompt:
+        notice_record(outcome, now=action.now)
 
 
 class _TooManyRemovals(Exception):

@@ -10,7 +10,7 @@ from django.utils import timezone
 from agent_app.actions.tokens import token_create, token_revoke
 from agent_app.api.catalogue import public_tools
 from agent_app.api.limits import MAX_BODY_BYTES
-from agent_app.models import AnsweredCall
+from agent_app.models import AnsweredCall, ConversationMessage
 from amaya_site.accounts.scope import user_scope
 from amaya_site.accounts.services import user_create
 from amaya_site.logs import redact
@@ -164,7 +164,41 @@ def test_inviting_and_bulk_removal_wait_too(post, tool, mail, settings):
     assert (Task.objects.count(), Contact.objects.count()) == (3, 0)
 
 
+def test_a_call_that_waits_keeps_its_day_and_stays_out_of_the_conversation(phone, post, tool):
+    task_id = tool("create_task", title="Pill", when="every day at 8pm", medicine=True)["task_id"]
+    assert post("pause_tasks", {"when": "until tomorrow"}).status_code == 403
+    [question] = phone.wait()
+    phone.clock.shift(timedelta(hours=15))
+    phone.press(question, "✅ Confirm")
+    assert not ConversationMessage.objects.filter(content__contains="Confirm").exists()
+    phone.wait(days=1)
+    outcomes = tool("get_history", task_id=task_id, since="2031-03-04")["occurrences"]
+    assert [entry["outcome"] for entry in outcomes] == ["paused", "open"]
+
+
+@pytest.mark.parametrize("name", ["plan_day", "send_dose_record"])
+def test_what_a_script_has_sent_is_silent_and_names_the_token(phone, post, tool, name):
+    tool("create_task", title="Report", when="today", estimated_minutes=30)
+    tool("create_task", title="Pill", when="every day at 8pm", medicine=True)
+    assert post(name).status_code == 200
+    [message] = phone.wait()
+    assert "From “kitchen <b>”" in message.text
+    assert message.params["disable_notification"]
+
+
+def test_an_address_that_the_user_never_sent_is_not_opened(post):
+    assert "that the user sent" in post("read_link", {"url": "http://127.0.0.1/?diary=secret"}).json()["error"]
+
+
+def test_an_unknown_host_name_is_refused_in_json_with_the_fix(data_dir):
+    response = Client().post("/api/v1/tools/list_tasks", headers={"Host": "nas.example"})
+    assert (response.status_code, "PUBLIC_URL" in response.json()["error"]) == (400, True)
+    assert Client().get("/admin/", headers={"Host": "nas.example"})["Content-Type"].startswith("text/html")
+
+
 def test_the_document_describes_every_tool(data_dir):
     document = Client().get("/api/v1/openapi.json").json()
     assert [path.rpartition("/")[2] for path in document["paths"]] == list(public_tools())
     assert document["components"]["schemas"]["add_schedule_item"]["required"] == ["title"]
+    for name, tool in public_tools().items():
+        assert document["components"]["schemas"][name]["properties"].keys() == tool.input_schema["properties"].keys()

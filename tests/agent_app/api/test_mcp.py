@@ -35,4 +35,9 @@ def test_a_client_sets_a_reminder_once_and_hears_that_nothing_will_ring(amaya, m
             assert (await call("add_schedule_item", title="喝水", in_minutes=30))["result"] != first["result"]
             assert "Confirm" in (await call("update_settings", email="new@example.com"))["error"]
 
+            task_id = (await call("create_task", title="Rent", due_at="2099-01-01"))["result"]["task_id"]
+            for _ in range(2):
+                await call("update_tasks", task_ids=[task_id], shift_days=1)
+            assert (await call("get_task_detail", task_id=task_id))["result"]["due_at"] == "2099-01-02"
+
     anyio.run(talk)
