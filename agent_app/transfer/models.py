@@ -81,3 +81,62 @@ class Parcel(UserData):
     def file(self) -> str:
         """Its path inside the user's folder."""
         return f"{PARCELS_FOLDER}/{self.pk}"
+
+
+class SyncedCalendar(UserData):
+    """A CalDAV collection, and the list that it is kept in step with. It holds a password, so no export has it."""
+
+    class Mode(models.TextChoices):
+        TWO_WAY = "two_way", _("Both ways")
+        READ_ONLY = "read_only", _("Only from the server to Amaya")
+        PLAN = "plan", _("Write the accepted plan to it")
+
+    synced_calendar_id = ulid_primary_key()
+    name = models.CharField(max_length=MAX_NAME_CHARS)
+    url = models.CharField(max_length=MAX_URL_CHARS, unique=True)
+    named_host = models.TextField()  # The one that the user typed. A server may have pointed on to another.
+    username = models.TextField()
+    password = models.TextField()
+    kinds = models.JSONField(default=list)  # The components that it accepts, such as VTODO.
+    mode = models.CharField(max_length=9, choices=Mode, blank=True)  # Empty until the user chooses.
+    task_list_id = models.CharField(max_length=26, blank=True)  # Not a foreign key: Undo may bring a list back.
+    version = models.TextField(blank=True)  # Of the whole collection, when it was last read to the end.
+    synced_at_utc = models.DateTimeField(null=True, blank=True)
+    next_sync_at_utc = models.DateTimeField(null=True, blank=True)
+    last_error = models.CharField(max_length=400, blank=True)
+    failing_since_utc = models.DateTimeField(null=True, blank=True)
+    told_error = models.CharField(max_length=400, blank=True)
+
+    class Meta:
+        ordering = ["synced_calendar_id"]
+
+    @property
+    def host(self) -> str:
+        return urlsplit(self.url).hostname or ""
+
+
+class SyncedItem(UserData):
+    """One resource of a collection, with what each side said when they were last in step."""
+
+    class Deletion(models.TextChoices):
+        ASKED = "asked"
+        AGREED = "agreed"
+
+    synced_item_id = ulid_primary_key()
+    calendar = models.ForeignKey(SyncedCalendar, models.CASCADE, related_name="items")
+    path = models.TextField()
+    uid = models.TextField(db_index=True)
+    subject_id = models.CharField(max_length=26, blank=True, db_index=True)  # Its task, or its block of the plan.
+    etag = models.TextField(blank=True)  # Empty while it is not known to be on the server.
+    remote = models.TextField(blank=True)
+    local = models.JSONField(default=dict)  # By part: see sync.resources.
+    stamp = models.CharField(max_length=32, blank=True)  # While its task has this digest, there is nothing to send.
+    # `remote` and `local` as they will be if a write arrives. After a crash, this tells an echo from someone's edit.
+    sending = models.JSONField(null=True, blank=True)
+    is_gone = models.BooleanField(default=False)  # From the server.
+    is_unread = models.BooleanField(default=False)  # The server has a copy that Amaya could not take in.
+    deletion = models.CharField(max_length=6, choices=Deletion, blank=True)
+    last_error = models.CharField(max_length=400, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["calendar", "path"], name="one_item_for_a_resource")]

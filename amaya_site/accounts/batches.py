@@ -36,6 +36,7 @@ def in_batches(
     items: Sequence[T],
     step: Callable[[T], object],
     *,
+    seconds: float | None = None,
     dry_run: bool = False,
     progress: Callable[[int, int], object] | None = None,
 ) -> None:
@@ -44,7 +45,7 @@ def in_batches(
         if done:
             let_other_writers_in()
         with _batch(dry_run=dry_run):
-            deadline = time.monotonic() + BATCH_SECONDS
+            deadline = time.monotonic() + (seconds or BATCH_SECONDS)
             while done < len(items):
                 step(items[done])
                 done += 1

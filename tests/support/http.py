@@ -30,6 +30,7 @@ class Request:
     headers: Message
     params: dict  # The query string and the body together, whether that was JSON, a form or multipart.
     size: int
+    body: bytes = b""
 
 
 @dataclass
@@ -106,7 +107,7 @@ class _Handler(BaseHTTPRequestHandler):
         reply = DISCONNECT
         if len(raw) == length:
             params = dict(parse_qsl(target.query)) | _decode(self.headers, raw)
-            reply = self.server.respond(Request(self.command, unquote(target.path), self.headers, params, length))
+            reply = self.server.respond(Request(self.command, unquote(target.path), self.headers, params, length, raw))
         if reply is HANG:
             self.server.stopping.wait()
         if isinstance(reply, Reply):
@@ -114,7 +115,7 @@ class _Handler(BaseHTTPRequestHandler):
         else:
             self.close_connection = True
 
-    do_DELETE = do_GET = do_POST
+    do_DELETE = do_GET = do_PROPFIND = do_PUT = do_REPORT = do_POST
 
     def log_message(self, *args):
         pass

@@ -12,7 +12,7 @@ from django.utils.duration import duration_iso_string
 from agent_app.memory.models import DERIVED_MODELS
 from agent_app.models import AnsweredCall, ApiToken, InboxEntry
 from agent_app.transfer.backups import CACHE_FOLDER
-from agent_app.transfer.models import PARCELS_FOLDER, Feed, Parcel
+from agent_app.transfer.models import PARCELS_FOLDER, Feed, Parcel, SyncedCalendar, SyncedItem
 from amaya_site.accounts.databases import DATABASE_FILE
 from amaya_site.accounts.models import User
 from amaya_site.accounts.router import user_app_labels
@@ -34,6 +34,8 @@ LEFT_OUT: tuple[type[Model], ...] = (
     Feed,
     ApiToken,
     AnsweredCall,
+    SyncedCalendar,
+    SyncedItem,
 )
 _FOLDERS_LEFT_OUT = ("spool", CACHE_FOLDER, PARCELS_FOLDER)
 # Who the user is and what they may do are this installation's to say.

@@ -1,7 +1,7 @@
 """Tasks and reminders as iCalendar. Importing this module loads `icalendar`."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache
 
@@ -16,7 +16,7 @@ from agent_app.transfer.ical_extensions import COPY, TIME_PROPERTIES, encoded, t
 from agent_app.transfer.records import records_of
 from agent_app.transfer.routines import routine_text
 from agent_app.transfer.timing import Timing
-from agent_app.transfer.writers.repeats import Repeats, repeats_of, spelled_out
+from agent_app.transfer.writers.repeats import Repeats, moved_on, repeats_of, spelled_out
 from amaya_site.accounts.scope import current_user
 from amaya_site.times import DAY, When, from_key, shifted, to_key, wall_clock
 from schedule_app.models import Origin, ScheduleItem
@@ -54,6 +54,17 @@ def write_feed(now: datetime) -> bytes:
         now=now,
         is_feed=True,
     )
+
+
+def write_one(subject: Task | ScheduleItem, now: datetime, *, turn: When | None = None) -> str:
+    """The components of one task, or of one block of the plan, with one UID. A series may begin at a later `turn`."""
+    if isinstance(subject, ScheduleItem):
+        return _reminder(subject, now, has_alarm=False).to_ical().decode()
+    return "".join(one.to_ical().decode() for one in _TaskWriter(subject, now, is_feed=False).resource(turn))
+
+
+def write_zone(name: str, now: datetime) -> str:
+    return _zone_definition(name, now.year).to_ical().decode()
 
 
 def _calendar(
@@ -96,6 +107,20 @@ class _TaskWriter:
             yield self._main(repeats)
             yield from self._edited_occurrences(repeats)
             yield from self._separately(repeats.dates)
+
+    def resource(self, turn: When | None) -> Iterator[Component]:
+        if not self.task.is_series:
+            yield self._main(None)
+            return
+        repeats = repeats_of(self.task, now=self.now, since=self._since)
+        if turn:
+            repeats = moved_on(repeats, self.task, to=turn)
+        repeats = replace(repeats, dates=(), listed=repeats.dates)
+        yield self._main(repeats)
+        for edited in self._edited_occurrences(repeats):
+            # A to-do shows what is done by moving on, and some apps cannot edit one that has several components.
+            if self._is_event or edited["STATUS"] != "COMPLETED":
+                yield edited
 
     @property
     def _since(self) -> datetime | None:
@@ -201,8 +226,10 @@ class _TaskWriter:
         self._add_times(component, self._time(repeats.first), start=None, end=end)
         if repeats.rule:
             component["RRULE"] = vInline(repeats.rule)
-        elif any(self._stands_for(repeats, row.key) for row in task.exceptions.all()):
+        elif not repeats.listed and any(self._stands_for(repeats, row.key) for row in task.exceptions.all()):
             component["RRULE"] = vInline("FREQ=DAILY;COUNT=1")  # Only a series can have an exception.
+        if repeats.listed:
+            component.add("RDATE", [self._time(when) for when in repeats.listed])
         if not self.is_feed:
             _add(component, X_AMAYA_RRULE=repeats.own_rule, X_AMAYA_RDATE=",".join(map(_compact, task.extra_dates)))
         for key in sorted(skipped):
@@ -211,7 +238,7 @@ class _TaskWriter:
 
     def _stands_for(self, repeats: Repeats, key: str) -> bool:
         """Whether the series' main entry covers this occurrence."""
-        if not repeats.rule:
+        if not (repeats.rule or repeats.listed):
             return key == to_key(repeats.first, self.task.zone)
         return bool(key) and from_key(key) not in repeats.dates
 

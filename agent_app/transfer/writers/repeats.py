@@ -3,11 +3,11 @@
 import re
 from collections import deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from itertools import islice
 
-from amaya_site.times import When, from_key, last_instant, local_day
+from amaya_site.times import When, from_key, last_instant, local_day, wall_clock
 from tasks_app.models import Task
 from tasks_app.recurrence import Rule, calendar_rule, expand, parse_rule
 from tasks_app.series import planned_keys
@@ -24,6 +24,7 @@ class Repeats:
     rule: str = ""
     dates: tuple[When, ...] = ()  # What `first` and `rule` leave out.
     own_rule: str = ""  # One that other programs would misread. `dates` then spells it out.
+    listed: tuple[When, ...] = ()  # In place of `dates`, where they cannot be entries of their own.
 
 
 def repeats_of(task: Task, *, now: datetime, since: datetime | None = None) -> Repeats:
@@ -39,6 +40,18 @@ def repeats_of(task: Task, *, now: datetime, since: datetime | None = None) -> R
         return Repeats(first, rule=re.sub(r";?(SKIP|RSCALE)=\w+", "", text).lstrip(";"), dates=tuple(added))
     dates = tuple(when for when in spelled_out(task, planned_keys, now=now, since=since) if when != first)
     return Repeats(first, dates=dates, own_rule=text)
+
+
+def moved_on(repeats: Repeats, task: Task, *, to: When) -> Repeats:
+    """What is left of the series from that turn on."""
+    turn, rule = wall_clock(to, task.zone), repeats.rule
+    if rule and to in repeats.dates:  # The rule would count from an added date.
+        return repeats
+    if count := re.search(r"COUNT=(\d+)", rule):
+        passed = sum(1 for _turn in expand(parse_rule(rule), repeats.first, zone=task.zone, until=turn))
+        rule = rule.replace(count[0], f"COUNT={max(int(count[1]) - passed, 1)}")
+    later = tuple(when for when in repeats.dates if wall_clock(when, task.zone) > turn)
+    return replace(repeats, first=to, rule=rule, dates=later)
 
 
 def spelled_out(

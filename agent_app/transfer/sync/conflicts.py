@@ -1,0 +1,40 @@
+"""Where both sides changed one field, the server's value stands, and Amaya's is given to the user in full."""
+
+from django.utils.text import capfirst
+from django.utils.translation import gettext as _
+
+from agent_app.transfer.sync.resources import OCCURRENCE
+from amaya_site.text import when_text
+from amaya_site.times import from_key
+from tasks_app.models import Task
+
+
+def conflict_lines(mine: Task, parts: set[str]) -> list[str]:
+    """`mine` is the task as it was before the server's changes."""
+    if "times" in parts:
+        parts = parts - {"alarms"}
+    values = dict.fromkeys(filter(None, (_value(mine, part) for part in sorted(parts))))
+    opening = _("“%(title)s” was changed both here and on the server. I took the server's version. Here it had:")
+    return [opening % {"title": mine.title}, *values] if values else []
+
+
+def _value(task: Task, part: str) -> str:
+    if part.startswith(OCCURRENCE):
+        rows = [row for row in task.exceptions.all() if row.key and (row.moved_to or row.title)]
+        moves = (
+            f"{when_text(from_key(row.key))} → {when_text(from_key(row.moved_to or row.key))} {row.title}".strip()
+            for row in sorted(rows, key=lambda row: row.updated_at_utc, reverse=True)
+        )
+        return "\n".join(moves)
+    times = [when_text(when) for when in (task.start, task.end, task.due) if when]
+    reminders = [when_text(one.at_utc) for one in task.reminders.all()]
+    values = {
+        "title": (_("title"), task.title),
+        "notes": (_("notes"), task.content),
+        "priority": (_("priority"), task.get_priority_display()),
+        "status": (_("status"), task.get_status_display()),
+        "parent": (_("parent task"), task.parent_task.title if task.parent_task else ""),
+        "times": (_("planned for"), " · ".join(filter(None, (*(times or reminders), task.recurrence_rule)))),
+        "alarms": (_("reminders"), " · ".join(reminders)),
+    }
+    return f"{capfirst(values[part][0])}: {values[part][1] or '—'}" if part in values else ""

@@ -1,0 +1,106 @@
+"""A repeating to-do, as apps have it: one entry, dated at the turn that is owed. Ticking it finishes one occurrence.
+
+An app moves the entry on to a later turn, or marks it completed, or does that and starts a new entry for the rest.
+"""
+
+import re
+from datetime import datetime
+from itertools import islice, takewhile
+
+from django.utils.translation import gettext as _
+
+from agent_app.transfer.deviations import doses_of_turn
+from agent_app.transfer.entries import Entry
+from agent_app.transfer.sync.rounds import Round
+from amaya_site.errors import AmayaError
+from amaya_site.text import when_text
+from amaya_site.times import DAY, When, from_key, instant, to_key, wall_clock
+from tasks_app import services
+from tasks_app.models import Task, TaskKind, TaskStatus
+from tasks_app.occurrences import upcoming_occurrences
+from tasks_app.outcomes import current_occurrence, owed_occurrence
+from tasks_app.series import planned_keys
+
+_COUNT = re.compile(r";?COUNT=\d+")
+
+
+def is_repeating_to_do(task: Task) -> bool:
+    return task.is_series and task.is_open and task.kind != TaskKind.EVENT
+
+
+def owed_key(task: Task, now: datetime) -> str:
+    """The occurrence that its entry stands for. Empty for any other kind of task."""
+    if not is_repeating_to_do(task):
+        return ""
+    owed = owed_occurrence(task, now=now)
+    if not owed or owed.is_answered:
+        owed = next(upcoming_occurrences(task, since=now), None)
+    return owed.key if owed else ""
+
+
+def turn_of(task: Task, key: str) -> When | None:
+    """A dose belongs to the turn at which its day's doses begin."""
+    if not key:
+        return None
+    planned = wall_clock(from_key(key), task.zone)
+    nearby = planned_keys(task, since=planned - DAY, until=planned + DAY)
+    if doses_of_turn(task, key) == [key]:
+        return from_key(key)
+    return next((from_key(turn) for turn in nearby if key in doses_of_turn(task, turn)), None)
+
+
+def is_ended(old: Entry, new: Entry) -> bool:
+    """Whether it was completed and lost its rule at once, as when the rest of the series goes to a new entry."""
+    return bool(old.fields["recurrence_rule"]) and not new.fields["recurrence_rule"] and _is_completed(old, new)
+
+
+def is_successor(old: Entry, new: Entry) -> bool:
+    return new.status == TaskStatus.TODO and _rule(old) == _rule(new) and old.fields["title"] == new.fields["title"]
+
+
+def is_marked(task: Task, old: Entry, new: Entry) -> bool:
+    """An app that knows nothing of repeats marks the whole series, and means one occurrence."""
+    repeats = bool(new.fields["recurrence_rule"] or new.fields["extra_dates"])
+    return is_repeating_to_do(task) and repeats and _is_completed(old, new)
+
+
+def key_moved_past(task: Task, old: Entry, new: Entry, *, shown: str, now: datetime) -> str:
+    """The occurrence that was ticked, if the entry has moved to its next turn or to the first that lies ahead."""
+    before, after = _date(old), _date(new)
+    if not (is_repeating_to_do(task) and before and after) or _rule(old) != _rule(new):
+        return ""
+    target = to_key(after, task.zone)
+    if target not in takewhile(lambda key: key <= target, planned_keys(task, since=after)):
+        return ""
+    passed = list(islice(planned_keys(task, since=before, until=after), 10_000))
+    if not passed or (len(passed) > 1 and instant(from_key(passed[-1]), task.zone) > now):
+        return ""
+    return shown if any(shown in doses_of_turn(task, turn) for turn in passed) else passed[-1]
+
+
+def finish_one(sync: Round, task: Task, *, key: str, done_at: datetime | None) -> None:
+    """With no key, the one that "done" would mean. It gets a receipt, since a day's postponement looks the same."""
+    if task.exceptions.filter(key=key, status=TaskStatus.DONE).exists():
+        return
+    done_at = min(done_at or sync.now, sync.now)
+    try:
+        with services.recording() as change:
+            key = key or current_occurrence(task, now=done_at).key
+            services.occurrence_complete(task=task, key=key, now=sync.now, done_at=done_at)
+    except AmayaError as refusal:
+        text = _("“%(title)s” was ticked on the server, and that changed nothing here.") % {"title": task.title}
+        sync.tell(text, str(refusal))
+    else:
+        sync.receipt(f"✅ {task.title} · {when_text(from_key(key))}", changes=[change])
+
+
+def _is_completed(old: Entry, new: Entry) -> bool:
+    return (old.status, new.status) == (TaskStatus.TODO, TaskStatus.DONE)
+
+
+def _rule(entry: Entry) -> set[str]:
+    return set(_COUNT.sub("", entry.fields["recurrence_rule"]).split(";")) - {""}
+
+
+def _date(entry: Entry) -> When | None:
+    return entry.fields["due"] or entry.fields["start"]
