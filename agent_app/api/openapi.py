@@ -29,7 +29,7 @@ _KEY = {
     "description": "For at least a day, the same key and call get the first answer again, and change nothing.",
     "schema": {"type": "string", "maxLength": MAX_KEY_CHARS},
 }
-_WHEN = {"type": "string", "description": "The time in words, such as “tomorrow at 3pm”, in place of ISO 8601."}
+_WHEN = {"type": ["string", "null"], "description": "The time in words, such as “tomorrow at 3pm”."}
 
 
 class _Schemas(GenerateJsonSchema):

@@ -89,6 +89,8 @@ def plain_arguments(tool: Tool, arguments: str | Mapping[str, Any], *, now: date
     given = _without_blanks(tool, decoded_arguments(arguments)) if by_model else dict(decoded_arguments(arguments))
     if given.get("at") and given.get("in_minutes") == 0:
         del given["in_minutes"]
+    if tool.when and not by_model and not isinstance(given.get("when"), str | None):
+        raise InvalidInput('`when` must be text, such as "tomorrow at 3pm".')
     if not (tool.when and (words := str(given.pop("when", None) or "").strip())):
         return given
     try:
@@ -131,7 +133,7 @@ def _call(tool: Tool, action: Action, values: dict[str, Any]) -> Any:
             logger.warning("Tool %s is unavailable: %s", tool.name, error)
             if attempts_left:
                 timer.sleep(tool.retry_strategy.pause_seconds)
-            elif tool.fallback_value is None:
+            elif tool.fallback_value is None or action.client:  # A program must not take the fallback for a result.
                 raise
             else:
                 return tool.fallback_value

@@ -59,6 +59,8 @@ def test_a_write_gets_a_silent_receipt_that_names_the_token(phone, post, tool, l
         ("get_task_detail", {"task_id": "nothing"}, 404),
         ("add_schedule_item", {"title": "Tea"}, 400),
         ("add_schedule_item", TEA | {"colour": "red"}, 400),
+        ("plan_day", {"when": {}}, 400),
+        ("get_weather", {"city": "Oslo"}, 503),
         ("list_tasks", b"{", 400),
         ("list_tasks", b"[]", 400),
         ("list_tasks", b"\xff", 400),
