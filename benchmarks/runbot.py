@@ -68,7 +68,7 @@ def _fill(user: Any, *, tasks: int, messages: int) -> None:
     now = datetime.now(UTC)
     with user_scope(user), user_atomic():
         for n in range(tasks // 10):
-            dates = {"due_at": now + timedelta(days=1 + n % 365)} if n % 2 else {}
+            dates = {"due": now + timedelta(days=1 + n % 365)} if n % 2 else {}
             task_create(title=f"Task {n}", priority=("high", "medium", "low")[n % 3], now=now, **dates)
         made = list(Task.objects.values())
         Task.objects.bulk_create(Task(**fields | {"task_id": new_id()}) for fields in made * 9)

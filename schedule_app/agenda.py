@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from amaya_site.accounts.scope import current_user
+from amaya_site.prepared import prepared
 from amaya_site.times import When, instant
 from schedule_app.history import entry_of_reminder
 from schedule_app.models import Answer, Origin, ScheduleItem
@@ -73,7 +74,7 @@ def agenda_of_days(*, start: date, days: int, answered_too: bool = False, most_r
     since, until = instant(start), instant(start + timedelta(days=days))
     tasks = _tasks_shown(since, until)
     records = _records(tasks, since, until)
-    entries = [_of_item(item, now) for item in reminders_between(since, until).exclude(_IS_RING)]
+    entries = [_of_item(item, now) for item in _own_items(since, until)]
     rings: list[Ring] = []
     streams = [(task, _contents(task, records[task.pk], since, until)) for task in tasks]
     found, is_truncated = _take_turns(streams, most=most_repeats)
@@ -87,10 +88,19 @@ def agenda_of_days(*, start: date, days: int, answered_too: bool = False, most_r
     return Days(entries, is_truncated)
 
 
-def _tasks_shown(since: datetime, until: datetime) -> list[Task]:
-    if not Task.objects.exists():  # Far cheaper than building the query, for someone who only sets reminders.
-        return []
-    return list(Task.objects.filter(near(since, until)).exclude(status=TaskStatus.CANCELLED).defer(*DETAIL_COLUMNS))
+@prepared
+def _tasks_shown(since: datetime, until: datetime) -> QuerySet[Task]:
+    return Task.objects.filter(near(since, until)).exclude(status=TaskStatus.CANCELLED).defer(*DETAIL_COLUMNS)
+
+
+@prepared
+def _own_items(since: datetime, until: datetime) -> QuerySet[ScheduleItem]:
+    return reminders_between(since, until).exclude(_IS_RING)
+
+
+@prepared
+def _ring_items(since: datetime, until: datetime) -> QuerySet[ScheduleItem]:
+    return reminders_between(since, until).filter(_IS_RING).only(*_ITEM_COLUMNS)
 
 
 def _records(tasks: list[Task], since: datetime, until: datetime) -> dict[str, Exceptions]:
@@ -187,8 +197,8 @@ def _of_rings(rings: list[Ring], since: datetime) -> Iterator[AgendaEntry]:
     """With its item's id and state, for a ring that is near enough to have one."""
     if not rings:
         return
-    stored = reminders_between(since, max(ring.at for ring in rings) + timedelta(seconds=1)).filter(_IS_RING)
-    items = {(item.task_id, item.source_key): item for item in stored.only(*_ITEM_COLUMNS)}
+    stored = _ring_items(since, max(ring.at for ring in rings) + timedelta(seconds=1))
+    items = {(item.task_id, item.source_key): item for item in stored}
     for ring in rings:
         occurrence, task = ring.occurrence, ring.occurrence.task
         item = items.get((task.pk, ring.key))

@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 from amaya_site.accounts.scope import current_user, user_transaction
 from amaya_site.accounts.validators import find_zone
 from amaya_site.errors import InvalidInput
+from amaya_site.prepared import prepared
 from amaya_site.times import DAY, When, from_key, instant, last_instant, local_day, placed
 from schedule_app.models import Answer, Origin, ScheduleItem
 from schedule_app.states import Status
@@ -108,18 +109,30 @@ def streak(task: Task) -> int:
 
 def recent_misses(now: datetime, *, most: int = 200, new_only: bool = False) -> list[Entry]:
     """Those that are news, or that have not yet been put to the user, the latest first."""
-    news_since, since = now - MISS_IS_NEWS_FOR, now - MISS_IS_RAISED_WITHIN
-    is_new = Q(raised_at_utc=None)
-    rows = TaskOccurrence.objects.filter(status=_MISSED, task__status=TaskStatus.TODO, decided_at_utc__gte=since)
-    rows = rows.filter(is_new if new_only else is_new | Q(decided_at_utc__gte=news_since))
-    found = [entry_of_record(row, row.task) for row in rows.select_related("task").order_by("-decided_at_utc")[:most]]
-    unanswered = Q(acknowledgment_status=Status.IGNORED, answer="") | Q(answer=Answer.SEEN)
-    items = _plain_reminders().filter(unanswered, last_reminded_at_utc__gte=since)
-    items = items.filter(is_new if new_only else is_new | Q(last_reminded_at_utc__gte=news_since))
-    plain = (entry_of_reminder(item, now) for item in items.order_by("-last_reminded_at_utc")[:most])
+    found = [entry_of_record(row, row.task) for row in _missed_rows(now, most, new_only)]
+    plain = (entry_of_reminder(item, now) for item in _unanswered_reminders(now, most, new_only))
     found += (entry for entry in plain if entry.outcome == Outcome.MISSED)
     zone = current_user().zone
     return sorted(found, key=lambda entry: instant(entry.at, zone), reverse=True)
+
+
+@prepared
+def _missed_rows(now: datetime, most: int, new_only: bool) -> QuerySet[TaskOccurrence]:
+    rows = TaskOccurrence.objects.filter(_to_raise("decided_at_utc", now, new_only), status=_MISSED)
+    return rows.filter(task__status=TaskStatus.TODO).select_related("task").order_by("-decided_at_utc")[:most]
+
+
+@prepared
+def _unanswered_reminders(now: datetime, most: int, new_only: bool) -> QuerySet[ScheduleItem]:
+    unanswered = Q(acknowledgment_status=Status.IGNORED, answer="") | Q(answer=Answer.SEEN)
+    items = _plain_reminders().filter(unanswered, _to_raise("last_reminded_at_utc", now, new_only))
+    return items.order_by("-last_reminded_at_utc")[:most]
+
+
+def _to_raise(missed_at: str, now: datetime, new_only: bool) -> Q:
+    """`missed_at` names a column."""
+    is_new, is_news = Q(raised_at_utc=None), Q((f"{missed_at}__gte", now - MISS_IS_NEWS_FOR))
+    return Q((f"{missed_at}__gte", now - MISS_IS_RAISED_WITHIN)) & (is_new if new_only else is_new | is_news)
 
 
 @user_transaction

@@ -1,12 +1,15 @@
 from datetime import datetime, timedelta
 from functools import partial
 
+from django.db.models import QuerySet
+
 from amaya_site import health
 from amaya_site.jobs.registry import Job, Limit, Queue, register
+from amaya_site.prepared import first, prepared
 from schedule_app import outbox
 from schedule_app.channels.sender import Sender, all_senders
 from schedule_app.contacts.jobs import register_jobs as register_contact_jobs
-from schedule_app.models import Channel, ScheduleItem
+from schedule_app.models import Channel, Delivery, ScheduleItem
 from schedule_app.reminders import following, ladder, reach, sending, transitions
 from schedule_app.rings import cursors
 from tasks_app.models import PRIORITY_RANK
@@ -20,15 +23,25 @@ def _next_reminder(now: datetime) -> datetime | None:
 
 
 def _next_action() -> datetime | None:
-    items = ScheduleItem.objects.filter(next_action_at_utc__isnull=False).order_by("next_action_at_utc")
-    soonest = items.values_list("next_action_at_utc", "priority")[:10]
     # django-q2 queues in order of time, so when a crowd is due together these microseconds put High first.
-    return min((at + timedelta(microseconds=PRIORITY_RANK[priority]) for at, priority in soonest if at), default=None)
+    times = (at + timedelta(microseconds=PRIORITY_RANK[priority]) for at, priority in _soonest_items() if at)
+    return min(times, default=None)
+
+
+@prepared
+def _soonest_items() -> QuerySet[ScheduleItem, tuple[datetime | None, str]]:
+    items = ScheduleItem.objects.filter(next_action_at_utc__isnull=False).order_by("next_action_at_utc")
+    return items.values_list("next_action_at_utc", "priority")[:10]
 
 
 def _next_attempt(channel: str) -> datetime | None:
+    return first(_soonest_attempt(channel))
+
+
+@prepared
+def _soonest_attempt(channel: str) -> QuerySet[Delivery, datetime | None]:
     deliveries = sending.waiting_deliveries(channel).order_by("next_attempt_at_utc")
-    return deliveries.values_list("next_attempt_at_utc", flat=True).first()
+    return deliveries.values_list("next_attempt_at_utc", flat=True)[:1]
 
 
 def _awake_since() -> datetime | None:

@@ -16,6 +16,7 @@ from amaya_site.events.services import bookmark_get, bookmark_set, event_record
 from amaya_site.jobs.registry import all_jobs
 from amaya_site.jobs.wakeups import wake
 from amaya_site.jobs.worker import run_now
+from amaya_site.prepared import first, prepared
 from schedule_app.channels import markup, pacing
 from schedule_app.channels.base import ChannelError, Chat, Outgoing
 from schedule_app.channels.recording import record_persistently
@@ -61,12 +62,12 @@ def post(message: Outgoing, *, key: str = "", expires_at: datetime | None = None
     """
     if _replying_on.get():
         message = replace(message, silent=True)
-    first, *others = _parts(message)
+    head, *others = _parts(message)
     earlier = OutboxMessage.objects.filter(key=key, channel=reply_channel()).first() if key else None
     if earlier is None:
-        _queue(content=first.to_json(), key=key, expires_at_utc=expires_at)
-    elif earlier.content != first.to_json():
-        earlier.store(content=first.to_json(), next_attempt_at_utc=earlier.next_attempt_at_utc or timezone.now())
+        _queue(content=head.to_json(), key=key, expires_at_utc=expires_at)
+    elif earlier.content != head.to_json():
+        earlier.store(content=head.to_json(), next_attempt_at_utc=earlier.next_attempt_at_utc or timezone.now())
         _wake_sender()
     for position, part in enumerate(others):
         post(part, key=key and f"{key}+{position}", expires_at=expires_at)
@@ -75,15 +76,22 @@ def post(message: Outgoing, *, key: str = "", expires_at: datetime | None = None
 @user_transaction
 def edit(message_id: int, message: Outgoing) -> None:
     """Replaces a Telegram message. Whatever does not fit follows as new messages."""
-    first, *others = _parts(message)
+    head, *others = _parts(message)
     _waiting(Channel.TELEGRAM).filter(action=OutboxMessage.Action.EDIT, message_id=message_id).delete()
-    _queue(action=OutboxMessage.Action.EDIT, channel=Channel.TELEGRAM, message_id=message_id, content=first.to_json())
+    _queue(action=OutboxMessage.Action.EDIT, channel=Channel.TELEGRAM, message_id=message_id, content=head.to_json())
     for part in others:
         post(part)
 
 
 def delete(message_id: int) -> None:
     _queue(action=OutboxMessage.Action.DELETE, channel=Channel.TELEGRAM, message_id=message_id)
+
+
+def retry_now(now: datetime) -> None:
+    """For when Telegram is seen to work again, so that an answer need not wait behind a message that is backing off."""
+    for entry in _oldest_waiting(Channel.TELEGRAM):
+        if entry.attempts:
+            entry.store(next_attempt_at_utc=now)
 
 
 def last_sent_at() -> datetime | None:
@@ -113,17 +121,22 @@ def _waiting(channel: Channel) -> QuerySet[OutboxMessage]:
     return OutboxMessage.objects.filter(channel=channel, next_attempt_at_utc__isnull=False).order_by("pk")
 
 
+@prepared
+def _oldest_waiting(channel: Channel) -> QuerySet[OutboxMessage]:
+    return _waiting(channel)[:1]
+
+
 def next_due(now: datetime) -> datetime | None:
     """Messages keep their order, so the first one decides."""
-    first = _waiting(Channel.TELEGRAM).values_list("attempts", "next_attempt_at_utc").first()
-    if first is None or first[1] is None:
-        return None
-    return first[1] if first[0] else min(first[1], now)  # An untried one is due even if the clock has gone back.
+    for entry in _oldest_waiting(Channel.TELEGRAM):
+        due = entry.next_attempt_at_utc or now
+        return due if entry.attempts else min(due, now)  # An untried one is due even if the clock has gone back.
+    return None
 
 
 def flush(channel: Channel = Channel.TELEGRAM, chat: Chat | None = None) -> None:
     for _ in range(_MOST_PER_FLUSH):
-        entry = _waiting(channel).first()
+        entry = first(_oldest_waiting(channel))
         if entry is None or _is_backing_off(entry):
             return
         if entry.expires_at_utc and entry.expires_at_utc < timezone.now():

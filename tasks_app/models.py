@@ -11,6 +11,7 @@ from django.utils.translation import pgettext_lazy
 from amaya_site.accounts.base import ulid_primary_key
 from amaya_site.accounts.user_data import UserData
 from amaya_site.hours import validate_hours
+from amaya_site.prepared import prepared
 from amaya_site.times import When
 
 MAX_TITLE_CHARS = 500
@@ -257,7 +258,10 @@ class Task(UserData):
 
     @cached_property
     def asked_reminders(self) -> "list[TaskReminder]":
-        return list(self.reminders.all()) if self.reminder_time_utc else []  # Most have none, which saves the query.
+        if not self.reminder_time_utc:  # Most have none, which saves the query.
+            return []
+        is_prefetched = "reminders" in getattr(self, "_prefetched_objects_cache", ())
+        return list(self.reminders.all()) if is_prefetched else _reminders_of(self.pk)
 
     def refresh_from_db(self, *args: Any, **kwargs: Any) -> None:
         self.__dict__.pop("asked_reminders", None)
@@ -420,3 +424,8 @@ class Habit(UserData):
     @property
     def title(self) -> str:
         return self.task.title
+
+
+@prepared
+def _reminders_of(task_id: str) -> models.QuerySet[TaskReminder]:
+    return TaskReminder.objects.filter(task=task_id)

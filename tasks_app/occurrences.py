@@ -16,6 +16,7 @@ from django.db.models.lookups import Exact
 from django.utils.translation import gettext as _
 
 from amaya_site.errors import InvalidInput, NotFound
+from amaya_site.prepared import prepared
 from amaya_site.text import when_text
 from amaya_site.times import DAY, When, from_key, instant, last_instant, local_day, placed, shifted, to_key, wall_clock
 from tasks_app.models import OUTCOME_OF, STATUS_OF, Outcome, Task, TaskKind, TaskOccurrence, TaskReminder, TaskStatus
@@ -164,7 +165,7 @@ def occurrences_touching(
 
 def ran_out_before(since: datetime) -> Q:
     """Matches a series that has nothing left from `since` on, not even an occurrence moved past its end."""
-    moved_later = TaskOccurrence.objects.filter(moved_to__gte=str((since - 2 * DAY).date()))
+    moved_later = TaskOccurrence.objects.filter(moved_to__gte=since - 2 * DAY)  # A key sorts like a time.
     return Q(series_over_at_utc__lt=since) & ~Q(pk__in=moved_later.values("task"))
 
 
@@ -173,28 +174,42 @@ def exceptions_of(series: Iterable[Task], *, since: datetime, until: datetime | 
     found: dict[str, Exceptions] = defaultdict(dict)
     tasks = list(series)
     prefetch_related_objects([task for task in tasks if task.reminder_time_utc and len(tasks) > 1], "reminders")
-    wanted = Q()
+    rows = []
     if one_offs := [task.pk for task in tasks if not task.is_series]:
-        wanted |= Q(key="", task__in=one_offs)
+        rows += _rows_of_one_offs(one_offs)
     if repeating := [task for task in tasks if task.is_series]:
-        wanted |= _rows_around(repeating, since, until)
-    for row in TaskOccurrence.objects.filter(wanted).order_by() if tasks else ():
+        only_task_id = repeating[0].pk if len(repeating) == 1 else None
+        rows += _rows_around(since, until, *_keys_around(repeating, since, until), only_task_id)
+    for row in rows:
         found[row.task_id][row.key] = row
     return found
 
 
-def _rows_around(series: list[Task], since: datetime, until: datetime | None) -> Q:
+@prepared
+def _rows_of_one_offs(task_ids: list[str]) -> QuerySet[TaskOccurrence]:
+    return TaskOccurrence.objects.filter(key="", task__in=task_ids).order_by()
+
+
+def _keys_around(series: list[Task], since: datetime, until: datetime | None) -> tuple[str, str]:
     lows, highs = [], []
     for task in {task.timezone: task for task in series}.values():
         with isolated(task):
             # Wide enough to take in a key that is a bare date, which sorts before that day's first time.
             lows.append(to_key(since - _clock_change(since, task.zone) - timedelta(seconds=1), task.zone))
             highs.append(to_key(until + _clock_change(until, task.zone), task.zone) if until else "9999")
-    keys = min(lows, default="9999"), max(highs, default="9999")
+    return min(lows, default="9999"), max(highs, default="9999")
+
+
+@prepared
+def _rows_around(
+    since: datetime, until: datetime | None, first_key: str, last_key: str, task_id: str | None
+) -> QuerySet[TaskOccurrence]:
+    keys = first_key, last_key
     came_due = Q(due_at_utc__range=(since, until)) if until else Q(due_at_utc__gte=since)
     in_window = Q(key__range=keys) | Q(moved_to__range=keys) | came_due | Q(rings_until_utc__gte=since)
+    rows = TaskOccurrence.objects.filter(in_window).order_by()
     # Matched as text, or SQLite would go by the task's index and read through its whole history.
-    return in_window & Q(Exact(Concat("task_id", Value("")), series[0].pk)) if len(series) == 1 else in_window
+    return rows.filter(Exact(Concat("task_id", Value("")), task_id)) if task_id else rows
 
 
 def series_occurrences(

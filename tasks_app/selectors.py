@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from amaya_site.accounts.scope import current_user
 from amaya_site.errors import InvalidInput, NotFound
+from amaya_site.prepared import first, prepared
 from amaya_site.text import one_line, shorten
 from amaya_site.times import instant, last_instant
 from tasks_app.models import DETAIL_COLUMNS, URGENCY, BuiltInList, Task, TaskGroup, TaskList, TaskOccurrence, TaskStatus
@@ -20,8 +21,13 @@ from tasks_app.outcomes import overdue_records
 MAX_SEARCH_TERMS = 12
 
 
+@prepared
+def _task_with_id(task_id: str) -> QuerySet[Task]:
+    return Task.objects.filter(pk=task_id)
+
+
 def task_get(task_id: str) -> Task:
-    if task := Task.objects.filter(pk=one_line(task_id).upper()).first():
+    if task := first(_task_with_id(one_line(task_id).upper())):
         return task
     raise NotFound(_("There is no task with the id “%(id)s”.") % {"id": shorten(one_line(task_id), 40)})
 

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 
 from django.utils import timezone
 from django_q.models import Schedule
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
@@ -164,6 +164,7 @@ def test_the_promises_hold_whatever_happens(data_dir, telegram, clock):
         database=None,
         deadline=None,
         max_examples=10,
+        phases=[Phase.generate],  # Shrinking a failure takes minutes.
         stateful_step_count=25,
         suppress_health_check=list(HealthCheck),
     )

@@ -18,7 +18,7 @@ from agent_app.bot.inbox import Lane, inbox_accept
 from agent_app.bot.updates import read_update
 from agent_app.conversation.incoming import Incoming
 from amaya_site.accounts.models import User
-from amaya_site.accounts.scope import user_database, user_scope
+from amaya_site.accounts.scope import user_scope, waiting_for_lock_at_most
 from amaya_site.accounts.selectors import active_users
 from amaya_site.accounts.services import language_from_code, user_admit
 from schedule_app.channels.base import ChannelError, Outgoing
@@ -109,9 +109,7 @@ class Reception:
         return None
 
     def _store(self, user: User, incoming: Incoming) -> None:
-        with user_scope(user, actor="bot"):
-            with user_database().cursor() as cursor:
-                cursor.execute(f"PRAGMA busy_timeout = {LOCK_WAIT_MILLISECONDS}")
+        with user_scope(user, actor="bot"), waiting_for_lock_at_most(LOCK_WAIT_MILLISECONDS):
             if lane := inbox_accept(incoming, now=timezone.now()):
                 self._kick(user, lane)  # Before closing the file, which takes milliseconds.
 

@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 from telegram import User as TelegramUser
 
 from agent_app.conversation.incoming import Incoming
-from amaya_site.accounts.scope import user_database, user_scope
+from amaya_site.accounts.scope import user_scope, waiting_for_lock_at_most
 from amaya_site.accounts.services import language_from_code
 from amaya_site.errors import Conflict
 from schedule_app.channels import telegram
@@ -49,9 +49,11 @@ def handle(incoming: Incoming, sender: TelegramUser, *, now: datetime) -> Reply 
         if user is None:
             return _expired()
         try:
-            with user_scope(user, actor="contact"), translation.override(language):
-                with user_database().cursor() as cursor:
-                    cursor.execute(f"PRAGMA busy_timeout = {_LOCK_WAIT_MILLISECONDS}")
+            with (
+                user_scope(user, actor="contact"),
+                translation.override(language),
+                waiting_for_lock_at_most(_LOCK_WAIT_MILLISECONDS),
+            ):
                 contact = Contact.objects.filter(token=token, email="").first()
                 return _take_step(step, contact, sender, language, now) if contact else _expired()
         except Conflict as refusal:

@@ -12,7 +12,7 @@ from agent_app.bot.lanes import drain
 from agent_app.models import InboxEntry
 from amaya_site.accounts.models import User
 from amaya_site.accounts.scope import user_scope
-from amaya_site.accounts.selectors import active_users
+from amaya_site.accounts.selectors import active_user, active_users
 from schedule_app.models import Channel
 
 logger = logging.getLogger(__name__)
@@ -51,7 +51,7 @@ class Dispatcher:
     def _run(self, user: User, lane: Lane) -> None:
         while True:
             try:
-                if current := active_users().filter(pk=user.pk).first():
+                if current := active_user(user.pk):
                     with user_scope(current):
                         drain(Channel.TELEGRAM, lane, sweep_follows=True)
             except Exception as error:

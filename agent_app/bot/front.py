@@ -20,15 +20,17 @@ from amaya_site.accounts.selectors import owner_has_telegram
 from amaya_site.accounts.services import invitation_create, user_for_operator
 from amaya_site.jobs.sweep import SWEEP_EVERY_SECONDS, Sweep
 from amaya_site.runtime import web
-from amaya_site.runtime.threads import keep_running
+from amaya_site.runtime.threads import keep_connections, keep_running
 from tasks_app.phrases import read_time
 
 logger = logging.getLogger(__name__)
 
 _SPOOL_RETRY_SECONDS = 1
+_IDLE_CONNECTIONS = 32
 
 
 def run_front(admin_socket: socket.socket) -> None:
+    keep_connections(_IDLE_CONNECTIONS)
     keep_running("admin", lambda: web.serve(admin_socket), pause_seconds=1)
     keep_running("sweep", Sweep().run, pause_seconds=SWEEP_EVERY_SECONDS)
     if settings.TELEGRAM_BOT_TOKEN:

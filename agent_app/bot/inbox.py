@@ -16,6 +16,7 @@ from agent_app.conversation.offline.finishing import dose_meant_instead, is_fini
 from agent_app.conversation.user_input import earlier_version, reminders_replied_to
 from agent_app.models import InboxEntry
 from amaya_site.accounts.scope import current_user, user_transaction
+from amaya_site.prepared import prepared
 from schedule_app import outbox
 from schedule_app.channels.base import Outgoing
 from schedule_app.channels.markup import escape
@@ -34,12 +35,13 @@ _BARE_YES = re.compile(r"(ok(ay)?|k|got it|noted|收到了?|好的?|知道了|�
 @user_transaction
 def inbox_accept(incoming: Incoming, *, now: datetime) -> Lane | None:
     """Returns the lane that now has work, or None if there is nothing to do, as when it was delivered before."""
-    if InboxEntry.objects.filter(external_id=incoming.external_id).exists():
+    if _ids_of_copies(incoming.external_id):
         return None
     if incoming.is_edit and _changes_nothing(incoming):
         return None
     incoming = _supersede(incoming, now) if incoming.is_edit else incoming
     reminders_retry_failed(now=now)
+    outbox.retry_now(now)
     # At once rather than in its turn: a hung model must not let an answered reminder escalate.
     answered = _reminders_answered_by(incoming)
     is_bare = not incoming.upload and _is_bare_answer(incoming.text)
@@ -70,6 +72,16 @@ def inbox_accept(incoming: Incoming, *, now: datetime) -> Lane | None:
 
 def inbox_waiting(channel: str, lane: Lane) -> QuerySet[InboxEntry]:
     return InboxEntry.objects.filter(handled_at_utc=None, channel=channel, lane=lane).order_by("pk")
+
+
+@prepared
+def _ids_of_copies(external_id: str) -> QuerySet[InboxEntry, int]:
+    return InboxEntry.objects.filter(external_id=external_id).values_list("pk", flat=True)
+
+
+@prepared
+def _ids_in_minute_before(at: datetime) -> QuerySet[InboxEntry, int]:
+    return InboxEntry.objects.filter(sent_at_utc__range=(at - timedelta(minutes=1), at)).values_list("pk", flat=True)
 
 
 def _lane(incoming: Incoming) -> Lane:
@@ -121,9 +133,8 @@ def _reminders_answered_by(incoming: Incoming) -> list[Delivery]:
 
 def _refuse_flood(incoming: Incoming) -> bool:
     """Buttons are never refused: an unanswered reminder would go on escalating."""
-    minute = (incoming.sent_at - timedelta(minutes=1), incoming.sent_at)
     limit = settings.MAX_MESSAGES_PER_MINUTE
-    if incoming.press or InboxEntry.objects.filter(sent_at_utc__range=minute).count() < limit:
+    if incoming.press or len(_ids_in_minute_before(incoming.sent_at)) < limit:
         return False
     text = _(
         "That is more than %(limit)s messages in a minute. I did nothing with the latest; send them again shortly."

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from django.conf import settings
 from django.db import DatabaseError
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -17,8 +18,10 @@ from agent_app.conversation.turn_store import entries_abandon
 from agent_app.models import InboxEntry
 from agent_app.models.conversation import TURN_FINISHED
 from amaya_site.accounts.scope import current_user, user_atomic, user_scope
+from amaya_site.accounts.selectors import user_refresh
 from amaya_site.files import file_lock, lease_path
 from amaya_site.jobs.wakeups import wake
+from amaya_site.prepared import prepared
 from schedule_app import outbox
 from schedule_app.channels.base import Outgoing
 from schedule_app.channels.markup import escape
@@ -38,8 +41,8 @@ def drain(channel: str, lane: Lane, *, sweep_follows: bool = False) -> None:
     user = current_user()
     # The lock is shared by channels, so a user's turns never overlap even with a terminal open beside Telegram.
     with file_lock(lease_path(lane, user.pk)):
-        while entries := (next_batch(channel) if lane == Lane.TURN else list(inbox_waiting(channel, lane)[:1])):
-            user.refresh_from_db()
+        while entries := (next_batch(channel) if lane == Lane.TURN else _oldest_waiting(channel, lane, 1)):
+            user_refresh(user)
             with user_scope(user, actor="bot"), outbox.replying_on(channel):
                 if lane == Lane.QUICK or entries[0].content["press"]:
                     handle_quick(entries[0])
@@ -74,11 +77,16 @@ def next_batch(channel: str) -> list[InboxEntry]:
 
 
 def _batch(channel: str) -> list[InboxEntry]:
-    waiting = list(inbox_waiting(channel, Lane.TURN)[:MOST_MERGED])
+    waiting = _oldest_waiting(channel, Lane.TURN, MOST_MERGED)
     if waiting and waiting[0].turn_id:
         return [entry for entry in waiting if entry.turn_id == waiting[0].turn_id]
     count = next((n for n, pair in enumerate(pairwise(waiting), 1) if not _belong_together(*pair)), len(waiting))
     return waiting[:count]
+
+
+@prepared
+def _oldest_waiting(channel: str, lane: Lane, most: int) -> QuerySet[InboxEntry]:
+    return inbox_waiting(channel, lane)[:most]
 
 
 def _belong_together(first: InboxEntry, second: InboxEntry) -> bool:

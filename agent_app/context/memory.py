@@ -2,12 +2,16 @@
 
 from datetime import datetime
 
+from django.db.models import QuerySet
+
 from agent_app.context.registry import section
 from agent_app.memory.facts import facts_current
 from agent_app.memory.layers import highlights
+from agent_app.memory.models import Fact
 from agent_app.memory.skills import all_skills
 from agent_app.memory.text import lines_within
 from agent_app.memory.working import CONTEXT, CONVERSATION, PLAN, WorkingMemory
+from amaya_site.prepared import prepared
 from amaya_site.text import shorten
 
 MOST_PREFERENCES = 30
@@ -15,6 +19,8 @@ MOST_FACTS = 12
 FACT_LIST_BYTES = 1200
 LINE_CHARS = 300
 SKILL_LIST_BYTES = 2000
+
+_highlights = prepared(highlights)
 
 
 @section("Standing preferences", order=5)
@@ -29,7 +35,7 @@ def latest_facts(now: datetime) -> list[str]:
 
 @section("Marked as important (L2)", order=60)
 def important(now: datetime) -> list[str]:
-    return [f"- {': '.join(filter(None, [h.text, h.reason]))} (id={h.subject_id})" for h in highlights()]
+    return [f"- {': '.join(filter(None, [h.text, h.reason]))} (id={h.subject_id})" for h in _highlights()]
 
 
 @section(PLAN, order=70)
@@ -54,8 +60,12 @@ def earlier_conversation(now: datetime) -> list[str]:
 
 
 def _fact_lines(now: datetime, *, standing: bool, most: int) -> list[str]:
-    facts = facts_current(now).filter(is_standing=standing, valid_from_utc__lte=now).values_list("pk", "text")
-    return [f"- {shorten(text, LINE_CHARS)} (fact_id={pk})" for pk, text in facts[:most]]
+    return [f"- {shorten(text, LINE_CHARS)} (fact_id={pk})" for pk, text in _facts(now, standing, most)]
+
+
+@prepared
+def _facts(now: datetime, standing: bool, most: int) -> QuerySet[Fact, tuple[str, str]]:
+    return facts_current(now).filter(is_standing=standing, valid_from_utc__lte=now).values_list("pk", "text")[:most]
 
 
 def _short_lines(file_name: str) -> list[str]:

@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from agent_app.context.registry import section
+from amaya_site.prepared import prepared
 from amaya_site.text import clock_text, shorten
 from amaya_site.times import instant
 from schedule_app.agenda import AgendaEntry, agenda_of_days
@@ -17,16 +18,17 @@ from schedule_app.reminders.selectors import reminders_awaiting_answer, reminder
 MOST_LINES = 30
 MOST_MISSES = 10
 TITLE_CHARS = 80
+_COLUMNS = ("title", "priority", "task", "reminder_time_utc", "snoozed_until_utc", "origin", "end_at_utc")
 
 
 @section("Reminders that fired and await an answer", order=10)
 def unanswered(now: datetime) -> list[str]:
-    return _reminder_lines(reminders_awaiting_answer())
+    return [_reminder_line(item) for item in _awaiting_answer()]
 
 
 @section("Reminders that could not be delivered", order=11)
 def undelivered(now: datetime) -> list[str]:
-    return _reminder_lines(reminders_in_trouble())
+    return [_reminder_line(item) for item in _in_trouble()]
 
 
 @section("Missed, and not yet answered", order=12)
@@ -44,14 +46,22 @@ def today(now: datetime) -> list[str]:
 @section("Later reminders", order=30)
 def later(now: datetime) -> list[str]:
     tomorrow = instant(timezone.localdate(now) + timedelta(days=1))
-    return _reminder_lines(reminders_open().filter(next_action_at_utc__gte=tomorrow))
+    return [_reminder_line(item) for item in _open_from(tomorrow)]
 
 
-def _reminder_lines(items: QuerySet[ScheduleItem]) -> list[str]:
-    shown = items.only("title", "priority", "task", "reminder_time_utc", "snoozed_until_utc", "origin", "end_at_utc")[
-        :MOST_LINES
-    ]
-    return [_reminder_line(item) for item in shown]
+@prepared
+def _awaiting_answer() -> QuerySet[ScheduleItem]:
+    return reminders_awaiting_answer().only(*_COLUMNS)[:MOST_LINES]
+
+
+@prepared
+def _in_trouble() -> QuerySet[ScheduleItem]:
+    return reminders_in_trouble().only(*_COLUMNS)[:MOST_LINES]
+
+
+@prepared
+def _open_from(since: datetime) -> QuerySet[ScheduleItem]:
+    return reminders_open().filter(next_action_at_utc__gte=since).only(*_COLUMNS)[:MOST_LINES]
 
 
 def _reminder_line(item: ScheduleItem) -> str:

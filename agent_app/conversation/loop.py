@@ -20,7 +20,7 @@ from agent_app.conversation.offline.standing_in import StandIn
 from agent_app.conversation.prompt import alternating, system_prompt, with_world
 from agent_app.conversation.quick_replies import is_question
 from agent_app.conversation.tool_calls import bounded, call_answer, calls_made, is_held, is_stuck, writes_left
-from agent_app.conversation.turn_store import has_receipts, message_store, unanswered, unstopped
+from agent_app.conversation.turn_store import has_receipts, message_store, turn_messages, unanswered, unstopped
 from agent_app.conversation.user_input import media_for_model
 from agent_app.llm import gateway
 from agent_app.llm.base import ContextOverflowError, LLMRequest, Message
@@ -80,7 +80,7 @@ class _Exchange:
 
     @classmethod
     def resume(cls, turn: Turn, now: datetime) -> "_Exchange":
-        first, *steps = map(as_message, turn.messages.all())
+        first, *steps = map(as_message, turn_messages(turn.pk))
         prompt = Message("user", with_world(first.content, now), media=media_for_model(turn.media))
         return cls(turn, now, system_prompt(now), recent_history(now), first.content, prompt, steps)
 

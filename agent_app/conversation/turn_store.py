@@ -11,11 +11,12 @@ from agent_app.conversation.cancellation import require
 from agent_app.llm.base import FunctionCall, Message
 from agent_app.llm.untrusted import defused
 from agent_app.memory.recent_turns import as_message
-from agent_app.models import InboxEntry, Receipt, Turn
+from agent_app.models import ConversationMessage, InboxEntry, Receipt, Turn
 from agent_app.toolkit.groups import groups_unload
 from agent_app.toolkit.runner import ToolResult
 from amaya_site.accounts.scope import user_transaction
 from amaya_site.events.services import event_record
+from amaya_site.prepared import prepared
 from amaya_site.text import storable
 from schedule_app.channels.markup import plain_text
 
@@ -25,7 +26,17 @@ def unstopped(turn: Turn) -> QuerySet[Turn]:
 
 
 def has_receipts(turn: Turn) -> bool:
-    return Receipt.objects.filter(sheet=turn.pk).exists()
+    return bool(_receipt_ids(turn.pk))
+
+
+@prepared
+def _receipt_ids(sheet: str) -> QuerySet[Receipt, str]:
+    return Receipt.objects.filter(sheet=sheet).values_list("pk", flat=True)
+
+
+@prepared
+def turn_messages(turn_id: str) -> QuerySet[ConversationMessage]:
+    return ConversationMessage.objects.filter(turn=turn_id)
 
 
 def receipts_text(sheet: str) -> str:
@@ -73,7 +84,7 @@ def entries_abandon(entries: QuerySet[InboxEntry], *, reason: str, now: datetime
     waiting = entries.filter(handled_at_utc=None)
     count = waiting.count()
     for turn in Turn.objects.filter(pk__in=waiting.values("turn"), finished_at_utc=None):
-        for call in unanswered([as_message(row) for row in turn.messages.all()]):
+        for call in unanswered([as_message(row) for row in turn_messages(turn.pk)]):
             message_store(turn, Message("tool", ToolResult(ok=False, error=reason).to_json(), call_id=call.id))
         turn_finish(turn, Message("assistant", f"({reason})"), now=now)
     waiting.update(handled_at_utc=now)

@@ -11,6 +11,7 @@ from agent_app.models import InboxEntry
 from amaya_site.accounts.scope import current_user
 from amaya_site.events.models import Event
 from amaya_site.jobs.registry import Job, Limit, Queue, register
+from amaya_site.prepared import first, prepared
 from amaya_site.text import one_line, render_text, shorten, when_text
 from schedule_app.models import ScheduleItem
 from schedule_app.reminders.transitions import JOB as REMINDERS
@@ -31,10 +32,15 @@ def _unworded(now: datetime) -> QuerySet[ScheduleItem]:
     return ahead.filter(worded_at_utc=None).order_by("next_action_at_utc")
 
 
+@prepared
+def _soonest_unworded(now: datetime) -> QuerySet[ScheduleItem, datetime | None]:
+    return _unworded(now).values_list("next_action_at_utc", flat=True)[:1]
+
+
 def next_due(now: datetime) -> datetime | None:
     if not gateway.model_is_configured():
         return None
-    due = _unworded(now).values_list("next_action_at_utc", flat=True).first()
+    due = first(_soonest_unworded(now))
     return due - LEAD if due and not _user_is_away() else None
 
 

@@ -6,11 +6,12 @@ from datetime import date, datetime, timedelta
 
 from django.conf import settings
 from django.db import DatabaseError
-from django.db.models import Count, Sum
+from django.db.models import Count, QuerySet, Sum
 from django.utils import timezone
 
 from agent_app.llm.base import LLMRequest, LLMResponse, Message
 from agent_app.models import ModelCall
+from amaya_site.prepared import prepared
 
 logger = logging.getLogger(__name__)
 
@@ -45,8 +46,13 @@ def usage_record(*, response: LLMResponse, purpose: str, seconds: float, now: da
 
 
 def tokens_today(*, now: datetime) -> int:
-    today = ModelCall.objects.filter(day=timezone.localdate(now))
-    return today.aggregate(tokens=Sum("input_tokens") + Sum("output_tokens"))["tokens"] or 0
+    return sum(_tokens_on(timezone.localdate(now)))
+
+
+@prepared
+def _tokens_on(day: date) -> QuerySet[ModelCall, int]:
+    calls = ModelCall.objects.filter(day=day).order_by().values("day")
+    return calls.annotate(tokens=Sum("input_tokens") + Sum("output_tokens")).values_list("tokens", flat=True)
 
 
 def over_daily_limit(*, now: datetime) -> bool:

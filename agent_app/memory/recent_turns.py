@@ -10,6 +10,7 @@ from agent_app.llm.base import FunctionCall, Message
 from agent_app.memory.text import shorten_bytes
 from agent_app.models import ConversationMessage, Turn
 from agent_app.toolkit.registry import all_tools
+from amaya_site.prepared import prepared
 
 MAX_TURNS = 30
 MAX_BYTES = 24_000
@@ -30,8 +31,7 @@ def turns_in_prompt() -> QuerySet[Turn]:
 
 def recent_turns(*, since: datetime, max_turns: int, max_bytes: int) -> dict[str, list[Message]]:
     """By id, the newest first. Turns are whole, because a tool call without its result makes a request invalid."""
-    newest = turns_in_prompt().filter(started_at_utc__gt=since).order_by("-started_at_utc", "-pk")[:max_turns]
-    rows = ConversationMessage.objects.filter(turn__in=newest).order_by("-turn__started_at_utc", "-turn_id", "pk")
+    rows = _messages_of_newest_turns(since, max_turns)
     turns: dict[str, list[Message]] = {}
     called_later: set[str] = set()
     for turn_id, turn_rows in groupby(rows, key=lambda row: row.turn_id):
@@ -43,6 +43,12 @@ def recent_turns(*, since: datetime, max_turns: int, max_bytes: int) -> dict[str
         turns[turn_id] = messages
         called_later |= {call.name for message in messages for call in message.calls}
     return turns
+
+
+@prepared
+def _messages_of_newest_turns(since: datetime, max_turns: int) -> QuerySet[ConversationMessage]:
+    newest = turns_in_prompt().filter(started_at_utc__gt=since).order_by("-started_at_utc", "-pk")[:max_turns]
+    return ConversationMessage.objects.filter(turn__in=newest).order_by("-turn__started_at_utc", "-turn_id", "pk")
 
 
 def as_message(row: ConversationMessage) -> Message:

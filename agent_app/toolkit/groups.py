@@ -3,10 +3,13 @@
 from collections.abc import Collection
 from datetime import datetime, timedelta
 
+from django.db.models import QuerySet
+
 from agent_app.models import LoadedGroup
 from agent_app.toolkit.registry import all_groups
 from amaya_site.accounts.scope import user_transaction
 from amaya_site.errors import InvalidInput
+from amaya_site.prepared import prepared
 from amaya_site.text import shorten
 
 QUIET_AFTER = timedelta(minutes=30)
@@ -23,7 +26,8 @@ def groups_load(names: Collection[str], *, now: datetime) -> None:
 
 def groups_keep(*, now: datetime) -> None:
     """The conversation goes on, so what is loaded stays."""
-    LoadedGroup.objects.filter(used_at_utc__gt=now - QUIET_AFTER).update(used_at_utc=now)
+    if names := loaded_groups(now):
+        LoadedGroup.objects.filter(name__in=names).update(used_at_utc=now)
 
 
 def groups_unload() -> None:
@@ -31,4 +35,9 @@ def groups_unload() -> None:
 
 
 def loaded_groups(now: datetime) -> set[str]:
-    return set(LoadedGroup.objects.filter(used_at_utc__gt=now - QUIET_AFTER).values_list("name", flat=True))
+    return set(_names_used_since(now - QUIET_AFTER))
+
+
+@prepared
+def _names_used_since(since: datetime) -> QuerySet[LoadedGroup, str]:
+    return LoadedGroup.objects.filter(used_at_utc__gt=since).values_list("name", flat=True)

@@ -1,10 +1,15 @@
 """Makes each user's SQLite file appear as a Django database, `u_<user id>`."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
+
+if TYPE_CHECKING:
+    from django.db.backends.base.base import BaseDatabaseWrapper
 
 DATABASE_FILE = "amaya.sqlite3"
 _USER_ALIAS = re.compile(r"u_[0-9A-Z]{26}")
@@ -29,6 +34,25 @@ def file_version(user_id: str) -> list[tuple[int, int]]:
         if status.st_size:
             version.append((status.st_mtime_ns, status.st_size))
     return version
+
+
+def file_stamp(alias: str) -> tuple[int, int, int] | None:
+    """Changes when the file itself is written or replaced."""
+    try:
+        status = (user_folder(alias.removeprefix("u_")) / DATABASE_FILE).stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns, status.st_size
+
+
+@contextmanager
+def lock_wait_limit(connection: "BaseDatabaseWrapper", *, milliseconds: int) -> Iterator[None]:
+    with connection.cursor() as cursor:
+        cursor.execute(f"PRAGMA busy_timeout = {milliseconds:d}")
+        try:
+            yield
+        finally:
+            cursor.execute(f"PRAGMA busy_timeout = {connection.settings_dict['OPTIONS']['timeout'] * 1000:.0f}")
 
 
 class Databases(dict[str, dict[str, Any]]):

@@ -10,6 +10,9 @@ from django.db import connections, transaction  # noqa: TID251
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.utils import timezone, translation
 
+from amaya_site.accounts.databases import lock_wait_limit
+from amaya_site.accounts.idle_connections import idle_connections
+
 if TYPE_CHECKING:
     from amaya_site.accounts.models import User
 
@@ -38,15 +41,21 @@ def user_scope(user: "User", *, actor: str | None = None) -> Iterator["User"]:
 
 @contextmanager
 def user_connection(alias: str) -> Iterator[BaseDatabaseWrapper]:
-    """Closes the connection afterwards, unless an outer block opened it: each costs three descriptors."""
-    outermost = not hasattr(connections._connections, alias)  # type: ignore[attr-defined]
-    connection = connections[alias]
+    """Gives up the connection afterwards, unless an outer block opened it: each costs three descriptors."""
+    if hasattr(connections._connections, alias):  # type: ignore[attr-defined]
+        yield connections[alias]
+        return
+    connection = connections[alias] = idle_connections.take(alias) or connections.create_connection(alias)
     try:
         yield connection
     finally:
-        if outermost:
-            del connections[alias]
-            connection.close()
+        del connections[alias]
+        idle_connections.give_back(connection)
+
+
+def waiting_for_lock_at_most(milliseconds: int) -> AbstractContextManager[None]:
+    """For code that others are queuing behind."""
+    return lock_wait_limit(user_database(), milliseconds=milliseconds)
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 
 from amaya_site.accounts.models import Invitation, Language, User
 from amaya_site.accounts.scope import control_atomic, current_user, user_atomic, user_scope
-from amaya_site.accounts.selectors import user_find
+from amaya_site.accounts.selectors import user_find, user_of_telegram_account
 from amaya_site.accounts.signals import settings_changed, user_created
 from amaya_site.accounts.storage import create_user_file
 from amaya_site.accounts.validators import find_zone
@@ -69,7 +69,7 @@ def user_for_operator(reference: str | None) -> User:
 
 def user_admit(*, telegram_user_id: int, name: str, language_code: str, code: str, now: datetime) -> User | None:
     """The user behind a Telegram account, made now if it is allowed or invited. None for a stranger."""
-    if user := User.objects.filter(telegram_user_id=telegram_user_id).first():
+    if user := user_of_telegram_account(telegram_user_id):
         return user
     invitation = Invitation.objects.filter(pk=_hash(code), expires_at_utc__gt=now).first() if code else None
     if not invitation and telegram_user_id not in settings.TELEGRAM_ALLOWED_USER_IDS:

@@ -2,8 +2,11 @@ import logging
 from datetime import datetime
 from typing import Any
 
+from django.db.models import QuerySet
+
 from amaya_site.accounts.scope import current_actor, current_user
 from amaya_site.events.models import Bookmark, Event
+from amaya_site.prepared import first, prepared
 
 logger = logging.getLogger(__name__)
 
@@ -17,7 +20,12 @@ def event_record(event_type: str, *, at: datetime, subject_id: str = "", **paylo
 
 
 def bookmark_get(name: str) -> datetime | None:
-    return Bookmark.objects.filter(pk=name).values_list("at_utc", flat=True).first()
+    return first(_time_of_bookmark(name))
+
+
+@prepared
+def _time_of_bookmark(name: str) -> QuerySet[Bookmark, datetime]:
+    return Bookmark.objects.filter(pk=name).values_list("at_utc", flat=True)
 
 
 def bookmark_set(name: str, *, at: datetime) -> None:

@@ -3,14 +3,16 @@
 import logging
 from datetime import UTC, datetime
 
-from django.conf import settings
 from django.db import DatabaseError
+from django.db.models import QuerySet
 from django.utils import timezone
 from django_q.brokers.orm import ORM
+from django_q.conf import Conf
 from django_q.models import OrmQ
 
 from amaya_site.accounts.scope import on_control_commit, without_waiting_for_disk
 from amaya_site.jobs import wakeup_pipe
+from amaya_site.prepared import prepared
 
 logger = logging.getLogger(__name__)
 
@@ -44,9 +46,13 @@ class NotifyingBroker(ORM):
         OrmQ.objects.filter(key=self.list_key, lock__gt=timezone.now()).update(lock=WAITING)
 
     def _take_oldest(self) -> list[tuple[int, str]]:
-        waiting = OrmQ.objects.filter(key=self.list_key, lock=WAITING).order_by("pk")
-        jobs = list(waiting.values_list("pk", "payload")[: settings.Q_CLUSTER["bulk"]])
+        jobs = _oldest_waiting(self.list_key, Conf.BULK)
         if jobs:
             with without_waiting_for_disk():
                 OrmQ.objects.filter(pk__in=[pk for pk, _ in jobs]).update(lock=TAKEN)
         return jobs
+
+
+@prepared
+def _oldest_waiting(queue: str, most: int) -> QuerySet[OrmQ, tuple[int, str]]:
+    return OrmQ.objects.filter(key=queue, lock=WAITING).order_by("pk").values_list("pk", "payload")[:most]

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from django.db import DatabaseError
+from django.db.models import QuerySet
 from django.utils import timezone
 from django_q.models import Schedule
 
@@ -21,6 +22,7 @@ from amaya_site.accounts.scope import (
 )
 from amaya_site.jobs import wakeup_pipe
 from amaya_site.jobs.registry import Job, all_jobs
+from amaya_site.prepared import first, prepared
 
 logger = logging.getLogger(__name__)
 
@@ -60,7 +62,7 @@ def wake_at(job: Job, user_id: str, due: datetime) -> None:
     """Only ever moves a wake-up earlier, so two processes cannot undo each other's."""
     name = wake_up_name(job, user_id)
     with without_waiting_for_disk(), control_atomic():
-        current = Schedule.objects.filter(name=name).values_list("next_run", flat=True).first()
+        current = first(_next_run(name))
         if current is None:
             Schedule.objects.create(
                 name=name,
@@ -74,6 +76,11 @@ def wake_at(job: Job, user_id: str, due: datetime) -> None:
         else:
             return
     wakeup_pipe.notify(TIMER_PIPE)
+
+
+@prepared
+def _next_run(name: str) -> QuerySet[Schedule, datetime]:
+    return Schedule.objects.filter(name=name).order_by().values_list("next_run", flat=True)
 
 
 def wake_up_name(job: Job, user_id: str) -> str:

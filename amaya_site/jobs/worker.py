@@ -12,7 +12,7 @@ from django.utils import timezone
 from django_q.models import Schedule
 
 from amaya_site.accounts.scope import current_user, user_scope
-from amaya_site.accounts.selectors import active_users
+from amaya_site.accounts.selectors import active_user
 from amaya_site.files import file_lock, lease_path
 from amaya_site.jobs.registry import Job, Limit, Queue, all_jobs
 from amaya_site.jobs.wakeups import INSTALLATION, arm, running_job, wake_at
@@ -33,7 +33,7 @@ def run_job(name: str, user_id: str) -> None:
                 wake_at(job, user_id, timezone.now() + _pause_for_a_slot(job))
             elif job.shared:
                 run_now(job)
-            elif user := active_users().filter(pk=user_id).first():
+            elif user := active_user(user_id):
                 with user_scope(user, actor="scheduler"):
                     run_now(job)
     except Exception as error:

@@ -5,6 +5,8 @@ from collections.abc import Callable
 
 from django.db import connections
 
+from amaya_site.accounts.idle_connections import IDLE_SECONDS, idle_connections
+
 logger = logging.getLogger(__name__)
 
 
@@ -21,3 +23,9 @@ def keep_running(name: str, step: Callable[[], object], *, pause_seconds: float)
             time.sleep(pause_seconds)
 
     threading.Thread(target=loop, name=name, daemon=True).start()
+
+
+def keep_connections(most: int) -> None:
+    """Has this process reuse users' connections. It must not fork afterwards."""
+    idle_connections.most = most
+    keep_running("connections", idle_connections.close_expired, pause_seconds=IDLE_SECONDS / 2)

@@ -8,6 +8,7 @@ from django.conf import settings
 
 from amaya_site import health
 from amaya_site.accounts.scope import current_user, user_transaction
+from amaya_site.prepared import prepared
 from schedule_app.contacts.deadlines import Confirmation, confirmation_of, watched_occurrences
 from schedule_app.contacts.selectors import active_contacts
 from schedule_app.contacts.services import message_queue
@@ -58,8 +59,11 @@ def may_have_unheard_answer(now: datetime) -> bool:
     return any(is_unread for _, is_unread in unread_input_check.send(sender=Contact, now=now))
 
 
+_active_contacts = prepared(active_contacts)
+
+
 def _changes(now: datetime) -> Iterator[_Change]:
-    if not (contacts := list(active_contacts())):
+    if not (contacts := _active_contacts()):
         return
     recent = ContactMessage.objects.filter(
         contact__in=contacts, task_key__gt="", created_at_utc__gt=now - _ALL_CLEAR_OWED_FOR

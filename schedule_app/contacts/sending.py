@@ -3,12 +3,13 @@
 import logging
 from datetime import datetime, timedelta
 
-from django.db.models import Min, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from amaya_site.accounts.scope import user_transaction
 from amaya_site.events.services import event_record
+from amaya_site.prepared import first, prepared
 from schedule_app.channels.base import Button, ChannelError, Outgoing
 from schedule_app.channels.email import send_email_to
 from schedule_app.channels.markup import escape
@@ -27,7 +28,13 @@ _WARN_AT_ATTEMPT = 10  # After about two minutes.
 
 
 def next_attempt_at(*, by_email: bool) -> datetime | None:
-    return _waiting(by_email).aggregate(at=Min("next_attempt_at_utc"))["at"]
+    return first(_soonest_attempt(by_email))
+
+
+@prepared
+def _soonest_attempt(by_email: bool) -> QuerySet[ContactMessage, datetime | None]:
+    waiting = _waiting(by_email).filter(next_attempt_at_utc__isnull=False).order_by("next_attempt_at_utc")
+    return waiting.values_list("next_attempt_at_utc", flat=True)[:1]
 
 
 def send_next(*, by_email: bool) -> None:

@@ -4,8 +4,11 @@ import logging
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
+from django.db.models import QuerySet
+
 from amaya_site.accounts.scope import user_transaction
 from amaya_site.jobs.wakeups import wake
+from amaya_site.prepared import prepared
 from schedule_app.channels.routing import home_channel
 from schedule_app.channels.terminal import terminal_is_open
 from schedule_app.history import NEW_MISS
@@ -26,8 +29,7 @@ _MOST_AT_ONCE = 500  # Bounds how long the user's file stays locked.
 @user_transaction
 def reminders_advance(*, now: datetime, awake_since: datetime | None = None) -> None:
     """Takes every item whose time has come one step further, committing the deliveries that the step needs."""
-    due = ScheduleItem.objects.filter(next_action_at_utc__lte=now).order_by("next_action_at_utc")
-    for item in due[:_MOST_AT_ONCE]:
+    for item in _due_items(now):
         if item.acknowledgment_status == Status.SNOOZED:
             transition(item, Trigger.WAKE)
         if item.acknowledgment_status == Status.PENDING:
@@ -74,7 +76,7 @@ def _carriers(media: Sequence[str]) -> set[str]:
 
 def _open_delivery(item: ScheduleItem, channel: str, now: datetime) -> None:
     """Does nothing if this step has already used `channel`."""
-    earlier = list(item.deliveries.filter(round=item.round, channel=channel))
+    earlier = [delivery for delivery in _deliveries_of(item.pk, channel) if delivery.round == item.round]
     if any(delivery.step == item.step for delivery in earlier):
         return
     for delivery in earlier:
@@ -110,11 +112,10 @@ def fall_back(delivery: Delivery, *, now: datetime) -> None:
 @user_transaction
 def reminders_retry_failed(*, now: datetime) -> None:
     """For when the user turns out to be reachable after all: sends again whatever never got to them."""
-    for item in ScheduleItem.objects.filter(acknowledgment_status=Status.FAILED):
+    for item in _failed_items():
         reminder_retry(item=item, now=now)
     if home_channel() == Channel.TELEGRAM and not terminal_is_open():
-        stranded = Delivery.objects.filter(state=Delivery.State.PENDING, channel=Channel.TERMINAL)
-        for delivery in stranded.select_related("item"):
+        for delivery in _waiting_for_terminal():
             delivery.store(state=Delivery.State.DROPPED)
             if delivery.round == delivery.item.round:
                 _open_delivery(delivery.item, Channel.TELEGRAM, now)
@@ -125,3 +126,23 @@ def reminder_retry(*, item: ScheduleItem, now: datetime) -> None:
     item.refresh_from_db()
     transition(item, Trigger.WAKE, **new_round(item, at=now))
     record("reminder_retried", item, now=now)
+
+
+@prepared
+def _due_items(now: datetime) -> QuerySet[ScheduleItem]:
+    return ScheduleItem.objects.filter(next_action_at_utc__lte=now).order_by("next_action_at_utc")[:_MOST_AT_ONCE]
+
+
+@prepared
+def _failed_items() -> QuerySet[ScheduleItem]:
+    return ScheduleItem.objects.filter(acknowledgment_status=Status.FAILED)
+
+
+@prepared
+def _deliveries_of(item_id: str, channel: str) -> QuerySet[Delivery]:
+    return Delivery.objects.filter(item=item_id, channel=channel)
+
+
+@prepared
+def _waiting_for_terminal() -> QuerySet[Delivery]:
+    return Delivery.objects.filter(state=Delivery.State.PENDING, channel=Channel.TERMINAL).select_related("item")

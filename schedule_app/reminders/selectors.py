@@ -5,6 +5,7 @@ from django.db.models.functions import Coalesce
 from django.utils.translation import gettext as _
 
 from amaya_site.errors import NotFound
+from amaya_site.prepared import prepared
 from schedule_app.models import CHATS, Channel, Delivery, ScheduleItem
 from schedule_app.states import AWAITING_ANSWER, OPEN, Status
 from tasks_app.models import PRIORITY_RANK
@@ -51,8 +52,13 @@ def reminders_in_trouble() -> QuerySet[ScheduleItem]:
 
 def bundle_deliveries(bundle_id: str) -> list[Delivery]:
     """What one message carried: one delivery, or all those of a digest."""
-    deliveries = Delivery.objects.filter(bundle_id=bundle_id).select_related("item") if bundle_id else ()
+    deliveries = _deliveries_in(bundle_id) if bundle_id else ()
     return sorted(deliveries, key=lambda delivery: urgency(delivery.item))
+
+
+@prepared
+def _deliveries_in(bundle_id: str) -> QuerySet[Delivery]:
+    return Delivery.objects.filter(bundle_id=bundle_id).select_related("item")
 
 
 def message_deliveries(message_id: int) -> list[Delivery]:

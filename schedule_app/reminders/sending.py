@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from amaya_site.accounts.scope import current_user, user_transaction
 from amaya_site.logs import preview
+from amaya_site.prepared import prepared
 from schedule_app import outbox
 from schedule_app.channels import markup, pacing
 from schedule_app.channels.base import ChannelError
@@ -83,14 +84,19 @@ def by_sender(sender: Sender, bundle: Sequence[Delivery]) -> str | None:
         raise ChannelError(cause, permanent=error.permanent, retry_after=error.retry_after) from None
 
 
+@prepared
+def _due_deliveries(channel: str, now: datetime) -> QuerySet[Delivery]:
+    return waiting_deliveries(channel).filter(next_attempt_at_utc__lte=now).select_related("item__task")
+
+
 @user_transaction
 def _claim(channel: str, *, now: datetime, awake_since: datetime | None) -> list[Delivery]:
-    waiting = waiting_deliveries(channel).filter(next_attempt_at_utc__lte=now)
-    due = sorted(waiting.select_related("item__task"), key=lambda delivery: urgency(delivery.item))
+    due = sorted(_due_deliveries(channel, now), key=lambda delivery: urgency(delivery.item))
     if not due:
         return []
     if channel == Channel.TELEGRAM and (seconds := pacing.take_chat_turn(current_user().telegram_user_id or 0)):
-        waiting.update(next_attempt_at_utc=now + timedelta(seconds=seconds))
+        held = Delivery.objects.filter(pk__in=[delivery.pk for delivery in due])
+        held.update(next_attempt_at_utc=now + timedelta(seconds=seconds))
         return []
     missed_before = max(now - MISSED_AFTER, min(awake_since or now - MISSED_AFTER, now))
     for delivery in due:

@@ -14,6 +14,7 @@ from amaya_site.accounts.batches import let_other_writers_in
 from amaya_site.accounts.scope import current_user, user_atomic, user_transaction
 from amaya_site.events.services import event_record
 from amaya_site.jobs.wakeups import wake
+from amaya_site.prepared import first, prepared
 from amaya_site.text import one_line, shorten
 from schedule_app import outbox
 from schedule_app.channels.base import Outgoing
@@ -35,12 +36,13 @@ _RETRY_AFTER = timedelta(hours=1)
 
 
 def next_due(now: datetime) -> datetime | None:
-    return (
-        RingCursor.objects.exclude(next_at_utc=None)
-        .order_by("next_at_utc")
-        .values_list("next_at_utc", flat=True)
-        .first()
-    )
+    return first(_soonest())
+
+
+@prepared
+def _soonest() -> QuerySet[RingCursor, datetime | None]:
+    waiting = RingCursor.objects.filter(next_at_utc__isnull=False).order_by("next_at_utc")
+    return waiting.values_list("next_at_utc", flat=True)[:1]
 
 
 def reconcile_due(

@@ -281,7 +281,8 @@ def test_undoing_done_brings_back_the_rest_of_the_plan(phone, tool, add):
     add("Essay", due_at="2031-03-04T18:00", estimated_minutes=300)
     tool("plan_day")
     tool("accept_plan")
-    [receipt] = phone.press(ring_at(phone, "2031-03-03T10:06"), "Done")
+    ring_at(phone, "2031-03-03T10:06")
+    [receipt] = phone.say("/done Essay")  # Done on a block would finish only that sitting.
     assert "12:10" not in phone.say("/today")[0].text
     phone.press(receipt, "Undo")
     assert heard(phone, "2031-03-03T23:00") == ["03-03 12:10 Essay", "03-03 14:20 Essay"]

@@ -1,0 +1,99 @@
+"""Queries whose SQL is built once, for the few that run at every message or ring.
+
+The ORM takes several times longer to build a query than SQLite takes to run it.
+"""
+
+import json
+from collections.abc import Callable, Sequence
+from contextvars import Context
+from copy import copy
+from datetime import date, datetime, timedelta
+from functools import lru_cache, wraps
+from typing import Any, ParamSpec, TypeVar
+
+from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.models import CharField, DateField, DateTimeField, Expression, QuerySet
+
+P = ParamSpec("P")
+Row = TypeVar("Row")
+
+_FIELDS = {str: CharField, date: DateField, datetime: DateTimeField, list: CharField}
+
+
+def prepared(build: Callable[P, QuerySet[Any, Row]]) -> Callable[P, list[Row]]:
+    """Makes a function that builds a queryset into one that returns its rows.
+
+    `build` gets a placeholder for each text, date, time or list of texts, which it may only hand to a lookup,
+    with or without a `timedelta` added. Numbers, booleans and None come as they are: each value has its own SQL.
+    It must depend on nothing but its arguments: not on the clock, a setting or the user.
+    """
+
+    @lru_cache(maxsize=16)
+    def statement(names: tuple[str, ...], shapes: tuple[Any, ...]) -> _Statement:
+        values = [_Placeholder(n, shape) if shape in _FIELDS else shape for n, shape in enumerate(shapes)]
+        unnamed = len(values) - len(names)
+        by_name = dict(zip(names, values[unnamed:], strict=True))
+        # In an empty context no user is in scope, so nothing of one user's can end up in everyone's SQL.
+        return Context().run(lambda: _Statement(build(*values[:unnamed], **by_name)))  # type: ignore[arg-type]
+
+    @wraps(build)
+    def fetch(*args: P.args, **kwargs: P.kwargs) -> list[Row]:
+        values = [*args, *kwargs.values()]
+        return statement(tuple(kwargs), tuple(map(_shape, values))).fetch(values)
+
+    return fetch
+
+
+def first(rows: Sequence[Row]) -> Row | None:
+    return rows[0] if rows else None
+
+
+def _shape(value: object) -> object:
+    if value is None or isinstance(value, int):
+        return value
+    for kind in (str, datetime, date, list):
+        if isinstance(value, kind):
+            return kind
+    raise TypeError(f"A prepared query cannot take a {type(value).__name__}.")
+
+
+class _Placeholder(Expression):
+    def __init__(self, position: int, kind: type, offset: timedelta = timedelta(0)) -> None:
+        super().__init__(output_field=_FIELDS[kind]())
+        self.position, self.kind, self.offset = position, kind, offset
+
+    def __add__(self, span: Any) -> Any:
+        return _Placeholder(self.position, self.kind, self.offset + span)
+
+    def __sub__(self, span: Any) -> Any:
+        return self + -span
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+        return "(SELECT value FROM json_each(%s))" if self.kind is list else "%s", [self]
+
+    def parameter(self, values: list[Any], connection: BaseDatabaseWrapper) -> Any:
+        value = values[self.position]
+        if self.kind is list:
+            return json.dumps(value)
+        return self.output_field.get_db_prep_value(value + self.offset if self.offset else value, connection)
+
+
+class _Statement:
+    def __init__(self, queryset: QuerySet) -> None:
+        self._queryset = queryset
+        self._compiler = queryset.query.chain().get_compiler(DEFAULT_DB_ALIAS)
+        self._sql, self._parameters = self._compiler.as_sql()
+
+    def fetch(self, values: list[Any]) -> list[Any]:
+        """The ORM still runs the SQL and makes the rows, by a copy of the compiler that has its answer ready."""
+        alias = self._queryset.db
+        connection = connections[alias]
+        parameters = [
+            one.parameter(values, connection) if isinstance(one, _Placeholder) else one for one in self._parameters
+        ]
+        compiler = copy(self._compiler)
+        vars(compiler).update(using=alias, connection=connection, as_sql=lambda: (self._sql, parameters))
+        rows = self._queryset.using(alias)
+        vars(rows.query)["get_compiler"] = lambda *_, **__: compiler
+        return list(rows)
