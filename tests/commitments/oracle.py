@@ -146,7 +146,7 @@ class Commitment:
 
     def snooze(self, one, ring, now, until):
         one.outcome, one.seen_until = "open", None
-        one.rings[one.rings.index(ring)] = snoozed = Ring(until, snoozed_at=now)
+        one.rings[one.rings.index(ring)] = snoozed = Ring(until, snoozed_at=now, is_again=ring.is_again)
         return snoozed
 
     def see(self, one, ring, now, zone):
@@ -425,13 +425,22 @@ class AsksAgain:
     can_move = False
 
     def _plan_again(self, one, now):
-        one.rings = [ring for ring in one.rings if ring.is_sent or not ring.is_again]
+        one.rings = [ring for ring in one.rings if ring.is_sent or ring.is_snoozed or not ring.is_again]
         if one.rang_as_of and not one.waiting and (at := self._turn_after(one, now)):
             one.rings.append(Ring(at, is_again=True))
 
     def reopen(self, one, now):
-        one.rings = [ring for ring in one.rings if ring.is_sent or not ring.is_again]
+        one.rings = [ring for ring in one.rings if ring.is_sent or ring.is_snoozed or not ring.is_again]
         super().reopen(one, now)
+
+    def _repeat(self, now):
+        for one in self._open():
+            if any(ring.at <= now and not ring.is_snoozed for ring in one.waiting):
+                one.rings = [ring for ring in one.rings if not ring.is_sent or self._stays(ring)]
+        return super()._repeat(now)
+
+    def _stays(self, ring):
+        return self.priority == "high" and ring.asks_again_at and not ring.is_again
 
     def _send(self, now):
         """After downtime it rings once, for the last turn that has passed. The chat keeps only that ring."""
@@ -439,7 +448,7 @@ class AsksAgain:
             one = next(one for one in self.occurrences if ring in one.rings)
             while (later := self._turn_after(one, one.rang_as_of)) and later <= now:
                 one.rang_as_of = later
-            one.rings = [other for other in one.rings if other is ring or not other.is_sent]
+                ring.is_again = True
             yield ring, repeats
 
 

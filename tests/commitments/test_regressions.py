@@ -106,3 +106,11 @@ def test_a_deadline_rings_when_a_pause_ends_after_its_usual_ring(phone, tool, by
     until(phone, "2031-03-03 11:30")
     undo() if by_undo else tool("resume_tasks", task_ids=[task_id])
     assert heard(phone, "2031-03-03 13:00") == ["03-03 12:00 Log"]
+
+
+def test_a_dose_that_passed_in_a_pause_rings_at_its_new_hour(phone, tool):
+    task_id = tool("create_task", title="Pill", remind_at=["2031-03-03T11:00"], **DAILY)["task_id"]
+    tool("pause_tasks", task_ids=[task_id], until="2031-03-03T12:00")
+    until(phone, "2031-03-03 13:00")
+    tool("update_task", task_id=task_id, remind_at=["2031-03-03T20:00"])
+    assert heard(phone, "2031-03-03 21:00") == ["03-03 20:00 Pill"]
