@@ -1,7 +1,8 @@
 """When an unanswered occurrence rings again: it nags, or it repeats after completion and so never lapses."""
 
-from datetime import datetime, time, timedelta
+from datetime import datetime, time, timedelta, tzinfo
 
+from amaya_site.accounts.scope import current_user
 from amaya_site.times import DAY, as_instant, instant, wall_clock
 from tasks_app.models import Priority, Task
 from tasks_app.occurrences import Occurrence
@@ -32,7 +33,7 @@ def after_pause(task: Task, at: datetime) -> datetime | None:
     while pause := pause_at(task, at):
         if pause.until is None:
             return None
-        at = _next_at_clock(wall_clock(at, task.zone).time(), pause.until, task)
+        at = _next_at_clock(wall_clock(at, task.zone).time(), pause.until, task.zone)
     return at
 
 
@@ -40,8 +41,9 @@ def _next_turn(occurrence: Occurrence, last: datetime, after: datetime) -> datet
     task, turns = occurrence.task, []
     if task.nag_every_minutes:
         nag = _next_step(last, timedelta(minutes=task.nag_every_minutes), after)
-        is_night = not NIGHT_ENDS <= wall_clock(nag, task.zone).time() < NIGHT_BEGINS
-        turns.append(_next_at_clock(NIGHT_ENDS, nag, task) if is_night and task.priority != Priority.HIGH else nag)
+        zone = current_user().zone  # It is the user who sleeps, whatever zone the task is pinned to.
+        is_night = not NIGHT_ENDS <= wall_clock(nag, zone).time() < NIGHT_BEGINS
+        turns.append(_next_at_clock(NIGHT_ENDS, nag, zone) if is_night and task.priority != Priority.HIGH else nag)
     if task.repeats_after_completion:
         rule, own = parse_rule(task.recurrence_rule), as_instant(occurrence.at)
         step = rule.interval * timedelta(minutes=60 if rule.frequency == Frequency.HOURLY else 1)
@@ -49,7 +51,7 @@ def _next_turn(occurrence: Occurrence, last: datetime, after: datetime) -> datet
             turns.append(_next_step(own, step, max(after, own)))
         else:
             turns.append(
-                _next_at_clock(wall_clock(own, task.zone).time(), max(after, own) + timedelta.resolution, task)
+                _next_at_clock(wall_clock(own, task.zone).time(), max(after, own) + timedelta.resolution, task.zone)
             )
     return min(turns)
 
@@ -58,6 +60,6 @@ def _next_step(origin: datetime, step: timedelta, after: datetime) -> datetime:
     return origin + ((after - origin) // step + 1) * step
 
 
-def _next_at_clock(clock: time, since: datetime, task: Task) -> datetime:
-    same_day = datetime.combine(wall_clock(since, task.zone), clock)
-    return at if (at := instant(same_day, task.zone)) >= since else instant(same_day + DAY, task.zone)
+def _next_at_clock(clock: time, since: datetime, zone: tzinfo) -> datetime:
+    same_day = datetime.combine(wall_clock(since, zone), clock)
+    return at if (at := instant(same_day, zone)) >= since else instant(same_day + DAY, zone)

@@ -55,6 +55,8 @@ def tasks_follow_zone(*, now: datetime) -> None:
                 records_follow_back(task, local_day(now, task.zone))
             moved.append(task.pk)
     behind.exclude(by_wall_clock).update(timezone=zone)
+    nagging = Task.objects.filter(status=TaskStatus.TODO, nag_every_minutes__isnull=False)  # Night falls anew.
+    moved += set(nagging.values_list("pk", flat=True)).difference(moved)
     if moved:
         task_changed.send(sender=Task, task_ids=moved, now=now, deleting=False, jumped=jumped)
 

@@ -185,6 +185,11 @@ class Commitments(RuleBasedStateMachine):
         staying = [task for task in self.tasks() if isinstance(task, Dose) and (task.is_pinned or not task.times)]
         return any(one.is_open and one.seen_until for task in staying for one in task.occurrences)
 
+    def is_nagging(self):
+        """A nag that a flight wakes could as well ring at once as at its next turn."""
+        light = [task for task in self.tasks() if isinstance(task, Nag) and task.priority != "high"]
+        return any(one.is_open and one.rang_at for task in light for one in task.occurrences)
+
     # Steps.
 
     @can(lambda self: len(self.tasks()) < MOST_TASKS)
@@ -374,7 +379,7 @@ class Commitments(RuleBasedStateMachine):
         self._call("update_settings", **change)
         self._end_step("setting")
 
-    @can(lambda self: self.tasks() and not self.is_waiting_for_midnight())
+    @can(lambda self: self.tasks() and not self.is_waiting_for_midnight() and not self.is_nagging())
     @step(zone=zones)
     @rarely("zone", apart=8)
     def fly(self, zone):

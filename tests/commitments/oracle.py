@@ -94,6 +94,7 @@ class Commitment:
     each_time: int = 1
     counted_at: datetime | None = None
 
+    user_zone = None
     lead = timedelta(0)
     can_move = True
     needs_outcome = True
@@ -463,10 +464,10 @@ class Nag(AsksAgain, Dose):
         return None if is_overtaken or self._is_paused(at) else at
 
     def _awake(self, at):
-        wall = self._wall(at)
+        wall = at.astimezone(self.user_zone)
         if self.priority == "high" or MORNING <= wall.time() < NIGHT:
             return at
-        return instant(datetime.combine(wall.date() + DAY * (wall.time() >= NIGHT), MORNING), self.zone)
+        return instant(datetime.combine(wall.date() + DAY * (wall.time() >= NIGHT), MORNING), self.user_zone)
 
 
 class Chore(AsksAgain, Commitment):
@@ -487,7 +488,15 @@ class Chore(AsksAgain, Commitment):
 
     def reopen(self, one, now):
         self.occurrences.pop()
+        one.at = one.at if one.has_come_due else self._planned(one)
         super().reopen(one, now)
+
+    def fly(self, zone, now):
+        """One that was answered early is history already."""
+        answered = {one: one.at for one in self.occurrences if one.is_answered}
+        super().fly(zone, now)
+        for one, at in answered.items():
+            one.at = at
 
     def _add(self, day, now):
         clock = self.times[0]
@@ -530,6 +539,7 @@ class Oracle:
         """From `now`, which the caller has moved on if Amaya was stopped."""
         while True:
             for commitment in self.commitments:
+                commitment.user_zone = self.zone
                 self.sent += [(self.now, commitment.title, step, ring) for ring, step in commitment.tick(self.now)]
             if self.now == end:
                 return

@@ -114,3 +114,16 @@ def test_a_dose_that_passed_in_a_pause_rings_at_its_new_hour(phone, tool):
     until(phone, "2031-03-03 13:00")
     tool("update_task", task_id=task_id, remind_at=["2031-03-03T20:00"])
     assert heard(phone, "2031-03-03 21:00") == ["03-03 20:00 Pill"]
+
+
+def test_a_nag_sleeps_through_the_users_night_wherever_it_is_pinned(phone, tool):
+    pinned = {"remind_at": ["2031-03-03T13:00"], "timezone": "Europe/London"}
+    tool("create_task", title="Pill", nag_every_minutes=120, **pinned, **DAILY)
+    assert heard(phone, "2031-03-04 09:00") == ["03-03 21:00 Pill", "03-04 08:00 Pill"]
+
+
+def test_a_sleeping_nag_wakes_after_a_flight_into_daytime(phone, tool):
+    tool("create_task", title="Call", remind_at="2031-03-03T21:00", nag_every_minutes=120, priority="low")
+    until(phone, "2031-03-03 22:00")
+    tool("update_settings", timezone="Europe/London")
+    assert len(phone.wait(minutes=61)) == 1
