@@ -106,7 +106,7 @@ class Life(RuleBasedStateMachine):
 
     @rule(position=ANY, label=st.sampled_from(["Got it", "Skip", "Snooze 1 h"]))
     def answer(self, position, label):
-        answerable = [message for message in self.phone.reminders() if "Skip" in message.buttons]
+        answerable = [one for one in self.phone.reminders() if "Skip" in one.buttons and not one.deleted]
         if answerable:
             message = answerable[position % len(answerable)]
             self.phone.press(message, "Done" if label == "Got it" and "☑️ Done" in message.buttons else label)
@@ -171,3 +171,10 @@ def test_the_promises_hold_whatever_happens(data_dir, telegram, clock):
     run_state_machine_as_test(lambda: Life(telegram, clock), settings=quick)
     assert len(telegram.messages) > 20
     assert not any(b"<promise" in file.read_bytes() for file in data_dir.glob("control.sqlite3*"))
+
+
+def test_an_answer_does_not_wait_behind_a_message_that_is_backing_off(phone):
+    phone.telegram.fault = lambda method, params: error(502) if method == "sendMessage" else None
+    assert phone.say("/today") == phone.wait(minutes=3) == []
+    phone.telegram.fault = lambda method, params: None
+    assert len(phone.say("/tasks")) == 2
