@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from agent_app.actions.receipts import COMMAND_SHEET
 from agent_app.bot.registry import Request, all_buttons, all_commands
 from agent_app.conversation.incoming import Incoming
+from agent_app.conversation.listings.numbers import listing_key
 from agent_app.conversation.listings.paging import closable
 from agent_app.models import InboxEntry
 from amaya_site.accounts.base import new_id
@@ -51,7 +52,7 @@ def _command(request: Request) -> tuple[Callable[[], None], bool]:
 
     def run() -> None:
         if reply := handler.function(request, text.strip()):
-            outbox.post(closable(reply))
+            outbox.post(closable(reply), key=listing_key(reply, request.incoming))
         if request.incoming.message_id:
             outbox.delete(request.incoming.message_id)
 

@@ -11,6 +11,7 @@ from agent_app.actions import tasks
 from agent_app.actions.task_receipts import issue_change, task_text
 from agent_app.conversation.offline.change_phrases import is_question, plain
 from agent_app.conversation.offline.creating import fields_from_reading, remind
+from agent_app.conversation.offline.subjects import is_pronoun
 from agent_app.toolkit.action import Action
 from amaya_site.errors import InvalidInput
 from amaya_site.text import one_line
@@ -22,7 +23,7 @@ from tasks_app.services import TaskFields, list_ensure, recording, task_create
 MOST_LINES = 40
 _MOST_CHARS = 500
 PRIORITIES = {
-    **dict.fromkeys(["high", "top", "urgent", "important", "高", "紧急", "重要"], Priority.HIGH),
+    **dict.fromkeys(["high", "top", "urgent", "important", "高", "急", "紧急", "重要"], Priority.HIGH),
     **dict.fromkeys(["medium", "normal", "中", "普通"], Priority.MEDIUM),
     **dict.fromkeys(["low", "低"], Priority.LOW),
 }
@@ -47,6 +48,8 @@ _ONTO_LIST = [
         r"(?P<list>[^:：]+)[:：] ?(?P<what>.+)",
     )
 ]
+_WE_NEED = re.compile(r"^(?:we|i)(?: need|'re out of|'m out of) (.+?)[,.;] (?:put|add) (?:it|them|some) (.+)", re.I)
+_ONE_THING = re.compile(r"fish and chips|mac(?:aroni)? and cheese|half and half|sweet and sour|salt and vinegar", re.I)
 _ADD = re.compile(
     r"(?:(?:add|create|new|make)(?: an?)?(?: new)? (?:task|to-?do)(?: to| called)?[: ]|add[: ]|"
     r"(?:to-?do|task|note) ?:|todo |"
@@ -114,9 +117,16 @@ def items_for_list(text: str) -> tuple[str, list[str]] | None:
     words = plain(text)
     if len(words) > _MOST_CHARS:
         return None
+    words = _WE_NEED.sub(r"add \1 \2", words)
     for found in filter(None, (pattern.fullmatch(words) for pattern in _ONTO_LIST)):
         name = found["list"]
-        if list_called(name) or re.search(r"(?:\blist|清单|列表)[里中上]?面?$", name, re.IGNORECASE):
+        if is_pronoun(found["what"]):
+            return None
+        if (
+            list_called(name)
+            or re.fullmatch(_TO_DO, name, re.IGNORECASE)
+            or re.search(r"(?:\blist|清单|列表)[里中上]?面?$", name, re.IGNORECASE)
+        ):
             return name, _items(found["what"])
     return None
 
@@ -204,10 +214,12 @@ def _cut(line: str, found: re.Match[str]) -> str:
 
 
 def _items(words: str) -> list[str]:
-    """Only a comma makes a series, since "fish and chips" may be one thing."""
+    """We take "milk and cheese" for two things, but "wash and dry the sheets" for one."""
     parts = re.split(r"\s*[,，、]\s*(?:and )?", words)
-    if len(parts) > 1:
-        parts[-1:] = re.split(r" and |和|还有", parts[-1], maxsplit=1)
+    pair = re.split(r" and |(?<=.)(?:和|还有)", parts[-1], maxsplit=1)
+    are_names = all(len(side.split()) <= 2 and len(side) <= (30 if side.isascii() else 5) for side in pair)
+    if (len(parts) > 1 or (are_names and not chore_in(words))) and not _ONE_THING.search(parts[-1]):
+        parts[-1:] = pair
     return [part for part in parts if part]
 
 

@@ -6,6 +6,7 @@ from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.offline import questions, subjects
 from agent_app.conversation.offline.adding import has_marks, items_for_list, list_called, task_asked_for
 from agent_app.conversation.offline.change_phrases import Verb, Wish, is_question, plain, wishes
+from agent_app.conversation.offline.clauses import separate_requests
 from agent_app.conversation.offline.courses import mentions_medicine
 from agent_app.conversation.offline.creating import read_request, several_reminders
 from agent_app.conversation.offline.finishing import says_done
@@ -54,6 +55,8 @@ def is_order(incoming: Incoming) -> bool:
         return False
     if any(wish.verb == Verb.UNDO for wish in wishes(text)):
         return has_just_written(incoming)
+    if separate_requests(incoming):
+        return True
     if found := wish_understood(incoming):
         is_pointed = subjects.is_pronoun(found[0].name) and not (incoming.reply_to_id or has_just_written(incoming))
         return bool(found[1].subjects) and not is_pointed
@@ -94,6 +97,8 @@ def _is_plain_change(wish: Wish, found: list[subjects.Subject], incoming: Incomi
     if wish.verb == Verb.RENAME and (wish.is_loose or not _is_plain_title(wish.value)):
         return False
     if wish.verb == Verb.LEAD and wish.extra and not _is_plain_title(wish.extra):
+        return False
+    if wish.verb == Verb.LAG:
         return False
     if subjects.is_pronoun(wish.name):
         return len(found) == 1 and bool(incoming.reply_to_id or has_just_written(incoming))

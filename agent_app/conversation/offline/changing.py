@@ -1,5 +1,6 @@
 """Carries out a wish on the one task or reminder that it is about."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
@@ -76,6 +77,13 @@ def _delete(action: Action, wish: Wish, target: Target) -> None:
         tasks.cancel(action, target.series)
     else:
         tasks.delete(action, target.subject)
+
+
+def _delete_as_named(action: Action, wish: Wish, target: Target) -> None:
+    """To cancel "the dentist reminder" is not to cancel the appointment."""
+    is_dated = isinstance(target.subject, Task) and target.subject.anchor
+    step = _silence if is_dated and re.search(r"\b(?:reminder|alarm)|提醒|闹钟", wish.name, re.IGNORECASE) else _delete
+    step(action, wish, target)
 
 
 def _silence(action: Action, wish: Wish, target: Target) -> None:
@@ -156,6 +164,16 @@ def _lead(action: Action, wish: Wish, target: Target) -> None:
         reminders.create(action, title=wish.extra or subject.title, at=timezone.localtime(as_instant(at)) - span)
 
 
+def _lag(action: Action, wish: Wish, target: Target) -> None:
+    """Counts from the end of an event that has one."""
+    subject, at = target.subject, _time_needed(target, action.now)
+    if not isinstance(at, datetime):
+        raise InvalidInput(_("I changed nothing, because “%(title)s” has no time.") % {"title": subject.title})
+    if isinstance(subject, Task) and subject.start_at_utc and subject.end_at_utc:
+        at += subject.end_at_utc - subject.start_at_utc
+    reminders.create(action, title=wish.extra, at=timezone.localtime(at) + _span(wish, action.now))
+
+
 def _timed(task: Task, at: When) -> TaskFields:
     if task.is_reminder_only:
         return {"reminders": [at]}
@@ -183,7 +201,7 @@ _STEPS: dict[Verb, Callable[[Action, Wish, Target], None]] = {
     Verb.REPORT: _finish,
     Verb.SKIP: _skip,
     Verb.SILENCE: _silence,
-    Verb.DELETE: _delete,
+    Verb.DELETE: _delete_as_named,
     Verb.RENAME: _rename,
     Verb.PRIORITY: _prioritise,
     Verb.FILE: _file,
@@ -191,4 +209,5 @@ _STEPS: dict[Verb, Callable[[Action, Wish, Target], None]] = {
     Verb.EARLIER: _shift,
     Verb.MOVE: _move,
     Verb.LEAD: _lead,
+    Verb.LAG: _lag,
 }

@@ -22,6 +22,11 @@ from tasks_app.phrases import Reading, read_time
 from tasks_app.services import TaskFields
 
 _JOINT = re.compile(r"[,;]? (?:and then|and also|and|then) |[,;] |[，；,;。](?:然后|还有|另外|再)?|然后", re.IGNORECASE)
+_SURE_HOUR = (
+    r"(\d{1,2}(?::\d\d)? ?[ap]m|noon|"
+    r"(?:[早晚]上|[上中下]午|傍晚)[\d一二两三四五六七八九十]+点(?:半|[\d一二三四五十]+分?)?)"
+)
+_TWO_HOURS = re.compile(rf"{_SURE_HOUR}(?: and (?:again )?(?:at )?|[和跟、]){_SURE_HOUR}", re.IGNORECASE)
 _WANTS_ONE = re.compile(r"^(?:i (?:need|want|would like)|i'd like|can i (?:have|get)) a reminder\b", re.IGNORECASE)
 _DAY_NAMED = re.compile(
     r"day\b|tomorrow|tonight|week|month|\b(?:in|mon|tue|wed|thu|fri|sat|sun)\b|\d(?:st|nd|rd|th)\b|\d/\d|"
@@ -68,6 +73,8 @@ def fields_from_reading(reading: Reading) -> TaskFields:
 def several_reminders(text: str, asked_at: datetime) -> list[Reading]:
     """Empty unless each clause has its own time and its own thing to do. A clause with no day takes the last one's."""
     now = timezone.localtime(asked_at)
+    if twice := _at_two_hours(text, now):
+        return twice
     for joint in list(_JOINT.finditer(text[:300]))[:8]:
         first, rest = read_time(text[: joint.start()], now=now), text[joint.end() :]
         if not (first.at and first.rest and first.intent == "reminder"):
@@ -93,6 +100,14 @@ def event_with_notice(action: Action, text: str, asked_at: datetime) -> bool:
                 )
                 return True
     return False
+
+
+def _at_two_hours(text: str, now: datetime) -> list[Reading]:
+    """One thing at two hours of one day, such as "at 9am and 5pm tomorrow"."""
+    if not (hours := _TWO_HOURS.search(text[:300])) or read_time(text, now=now).at:
+        return []
+    both = [read_time(text[: hours.start()] + hour + text[hours.end() :], now=now) for hour in hours.groups()]
+    return both if all(one.at and one.rest and one.intent == "reminder" for one in both) else []
 
 
 def _asking(clause: str) -> str:

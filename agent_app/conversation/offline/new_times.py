@@ -57,6 +57,7 @@ def time_instead(words: str, old: When | None, now: datetime) -> Reading | None:
 
 def span_of(words: str, now: datetime) -> timedelta | None:
     start = datetime.combine(timezone.localdate(now), time(), timezone.get_current_timezone())
+    words = re.sub(r"^the ", "a ", words, flags=re.IGNORECASE)  # "The day before".
     reading = read_time(f"{words}后" if has_chinese(words) else f"in {words}", now=start)
     if not reading.at or reading.rest:
         return None

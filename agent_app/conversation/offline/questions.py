@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from agent_app.actions.receipts import close_button
 from agent_app.conversation.incoming import Incoming
+from agent_app.conversation.listings.numbers import position_in
 from agent_app.conversation.offline.adding import add_lines, add_task, chore_in
 from agent_app.conversation.offline.change_phrases import Verb, Wish, is_question, plain
 from agent_app.conversation.offline.creating import read_request, remind
@@ -35,10 +36,6 @@ _YES = re.compile(
 )
 _NO = re.compile(
     r"(?:no|nope|nah|no thanks|never ?mind|forget it|cancel|不|不[用要]了?|算了|取消)[ .。!！吧]*", re.IGNORECASE
-)
-_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
-_POSITION = re.compile(
-    rf"(?:the |number |第)?([1-8一二三四五六七八]|{'|'.join(_ORDINALS)})(?:st|nd|rd|th)?(?: one|[个条项])?"
 )
 
 
@@ -127,12 +124,8 @@ def _complete_wish(action: Action, request: Incoming, answer: Incoming, wish: Wi
 
 def _chosen(text: str, choices: list[Subject]) -> list[Subject]:
     words = plain(text).lower()
-    if not (found := _POSITION.fullmatch(words)):
-        return called(words, choices)
-    place = next(
-        names.index(found[1]) for names in (_ORDINALS, list("12345678"), list("一二三四五六七八")) if found[1] in names
-    )
-    return choices[:MOST_CHOICES][place : place + 1]
+    position = position_in(words)
+    return choices[:MOST_CHOICES][position - 1 : position] if position else called(words, choices)
 
 
 def _offered(text: str) -> str:

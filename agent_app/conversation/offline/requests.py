@@ -1,5 +1,6 @@
 """The conversation when no model answers. Each reader in turn may take the message, and the first to do so answers."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -13,6 +14,7 @@ from agent_app.actions.receipts import receipt_undo
 from agent_app.actions.tasks import finish
 from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.offline.adding import add_as_asked, add_lines
+from agent_app.conversation.offline.clauses import separate_requests
 from agent_app.conversation.offline.contacts import ContactClause, read_contact_clause, task_meant
 from agent_app.conversation.offline.courses import routine_as_asked
 from agent_app.conversation.offline.creating import (
@@ -23,6 +25,7 @@ from agent_app.conversation.offline.creating import (
     task_from_reading,
 )
 from agent_app.conversation.offline.finishing import last_unanswered, says_done
+from agent_app.conversation.offline.follow_ups import about_the_last
 from agent_app.conversation.offline.history import finished_answer, period_asked_about
 from agent_app.conversation.offline.questions import answer_to_question, offer_to_add
 from agent_app.conversation.offline.showing import listing_asked_for
@@ -44,6 +47,13 @@ from tasks_app.phrases import Reading, read_time
 
 # Returns the reply; True when a receipt or a message of its own says it all; or False or None to pass.
 Reader = Callable[[Action, Incoming], str | bool | None]
+
+# Left beside a time, these show a change that was not understood, which must not become a new event.
+_HALF_A_CHANGE = re.compile(
+    r"\b(?:instead|reschedul\w+|postponed?|cancell?ed|moved|might|maybe)\b|^(?:it|that|this)(?:'s| is)?(?: due)?$|"
+    r"[改换挪移调整][到成为至]|推迟|延期|取消|可能|也许|^(?:截止|到期|更好|不行|可以|就行|也行)了?$",
+    re.IGNORECASE,
+)
 
 
 def answer_without_model(action: Action, incoming: Incoming) -> str:
@@ -75,6 +85,14 @@ def _dispatch(action: Action, incoming: Incoming) -> str:
 def _history(action: Action, incoming: Incoming) -> str | None:
     period = period_asked_about(incoming.text, incoming.sent_at)
     return finished_answer(period, action.now) if period else None
+
+
+def _several_requests(action: Action, incoming: Incoming) -> bool:
+    parts = separate_requests(incoming)
+    for part in parts:
+        if refusal := _dispatch(action, part):
+            raise InvalidInput(refusal)
+    return bool(parts)
 
 
 def _lines(action: Action, incoming: Incoming) -> bool:
@@ -121,6 +139,8 @@ def _timed(action: Action, incoming: Incoming) -> str | bool:
     if several := several_reminders(incoming.text, asked_at):
         for one in several:
             remind(action, one, asked_at=asked_at)
+    elif reading.intent != "reminder" and not reading.puts_off and _HALF_A_CHANGE.search(reading.rest):
+        return False
     elif reading.intent == "reminder" or (reading.intent == "errand" and not reading.puts_off):
         remind(action, reading, asked_at=asked_at)
     elif reading.puts_off:
@@ -169,12 +189,13 @@ def _no_model_reply() -> str:
     still = _(
         "I can still set reminders, such as “remind me in 20 minutes to check the oven”, and /help lists the commands."
     )
-    return sentences(cause, still)
+    return sentences(_("I did not follow that, so I changed nothing."), cause, still)
 
 
 # The particular before the general: "stop asking" is no deletion, and "move the dentist to 4pm" no new event.
 _READERS: tuple[Reader, ...] = (
     _history,
+    _several_requests,
     _lines,
     _done,
     tracking_answer,
@@ -187,6 +208,7 @@ _READERS: tuple[Reader, ...] = (
     listing_asked_for,
     _new_event_with_notice,
     change_as_asked,
+    about_the_last,
     _add,
     _timed,
     offer_to_add,

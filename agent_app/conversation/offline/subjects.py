@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from agent_app.conversation.incoming import Incoming
+from agent_app.conversation.listings.numbers import id_listed
 from agent_app.conversation.offline.tracking_phrases import stems
 from agent_app.conversation.user_input import earlier_version, reminders_replied_to
 from agent_app.models import Receipt
@@ -36,15 +37,26 @@ _PRONOUN = re.compile(
     re.IGNORECASE,
 )
 _GENERIC = re.compile(
-    r"\b(?:reminders?|alarms?|tasks?|events?|appointments?|appt|deadline|one|about|that|this|with|on|at)\b|'s\b|"
+    r"\b(?:reminders?|alarms?|tasks?|events?|appointments?|appt|deadline|one|about|that|this|with|on|at|"
+    r"(?:is )?due(?: date)?)\b|'s\b|截止(?:日期|时间)?|到期|"
     r"[这那][个条项件]|我的|提醒|闹钟|任务|日程|预约|关于|的事|[的把]",
     re.IGNORECASE,
 )
 _THIS_TIME = re.compile(
     r"\b(?:(?:for )?this (?:week|time|once)|(?:just )?once|the next)\b|这周|本周|这一?次|下一?次", re.I
 )
-_PAST = re.compile(r"ed\b|\b(?:bought|paid|sent|took|did|made|wrote|got|fed|read|went|put|ran|met|sold)\b|[了啦]", re.I)
-_ASPECT = re.compile(r"\b(?:i|i've|have|just|already|now)\b|已经|刚刚|[我已刚了啦过完好都给去把]", re.IGNORECASE)
+_PAST = re.compile(
+    r"ed\b|\b(?:bought|paid|sent|took|did|made|wrote|got|fed|read|went|put|ran|rang|met|sold)\b|[了啦已刚]", re.I
+)
+_ASPECT = re.compile(r"\b(?:i've|i|have|just|already|now|both)\b|已经|刚刚|提(?=交)|[我已刚了啦过完好都给去把]", re.I)
+# "Mum called" and 妈妈给我打电话了 tell of what someone else did.
+_BY_ANOTHER = re.compile(
+    r"^(?!(?:i've|i|have|just|already|now|\s)*\w+(?:ed|ang)\b).*\b(?:called|rang|phoned|texted|emailed|visited|asked)\b|"
+    r"\bme\b|[给跟找向]我|^刚?[^我已刚给]+刚?(?:打|来|发)[了过来]?(?:电话|消息|微信)",
+    re.IGNORECASE,
+)
+_SAME_VERB = re.compile(r"\b(?:rang|ring|phoned?)\b", re.IGNORECASE)
+_AND = re.compile(r",? and |, ?| & |[和跟、，]|还有|以及", re.IGNORECASE)
 _STILL_IN_VIEW = timedelta(hours=12)
 
 
@@ -53,6 +65,7 @@ class Match:
     subjects: list[Subject]
     day: date | None = None  # "Tomorrow's pills" means one occurrence of a series.
     is_once: bool = False
+    is_each: bool = False  # Several were named, and all are meant.
 
 
 def is_pronoun(name: str) -> bool:
@@ -61,14 +74,30 @@ def is_pronoun(name: str) -> bool:
 
 def find(name: str, incoming: Incoming) -> Match:
     """Everything that fits equally well, so that the caller can ask rather than guess."""
+    match = _find_one(name, incoming)
+    return match if match.subjects else _each([_find_one(part, incoming) for part in _AND.split(name) if part.strip()])
+
+
+def _each(matches: list[Match]) -> Match:
+    """Nothing, unless each name in a series is one thing and no more."""
+    if len(matches) < 2 or any(len(match.subjects) != 1 or match.is_once for match in matches):
+        return Match([])
+    return Match(list(dict.fromkeys(match.subjects[0] for match in matches)), is_each=True)
+
+
+def _find_one(name: str, incoming: Incoming) -> Match:
     now = incoming.sent_at
     if is_pronoun(name):
         return Match(in_view(incoming), is_once=bool(_THIS_TIME.search(name)))
+    if listed := id_listed(name, incoming):
+        return Match(_by_id([listed]))
     candidates = _open_subjects(now)
     if found := called(name, candidates):
         return Match(found)
     shorter, once = _THIS_TIME.subn("", name)
-    reading = read_time(re.sub(r"'s\b", "", shorter), now=timezone.localtime(now))
+    reading = read_time(
+        re.sub(r"'s\b", "", re.sub(r"(?i)tonight's|今晚的", "today ", shorter)), now=timezone.localtime(now)
+    )
     at = None if reading.recurrence_rule else reading.at or reading.passed
     if not (at or once):
         return Match([])
@@ -98,13 +127,24 @@ def called(name: str, candidates: list[Subject]) -> list[Subject]:
     )
 
 
-def reported_done(text: str, now: datetime) -> list[Subject]:
+def reported_done(text: str, now: datetime) -> Match:
     """Those whose titles the words repeat in the past tense: "called Mum", 邮票买好了."""
-    if not _PAST.search(text) or not (said := _words(_ASPECT.sub(" ", text))):
-        return []
-    bought = _words(re.sub(r"\b(?:bought|got)\b|买到?", " ", _ASPECT.sub(" ", text), flags=re.IGNORECASE))
-    titles = [(one, _words(_ASPECT.sub(" ", one.title))) for one in _open_subjects(now)]
-    return [one for one, words in titles if words and words in (said, bought)]
+    if not _PAST.search(text) or _BY_ANOTHER.search(text):
+        return Match([])
+    titles = [(one, _deed(one.title)) for one in _open_subjects(now)]
+    things, purchases = re.subn(r"\b(?:bought|got)\b|买到?", " ", text, flags=re.IGNORECASE)
+
+    def titled(*deeds: set[str]) -> Match:
+        return Match([one for one, words in titles if words and words in deeds])
+
+    match = titled(_deed(text), _deed(things))
+    if match.subjects or not purchases:
+        return match
+    return _each([titled(_deed(thing), _deed(f"buy {thing}"), _deed(f"买{thing}")) for thing in _AND.split(things)])
+
+
+def _deed(text: str) -> set[str]:
+    return _words(_SAME_VERB.sub("call", _ASPECT.sub(" ", text)))
 
 
 def in_view(incoming: Incoming) -> list[Subject]:

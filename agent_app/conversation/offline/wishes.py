@@ -65,6 +65,10 @@ def grant(action: Action, incoming: Incoming, wish: Wish, match: Match) -> None:
             raise NotFound(_("I changed nothing, because I cannot tell which task you mean. Give its whole title."))
         missing = _("I changed nothing: I found no open task or reminder called “%(name)s”. /tasks lists them.")
         raise NotFound(missing % {"name": shorten(wish.name, 60)})
+    if match.is_each:
+        for one in match.subjects:
+            carry_out(action, wish, Target(one, incoming.sent_at))
+        return
     if len(match.subjects) > 1:
         _ask_which(incoming, match.subjects)
         return
@@ -112,16 +116,24 @@ def _points(wish: Wish) -> bool:
 
 def _match(wish: Wish, incoming: Incoming) -> Match:
     if wish.verb == Verb.REPORT:
-        return Match(subjects.reported_done(wish.name, incoming.sent_at))
+        return subjects.reported_done(wish.name, incoming.sent_at)
     is_correction = wish.is_loose and not wish.name and not incoming.reply_to_id
-    if is_correction and wish.verb == Verb.MOVE and not _follows_a_write(incoming):
+    if is_correction and wish.verb in (Verb.MOVE, Verb.LATER, Verb.EARLIER) and not _follows_a_write(incoming):
         return Match([])
-    match = subjects.find(wish.name, incoming)
+    if wish.verb == Verb.LAG and wish.is_loose and subjects.is_pronoun(wish.name):
+        return Match([])
+    match = subjects.find(wish.name.replace("完", "") if wish.verb == Verb.LAG else wish.name, incoming)
+    if match.is_each and wish.verb == Verb.RENAME:
+        return Match([])
     if wish.verb in (Verb.MOVE, Verb.LATER) and subjects.is_pronoun(wish.name) and not incoming.reply_to_id:
         is_snooze = read_time(incoming.text, now=incoming.sent_at).puts_off  # It may be meant for what rang.
         rung = subjects.just_rung(incoming.sent_at) if is_snooze else []
         return replace(match, subjects=list(dict.fromkeys([*match.subjects, *rung])))
-    if wish.verb == Verb.DELETE and wish.extra and (task_list := list_called(wish.extra)):
+    if (
+        wish.verb == Verb.DELETE
+        and wish.extra.lower() not in ("", "list", "清单", "列表")
+        and (task_list := list_called(wish.extra))
+    ):
         on_it = [one for one in match.subjects if isinstance(one, Task) and one.task_list_id == task_list.pk]
         return replace(match, subjects=list(on_it))
     return match

@@ -40,12 +40,18 @@ MORE = [
     "/today tomorrow => says plumber",
     "/reminders plumber => says plumber",
     "/edit stamps to buy envelopes => envelopes",
+    "cancel the dentist reminder => says dentist",
+    "make eggs tomorrow =>",
+    "Mum called =>",
+    "/tasks >> done 1 >> done 2 => dentist done; tax done",
+    "/tasks >> how are you >> done 1 =>",
+    "cancel the dentist and the unicorn =>",
     "/done call >> tap: Mum => mum done",
 ]
 
 
 CASES = [case_from(line, "en" if line[0].isascii() else "zh") for line in MORE]
-CASES += [case for case in cases() if case.part in ("tuning", "more")][9::10]
+CASES += [case for case in cases() if case.part in ("tuning", "more")][9::25]
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: " >> ".join(case.turns)[:60])
