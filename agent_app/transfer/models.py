@@ -101,6 +101,7 @@ class SyncedCalendar(UserData):
     mode = models.CharField(max_length=9, choices=Mode, blank=True)  # Empty until the user chooses.
     task_list_id = models.CharField(max_length=26, blank=True)  # Not a foreign key: Undo may bring a list back.
     version = models.TextField(blank=True)  # Of the whole collection, when it was last read to the end.
+    unsent_changes = models.PositiveIntegerField(default=0)  # While it is 0, a sync need not look at every task.
     synced_at_utc = models.DateTimeField(null=True, blank=True)
     next_sync_at_utc = models.DateTimeField(null=True, blank=True)
     last_error = models.CharField(max_length=400, blank=True)

@@ -1,7 +1,9 @@
 """Long runs of writes, in transactions so short that the user's reminders get the lock in between."""
 
+import gc
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import TypeVar
 
@@ -12,6 +14,9 @@ T = TypeVar("T")
 # SQLite has no queue: a waiting writer asks again every 0.1 s at most, so a longer pause is sure to let it in.
 BATCH_SECONDS = 0.2
 PAUSE_SECONDS = 0.11
+# For its first 0.2 s it asks every 0.05 s at most, so batches that end within that time need only half the pause.
+_BRIEF_BATCH_SECONDS = 0.1
+_BRIEF_PAUSE_SECONDS = 0.055
 
 
 class _RollBack(Exception):
@@ -36,7 +41,6 @@ def in_batches(
     items: Sequence[T],
     step: Callable[[T], object],
     *,
-    seconds: float | None = None,
     dry_run: bool = False,
     progress: Callable[[int, int], object] | None = None,
 ) -> None:
@@ -45,7 +49,7 @@ def in_batches(
         if done:
             let_other_writers_in()
         with _batch(dry_run=dry_run):
-            deadline = time.monotonic() + (seconds or BATCH_SECONDS)
+            deadline = time.monotonic() + BATCH_SECONDS
             while done < len(items):
                 step(items[done])
                 done += 1
@@ -53,3 +57,32 @@ def in_batches(
                     break
         if progress:
             progress(done, len(items))
+
+
+def in_brief_batches(items: Iterable[T], step: Callable[[T], object], *, meanwhile: Iterable[object] = ()) -> None:
+    """For work that nobody is waiting on. The pauses are spent on advancing `meanwhile`, which must not write."""
+    waiting, chores = deque(items), iter(meanwhile)
+    while waiting:
+        with _without_collecting_garbage(), user_atomic():
+            deadline = time.monotonic() + _BRIEF_BATCH_SECONDS
+            step(waiting.popleft())
+            while waiting and time.monotonic() < deadline:
+                step(waiting.popleft())
+        if waiting:
+            deadline = time.monotonic() + _BRIEF_PAUSE_SECONDS
+            for _chore in chores:
+                if time.monotonic() > deadline:
+                    break
+            time.sleep(max(0, deadline - time.monotonic()))
+
+
+@contextmanager
+def _without_collecting_garbage() -> Iterator[None]:
+    """With thousands of entries in memory, one collection takes as long as a batch."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

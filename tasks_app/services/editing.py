@@ -11,7 +11,7 @@ from amaya_site.errors import Conflict
 from amaya_site.events.services import event_record
 from tasks_app.models import DENSE_RULE, BuiltInList, Task, TaskList, TaskStatus
 from tasks_app.occurrences import ran_out_before
-from tasks_app.selectors import task_by_external_key, task_get, with_subtasks
+from tasks_app.selectors import task_get, with_subtasks
 from tasks_app.services.fields import TaskFields, contact_wait_apply, details_apply, links_apply
 from tasks_app.services.records import records_follow
 from tasks_app.services.reminders import reminders_save
@@ -109,6 +109,8 @@ def _refuse_too_many_dense(task: Task, now: datetime) -> None:
 
 
 def _refuse_duplicate(task: Task) -> None:
-    twin = task.external_key and task_by_external_key(source=task.external_source, key=task.external_key)
-    if twin and twin != task:
+    if not task.external_key:
+        return
+    namesakes = Task.objects.filter(external_source=task.external_source, external_key=task.external_key)
+    if set(namesakes.values_list("pk", flat=True)) - {task.pk}:
         raise Conflict(_("“%(title)s” has been imported already.") % {"title": task.title})

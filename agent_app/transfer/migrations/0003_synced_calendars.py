@@ -45,6 +45,7 @@ class Migration(migrations.Migration):
                 ),
                 ("task_list_id", models.CharField(blank=True, max_length=26)),
                 ("version", models.TextField(blank=True)),
+                ("unsent_changes", models.PositiveIntegerField(default=0)),
                 ("synced_at_utc", models.DateTimeField(blank=True, null=True)),
                 ("next_sync_at_utc", models.DateTimeField(blank=True, null=True)),
                 ("last_error", models.CharField(blank=True, max_length=400)),

@@ -8,18 +8,17 @@ from agent_app.transfer.entries import Entry
 from agent_app.transfer.merging import occurrence_merge, occurrences_merged
 from agent_app.transfer.records import Record
 from agent_app.transfer.report import Report
+from agent_app.transfer.sync.calendars import SOURCE
 from tasks_app import services
 from tasks_app.models import Outcome, Task, TaskList, TaskStatus
 from tasks_app.services import TaskFields
 
-SOURCE = "caldav"
 
-
-def task_from(entry: Entry, *, task_list: TaskList, parent: Task | None, now: datetime) -> Task:
+def task_from(entry: Entry, *, task_list: TaskList, parent: Task | None, has_twin: bool, now: datetime) -> Task:
+    """With `has_twin`, the task of an entry in another calendar already bears its UID."""
     fields = entry.fields.copy()
     fields["parent_task"], fields["task_list"] = parent, task_list
-    if not Task.objects.filter(external_source=SOURCE, external_key=entry.key).exists():
-        fields["external_source"], fields["external_key"] = SOURCE, entry.key
+    fields["external_source"], fields["external_key"] = SOURCE, "" if has_twin else entry.key
     task = services.task_create(now=now, **fields)
     _apply_occurrences(task, None, entry, now)
     _apply_status(task, entry, now)
@@ -37,6 +36,8 @@ def apply_changes(
         _keep_its_nature(task, fields, new)
     if new.parent_key != (old.parent_key if old else ""):
         fields["parent_task"] = parent
+    if "reminders" in fields and not task.external_source:  # Or an alarm that has since passed would be refused.
+        fields["external_source"] = SOURCE
     if fields:
         task = services.task_update(task=task, now=now, **fields)
     _apply_occurrences(task, old, new, now)
@@ -51,7 +52,7 @@ def _keep_its_nature(task: Task, fields: TaskFields, entry: Entry) -> None:
     turn, alarms = entry.fields["due"], entry.fields["reminders"]
     if task.is_reminder_only and isinstance(turn, datetime) and fields.keys() & {"due", "reminders"}:
         doses = [turn - one if isinstance(one, timedelta) else one for one in alarms]
-        fields["due"], fields["reminders"] = None, doses or [turn]
+        fields["start"], fields["due"], fields["reminders"] = None, None, doses or [turn]
         fields["recurrence_rule"] = entry.fields["recurrence_rule"]  # A count runs from the first of them.
 
 

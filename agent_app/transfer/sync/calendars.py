@@ -3,7 +3,7 @@
 from contextlib import AbstractContextManager
 from datetime import datetime, timedelta
 
-from django.db.models import Min
+from django.db.models import F, Min
 from django.utils.translation import gettext as _
 
 from agent_app.transfer.models import SyncedCalendar, SyncedItem
@@ -17,6 +17,7 @@ from tasks_app.models import TaskList
 from tasks_app.services import list_ensure
 
 JOB = "caldav"
+SOURCE = "caldav"  # The `external_source` of the tasks that came from a server.
 AFTER_A_CHANGE = timedelta(seconds=5)  # A burst of edits goes as one.
 
 Mode = SyncedCalendar.Mode
@@ -87,14 +88,16 @@ def deletions_answer(*, calendar: SyncedCalendar, side: str, delete: bool, now: 
 
 def sync_soon(*, calendar: SyncedCalendar, now: datetime) -> None:
     if calendar.mode:
-        calendar.store(next_sync_at_utc=now)
+        calendar.store(next_sync_at_utc=now, unsent_changes=F("unsent_changes") + 1)
         wake(JOB)
 
 
 def sync_after_change(*, now: datetime) -> None:
     soon = now + AFTER_A_CHANGE
-    sending = SyncedCalendar.objects.filter(mode__in=(Mode.TWO_WAY, Mode.PLAN), last_error="")
-    if sending.filter(next_sync_at_utc__gt=soon).update(next_sync_at_utc=soon):
+    sending = SyncedCalendar.objects.filter(mode__in=(Mode.TWO_WAY, Mode.PLAN))
+    if not sending.update(unsent_changes=F("unsent_changes") + 1):
+        return
+    if sending.filter(last_error="", next_sync_at_utc__gt=soon).update(next_sync_at_utc=soon):
         wake(JOB)
 
 

@@ -1,11 +1,13 @@
 """Where both sides changed one field, the server's value stands, and Amaya's is given to the user in full."""
 
+from datetime import datetime
+
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from agent_app.transfer.sync.resources import OCCURRENCE
 from amaya_site.text import when_text
-from amaya_site.times import from_key
+from amaya_site.times import from_key, instant
 from tasks_app.models import Task
 
 
@@ -18,11 +20,16 @@ def conflict_lines(mine: Task, parts: set[str]) -> list[str]:
     return [opening % {"title": mine.title}, *values] if values else []
 
 
+def key_text(task: Task, key: str) -> str:
+    when = from_key(key)
+    return when_text(instant(when, task.zone) if isinstance(when, datetime) else when)
+
+
 def _value(task: Task, part: str) -> str:
     if part.startswith(OCCURRENCE):
         rows = [row for row in task.exceptions.all() if row.key and (row.moved_to or row.title)]
         moves = (
-            f"{when_text(from_key(row.key))} → {when_text(from_key(row.moved_to or row.key))} {row.title}".strip()
+            f"{key_text(task, row.key)} → {key_text(task, row.moved_to or row.key)} {row.title}".strip()
             for row in sorted(rows, key=lambda row: row.updated_at_utc, reverse=True)
         )
         return "\n".join(moves)

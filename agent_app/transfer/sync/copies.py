@@ -1,11 +1,13 @@
 """The server's copy of a resource, in a task's terms."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 
 from agent_app.transfer.entries import Entry
 from agent_app.transfer.readers.ical import read_calendar
 from agent_app.transfer.report import Report
+from agent_app.transfer.sync.resources import Resource
 
 
 @dataclass
@@ -13,10 +15,17 @@ class Copy:
     path: str
     etag: str
     text: str
-    uid: str
-    entry: Entry | None
-    report: Report
+    now: datetime
+    report: Report = field(default_factory=lambda: Report(""))  # Filled when `entry` is read.
     follows: "Copy | None" = None  # The completed entry whose series this one carries on.
+
+    @cached_property
+    def entry(self) -> Entry | None:
+        return read_entry(self.text, self.now, self.report)
+
+    @cached_property
+    def uid(self) -> str:
+        return Resource(self.text, self.now).uid
 
 
 def read_entry(text: str, now: datetime, report: Report | None = None) -> Entry | None:

@@ -74,9 +74,11 @@ class Server:
         return _resources(self._request("PROPFIND", url or self.url, body, {"Depth": str(depth)}))
 
     def version(self) -> str:
-        """Changes with anything in the collection. Empty if the server has no such thing."""
-        found = self.find("s:getctag", "d:sync-token", depth=0)
-        return "".join(one.text("s:getctag") or one.text("d:sync-token") for one in found)
+        """Changes with anything in the collection. Empty if the server has no such thing.
+
+        Not the sync token, for which Radicale writes a file for every entry.
+        """
+        return "".join(one.text("s:getctag") for one in self.find("s:getctag", depth=0))
 
     def etags(self) -> dict[str, str]:
         """By path."""

@@ -7,20 +7,21 @@ from agent_app.transfer.models import SyncedItem
 from agent_app.transfer.sync import local
 from agent_app.transfer.sync.copies import read_entry
 from agent_app.transfer.sync.dav import Outdated, Refused
-from agent_app.transfer.sync.rounds import HOLD_SECONDS, Round
-from amaya_site.accounts.batches import in_batches
+from agent_app.transfer.sync.rounds import Round
+from amaya_site.accounts.batches import in_brief_batches
 from amaya_site.accounts.scope import user_atomic
 from schedule_app.channels.base import Button
 from tasks_app import services
 from tasks_app.models import Task
 
 MOST_UNASKED = 10
+_MOST_UNDONE = 100  # Storing more for an Undo, or bringing them back at once, would keep reminders waiting.
 _FEWEST_ASKED = 3  # From this many, it is enough that they are most of the calendar.
 
 
 def mark_missing(sync: Round, etags: dict[str, str]) -> bool:
     """A listing may be partial, so each absence is checked by itself. Returns whether the listing was whole."""
-    items = sync.calendar.items.exclude(etag="").only("path", "is_gone")
+    items = sync.calendar.items.exclude(etag="").only("calendar", "path", "is_gone")
     returned = [item for item in items if item.is_gone and item.path in etags]
     _rows(returned).update(is_gone=False, deletion="")
     missing = [item for item in items if not item.is_gone and item.path not in etags]
@@ -33,9 +34,11 @@ def delete_here(sync: Round) -> None:
     tasks = local.tasks_of(sync.calendar)
     doomed = []
     for item in sync.calendar.items.filter(is_gone=True):
-        if not (task := tasks.filter(pk=item.subject_id).first()):
+        if item.deletion:
+            doomed.append(item)
+        elif not (task := tasks.filter(pk=item.subject_id).first()):
             item.delete()
-        elif sync.is_two_way and not item.deletion and local.edits(item.local, local.parts_of(task, sync.now)):
+        elif sync.is_two_way and local.edits(item.local, local.parts_of(task, sync.now)):
             with user_atomic():
                 item.store(etag="", is_gone=False, is_unread=False)
                 sync.tell(
@@ -123,7 +126,8 @@ def _delete_tasks(sync: Round, items: list[SyncedItem]) -> None:
         changes.append(change)
         lines.extend(f"· {task.title}" for task in tasks)
         sync.report.removed += len(tasks)
-        if chunk[-1] is items[-1]:
-            sync.receipt(_("Deleted here, as on the server:"), *lines, changes=changes)
+        if lines and chunk[-1] is items[-1]:
+            undoable = changes if len(lines) <= _MOST_UNDONE else []
+            sync.receipt(_("Deleted here, as on the server:"), *lines, changes=undoable)
 
-    in_batches(range(0, len(items), MOST_UNASKED), delete, seconds=HOLD_SECONDS / 2)
+    in_brief_batches(range(0, len(items), MOST_UNASKED), delete)

@@ -19,11 +19,12 @@ def merge(
 ) -> None:
     """Updates `item`, and leaves saving it to the caller."""
     before = local.parts_of(mine, sync.now)
-    shown = "".join(item.local.get(local.OWED, [])) if sync.is_two_way else ""
+    owed = "".join(item.local.get(local.OWED, []))
+    shown = ticks.key_shown(mine, old, owed=owed) if old and sync.is_two_way else ""
     is_marked = bool(old and ticks.is_marked(mine, old, new))
     moved_past = ""
     if old and "\nX-AMAYA-RRULE" not in copy.text:  # No app can follow such a rule, so a new date is a move.
-        moved_past = ticks.key_moved_past(mine, old, new, shown=shown, now=sync.now)
+        moved_past = ticks.key_moved_past(mine, old, new, owed=owed, now=sync.now)
     ignored = _MOVED_BY_A_TICK if moved_past or copy.follows else {"status"} if is_marked else set()
 
     with services.recording() as change:

@@ -9,12 +9,12 @@ from agent_app.transfer.models import SyncedItem
 from agent_app.transfer.report import Report
 from agent_app.transfer.storing import CALENDAR_FILE
 from agent_app.transfer.sync import applying, local, ticks
+from agent_app.transfer.sync.calendars import SOURCE
 from agent_app.transfer.sync.copies import Copy, read_entry, read_plainly
 from agent_app.transfer.sync.dav import UNKNOWN_ETAG
 from agent_app.transfer.sync.merging import merge
-from agent_app.transfer.sync.resources import Resource
-from agent_app.transfer.sync.rounds import HOLD_SECONDS, Round, server_of
-from amaya_site.accounts.batches import in_batches
+from agent_app.transfer.sync.rounds import Round, server_of
+from amaya_site.accounts.batches import in_brief_batches
 from amaya_site.accounts.scope import user_atomic
 from amaya_site.errors import AmayaError, InvalidInput
 from amaya_site.text import shorten
@@ -22,6 +22,7 @@ from tasks_app import services
 from tasks_app.models import Task, TaskList, TaskStatus
 
 _READ_AT_ONCE = 250
+_ADDED_AT_ONCE = 8
 
 
 def pull(sync: Round, etags: dict[str, str], task_list: TaskList) -> bool:
@@ -32,8 +33,9 @@ def pull(sync: Round, etags: dict[str, str], task_list: TaskList) -> bool:
     arrivals = [copy for copy in copies if copy.path not in known]
     _claim_moved(sync, arrivals, etags, task_list)
     ended = _pair_successors(sync, [copy for copy in copies if copy.path in known], arrivals)
-    waiting = _parents_first([copy for copy in copies if copy.path not in ended])
-    in_batches(waiting, partial(_try, sync, task_list), seconds=HOLD_SECONDS)
+    added = _add_plain_ones(sync, arrivals, task_list)
+    waiting = _parents_first([copy for copy in copies if copy.path not in ended and copy.path not in added])
+    in_brief_batches(waiting, partial(_try, sync, task_list))
     if known and arrivals:
         _adopt_orphans(sync)
     return len(copies) == len(paths)
@@ -43,17 +45,17 @@ def _fetch(sync: Round, paths: list[str]) -> list[Copy]:
     copies = []
     for start in range(0, len(paths), _READ_AT_ONCE):
         for found in sync.server.read(paths[start : start + _READ_AT_ONCE]):
-            text, report = found.text("c:calendar-data"), Report("")
-            entry, uid = read_entry(text, sync.now, report), Resource(text, sync.now).uid
-            copies.append(Copy(found.path, found.text("d:getetag"), text, uid, entry, report))
+            copies.append(Copy(found.path, found.text("d:getetag"), found.text("c:calendar-data"), sync.now))
     return copies
 
 
 def _claim_moved(sync: Round, arrivals: list[Copy], etags: dict[str, str], task_list: TaskList) -> None:
     """One that was saved under a new name, or moved from another calendar, keeps its task."""
-    by_uid = {copy.uid: copy for copy in arrivals if copy.uid}
     linked = SyncedItem.objects.exclude(subject_id="").exclude(calendar__task_list_id="")
-    for pk, uid in linked.values_list("pk", "uid") if by_uid else ():
+    if not (arrivals and linked.exists()):
+        return
+    by_uid = {copy.uid: copy for copy in arrivals if copy.uid}
+    for pk, uid in list(linked.values_list("pk", "uid")):
         if uid not in by_uid:
             continue
         item = SyncedItem.objects.get(pk=pk)
@@ -87,6 +89,42 @@ def _pair_successors(sync: Round, changed: list[Copy], arrivals: list[Copy]) -> 
                 successor.follows = copy
                 ended.add(copy.path)
     return ended
+
+
+def _add_plain_ones(sync: Round, arrivals: list[Copy], task_list: TaskList) -> set[str]:
+    """A short cut for the bulk of a first sync: entries that relate to nothing here. Returns the paths that it took."""
+    if not arrivals:
+        return set()
+    seen = {*Task.objects.values_list("external_key", flat=True), *SyncedItem.objects.values_list("uid", flat=True)}
+    added: set[str] = set()
+
+    def add(start: int) -> None:
+        made = {}
+        for copy in arrivals[start : start + _ADDED_AT_ONCE]:
+            entry = copy.entry
+            if not entry or entry.parent_key or entry.own_id or copy.follows or {entry.key, copy.uid} & seen:
+                continue
+            if copy.report.notes or copy.report.skipped:
+                continue
+            with suppress(AmayaError), user_atomic():  # The long way then reports it.
+                task = applying.task_from(entry, task_list=task_list, parent=None, has_twin=False, now=sync.now)
+                made[task.pk] = copy
+        items = []
+        for task in local.with_details().filter(pk__in=made):
+            copy = made[task.pk]
+            item = SyncedItem(calendar=sync.calendar, path=copy.path, uid=copy.uid, etag=copy.etag, remote=copy.text)
+            _link(sync, item, task)
+            items.append(item)
+        added.update(item.path for item in SyncedItem.objects.bulk_create(items))
+
+    reading_ahead = ((copy.entry, copy.uid) for copy in arrivals)
+    in_brief_batches(range(0, len(arrivals), _ADDED_AT_ONCE), add, meanwhile=reading_ahead)
+    return added
+
+
+def _link(sync: Round, item: SyncedItem, task: Task) -> None:
+    item.subject_id, item.local, item.stamp = task.pk, local.parts_of(task, sync.now), local.stamp_of(task, sync.now)
+    sync.report.added += 1
 
 
 def _parents_first(copies: list[Copy]) -> list[Copy]:
@@ -148,14 +186,12 @@ def _take(sync: Round, item: SyncedItem, copy: Copy, task_list: TaskList) -> Non
             services.task_update(task=task, now=sync.now, task_list=task_list, parent_task=parent)
         merge(sync, item, task, copy=copy, old=old, new=new, parent=parent)
     elif not old or (sync.is_two_way and old.fingerprint != new.fingerprint):
-        task = applying.task_from(entry, task_list=task_list, parent=parent, now=sync.now)
-        task = local.with_details().get(pk=task.pk)
+        has_twin = Task.objects.filter(external_source=SOURCE, external_key=entry.key).exists()
+        task = applying.task_from(entry, task_list=task_list, parent=parent, has_twin=has_twin, now=sync.now)
         if old and item.subject_id:
             text = _("“%(title)s” was deleted here but changed on the server, so it is back.")
             sync.tell(text % {"title": task.title})
-        item.subject_id, item.local = task.pk, local.parts_of(task, sync.now)
-        item.stamp = local.stamp_of(task, sync.now)
-        sync.report.added += 1
+        _link(sync, item, local.with_details().get(pk=task.pk))
     told = {remark.reason for remark in (*before.skipped, *before.notes)}
     for remark in (*report.skipped, *report.notes):
         if remark.reason not in told:
@@ -189,6 +225,6 @@ def _unlinked(copy: Copy) -> Task | None:
     if copy.entry.own_id and Task.objects.filter(pk=copy.entry.own_id).exists():
         found = Task.objects.filter(pk=copy.entry.own_id)
     else:
-        found = Task.objects.filter(external_key=copy.entry.key, external_source__in=(applying.SOURCE, CALENDAR_FILE))
+        found = Task.objects.filter(external_key=copy.entry.key, external_source__in=(SOURCE, CALENDAR_FILE))
     free = (pk for pk in found.values_list("pk", flat=True) if not SyncedItem.objects.filter(subject_id=pk).exists())
     return next((local.with_details().get(pk=pk) for pk in free), None)

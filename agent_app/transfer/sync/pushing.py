@@ -1,29 +1,43 @@
 """Writes Amaya's changes into the server's copy, on condition that nobody else has written it since."""
 
+from django.db.models import F, Q, QuerySet
 from django.utils.translation import gettext as _
 from icalendar.prop import vText
 from ulid import ULID
 
-from agent_app.transfer.models import SyncedItem
+from agent_app.transfer.models import SyncedCalendar, SyncedItem
 from agent_app.transfer.sync import local
 from agent_app.transfer.sync.copies import read_entry
 from agent_app.transfer.sync.dav import Outdated, Refused
 from agent_app.transfer.sync.resources import EMPTY, Parts, Resource, differing
-from agent_app.transfer.sync.rounds import HOLD_SECONDS, Round
-from amaya_site.accounts.batches import in_batches
+from agent_app.transfer.sync.rounds import Round
+from amaya_site.accounts.batches import in_brief_batches
 from tasks_app.models import Task, TaskKind
 
 
 def push(sync: Round) -> bool:
     """Returns False if something must be read again first."""
+    calendar = SyncedCalendar.objects.filter(pk=sync.calendar.pk)
+    changes = calendar.get().unsent_changes
     taken = set(SyncedItem.objects.values_list("subject_id", flat=True))
-    tasks = list(local.tasks_of(sync.calendar).order_by("pk"))
+    tasks = list(_worth_a_look(sync, has_changes=bool(changes)).order_by("pk"))
     fresh = [task.pk for task in tasks if task.pk not in taken and task.is_open and _kind(task) in sync.calendar.kinds]
     # All are named first, since a subtask refers to its parent by that name.
-    in_batches(fresh, lambda task_id: new_item(sync, task_id), seconds=HOLD_SECONDS)
+    in_brief_batches(fresh, lambda task_id: new_item(sync, task_id))
     items = {item.subject_id: item for item in sync.calendar.items.defer("remote", "local")}
     results = [_push_task(sync, items[task.pk], task) for task in tasks if task.pk in items]
+    if changes and all(results):
+        calendar.update(unsent_changes=F("unsent_changes") - changes)  # Those made meanwhile still count.
     return all(results)
+
+
+def _worth_a_look(sync: Round, *, has_changes: bool) -> QuerySet[Task]:
+    """Series move on by themselves. Once a day all are looked at, in case a change went unannounced."""
+    tasks, last = local.tasks_of(sync.calendar), sync.calendar.synced_at_utc
+    if has_changes or not last or last.date() != sync.now.date():
+        return tasks
+    unsettled = sync.calendar.items.filter(Q(stamp="") | Q(etag="")).values("subject_id")
+    return tasks.filter(Q(series_start__gt="") | Q(pk__in=unsettled))
 
 
 def new_item(sync: Round, subject_id: str) -> SyncedItem:

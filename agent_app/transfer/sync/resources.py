@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from icalendar.parser import Contentline
 
@@ -182,6 +182,7 @@ def _put_alarms(block: _Block, triggers: list[str]) -> None:
     block.children += [_Block("VALARM", ["ACTION:DISPLAY", text, wanted[at]]) for at in wanted if at not in kept]
 
 
+@lru_cache(maxsize=256)  # Each line is asked its name once for every part.
 def _name(line: str) -> str:
     return line.partition(":")[0].partition(";")[0].upper()
 

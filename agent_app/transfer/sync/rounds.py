@@ -17,7 +17,6 @@ from schedule_app.channels.base import Button, Outgoing
 from schedule_app.channels.markup import bold, escape
 from tasks_app.services import Change
 
-HOLD_SECONDS = 0.1  # With its last step and its commit, a batch still frees the user's data within twice this.
 _MOST_LINES = 15
 
 
@@ -53,4 +52,5 @@ class Round:
         """Like `tell`, with an Undo, which is then synced as any other change."""
         event_record("sync_notice", at=self.now, subject_id=self.calendar.pk, lines=lines)
         action = Action(self.now, sheet=f"{QUIET_SHEET if is_quiet else ''}{ULID()}")
-        receipt_issue(action, self._html(*lines), undo=restore_tasks, undo_data={"changes": changes})
+        undo = restore_tasks if any(changes) else None
+        receipt_issue(action, self._html(*lines), undo=undo, undo_data={"changes": changes})

@@ -45,6 +45,9 @@ def calendar_sync(*, calendar: SyncedCalendar, now: datetime) -> Round:
         except AmayaError as error:
             _record_failure(sync, error)
             raise
+        except Exception as fault:  # The user must hear of this too, if it goes on.
+            _record_failure(sync, AmayaError(_("Amaya ran into a fault: %(name)s") % {"name": type(fault).__name__}))
+            raise
         finally:
             _tell_remarks(sync)
         calendar.store(synced_at_utc=now, last_error="", told_error="", failing_since_utc=None)

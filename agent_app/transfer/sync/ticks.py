@@ -11,15 +11,15 @@ from django.utils.translation import gettext as _
 
 from agent_app.transfer.deviations import doses_of_turn
 from agent_app.transfer.entries import Entry
+from agent_app.transfer.sync.conflicts import key_text
 from agent_app.transfer.sync.rounds import Round
 from amaya_site.errors import AmayaError
-from amaya_site.text import when_text
 from amaya_site.times import DAY, When, from_key, instant, to_key, wall_clock
 from tasks_app import services
 from tasks_app.models import Task, TaskKind, TaskStatus
 from tasks_app.occurrences import upcoming_occurrences
 from tasks_app.outcomes import current_occurrence, owed_occurrence
-from tasks_app.series import planned_keys
+from tasks_app.series import is_planned, planned_keys
 
 _COUNT = re.compile(r";?COUNT=\d+")
 
@@ -42,11 +42,20 @@ def turn_of(task: Task, key: str) -> When | None:
     """A dose belongs to the turn at which its day's doses begin."""
     if not key:
         return None
-    planned = wall_clock(from_key(key), task.zone)
-    nearby = planned_keys(task, since=planned - DAY, until=planned + DAY)
     if doses_of_turn(task, key) == [key]:
         return from_key(key)
+    planned = wall_clock(from_key(key), task.zone)
+    nearby = planned_keys(task, since=planned - DAY, until=planned + DAY)
     return next((from_key(turn) for turn in nearby if key in doses_of_turn(task, turn)), None)
+
+
+def key_shown(task: Task, entry: Entry, *, owed: str) -> str:
+    """The occurrence that the entry stood for. Its date says which turn, and `owed` which of that turn's doses."""
+    when = _date(entry)
+    turn = to_key(when, task.zone) if when and task.is_series else ""
+    if turn and owed in doses_of_turn(task, turn):
+        return owed
+    return turn if turn and is_planned(task, turn) else ""
 
 
 def is_ended(old: Entry, new: Entry) -> bool:
@@ -64,7 +73,7 @@ def is_marked(task: Task, old: Entry, new: Entry) -> bool:
     return is_repeating_to_do(task) and repeats and _is_completed(old, new)
 
 
-def key_moved_past(task: Task, old: Entry, new: Entry, *, shown: str, now: datetime) -> str:
+def key_moved_past(task: Task, old: Entry, new: Entry, *, owed: str, now: datetime) -> str:
     """The occurrence that was ticked, if the entry has moved to its next turn or to the first that lies ahead."""
     before, after = _date(old), _date(new)
     if not (is_repeating_to_do(task) and before and after) or _rule(old) != _rule(new):
@@ -75,7 +84,7 @@ def key_moved_past(task: Task, old: Entry, new: Entry, *, shown: str, now: datet
     passed = list(islice(planned_keys(task, since=before, until=after), 10_000))
     if not passed or (len(passed) > 1 and instant(from_key(passed[-1]), task.zone) > now):
         return ""
-    return shown if any(shown in doses_of_turn(task, turn) for turn in passed) else passed[-1]
+    return owed if any(owed in doses_of_turn(task, turn) for turn in passed) else passed[-1]
 
 
 def finish_one(sync: Round, task: Task, *, key: str, done_at: datetime | None) -> None:
@@ -91,7 +100,7 @@ def finish_one(sync: Round, task: Task, *, key: str, done_at: datetime | None) -
         text = _("“%(title)s” was ticked on the server, and that changed nothing here.") % {"title": task.title}
         sync.tell(text, str(refusal))
     else:
-        sync.receipt(f"✅ {task.title} · {when_text(from_key(key))}", changes=[change])
+        sync.receipt(f"✅ {task.title} · {key_text(task, key)}", changes=[change])
 
 
 def _is_completed(old: Entry, new: Entry) -> bool:

@@ -1,3 +1,5 @@
+from datetime import datetime
+
 import pytest
 from django.utils import timezone
 
@@ -8,6 +10,10 @@ from tasks_app import services
 from tasks_app.models import Task
 
 on_both_servers = pytest.mark.parametrize("server", ["radicale", "xandikos"], indirect=True)
+
+
+def at(day, hour, minute=0):
+    return datetime(2031, 3, day, hour, minute, tzinfo=timezone.get_current_timezone())
 
 
 def sync():

@@ -6,12 +6,19 @@ from schedule_app.models import ScheduleItem
 from tasks_app import services
 from tasks_app.models import Task
 from tests.agent_app.transfer.helpers import shown
-from tests.agent_app.transfer.sync.helpers import add, alarm, change, on_both_servers, settle, sync, task, titles, told
+from tests.agent_app.transfer.sync.helpers import (
+    add,
+    alarm,
+    at,
+    change,
+    on_both_servers,
+    settle,
+    sync,
+    task,
+    titles,
+    told,
+)
 from tests.support.caldav import value_of
-
-
-def at(day, hour, minute=0):
-    return timezone.make_aware(datetime(2031, 3, day, hour, minute))  # noqa: DTZ001
 
 
 @on_both_servers
