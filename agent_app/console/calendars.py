@@ -62,11 +62,10 @@ class CalendarButton(Page):
     route, name = "calendars/<slug:button>/", "calendar_button"
     title = _("Calendars")
     http_method_names = ["post"]
-    template_name = "admin/transfer/confirm.html"
 
     def post(self, request: HttpRequest, button: str) -> HttpResponse:
-        if (warning := self._warning(button)) and "confirmed" not in request.POST:
-            return self.render_to_response(self.get_context_data(warning=warning))
+        if question := self.ask_first(self._warning(button), back="admin:calendars"):
+            return question
         try:
             with in_users_language(request):
                 self._press(button)

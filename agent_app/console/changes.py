@@ -10,9 +10,9 @@ from django.utils.translation import gettext_lazy as _
 
 from agent_app.actions.receipts import receipt_get, receipt_undo, receipts_undoable
 from agent_app.console.undo_offers import offered_with
-from amaya_site.accounts.scope import user_atomic
+from amaya_site.accounts.scope import user_transaction
 from amaya_site.console.menu import Menu, Section
-from amaya_site.console.pages import Page, go_back, in_users_language
+from amaya_site.console.pages import Page, go_back, call_service
 from amaya_site.console.rows import ROWS_PER_PAGE
 from amaya_site.console.site import site
 from schedule_app.channels.markup import plain_text
@@ -32,8 +32,12 @@ class ChangesPage(Page):
         """All or none. The middleware shows a refusal."""
         offer = request.POST.get("offer")
         receipt_ids = offered_with(request, offer) if offer else [request.POST.get("receipt", "")]
-        with in_users_language(request), user_atomic():
-            for receipt_id in reversed(receipt_ids):
-                receipt_undo(receipt=receipt_get(receipt_id), now=timezone.now())
+        call_service(request, lambda: _undo_all(receipt_ids))
         messages.success(request, _("↩️ Taken back"))
         return go_back(request)
+
+
+@user_transaction
+def _undo_all(receipt_ids: list[str]) -> None:
+    for receipt_id in reversed(receipt_ids):
+        receipt_undo(receipt=receipt_get(receipt_id), now=timezone.now())

@@ -4,6 +4,7 @@ from contextlib import suppress
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils import timezone
@@ -13,7 +14,7 @@ from unfold.widgets import UnfoldAdminEmailInputWidget, UnfoldAdminTextInputWidg
 from agent_app.actions import contacts as contact_actions
 from agent_app.toolkit.action import Action
 from amaya_site.console.menu import Menu, Section
-from amaya_site.console.pages import FormPage, Page, in_users_language
+from amaya_site.console.pages import FormPage, Page, call_service
 from amaya_site.console.site import site
 from amaya_site.errors import Conflict
 from schedule_app.contacts.links import invitation_link
@@ -48,20 +49,24 @@ class ContactsPage(FormPage):
         return super().get_context_data(contacts=contacts, told=told, **context)
 
     def submit(self, form: forms.BaseForm) -> HttpResponse:
-        with in_users_language(self.request):
-            contact_actions.invite(Action(timezone.now()), **form.cleaned_data)
+        call_service(self.request, lambda: contact_actions.invite(Action(timezone.now()), **form.cleaned_data))
         return self.done(_("Saved."))
 
 
 @site.page
 class ContactRemoval(Page):
     route, name = "contacts/<slug:contact_id>/remove/", "contact_remove"
+    title = _("Trusted contacts")
     http_method_names = ["post"]
 
     def post(self, request: HttpRequest, contact_id: str) -> HttpResponse:
         now = timezone.now()
-        with in_users_language(request):
-            contact_actions.remove(Action(now), contact_get(contact_id, now))
+        contact = contact_get(contact_id, now)
+        warning = _("%(name)s will no longer be told when a task goes unconfirmed.") % {"name": contact.name}
+        if question := self.ask_first(warning, back="admin:contacts"):
+            return question
+        call_service(request, lambda: contact_actions.remove(Action(now), contact))
+        messages.success(request, _("Deleted."))
         return redirect("admin:contacts")
 
 

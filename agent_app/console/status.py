@@ -14,6 +14,7 @@ from django.utils.translation import gettext_lazy as _
 
 from agent_app.llm import gateway
 from amaya_site import health
+from amaya_site.events.causes import cause_in_words
 from amaya_site.accounts.admin.users import standing_badge
 from amaya_site.accounts.databases import file_version
 from amaya_site.accounts.models import User
@@ -79,7 +80,7 @@ def _gauge(name: Words, part: health.Part, now: datetime, *, missing: str) -> Ga
     ago = _("Just now") if is_fresh else _("%(duration)s ago") % {"duration": timesince(report.at, now, depth=1)}
     if report.ok:
         return Gauge(name, "green", _("Working"), ago)
-    return Gauge(name, "red", _("Failing"), f"{ago} · {report.detail}")
+    return Gauge(name, "red", _("Failing"), f"{ago} · {cause_in_words(report.detail)}")
 
 
 def reading_of(user: User) -> Reading:

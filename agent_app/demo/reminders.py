@@ -41,7 +41,8 @@ def _hard_to_reach(now: datetime) -> None:
     due = at(-1, "18:30", now)
     item = services.reminder_create(title=_("Turn off the stove"), at=due, now=due - 20 * _MINUTE)
     with acting_as("scheduler"):
-        record("delivery_failed", item, now=due, channel=Channel.TELEGRAM, error="502 Bad Gateway", final=False)
+        cause = "Telegram is unreachable: 502 Bad Gateway"
+        record("delivery_failed", item, now=due, channel=Channel.TELEGRAM, error=cause, final=False)
         _sent(item, Channel.EMAIL, due + timedelta(seconds=63))
         transition(item, Trigger.ESCALATE, step=1)
         record("reminder_escalated", item, now=due + timedelta(seconds=363), step=1)

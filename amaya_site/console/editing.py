@@ -23,7 +23,7 @@ from amaya_site.console.access import viewed_user
 from amaya_site.console.display import Words, row_name, row_url
 from amaya_site.console.fields import with_plain_newlines
 from amaya_site.console.merging import Merge, marking, opened_as
-from amaya_site.console.pages import in_users_language
+from amaya_site.console.pages import call_service, in_users_language
 from amaya_site.console.rows import ReadOnlyAdmin
 from amaya_site.errors import AmayaError
 
@@ -118,13 +118,15 @@ class ServiceAdmin(ReadOnlyAdmin):
         names = form.changed_data if change else form.cleaned_data
         changes = {name: with_plain_newlines(form.cleaned_data[name]) for name in names}
         edit = Edit(row, changes, {formset.prefix: formset for formset in formsets}, timezone.now(), form)
-        with in_users_language(request):
-            if change:
-                row.refresh_from_db()
-                self.update(edit)
-            else:
-                row.pk = self.create(edit).pk
+        if change:
+            call_service(request, lambda: self._update_as_stored(edit))
+        else:
+            row.pk = call_service(request, lambda: self.create(edit)).pk
         row.refresh_from_db()
+
+    def _update_as_stored(self, edit: Edit) -> None:
+        edit.row.refresh_from_db()  # The form has left its values on it.
+        self.update(edit)
 
     def response_add(self, request: HttpRequest, obj: Model, post_url_continue: Any = None) -> HttpResponse:
         return self.response_change(request, obj)
@@ -191,6 +193,11 @@ class ServiceInline(TabularInline):
 
     def get_formset(self, request: HttpRequest, obj: Any = None, **kwargs: Any) -> type[forms.BaseInlineFormSet]:
         return super().get_formset(request, obj, form=marking(self.form, getattr(request, "conflicts", {})), **kwargs)
+
+    def formfield_for_dbfield(self, db_field: Field, request: HttpRequest, **kwargs: Any) -> forms.Field | None:
+        if field := super().formfield_for_dbfield(db_field, request, **kwargs):
+            field.widget.attrs["aria-label"] = field.label  # A table's cells have no <label>.
+        return field
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return viewed_user(request) is not None

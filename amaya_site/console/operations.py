@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from amaya_site.console.display import Words, row_name
-from amaya_site.console.pages import in_users_language
+from amaya_site.console.pages import call_service
 from amaya_site.errors import AmayaError, Conflict
 
 _MOST_REFUSALS_SHOWN = 3
@@ -55,5 +55,4 @@ class Operation:
             raise Conflict(_("“%(action)s” does not apply to “%(name)s” now.") % names)
         if (shown := request.POST.get("aim", aim)) != aim:
             raise Conflict(_("%(when)s has been dealt with already, so nothing was done.") % {"when": shown})
-        with in_users_language(request):
-            return self.run(row, timezone.now())
+        return call_service(request, lambda: self.run(row, timezone.now()))

@@ -1,25 +1,28 @@
 """Base classes for admin pages that are not a model's list or form."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from django import forms
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 from django.utils import translation
 from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
 from django.views.generic import TemplateView
 from django.views.generic.edit import FormMixin
 
+from amaya_site.accounts.scope import user_atomic
 from amaya_site.console.access import is_owner, may_open, page_url, viewed_user
 from amaya_site.console.display import Words
 from amaya_site.console.menu import Menu
 from amaya_site.console.merging import Merge, marking, opened_as
 from amaya_site.console.site import site
 from amaya_site.errors import AmayaError
+
+T = TypeVar("T")
 
 
 @contextmanager
@@ -28,6 +31,23 @@ def in_users_language(request: HttpRequest) -> Iterator[None]:
     user = viewed_user(request)
     with translation.override(user.language if user else translation.get_language()):
         yield
+
+
+def call_service(request: HttpRequest, work: Callable[[], T]) -> T:
+    """Runs `work` in the user's language, but gives its refusal in the reader's.
+
+    A refusal is worded where it is raised, so it is asked for again, in a transaction that is always rolled back.
+    """
+    user = viewed_user(request)
+    if not user or user.language == translation.get_language():
+        return work()
+    try:
+        with in_users_language(request), user_atomic():
+            return work()
+    except AmayaError as refusal:
+        with user_atomic():
+            work()
+            raise refusal
 
 
 def go_back(request: HttpRequest) -> HttpResponse:
@@ -59,6 +79,12 @@ class Page(TemplateView):
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         frame = {**site.each_context(self.request), "title": self.title, "is_owner": is_owner(self.request)}
         return super().get_context_data(**frame | context)
+
+    def ask_first(self, warning: Words, *, back: str) -> HttpResponse | None:
+        """A page that says what a post would destroy and offers to send it again. None once that is confirmed."""
+        if not warning or "confirmed" in self.request.POST:
+            return None
+        return render(self.request, "admin/console/confirm.html", self.get_context_data(warning=warning, back=back))
 
 
 class FormPage(FormMixin, Page):

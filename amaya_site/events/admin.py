@@ -4,6 +4,7 @@ from typing import Any
 from django.contrib import admin
 from django.utils.translation import gettext_lazy as _
 
+from amaya_site.events.causes import cause_in_words
 from amaya_site.accounts.models import User
 from amaya_site.console.display import NOTHING, moment, verbatim, with_note
 from amaya_site.console.menu import Menu, Section
@@ -28,7 +29,7 @@ class EventAdmin(ReadOnlyAdmin):
     list_filter = [("event_type", InWordsFilter), ("node", InWordsFilter)]
     search_fields = ["event_type", "=subject_id", "payload__title"]
     ordering = ["-at_utc", "-event_id"]
-    fields = ["when", "what", "where", "subject_id", "details"]
+    fields = ["when", "what", "about", "where", "details"]
 
     @admin.display(description=_("time"), ordering="at_utc")
     def when(self, event: Event) -> str:
@@ -48,8 +49,8 @@ class EventAdmin(ReadOnlyAdmin):
         if event.event_type == "settings_changed":
             labels = {field.name: field.verbose_name for field in User._meta.concrete_fields}
             name = ", ".join(str(labels.get(setting, setting)) for setting in event.payload["settings"])
-        return with_note(shorten(str(name or NOTHING), 80), event.payload.get("error", ""))
+        return with_note(shorten(str(name or NOTHING), 80), cause_in_words(event.payload.get("error", "")))
 
     @admin.display(description=_("details"))
     def details(self, event: Event) -> str:
-        return verbatim(event.payload)
+        return verbatim({"subject_id": event.subject_id, **event.payload})

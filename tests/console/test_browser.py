@@ -1,117 +1,177 @@
-"""One visit in headless Chromium, against the real `runbot`."""
+"""Each kind of fault, in a real browser: English at a desk and Chinese on a phone. An audit covers both widths."""
 
 import os
 import re
 import shutil
-from types import SimpleNamespace
+from datetime import date, timedelta
 from urllib.request import Request, urlopen
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from tests.console.browser import CHROMIUM, PASSWORD, PEOPLE, visiting
 from tests.console.test_transfer import CALENDAR
-from tests.support.runbot import Installation
-from tests.support.telegram import FakeTelegram
 
-CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 pytestmark = pytest.mark.skipif(
     not (CHROMIUM or os.environ.get("CI")), reason="no chromium, chromium-browser or google-chrome is on the PATH"
 )
 
+TASKS = "tasks_app/task/"
+DAY = date.today() + timedelta(days=30)  # noqa: DTZ011
+
 
 @pytest.fixture(scope="module")
-def visit(migrated_folder, tmp_path_factory):
-    """A browser that has followed the first run's link, on the sample data."""
-    folder = shutil.copytree(migrated_folder, tmp_path_factory.mktemp("browser") / "data")
-    arguments = ["--disable-background-networking", *(["--no-sandbox"] if os.geteuid() == 0 else [])]
-    with FakeTelegram() as telegram, sync_playwright() as playwright:
-        amaya = Installation(folder, telegram=telegram)
-        root = f"http://{amaya.env['ADMIN_BIND']}"
-        amaya.manage("demo", "--fill")
-        try:
-            amaya.start(PUBLIC_URL=root.replace("http", "https"))
-            browser = playwright.chromium.launch(executable_path=CHROMIUM, args=arguments)
-            page = browser.new_context(base_url=root).new_page()
-            page.goto(re.search(r"/admin/enter/\S+", amaya.output.read_text())[0])
-            for field in page.locator("input[type=password]").all():
-                field.fill("seven quiet herons")
-            page.get_by_role("button", name="Set the password").click()
-            homes = {name: page.get_by_role("link", name=name).get_attribute("href") for name in ("Ada", "小林")}
-            yield SimpleNamespace(context=page.context, root=root, amaya=amaya, ada=homes["Ada"], lin=homes["小林"])
-        finally:
-            amaya.kill()
+def visits(migrated_folder, tmp_path_factory):
+    with visiting(shutil.copytree(migrated_folder, tmp_path_factory.mktemp("browser") / "data")) as visits:
+        yield visits
+        assert not [fault for visit in visits.values() for fault in visit.faults]
 
 
-@pytest.fixture
-def open_tab(visit):
-    """Fails the test on a script error, a missing file, or any request to another host."""
-    faults, tabs = [], []
-
-    def open_at(path):
-        tabs.append(tab := visit.context.new_page())
-        tab.on("pageerror", faults.append)
-        tab.on("response", lambda response: response.status >= 400 and faults.append(response.url))
-        tab.on("request", lambda request: request.url.startswith((visit.root, "data:")) or faults.append(request.url))
-        tab.goto(path)
-        return tab
-
-    expect.set_options(timeout=30_000)
-    yield open_at
-    for tab in tabs:
-        tab.close()
+@pytest.fixture(params=PEOPLE)
+def visit(visits, request):
+    visit = visits[request.param]
+    yield visit
+    faults, visit.faults = visit.faults, []
     assert not faults
 
 
-def test_two_tabs_edit_two_users(visit, open_tab):
-    tabs = {"Hers": open_tab(f"{visit.ada}tasks_app/task/add/"), "His": open_tab(f"{visit.lin}tasks_app/task/add/")}
-    for title, tab in tabs.items():
-        tab.fill("#id_title", f"{title} alone")
-    for tab in tabs.values():
-        tab.click("[name=_save]")
-    for title, tab in tabs.items():
-        expect(tab.locator("#result_list").get_by_role("link", name="alone")).to_have_text([f"{title} alone"])
-
-
-def test_a_subtask_is_added_inline_and_a_blocker_is_found_by_name(visit, open_tab):
-    tab = open_tab(f"{visit.ada}tasks_app/task/")
-    tab.get_by_role("link", name="Find a piano teacher").click()
+def test_a_save_keeps_what_chat_changed_and_a_conflict_shows_both_values(visit):
+    move = visit.chat("create_task", title="Move", remind_at=[f"{DAY}T09:00"])["task_id"]
+    boxes = visit.chat("create_task", title="Boxes", parent_task_id=move)["task_id"]
+    tab = visit.open(f"{TASKS}{move}/change/")
+    visit.chat("update_task", task_id=boxes, status="done")
+    visit.chat("update_task", task_id=move, title="From chat", remind_at=[f"{DAY}T11:00"])
     tab.locator("#subtasks-group .add-row").last.click()
-    tab.fill("#id_subtasks-0-title", "Ask the neighbours")
+    visit.fill(title="Typed", **{"subtasks-1-title": "Van"})
+    tab.click("[name=_continue]")
+    visit.sees(
+        "This has changed since you opened it. It is now “%(stored)s”, and you gave “%(typed)s”. "
+        "Save again to keep what is in the field.",
+        stored="From chat",
+        typed="Typed",
+    )
+    visit.audit()
+    tab.click("[name=_continue]")
+    visit.sees("Saved “%(name)s”.", name="Typed")
+    expect(tab.locator("#id_reminders-0-at_utc_1")).to_have_value("11:00")
+    subtasks = {one["title"]: one["status"] for one in visit.chat("get_task_detail", task_id=move)["subtasks"]}
+    assert subtasks == {"Boxes": "done", "Van": "todo"}
+    for name in ("reminders-0-at_utc_1", "reminders-0-DELETE", "subtasks-0-title"):
+        box = tab.locator(f"#id_{name}").bounding_box()
+        assert box["x"] + box["width"] <= visit.screen["width"], name
+
+
+def test_a_repeat_in_words_is_previewed_and_a_repeated_submit_acts_once(visit):
+    tab = visit.open(f"{TASKS}add/")
+    visit.fill(title="Bins", due_0=str(DAY), recurrence_rule="every 2 weeks" if visit.language == "en" else "每两周")
+    expect(tab.locator(".am-preview")).to_contain_text(str(DAY + timedelta(weeks=2)))
+    visit.sends_twice("[name=_continue]")
+    visit.sees("Saved “%(name)s”.", name="Bins")
+    visit.sends_twice("#operations button[formaction$='/done/']")
+    expect(tab.locator(".am-messages")).to_contain_text(str(DAY))
+    expect(tab.locator("#operations")).to_contain_text(str(DAY + timedelta(weeks=2)))
+    visit.audit()
+    visit.press("↩️ Undo")
+    expect(tab.locator("#operations")).to_contain_text(str(DAY))
+    assert len(visit.chat("search_tasks", query="Bins")["tasks"]) == 1
+
+
+def test_what_cannot_be_saved_as_shown_is_refused_in_sight_and_at_its_field(visit):
+    tab = visit.open("settings/")
+    visit.chat("update_settings", email="new@example.org")
+    visit.fill(morning_time="OFF", follow_up_time="关闭", city="Leeds", dnd_start="22:00", dnd_end="")
+    visit.press("Save")
+    expect(tab.get_by_role("alert")).to_be_in_viewport()
+    expect(tab.get_by_role("alert")).to_contain_text(visit.words("Quiet hours need both a start and an end."))
+    expect(tab.locator("#id_dnd_end")).to_have_attribute("aria-invalid", "true")
+    visit.audit()
+    visit.fill(dnd_end="06:00")
+    visit.press("Save")
+    visit.sees("Saved.")
+    for name, value in {"email": "new@example.org", "city": "Leeds", "dnd_end": "06:00", "morning_time": "off"}.items():
+        expect(tab.locator(f"#id_{name}")).to_have_value(value)
+
+
+def test_deleting_says_what_goes_and_can_be_undone(visit):
+    tab = visit.open("tasks_app/tasklist/")
+    work = tab.locator("#result_list").get_by_role("link", name=visit.words("Work"), exact=True)
+    visit.open(work.get_attribute("href").replace("change", "delete"))
+    visit.sees("Spring launch")
+    visit.audit()
+    visit.press("Yes, delete")
+    visit.sees("Deleted.")
+    expect(work).to_have_count(0)
+    visit.press("↩️ Undo")
+    expect(work).to_have_count(1)
+
+
+def test_a_failed_upload_and_an_ended_login_say_what_to_do(visit):
+    tab = visit.open("transfer/")
+    tab.set_input_files("#id_file", {"name": "work.ics", "mimeType": "text/calendar", "buffer": CALENDAR})
+    visit.press("Dry run")
+    expect(tab.locator("#report .am-blue")).to_contain_text("iCalendar")
+    tab.context.set_offline(True)
+    visit.press("Import it")
+    visit.sees("The upload did not get through. Check the connection and try again; nothing is imported twice.")
+    tab.context.set_offline(False)
+    visit.audit()
+    visit.press("Import it")  # The file is still chosen.
+    expect(tab.locator("#report .am-green")).to_contain_text("iCalendar")
+    tab.context.clear_cookies(name="amaya_session")
+    visit.press("Import it")
+    visit.sees("Your login has ended, so nothing was imported. Reload this page and log in.")
+    visit.open("/admin/login/")
+    visit.fill(username="owner", password=PASSWORD)
+    tab.keyboard.press("Enter")
+    expect(tab.get_by_role("link", name=visit.name)).to_be_visible()
+
+
+def test_the_overview_and_a_timeline_are_in_the_readers_words(visit):
+    tab = visit.open("")
+    visit.audit()
+    visit.open(f"schedule_app/scheduleitem/?q={visit.words('Turn off the stove')}")
+    tab.locator("#result_list th a", has_text=visit.words("Turn off the stove")).click()
+    visit.sees("%(name)s could not be reached (%(answer)s). Check the network.", name="Telegram", answer="502 Bad Gateway")
+    if visit.language != "en":
+        latin = re.findall("[A-Za-z]+", tab.locator(".am-timeline").inner_text())
+        assert set(latin) == {"Telegram", "Bad", "Gateway"}
+
+
+def test_leaving_a_memory_file_with_unsaved_text_asks_first(visits):
+    visit = visits["zh-hans"]
+    tab = visit.open("memory-files/")
+    tab.locator("#id_text").press_sequentially("ab")
+    visit.leaves_unsaved_text = False
+    with tab.expect_event("dialog"):
+        tab.locator("nav.am-buttons a").last.click(no_wait_after=True)
+    visit.leaves_unsaved_text = True
+    expect(tab.locator("#id_text")).to_have_value(re.compile("ab"))
+
+
+def test_two_tabs_edit_two_users_and_a_blocker_is_found_by_name(visits):
+    for visit in visits.values():
+        visit.open(f"{TASKS}add/").fill("#id_title", f"{visit.name} alone")
+    tab = visits["en"].tab
     tab.click("#select2-id_blocked_by_task-container")
     tab.keyboard.type("passport")
     tab.get_by_role("option", name="Renew the passport").click()
-    tab.click("[name=_continue]")
-    expect(tab.get_by_text("Saved “Find a piano teacher”.")).to_be_visible()
-    expect(tab.locator("#id_subtasks-0-title")).to_have_value("Ask the neighbours")
-    expect(tab.locator("#select2-id_blocked_by_task-container")).to_contain_text("Renew the passport")
+    for visit in visits.values():
+        visit.tab.click("[name=_save]")
+        expect(visit.tab.locator("#result_list").get_by_role("link", name="alone")).to_have_text([f"{visit.name} alone"])
+    (task,) = visits["en"].chat("search_tasks", query="alone")["tasks"]
+    assert visits["en"].chat("get_task_detail", task_id=task["task_id"])["blocked_by_task_id"]
 
 
-def test_a_bulk_action_runs_on_the_ticked_rows(visit, open_tab):
-    tab = open_tab(f"{visit.lin}tasks_app/task/?when=overdue")
+def test_a_bulk_action_runs_on_the_ticked_rows(visits):
+    tab = visits["en"].open(f"{TASKS}?when=overdue")
     tab.locator("#result_list tbody input[type=checkbox]").first.check()
     tab.select_option("select[name=action]", "done")
     tab.click("button[name=index]")
     expect(tab.get_by_text("Mark done: 1 done.")).to_be_visible()
 
 
-def test_a_file_is_imported_after_its_dry_run_without_being_chosen_again(visit, open_tab):
-    tab = open_tab(f"{visit.ada}transfer/")
-    tab.set_input_files("#id_file", {"name": "work.ics", "mimeType": "text/calendar", "buffer": CALENDAR})
-    tab.get_by_role("button", name="Dry run").click()
-    expect(tab.locator("#report")).to_contain_text("Nothing was saved")
-    tab.get_by_role("button", name="Import it").click()
-    expect(tab.locator("#report")).to_contain_text("iCalendar: 1 new")
-
-
-def test_the_pages_fit_a_phone(visit, open_tab):
-    tab = open_tab("/admin/")
-    tab.set_viewport_size({"width": 360, "height": 740})
-    for path in ("", "tasks_app/task/", "tasks_app/task/add/", "transfer/"):
-        tab.goto(visit.lin + path)
-        assert tab.evaluate("document.documentElement.scrollWidth") <= 360, path
-
-
-def test_behind_an_https_proxy_cookies_are_secure_and_the_links_code_is_in_no_log(visit):
+def test_behind_an_https_proxy_cookies_are_secure_and_the_links_code_is_in_no_log(visits):
+    visit = visits["en"]
     with urlopen(Request(f"{visit.root}/admin/login/", headers={"X-Forwarded-Proto": "https"})) as response:
         assert "Secure" in response.headers["Set-Cookie"]
     code = re.search(r"code=(\S+)", visit.amaya.output.read_text())[1]

@@ -10,5 +10,8 @@ def test_a_contact_is_invited_and_removed_in_the_admin(console, telegram):
     page = console.get("contacts/").text
     assert "&lt;b&gt;Sister" in page
     assert "t.me/amaya_bot?start=contact-" in page
-    console.post(f"contacts/{Contact.objects.get().pk}/remove/")
+    removal = f"contacts/{Contact.objects.get().pk}/remove/"
+    assert "will no longer be told" in console.post(removal)
+    assert Contact.objects.get().state == "invited"
+    assert "Deleted." in console.post(removal, confirmed="yes")
     assert Contact.objects.get().state == "removed"

@@ -5,7 +5,7 @@ from datetime import date, time
 
 import pytest
 from django.test import Client
-from django.utils import timezone
+from django.utils import timezone, translation
 
 from agent_app.actions.settings import settings_apply
 from agent_app.toolkit.action import Action
@@ -13,6 +13,9 @@ from amaya_site.accounts.models import User
 from amaya_site.console.logins import user_login_ensure
 from schedule_app.models import ScheduleItem
 from schedule_app.reminders.services import reminder_create, reminder_snooze
+from amaya_site.events.words import type_in_words
+from schedule_app.reminders.transitions import record
+from tests.support.runbot import ROOT
 from tasks_app.models import Task, TaskGroup, TaskList, TaskOccurrence
 from tasks_app.services import group_ensure, list_ensure, task_complete, task_delete, task_update
 from tests.console.reader import Reader, words
@@ -183,3 +186,30 @@ def test_a_repeat_is_typed_in_words_and_previewed(console, repeat):
 def test_a_time_among_the_words_is_when_it_rings(console):
     console.submit(f"{TASKS}add/", title="Bins", recurrence_rule="every Tuesday at 9pm")
     assert timezone.localtime(Task.objects.get().anchor).time() == time(21)
+
+
+def test_a_refusal_is_in_the_readers_language_and_a_receipt_in_the_users(console, user):
+    User.objects.update(language="zh-hans")
+    task = make("Move", due=hours(5))
+    assert "“Mars” is not a time zone." in console.submit(task, title="Moved", pinned_zone="Mars")
+    assert Task.objects.get().title == "Move"
+    console.submit(f"{TASKS}add/", title="Pack")
+    assert "已添加任务：Pack" in console.read("changes/")
+    assert Task.objects.count() == 2
+
+
+def test_a_mail_failure_reads_in_chinese_with_the_servers_answer(console, settings):
+    item = reminder_create(title="Tea", at=hours(1), now=timezone.now())
+    record("delivery_failed", item, now=timezone.now(), channel="email", error="Email failed: 550 No such user")
+    console.client.cookies[settings.LANGUAGE_COOKIE_NAME] = "zh-hans"
+    for place in (item, "events/event/"):
+        assert "邮件没有发出（550 No such user）。请检查" in console.read(place)
+
+
+def test_every_event_type_named_in_the_source_has_chinese_words():
+    named = re.compile(r'(?:\b|event_|_)(?:record|announce)\(\s*"(\w+)"|_(?:save|store)\(\w+, [^"\n]+, "(\w+)", now')
+    files = [file for part in ("agent_app", "schedule_app", "tasks_app") for file in (ROOT / part).rglob("*.py")]
+    types = {"".join(found) for file in files for found in named.findall(file.read_text())}
+    assert {"reminder_sent", "occurrence_moved", "habit_set", "task_paused"} <= types
+    with translation.override("zh-hans"):
+        assert [one for one in types if re.search("[a-z]", type_in_words(one))] == []

@@ -1,6 +1,7 @@
 from django.contrib import admin
 from django.utils.translation import gettext_lazy as _
 
+from amaya_site.events.causes import cause_in_words
 from amaya_site.console.display import NOTHING, Tone, badge, moment, row_link, with_note
 from amaya_site.console.menu import Menu, Section
 from amaya_site.console.rows import ReadOnlyAdmin
@@ -30,7 +31,8 @@ class DeliveryAdmin(ReadOnlyAdmin):
 
     @admin.display(description=_("state"), ordering="state")
     def outcome(self, delivery: Delivery) -> str:
-        return with_note(badge(delivery.get_state_display(), _TONES.get(delivery.state, "grey")), delivery.last_error)
+        state = badge(delivery.get_state_display(), _TONES.get(delivery.state, "grey"))
+        return with_note(state, cause_in_words(delivery.last_error))
 
     @admin.display(description=_("seconds late"), ordering="late_by_seconds")
     def lateness(self, delivery: Delivery) -> str:

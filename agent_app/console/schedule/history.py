@@ -19,7 +19,7 @@ from agent_app.toolkit.action import Action
 from amaya_site.accounts.scope import current_user
 from amaya_site.console.display import Tone, badge
 from amaya_site.console.menu import Menu, Section
-from amaya_site.console.pages import Page, go_back, in_users_language
+from amaya_site.console.pages import Page, go_back, call_service
 from amaya_site.console.rows import ROWS_PER_PAGE
 from amaya_site.console.site import site
 from amaya_site.errors import AmayaError, Conflict
@@ -115,8 +115,7 @@ class HistoryPage(Page):
         if not form.is_valid():
             return HttpResponseBadRequest()
         try:
-            with in_users_language(request):
-                _correct(**form.cleaned_data)
+            call_service(request, lambda: _correct(**form.cleaned_data))
         except AmayaError as refusal:
             messages.warning(request, str(refusal))
         else:

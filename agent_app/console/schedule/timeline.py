@@ -7,6 +7,7 @@ from datetime import datetime
 
 from django.utils.translation import gettext_lazy as _
 
+from amaya_site.events.causes import cause_in_words
 from amaya_site.accounts.scope import current_user
 from amaya_site.console.display import Tone, Words
 from amaya_site.events.models import Event
@@ -16,6 +17,7 @@ from schedule_app.models import Channel, Delivery, ScheduleItem, channel_choices
 from schedule_app.reminders.sending import MISSED_AFTER
 from schedule_app.reminders.steps import next_step
 from schedule_app.states import AWAITING_ANSWER
+from tasks_app.models import Outcome
 
 _EVENTS: dict[str, tuple[Words, Tone]] = {
     "reminder_created": (_("Set for %(due)s"), "blue"),
@@ -45,6 +47,7 @@ _REASONS: dict[str, Words] = {
     ),
     "occurrence skipped": _("Skipped"),
     "occurrence missed": _("Missed"),
+    "occurrence paused": Outcome.PAUSED.label,
     "undone": _("Undone"),
 }
 
@@ -75,7 +78,8 @@ def _happened(event: Event) -> Step:
         "step": facts.get("step"),
     }
     text = str(wording) % defaultdict(str, values)
-    detail = facts.get("error") or _REASONS.get(facts.get("reason", ""), facts.get("reason", ""))
+    reason = facts.get("reason", "")
+    detail = cause_in_words(facts.get("error", "")) or _REASONS.get(reason, reason)
     return Step(event.at_utc, text, tone, detail, actor_in_words(event.node))
 
 
@@ -86,7 +90,7 @@ def _ahead(item: ScheduleItem, now: datetime) -> Iterator[Step]:
         waits_for_terminal = delivery.channel == Channel.TERMINAL
         why = _("It shows when the terminal chat is next opened.") if waits_for_terminal else _hold_up(at, now)
         text = _("Attempt %(number)d by %(channel)s") % values
-        yield Step(at, text, "amber", why or delivery.last_error, is_ahead=True)
+        yield Step(at, text, "amber", why or cause_in_words(delivery.last_error), is_ahead=True)
     if due := item.next_action_at_utc:
         yield Step(due, _next_action(item), "blue", _hold_up(due, now), is_ahead=True)
 

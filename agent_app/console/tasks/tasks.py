@@ -170,7 +170,9 @@ class TaskAdmin(ServiceAdmin):
         if task.start and task.due:
             deadline = format_html("{} {}", _("Due"), moment(task.due, alarming=bool(is_overdue)))
             return with_note(moment(task.start), deadline)
-        return with_note(moment(task.anchor, alarming=bool(is_overdue)), task.kind.label if task.anchor else "")
+        if is_overdue:
+            return with_note(moment(task.anchor, alarming=True), _("Overdue"))
+        return with_note(moment(task.anchor), task.kind.label if task.anchor else "")
 
     @admin.display(description=_("list"), ordering="task_list")
     def place(self, task: Task) -> str:

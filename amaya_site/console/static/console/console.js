@@ -28,7 +28,9 @@ function isLoginPage(xhr) {
 }
 
 // select2 hides the labelled <select>, and leaves what it draws in its place without a name.
-window.addEventListener("load", () => {
+document.addEventListener("DOMContentLoaded", () => window.django?.jQuery?.(nameSelect2Boxes));
+
+function nameSelect2Boxes() {
   for (const select of document.querySelectorAll("select.select2-hidden-accessible")) {
     const name = select.labels[0]?.textContent.trim() ?? select.name;
     for (const part of select.nextElementSibling.querySelectorAll("[role=combobox], [role=textbox]")) {
@@ -36,4 +38,4 @@ window.addEventListener("load", () => {
       part.setAttribute("aria-label", name);
     }
   }
-});
+}
