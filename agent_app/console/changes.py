@@ -12,7 +12,7 @@ from agent_app.actions.receipts import receipt_get, receipt_undo, receipts_undoa
 from agent_app.console.undo_offers import offered_with
 from amaya_site.accounts.scope import user_transaction
 from amaya_site.console.menu import Menu, Section
-from amaya_site.console.pages import Page, go_back, call_service
+from amaya_site.console.pages import Page, call_service, go_back
 from amaya_site.console.rows import ROWS_PER_PAGE
 from amaya_site.console.site import site
 from schedule_app.channels.markup import plain_text

@@ -14,7 +14,6 @@ from django.utils.translation import gettext_lazy as _
 
 from agent_app.llm import gateway
 from amaya_site import health
-from amaya_site.events.causes import cause_in_words
 from amaya_site.accounts.admin.users import standing_badge
 from amaya_site.accounts.databases import file_version
 from amaya_site.accounts.models import User
@@ -25,6 +24,7 @@ from amaya_site.console.liveness import vital_signs
 from amaya_site.console.menu import Menu, Section
 from amaya_site.console.pages import Page
 from amaya_site.console.site import site
+from amaya_site.events.causes import cause_in_words
 from amaya_site.jobs.registry import Queue
 from amaya_site.jobs.status import jobs_waiting
 from schedule_app.reminders.selectors import reminders_in_trouble, reminders_open

@@ -1,10 +1,10 @@
 """CalDAV accounts, and which list each of their calendars is synced with."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 from django import forms
 from django.contrib import messages
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 from django.utils import timezone
 from django.utils.decorators import method_decorator
@@ -15,9 +15,10 @@ from unfold.widgets import UnfoldAdminPasswordWidget, UnfoldAdminSelectWidget, U
 from agent_app.transfer.models import SyncedCalendar
 from agent_app.transfer.sync import calendars
 from amaya_site.console.menu import Menu, Section
-from amaya_site.console.pages import FormPage, Page, in_users_language
+from amaya_site.console.merging import Merge, marking, opened_as
+from amaya_site.console.pages import FormPage, in_users_language
 from amaya_site.console.site import site
-from amaya_site.errors import AmayaError, InvalidInput
+from amaya_site.errors import AmayaError
 from tasks_app.models import MAX_NAME_CHARS, TaskList
 
 
@@ -48,12 +49,15 @@ class MappingForm(forms.Form):
 @method_decorator(sensitive_post_parameters("password"), name="dispatch")
 class SyncPage(FormPage):
     route, name, title = "caldav/", "caldav", "CalDAV"
-    menu = Menu(Section.ACCOUNT, 21, "sync")
+    menu: ClassVar[Menu | None] = Menu(Section.ACCOUNT, 21, "sync")
     form_class = AccountForm
     template_name = "admin/transfer/caldav.html"
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
-        rows = [(one.pk, calendars.calendar_status(one), _mapping_form(one)) for one in SyncedCalendar.objects.all()]
+        refused, rows = context.pop("refused", {}), []
+        for calendar in SyncedCalendar.objects.all():
+            form = refused.get(calendar.pk) or _mapping_form(calendar)
+            rows.append((calendar.pk, calendars.calendar_status(calendar), form, opened_as(form)))
         return super().get_context_data(rows=rows, lists=TaskList.objects.all(), **context)
 
     def submit(self, form: forms.BaseForm) -> HttpResponse:
@@ -63,35 +67,49 @@ class SyncPage(FormPage):
         return self.done(_("Connected. Choose what to sync from each calendar."))
 
 
-def _mapping_form(calendar: SyncedCalendar) -> MappingForm:
+def _mapping_form(calendar: SyncedCalendar, posted: QueryDict | None = None) -> MappingForm:
     task_list = calendars.list_of(calendar)
     initial = {"mode": calendar.mode, "list_name": task_list.label if task_list else calendar.name}
-    return MappingForm(initial=initial, auto_id=f"{calendar.pk}_%s")
+    stored = MappingForm(initial=initial, auto_id=f"{calendar.pk}_%s")
+    if posted is None:
+        return stored
+    merge = Merge(posted, stored)
+    return marking(MappingForm, merge.conflicts)(merge.data, initial=initial, auto_id=stored.auto_id)
 
 
 @site.page
-class SyncButton(Page):
+class SyncButton(SyncPage):
     route, name = "caldav/<slug:button>/", "caldav_button"
+    menu = None
     http_method_names = ["post"]
 
-    def post(self, request: HttpRequest, button: str) -> HttpResponse:
+    def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         try:
-            with in_users_language(request):
-                self._press(button, calendars.calendar_get(request.POST.get("calendar", "")))
+            calendar = calendars.calendar_get(request.POST.get("calendar", ""))
+            if unfinished := self._press(kwargs["button"], calendar):
+                return unfinished
             messages.success(request, _("Saved."))
         except AmayaError as refusal:
             messages.warning(request, str(refusal))
         return redirect("admin:caldav")
 
-    def _press(self, button: str, calendar: SyncedCalendar) -> None:
+    def _press(self, button: str, calendar: SyncedCalendar) -> HttpResponse | None:
+        """Returns a page if there is something to confirm or to correct."""
         now = timezone.now()
         if button == "sync":
-            calendars.sync_soon(calendar=calendar, now=now)
+            with in_users_language(self.request):
+                calendars.sync_soon(calendar=calendar, now=now)
         elif button == "remove":
-            calendars.calendar_remove(calendar=calendar, now=now)
+            warning = _("“%(name)s” is no longer synced. Its password is forgotten, and its tasks stay.")
+            if question := self.ask_first(warning % {"name": calendar.name}, back="admin:caldav"):
+                return question
+            with in_users_language(self.request):
+                calendars.calendar_remove(calendar=calendar, now=now)
         elif button != "map":
             raise Http404
-        elif (form := MappingForm(self.request.POST)).is_valid():
-            calendars.calendar_map(calendar=calendar, now=now, **form.cleaned_data)
+        elif (form := _mapping_form(calendar, self.request.POST)).is_valid():
+            with in_users_language(self.request):
+                calendars.calendar_map(calendar=calendar, now=now, **form.cleaned_data)
         else:
-            raise InvalidInput(" ".join(str(error) for errors in form.errors.values() for error in errors))
+            return self.render_to_response(self.get_context_data(form=AccountForm(), refused={calendar.pk: form}))
+        return None

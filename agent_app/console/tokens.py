@@ -1,5 +1,6 @@
 """The tokens with which the user's scripts call the HTTP API."""
 
+from http import HTTPStatus
 from typing import Any
 
 from django import forms
@@ -37,17 +38,24 @@ class TokensPage(FormPage):
     def submit(self, form: forms.BaseForm) -> HttpResponse:
         """Shows the token in this very response, since a redirect would have to store it somewhere."""
         secret = token_create(now=timezone.now(), **form.cleaned_data)
-        return self.render_to_response(self.get_context_data(form=TokenForm(), secret=secret))
+        return self.render_to_response(
+            self.get_context_data(form=TokenForm(), secret=secret), status=HTTPStatus.CREATED
+        )
 
 
 @site.page
 class TokenRevocation(Page):
     route, name = "tokens/revoke/", "token_revoke"
+    title = _("API tokens")
     http_method_names = ["post"]
 
     def post(self, request: HttpRequest) -> HttpResponse:
+        name = request.POST.get("token", "")
+        warning = _("Whatever uses the token “%(name)s” stops working. This cannot be undone.") % {"name": name}
+        if question := self.ask_first(warning, back="admin:tokens"):
+            return question
         try:
-            token_revoke(name=request.POST.get("token", ""), now=timezone.now())
+            token_revoke(name=name, now=timezone.now())
             messages.success(request, _("That token no longer works."))
         except NotFound as refusal:
             messages.warning(request, str(refusal))

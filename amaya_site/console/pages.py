@@ -37,6 +37,7 @@ def call_service(request: HttpRequest, work: Callable[[], T]) -> T:
     """Runs `work` in the user's language, but gives its refusal in the reader's.
 
     A refusal is worded where it is raised, so it is asked for again, in a transaction that is always rolled back.
+    So `work` must not wait on a network or on another lock.
     """
     user = viewed_user(request)
     if not user or user.language == translation.get_language():

@@ -4,12 +4,12 @@ from typing import Any
 from django.contrib import admin
 from django.utils.translation import gettext_lazy as _
 
-from amaya_site.events.causes import cause_in_words
 from amaya_site.accounts.models import User
 from amaya_site.console.display import NOTHING, moment, verbatim, with_note
 from amaya_site.console.menu import Menu, Section
 from amaya_site.console.rows import ReadOnlyAdmin
 from amaya_site.console.site import site
+from amaya_site.events.causes import cause_in_words
 from amaya_site.events.models import Event
 from amaya_site.events.words import actor_in_words, type_in_words
 from amaya_site.text import shorten

@@ -22,15 +22,18 @@ _SUBJECTS = {
     "reminder": _("Reminder"),
     "settings": _("Settings"),
     "stock": _("Stock"),
+    "sync": "CalDAV",
     "task": _("Task"),
     "tidying": _("Memory"),
-    "token": _("Access token"),
+    "token": _("API tokens"),
 }
 _HAPPENINGS = {
-    **dict.fromkeys(["created", "remembered", "subscribed"], _("Added")),
+    **dict.fromkeys(["created", "remembered", "subscribed", "account_added"], _("Added")),
     **dict.fromkeys(["changed", "updated", "set", "renewed", "repaired", "corrected", "revised"], _("Changed")),
     **dict.fromkeys(["address_changed", "hours_changed", "file_changed", "file_edited"], _("Changed")),
     **dict.fromkeys(["deleted", "removed", "revoked", "unsubscribed", "forgotten", "retired"], _("Removed")),
+    "calendar_removed": _("Removed"),
+    "notice": _("Needs a look"),
     **dict.fromkeys(["failed", "refresh_failed", "unreadable"], _("Failed")),
     **dict.fromkeys(["undone", "change_undone", "unlogged"], _("Undone")),
     **dict.fromkeys(["compacted", "tidied", "merged", "promoted", "released"], _("Tidied")),
@@ -61,9 +64,11 @@ _HAPPENINGS = {
 }
 _ACTORS = {
     "admin": _("In the admin"),
+    "api": "API",
     "bot": _("In chat"),
     "contact": _("By a contact"),
     "email": _("By email"),
+    "mcp": "MCP",
     "operator": _("On the command line"),
     "project": _("By a project"),
     "push": _("From a notification"),

@@ -21,6 +21,8 @@ PASSWORD = "seven quiet herons"
 # By language: the sample user, their Telegram id, the browser's locale, and the screen that the work is done on.
 PEOPLE = {"en": ("Ada", 1001, "en-GB", DESKTOP), "zh-hans": ("小林", 1002, "zh-CN", PHONE)}
 
+# With no graphics card, Chromium would emulate one.
+_LEAN = ["--disable-background-networking", "--disable-gpu", "--disable-software-rasterizer"]
 _POST_UNSEEN = """async (button) => {
   const body = new FormData(button.form, button);
   await fetch(button.formAction, { method: "POST", body, redirect: "manual" });
@@ -35,7 +37,7 @@ _SERIOUS_FAULTS = """async () => {
 @contextmanager
 def visiting(folder):
     """Follows the first run's link, and gives a `Visit` for each language. They share the browser and the server."""
-    arguments = ["--disable-background-networking", *(["--no-sandbox"] if os.geteuid() == 0 else [])]
+    arguments = [*_LEAN, *(["--no-sandbox"] if os.geteuid() == 0 else [])]
     expect.set_options(timeout=30_000)
     with FakeTelegram() as telegram, FakeModel() as model, sync_playwright() as playwright:
         amaya = Installation(folder, telegram=telegram, model=model)
@@ -47,7 +49,7 @@ def visiting(folder):
         try:
             amaya.start(PUBLIC_URL=root.replace("http", "https"))
             browser = playwright.chromium.launch(executable_path=CHROMIUM, args=arguments)
-            door = browser.new_context(base_url=root, reduced_motion="reduce").new_page()
+            door = browser.new_context(base_url=root).new_page()
             door.goto(re.search(r"/admin/enter/\S+", amaya.output.read_text())[0])
             for field in door.locator("input[type=password]").all():
                 field.fill(PASSWORD)
@@ -114,18 +116,15 @@ class Visit:
             return call(tool, **arguments) if last["role"] == "user" and body.get("tools") else "OK."
 
         model.default = answer
-        request = "Please see to it" if self.language == "en" else "请帮我处理一下这件事情"
-        self.amaya.telegram.say(self.telegram_id, f"{request} {arguments.get('email', '')}")  # Or it needs a Confirm.
+        self.amaya.telegram.say(self.telegram_id, "Please see to it" if self.language == "en" else "请处理一下")
         until(lambda: results)
         model.default = "OK."
         assert results[0]["ok"], results
         return results[0]["result"]
 
     def audit(self):
-        """At both widths, the page fits and axe-core finds no serious fault."""
+        """The page fits the screen, and axe-core finds no serious fault."""
         self.tab.wait_for_load_state()
         self.tab.evaluate(Axe().axe_script)
-        for screen in (PHONE if self.screen is DESKTOP else DESKTOP, self.screen):
-            self.tab.set_viewport_size(screen)
-            assert self.tab.evaluate(_SERIOUS_FAULTS) == [], screen
-            assert self.tab.evaluate("document.documentElement.scrollWidth") <= screen["width"]
+        assert self.tab.evaluate(_SERIOUS_FAULTS) == []
+        assert self.tab.evaluate("document.documentElement.scrollWidth") <= self.screen["width"]

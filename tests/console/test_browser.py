@@ -1,4 +1,4 @@
-"""Each kind of fault, in a real browser: English at a desk and Chinese on a phone. An audit covers both widths."""
+"""Each kind of fault, in a real browser: English at a desk and Chinese on a phone."""
 
 import os
 import re
@@ -50,15 +50,17 @@ def test_a_save_keeps_what_chat_changed_and_a_conflict_shows_both_values(visit):
         stored="From chat",
         typed="Typed",
     )
+    expect(tab.locator("#id_title")).to_be_in_viewport()
     visit.audit()
     tab.click("[name=_continue]")
     visit.sees("Saved “%(name)s”.", name="Typed")
     expect(tab.locator("#id_reminders-0-at_utc_1")).to_have_value("11:00")
     subtasks = {one["title"]: one["status"] for one in visit.chat("get_task_detail", task_id=move)["subtasks"]}
     assert subtasks == {"Boxes": "done", "Van": "todo"}
-    for name in ("reminders-0-at_utc_1", "reminders-0-DELETE", "subtasks-0-title"):
-        box = tab.locator(f"#id_{name}").bounding_box()
+    for name in ("#id_reminders-0-at_utc_1", "#reminders-group td.delete", "#id_subtasks-0-title"):
+        box = tab.locator(name).first.bounding_box()
         assert box["x"] + box["width"] <= visit.screen["width"], name
+    assert box["width"] > 150
 
 
 def test_a_repeat_in_words_is_previewed_and_a_repeated_submit_acts_once(visit):
@@ -78,7 +80,7 @@ def test_a_repeat_in_words_is_previewed_and_a_repeated_submit_acts_once(visit):
 
 def test_what_cannot_be_saved_as_shown_is_refused_in_sight_and_at_its_field(visit):
     tab = visit.open("settings/")
-    visit.chat("update_settings", email="new@example.org")
+    visit.chat("update_settings", default_hour=7)
     visit.fill(morning_time="OFF", follow_up_time="关闭", city="Leeds", dnd_start="22:00", dnd_end="")
     visit.press("Save")
     expect(tab.get_by_role("alert")).to_be_in_viewport()
@@ -88,7 +90,7 @@ def test_what_cannot_be_saved_as_shown_is_refused_in_sight_and_at_its_field(visi
     visit.fill(dnd_end="06:00")
     visit.press("Save")
     visit.sees("Saved.")
-    for name, value in {"email": "new@example.org", "city": "Leeds", "dnd_end": "06:00", "morning_time": "off"}.items():
+    for name, value in {"default_hour": "7", "city": "Leeds", "dnd_end": "06:00", "morning_time": "off"}.items():
         expect(tab.locator(f"#id_{name}")).to_have_value(value)
 
 
@@ -131,7 +133,9 @@ def test_the_overview_and_a_timeline_are_in_the_readers_words(visit):
     visit.audit()
     visit.open(f"schedule_app/scheduleitem/?q={visit.words('Turn off the stove')}")
     tab.locator("#result_list th a", has_text=visit.words("Turn off the stove")).click()
-    visit.sees("%(name)s could not be reached (%(answer)s). Check the network.", name="Telegram", answer="502 Bad Gateway")
+    visit.sees(
+        "%(name)s could not be reached (%(answer)s). Check the network.", name="Telegram", answer="502 Bad Gateway"
+    )
     if visit.language != "en":
         latin = re.findall("[A-Za-z]+", tab.locator(".am-timeline").inner_text())
         assert set(latin) == {"Telegram", "Bad", "Gateway"}
@@ -157,7 +161,9 @@ def test_two_tabs_edit_two_users_and_a_blocker_is_found_by_name(visits):
     tab.get_by_role("option", name="Renew the passport").click()
     for visit in visits.values():
         visit.tab.click("[name=_save]")
-        expect(visit.tab.locator("#result_list").get_by_role("link", name="alone")).to_have_text([f"{visit.name} alone"])
+        expect(visit.tab.locator("#result_list").get_by_role("link", name="alone")).to_have_text(
+            [f"{visit.name} alone"]
+        )
     (task,) = visits["en"].chat("search_tasks", query="alone")["tasks"]
     assert visits["en"].chat("get_task_detail", task_id=task["task_id"])["blocked_by_task_id"]
 

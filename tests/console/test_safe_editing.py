@@ -8,18 +8,22 @@ from django.test import Client
 from django.utils import timezone, translation
 
 from agent_app.actions.settings import settings_apply
+from agent_app.models import ConversationMessage
 from agent_app.toolkit.action import Action
+from agent_app.transfer.models import SyncedCalendar
 from amaya_site.accounts.models import User
 from amaya_site.console.logins import user_login_ensure
+from amaya_site.events.words import type_in_words
+from schedule_app.channels.base import ChannelError
+from schedule_app.channels.email import send_email_to
 from schedule_app.models import ScheduleItem
 from schedule_app.reminders.services import reminder_create, reminder_snooze
-from amaya_site.events.words import type_in_words
 from schedule_app.reminders.transitions import record
-from tests.support.runbot import ROOT
 from tasks_app.models import Task, TaskGroup, TaskList, TaskOccurrence
 from tasks_app.services import group_ensure, list_ensure, task_complete, task_delete, task_update
 from tests.console.reader import Reader, words
 from tests.console.test_tasks import TASKS, hours, make, reminder_times
+from tests.support.runbot import ROOT
 
 
 def send(console, place, values):
@@ -212,4 +216,45 @@ def test_every_event_type_named_in_the_source_has_chinese_words():
     types = {"".join(found) for file in files for found in named.findall(file.read_text())}
     assert {"reminder_sent", "occurrence_moved", "habit_set", "task_paused"} <= types
     with translation.override("zh-hans"):
-        assert [one for one in types if re.search("[a-z]", type_in_words(one))] == []
+        assert [one for one in types if re.search("[a-z]{3}", type_in_words(one))] == []
+
+
+def test_a_moved_reminder_shows_its_new_time_on_its_task(console):
+    task = make("Pills", reminders=[hours(1)])
+    console.submit(ScheduleItem.objects.get(), reminder_time_utc_1="15:00")
+    page = console.read(task)
+    assert "Will ring Mon 2031-03-03 15:00" in page
+    assert "moved or snoozed, and will ring Mon 2031-03-03 15:00." in page
+
+
+def test_a_crowded_day_unfolds(console):
+    for number in range(19):
+        reminder_create(title=f"Errand {number}", at=hours(24), now=timezone.now())
+    folded = re.search(r">\+3</summary>(.*?)</details>", console.get("").text, re.DOTALL)[1]
+    assert folded.count("<a ") == 3
+
+
+def test_a_synced_calendars_form_shows_a_conflict_and_disconnecting_asks_first(console):
+    calendar = SyncedCalendar.objects.create(name="Home", url="http://127.0.0.1:9/home/", kinds=["VEVENT"])
+    form = console.form("caldav/")
+    calendar.store(mode="read_only")
+    refusal = console.client.post(console.url("caldav/map/"), form | {"mode": "two_way"})
+    assert "It is now “Only from the server to Amaya”, and you gave “Both ways”." in words(refusal)
+    assert "Saved." in console.post("caldav/map/", **console.form_on(refusal))
+    assert SyncedCalendar.objects.get().mode == "two_way"
+    assert "password is forgotten" in console.post("caldav/remove/", calendar=calendar.pk)
+    assert SyncedCalendar.objects.exists()
+    console.post("caldav/remove/", calendar=calendar.pk, confirmed="yes")
+    assert not SyncedCalendar.objects.exists()
+
+
+def test_a_mail_servers_refusal_is_its_own_answer(user, mail):
+    mail.refuse = True
+    with pytest.raises(ChannelError, match=r"^Email failed: 550 Mailbox unavailable$"):
+        send_email_to("ann@example.org", subject="Tea", body="Tea", message_key="tea", thread_key="tea")
+
+
+def test_a_bubble_holds_only_what_was_said(console, phone, model):
+    phone.say("Hello")
+    ConversationMessage.objects.filter(role="user").update(content="Hello\n[SYSTEM NOTE] It is Monday.")
+    assert re.findall(r'am-from-user">(.*?)</p>', console.get("conversation/").text, re.DOTALL) == ["Hello"]

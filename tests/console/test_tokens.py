@@ -15,5 +15,7 @@ def test_a_token_is_shown_once_and_can_be_revoked(console):
     assert "<i>phone</i> · Read-only Last used 2031-03-03 10:00" in page
     assert token not in page
     assert "already a token" in console.post("tokens/", name="<i>phone</i>")
-    console.post("tokens/revoke/", token="<i>phone</i>")
+    assert "“<i>phone</i>” stops working" in console.post("tokens/revoke/", token="<i>phone</i>")
+    assert status("list_tasks") == 200
+    console.post("tokens/revoke/", token="<i>phone</i>", confirmed="yes")
     assert status("list_tasks") == 401

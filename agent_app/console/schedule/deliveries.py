@@ -1,11 +1,11 @@
 from django.contrib import admin
 from django.utils.translation import gettext_lazy as _
 
-from amaya_site.events.causes import cause_in_words
 from amaya_site.console.display import NOTHING, Tone, badge, moment, row_link, with_note
 from amaya_site.console.menu import Menu, Section
 from amaya_site.console.rows import ReadOnlyAdmin
 from amaya_site.console.site import site
+from amaya_site.events.causes import cause_in_words
 from schedule_app.models import Delivery
 
 _TONES: dict[str, Tone] = {Delivery.State.PENDING: "blue", Delivery.State.SENT: "green", Delivery.State.FAILED: "red"}

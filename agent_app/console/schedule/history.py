@@ -19,7 +19,7 @@ from agent_app.toolkit.action import Action
 from amaya_site.accounts.scope import current_user
 from amaya_site.console.display import Tone, badge
 from amaya_site.console.menu import Menu, Section
-from amaya_site.console.pages import Page, go_back, call_service
+from amaya_site.console.pages import Page, call_service, go_back
 from amaya_site.console.rows import ROWS_PER_PAGE
 from amaya_site.console.site import site
 from amaya_site.errors import AmayaError, Conflict

@@ -134,6 +134,7 @@ class ReminderForm(forms.ModelForm):
 class ReminderInline(ServiceInline):
     model = TaskReminder
     form = ReminderForm
+    template = "admin/tasks_app/task/reminders.html"
     verbose_name_plural = _("Planned reminders, which move with the task")
 
 
