@@ -5,13 +5,14 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-import openai
-
 from agent_app.llm.base import FunctionCall, Json, LLMResponse, Media, Message
 from agent_app.llm.failures import Cause, ServiceError, error_from
+from agent_app.llm.lazy_types import import_openai
 from agent_app.llm.remote import RemoteClient, Service, reading_answer, token_count
 from agent_app.llm.transport import connection_error, http_client
 from amaya_site.text import storable
+
+openai = import_openai()
 
 MAX_AUDIO_BYTES = 25_000_000
 # The service goes by the file's name, and does not know Telegram's ".oga".

@@ -7,7 +7,6 @@ from django.db import DatabaseError
 from django.db.models import QuerySet
 from django.utils import timezone
 from django_q.brokers.orm import ORM
-from django_q.conf import Conf
 from django_q.models import OrmQ
 
 from amaya_site.accounts.scope import on_control_commit, without_waiting_for_disk
@@ -41,18 +40,30 @@ class NotifyingBroker(ORM):
         with without_waiting_for_disk():
             super().delete(task_id)
 
+    def queue_size(self) -> int:
+        return len(_waiting_ids(self.list_key))
+
     def release_taken(self) -> None:
-        """Puts back what a dead cluster had taken."""
-        OrmQ.objects.filter(key=self.list_key, lock__gt=timezone.now()).update(lock=WAITING)
+        """Puts back what a dead worker had taken, and with it what the others have in hand: no job minds a repeat."""
+        if OrmQ.objects.filter(key=self.list_key, lock__gt=timezone.now()).update(lock=WAITING):
+            wakeup_pipe.notify(self.list_key)
 
     def _take_oldest(self) -> list[tuple[int, str]]:
-        jobs = _oldest_waiting(self.list_key, Conf.BULK)
-        if jobs:
+        while waiting := _two_oldest(self.list_key):
             with without_waiting_for_disk():
-                OrmQ.objects.filter(pk__in=[pk for pk, _ in jobs]).update(lock=TAKEN)
-        return jobs
+                is_won = OrmQ.objects.filter(pk=waiting[0][0], lock=WAITING).update(lock=TAKEN)
+            if is_won:
+                if waiting[1:]:  # This worker may have been the only one to hear of both.
+                    wakeup_pipe.notify(self.list_key)
+                return waiting[:1]
+        return []
 
 
 @prepared
-def _oldest_waiting(queue: str, most: int) -> QuerySet[OrmQ, tuple[int, str]]:
-    return OrmQ.objects.filter(key=queue, lock=WAITING).order_by("pk").values_list("pk", "payload")[:most]
+def _two_oldest(queue: str) -> QuerySet[OrmQ, tuple[int, str]]:
+    return OrmQ.objects.filter(key=queue, lock=WAITING).order_by("pk").values_list("pk", "payload")[:2]
+
+
+@prepared
+def _waiting_ids(queue: str) -> QuerySet[OrmQ, int]:
+    return OrmQ.objects.filter(key=queue, lock=WAITING).values_list("pk", flat=True)

@@ -6,7 +6,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
 from typing import NoReturn
@@ -25,6 +25,12 @@ _RESTART_PAUSE_SECONDS = 1
 def _lifeline() -> tuple[int, int]:
     """A pipe that only the supervisor holds open for writing, so it ends when the supervisor does."""
     return os.pipe()
+
+
+@cache
+def _let_go_of_lifeline() -> None:
+    """Only once, since in a child's own child the number may stand for another file."""
+    os.close(_lifeline()[1])
 
 
 def settle_proxies() -> None:
@@ -97,7 +103,7 @@ class Child:
         try:
             signal.signal(signal.SIGTERM, signal.SIG_DFL)
             signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the supervisor's to handle.
-            os.close(_lifeline()[1])
+            _let_go_of_lifeline()
             if self._own_group:
                 os.setpgid(0, 0)
             die_with_supervisor()
@@ -112,3 +118,14 @@ class Child:
             with suppress(OSError):
                 sys.stdout.flush()
             os._exit(code)
+
+
+def stop_children(children: Sequence[Child], *, grace_seconds: float) -> None:
+    for child in children:
+        child.ask_to_stop()
+    deadline = time.monotonic() + grace_seconds
+    while running := [child for child in children if child.running]:
+        time.sleep(0.02)
+        for child in running:
+            if child.reap() is None and time.monotonic() > deadline:
+                child.kill()

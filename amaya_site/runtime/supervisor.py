@@ -18,8 +18,8 @@ from amaya_site.jobs import wakeup_pipe
 from amaya_site.jobs.registry import Queue
 from amaya_site.jobs.timer import fire_due_wake_ups
 from amaya_site.jobs.wakeups import TIMER_PIPE
-from amaya_site.runtime.children import REFUSED, Child
-from amaya_site.runtime.cluster import run_cluster
+from amaya_site.runtime.children import REFUSED, Child, stop_children
+from amaya_site.runtime.cluster import Cluster, run_cluster
 
 logger = logging.getLogger(__name__)
 
@@ -36,7 +36,7 @@ class Supervisor:
     def __init__(self, *, front: Callable[[], None], prepare_slow: Callable[[], None]) -> None:
         self._prepare_slow = prepare_slow
         self._front = Child("front", front, own_group=False)
-        self._reminders = Child("reminders", lambda: run_cluster(Queue.REMINDERS), own_group=True)
+        self._reminders = Cluster(Queue.REMINDERS, pipe_name=TIMER_PIPE)
         self._slow = Child("slow", self._run_slow_cluster, own_group=True)
         self._brokers = {queue: get_broker(queue.value) for queue in Queue}
         self._exit_code: int | None = None
@@ -61,6 +61,7 @@ class Supervisor:
         """Returns how long it may sleep."""
         try:
             self._keep_children_alive()
+            tend_in = self._reminders.tend()
             next_in = fire_due_wake_ups(self._brokers[Queue.REMINDERS])
             if not self._slow.running and self._brokers[Queue.SLOW].queue_size():
                 self._slow.start()
@@ -69,10 +70,10 @@ class Supervisor:
             connections.close_all()
             time.sleep(1)
             return 0
-        return LONGEST_SLEEP_SECONDS if next_in is None else min(next_in, LONGEST_SLEEP_SECONDS)
+        return min(LONGEST_SLEEP_SECONDS, tend_in, LONGEST_SLEEP_SECONDS if next_in is None else next_in)
 
     def _keep_children_alive(self) -> None:
-        for child in (self._front, self._reminders, self._slow):
+        for child in (self._front, self._slow):
             code = child.reap()
             if child is self._front and code in (0, REFUSED):
                 self._exit_code = 1 if code else 0
@@ -81,7 +82,6 @@ class Supervisor:
                 logger.error("The %s process ended with code %s; starting it again", child.name, code)
                 child.start()
         self._front.start()
-        self._reminders.start()
         self._restart_stalled_reminders()
 
     def _restart_stalled_reminders(self) -> None:
@@ -91,7 +91,8 @@ class Supervisor:
         self._pulse = health.latest("queue"), time.monotonic()
         if self._pulse[0] == last_pulse:
             logger.error("The reminder queue has stalled")
-            self._reminders.kill()
+            for worker in self._reminders.workers:
+                worker.kill()
 
     def _run_slow_cluster(self) -> None:
         os.nice(SLOW_CLUSTER_NICENESS)
@@ -105,12 +106,4 @@ class Supervisor:
 
     def _stop_children(self) -> None:
         self._slow.kill()  # Its jobs save after each step, and a model call is not worth waiting for.
-        children = [self._front, self._reminders, self._slow]
-        for child in children:
-            child.ask_to_stop()
-        deadline = time.monotonic() + GRACE_SECONDS
-        while running := [child for child in children if child.running]:
-            time.sleep(0.02)
-            for child in running:
-                if child.reap() is None and time.monotonic() > deadline:
-                    child.kill()
+        stop_children([self._front, *self._reminders.workers, self._slow], grace_seconds=GRACE_SECONDS)

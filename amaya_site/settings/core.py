@@ -65,8 +65,6 @@ Q_CLUSTER = {
     "max_attempts": 1,
     "ack_failures": True,
     "save_limit": -1,
-    "bulk": 10,
-    "queue_limit": 10,
     "recycle": 5000,
     "log_level": "WARNING",
 }
