@@ -86,14 +86,20 @@ class _Statement:
         self._sql, self._parameters = self._compiler.as_sql()
 
     def fetch(self, values: list[Any]) -> list[Any]:
-        """The ORM still runs the SQL and makes the rows, by a copy of the compiler that has its answer ready."""
         alias = self._queryset.db
         connection = connections[alias]
         parameters = [
             one.parameter(values, connection) if isinstance(one, _Placeholder) else one for one in self._parameters
         ]
+        with connection.cursor() as cursor:
+            cursor.execute(self._sql, parameters)
+            rows = cursor.fetchall()
+        return self._converted(rows, alias) if rows else []
+
+    def _converted(self, rows: list[Any], alias: str) -> list[Any]:
+        """The ORM turns them into instances or values as usual, by a copy of the compiler that has them ready."""
         compiler = copy(self._compiler)
-        vars(compiler).update(using=alias, connection=connection, as_sql=lambda: (self._sql, parameters))
-        rows = self._queryset.using(alias)
-        vars(rows.query)["get_compiler"] = lambda *_, **__: compiler
-        return list(rows)
+        vars(compiler).update(using=alias, connection=connections[alias], execute_sql=lambda *_, **__: [rows])
+        queryset = self._queryset.using(alias)
+        vars(queryset.query)["get_compiler"] = lambda *_, **__: compiler
+        return list(queryset)

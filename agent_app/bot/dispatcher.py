@@ -8,7 +8,6 @@ from concurrent.futures import ThreadPoolExecutor
 from django.db import DatabaseError
 
 from agent_app.bot.inbox import Lane
-from agent_app.bot.lanes import drain
 from agent_app.models import InboxEntry
 from amaya_site.accounts.models import User
 from amaya_site.accounts.scope import user_scope
@@ -49,6 +48,8 @@ class Dispatcher:
             time.sleep(0)  # Lets the threads that are answering people go first.
 
     def _run(self, user: User, lane: Lane) -> None:
+        from agent_app.bot.lanes import drain  # The whole conversation, which the first poll need not wait for.
+
         while True:
             try:
                 if current := active_user(user.pk):

@@ -4,12 +4,13 @@ import logging
 import socket
 import sys
 import threading
+from importlib import import_module
 
 from django.conf import settings
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from agent_app.bot import poller, terminal
+from agent_app.bot import poller
 from agent_app.bot.admission import Reception
 from agent_app.bot.dispatcher import Dispatcher
 from agent_app.bot.registry import all_commands
@@ -58,6 +59,7 @@ def _run_telegram() -> None:
 
 def _warm_up() -> None:
     """Does now the loading that the first message would otherwise wait for."""
+    import_module("agent_app.bot.lanes")
     gateway.warm_up()
     offered_tools()
     all_commands()
@@ -66,6 +68,8 @@ def _warm_up() -> None:
 
 
 def _run_terminal() -> None:
+    from agent_app.bot import terminal
+
     print(_("To add Telegram: get a token from @BotFather, and put TELEGRAM_BOT_TOKEN=… in .env."))
     if not gateway.model_is_configured():
         print(_("To add a model: put OPENAI_API_KEY=… in .env. See .env.example for other services."))

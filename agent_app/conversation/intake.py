@@ -18,7 +18,6 @@ from agent_app.llm import gateway
 from agent_app.llm.base import LLMError, TokenLimitError
 from agent_app.models import InboxEntry
 from agent_app.toolkit.action import Action
-from agent_app.transfer.chat import offer_import
 from agent_app.weather.client import WeatherUnavailable
 from agent_app.weather.places import zone_at
 from amaya_site.accounts.models import Language
@@ -67,6 +66,8 @@ def _handle_unsupported(entry: InboxEntry, incoming: Incoming) -> bool:
 
 
 def _take_upload(entry: InboxEntry, incoming: Incoming, upload: Upload) -> bool:
+    from agent_app.transfer.chat import offer_import
+
     content = stoppably(lambda: _download(upload), _unstopped(entry))
     upload = replace(upload, saved_as=_save(content, upload.name))
     require(_unstopped(entry))

@@ -8,12 +8,8 @@ from urllib.parse import urlsplit
 from django.db.models import Min, QuerySet
 from django.utils.translation import gettext as _
 
-from agent_app.transfer.entries import Entry
-from agent_app.transfer.importing import Format
 from agent_app.transfer.models import MAX_URL_CHARS, ImportMark, Subscription
-from agent_app.transfer.readers.decoding import decode
 from agent_app.transfer.report import Report
-from agent_app.transfer.storing import CALENDAR_FILE, Store, task_withdraw
 from amaya_site.accounts.batches import in_batches
 from amaya_site.accounts.scope import current_user, user_atomic, user_transaction
 from amaya_site.errors import AmayaError, Conflict, InvalidInput, NotFound
@@ -22,7 +18,6 @@ from amaya_site.files import file_lock, lease_path
 from amaya_site.jobs.wakeups import wake
 from amaya_site.text import one_line, shorten, when_text
 from tasks_app.models import MAX_NAME_CHARS, Task
-from tasks_app.occurrences import upcoming_occurrences
 
 JOB = "calendars"
 REFRESH_EVERY = timedelta(hours=1)
@@ -51,6 +46,7 @@ def subscription_refresh_soon(*, subscription: Subscription, now: datetime) -> N
 def subscription_refresh(*, subscription: Subscription, now: datetime) -> Report:
     """Call it outside any transaction. A failure is recorded and raised, and leaves the tasks as they were."""
     from agent_app.transfer.fetching import fetch
+    from agent_app.transfer.mirroring import mirror
 
     stored = Subscription.objects.filter(pk=subscription.pk)
     stored.update(next_refresh_at_utc=now + REFRESH_EVERY)  # First, so that not even a crash makes it spin.
@@ -60,7 +56,7 @@ def subscription_refresh(*, subscription: Subscription, now: datetime) -> Report
         with _mirror_lock():
             if not stored.exists():
                 raise NotFound(_("That subscription has been removed."))
-            return _mirror(subscription, content, now)
+            return mirror(subscription, content, now)
     except AmayaError as error:
         if stored.exclude(last_error=(cause := shorten(str(error), 400))).update(last_error=cause):
             event_record("calendar_refresh_failed", at=now, subject_id=subscription.pk, error=cause)
@@ -69,9 +65,12 @@ def subscription_refresh(*, subscription: Subscription, now: datetime) -> Report
 
 def subscription_remove(*, subscription: Subscription, now: datetime) -> int:
     """Returns how many tasks went with it."""
+    from agent_app.transfer.mirroring import withdraw
+    from agent_app.transfer.storing import CALENDAR_FILE
+
     with _mirror_lock():
         tasks = list(tasks_brought(subscription))
-        in_batches(tasks, lambda task: _withdraw(task, now))
+        in_batches(tasks, lambda task: withdraw(task, now))
         with user_atomic():
             Task.objects.filter(external_source=subscription.source, pk__lt=subscription.pk).update(
                 external_source=CALENDAR_FILE
@@ -119,44 +118,6 @@ def refresh_next(now: datetime) -> None:
     ):
         with suppress(AmayaError):  # It is on record, and the next refresh tries again.
             subscription_refresh(subscription=subscription, now=now)
-
-
-def _mirror(subscription: Subscription, content: bytes, now: datetime) -> Report:
-    from agent_app.transfer.readers.ical import read_calendar
-
-    report = Report(str(Format.CALENDAR.label))
-    calendar = read_calendar(decode(content)[0], now=now, report=report)
-    if not calendar.is_whole:  # Such as a login page. Taking it at its word would delete every event.
-        raise InvalidInput(_("The address did not give a complete iCalendar file."))
-    name = subscription.name or shorten(calendar.name or subscription.host, MAX_NAME_CHARS)
-    for entry in calendar.entries:
-        _adapt(entry, list_name=name, has_reminders=subscription.has_reminders)
-    Store(subscription.source, report, now, is_mirror=True).save(calendar.entries)
-    present = {entry.key for entry in calendar.entries} | calendar.unreadable_keys
-    tasks = Task.objects.filter(external_source=subscription.source)
-    gone = [task for task in tasks if task.external_key not in present and _lies_ahead(task, now)]
-    in_batches(gone, lambda task: _withdraw(task, now))
-    report.removed = len(gone)
-    subscription.store(name=name, refreshed_at_utc=now, last_error="", entry_count=len(calendar.entries))
-    if report.added or report.updated or report.removed:
-        event_record("calendar_refreshed", at=now, subject_id=subscription.pk, report=report.lines()[:50])
-    return report
-
-
-def _adapt(entry: Entry, *, list_name: str, has_reminders: bool) -> None:
-    entry.list_name, entry.group_name = list_name, ""
-    if not has_reminders:  # The calendar's own app already rings.
-        entry.fields["reminders"], entry.fields["has_default_reminder"] = [], False
-
-
-def _lies_ahead(task: Task, now: datetime) -> bool:
-    """Many calendars publish only recent months, so a past event that drops out has not been called off."""
-    return task.is_open and (not task.anchor or any(upcoming_occurrences(task, since=now)))
-
-
-def _withdraw(task: Task, now: datetime) -> None:
-    ImportMark.objects.filter(source=task.external_source, key=task.external_key).delete()
-    task_withdraw(task=task, now=now)
 
 
 def _mirror_lock() -> AbstractContextManager[bool]:

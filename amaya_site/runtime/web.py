@@ -10,7 +10,6 @@ from typing import Any
 from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
 from django.utils.translation import gettext as _
-from waitress.server import create_server
 
 from amaya_site.console.logins import admin_url, login_link, owner_login, owner_login_create
 from amaya_site.errors import AmayaError
@@ -39,6 +38,8 @@ def announce() -> None:
 
 
 def serve(listener: socket.socket) -> None:
+    from waitress.server import create_server
+
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # It warns whenever a page fetches its files at once.
     # With a public address there is a proxy in front, which alone knows the client's address and scheme.
     proxy: dict[str, Any] = {"trusted_proxy": "*", "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}

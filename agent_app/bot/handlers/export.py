@@ -1,13 +1,11 @@
-"""/export, and the buttons under a file that waits to be imported."""
+"""/export, and the buttons under a file that waits to be imported. Readers and writers load on first use."""
 
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from agent_app.bot.registry import Request, button, command
 from agent_app.conversation.listings.paging import closable
-from agent_app.transfer import chat
 from agent_app.transfer.chat_files import parcel_create
-from agent_app.transfer.exporting import ExportFormat, export
 from agent_app.transfer.models import Parcel
 from amaya_site.errors import InvalidInput
 from schedule_app import outbox
@@ -39,15 +37,21 @@ def export_button(request: Request, format: str) -> None:
 
 @button("import")
 def import_button(request: Request, parcel_id: str, date_order: str) -> None:
-    chat.import_accept(parcel_id=parcel_id, date_order=date_order)
+    from agent_app.transfer.chat import import_accept
+
+    import_accept(parcel_id=parcel_id, date_order=date_order)
 
 
 @button("import_no")
 def decline_button(request: Request, parcel_id: str) -> None:
-    chat.import_decline(parcel_id=parcel_id, now=request.now)
+    from agent_app.transfer.chat import import_decline
+
+    import_decline(parcel_id=parcel_id, now=request.now)
 
 
 def _exported(request: Request, format: str) -> Outgoing:
+    from agent_app.transfer.exporting import ExportFormat, export
+
     file = export(format, now=request.now)
     if len(file.content) > _MOST_BYTES:
         raise InvalidInput(_("The export is too large for Telegram. Download it from the admin, or use export_data."))

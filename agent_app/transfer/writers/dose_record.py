@@ -11,7 +11,6 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 
-from agent_app.transfer.writers.spreadsheet import guarded
 from amaya_site.accounts.scope import current_user
 from amaya_site.errors import InvalidInput, NotFound
 from amaya_site.times import DAY, When, instant
@@ -90,6 +89,8 @@ def _page(record: DoseRecord) -> bytes:
 
 
 def _csv(record: DoseRecord) -> bytes:
+    from agent_app.transfer.writers.spreadsheet import guarded
+
     def time_text(when: When | None) -> str:
         return when.isoformat(timespec="seconds") if isinstance(when, datetime) else str(when or "")
 
