@@ -1,15 +1,18 @@
 """The real `runbot`, with its django-q2 workers, against loopback Telegram, model and mail servers."""
 
+import os
 import re
 import shutil
 import signal
 import socket
 import subprocess
 import time
+from contextlib import suppress
 
 import pytest
 import redis
 
+from tests.support.http import HANG
 from tests.support.model import call
 from tests.support.runbot import Installation, alive, free_port, until
 
@@ -28,8 +31,9 @@ def test_from_a_message_to_an_escalated_and_answered_reminder(amaya):
 
     assert "关掉燃气灶" in until(lambda: amaya.mail.inbox)[0]["Subject"]
     until(lambda: len(reminders(amaya, "关掉燃气灶")) == 2)
-    amaya.telegram.press(reminders(amaya, "关掉燃气灶")[0], "收到")
-    until(lambda: all("已确认" in message.text for message in reminders(amaya, "关掉燃气灶")))
+    amaya.telegram.press(reminders(amaya, "关掉燃气灶")[1], "收到")
+    until(lambda: all(one.deleted or "已确认" in one.text for one in reminders(amaya, "关掉燃气灶")))
+    assert not reminders(amaya, "关掉燃气灶")[1].deleted
 
     assert "already running" in amaya.manage("runbot", check=False).stderr
     family = amaya.pids()
@@ -101,3 +105,17 @@ def test_the_reminder_flow_runs_on_redis(amaya, redis_url):
         amaya.telegram.say(1001, text)
     until(lambda: amaya.mail.inbox and reminders(amaya, "pills"))
     assert redis.from_url(redis_url).info("commandstats")["cmdstat_rpush"]["calls"] >= 3
+
+
+def test_a_killed_worker_is_replaced_and_its_reminder_is_sent(amaya):
+    amaya.start()
+    amaya.telegram.say(1001, "/remind in 2 seconds close the window")
+    until(lambda: amaya.telegram.messages)
+    attempts = []
+    amaya.telegram.fault = lambda method, params: (attempts.append(params) or HANG) if method == "sendMessage" else None
+    until(lambda: attempts)
+    amaya.telegram.fault = lambda method, params: None
+    for pid in set(amaya.pids()) - {amaya.process.pid}:
+        with suppress(ProcessLookupError):
+            os.kill(pid, signal.SIGKILL)
+    until(lambda: reminders(amaya, "window"))
