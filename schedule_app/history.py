@@ -71,12 +71,12 @@ def history(
 ) -> History:
     """What fell due in [since, until). With no task, also what was finished then, whenever it was due."""
     since, zone = since or _LONG_AGO, current_user().zone
-    tasks = Task.objects.filter(pk=task.pk) if task else Task.objects.all()
+    task_id = task.pk if task else None
     totals = Counter(dict.fromkeys(Outcome.values, 0))
     entries = [
         *_of_rows(since, until, task),
-        *_unrecorded(tasks, max(since, _start_of_day(now)), until),
-        *_of_one_offs(tasks, since, until, by_completion=task is None),
+        *_unrecorded(task_id, max(since, _start_of_day(now)), until),
+        *_of_one_offs(task_id, since, until),
         *(() if task else _of_plain(since, until, now)),
     ]
     entries.sort(key=lambda entry: instant(entry.at, zone))
@@ -227,12 +227,21 @@ def entry_of_record(row: TaskOccurrence, task: Task) -> Entry:
     return entry_of(Occurrence(task, row.key, row.title or task.title, status, at, None, None, None, row))
 
 
-def _unrecorded(tasks: QuerySet[Task], since: datetime, until: datetime) -> Iterator[Entry]:
+def _tasks(only_id: str | None) -> QuerySet[Task]:
+    return Task.objects.all() if only_id is None else Task.objects.filter(pk=only_id)
+
+
+@prepared
+def _series_near(task_id: str | None, since: datetime, until: datetime) -> QuerySet[Task]:
+    series = _tasks(task_id).filter(status=TaskStatus.TODO, series_start__gt="", is_fixed_time_event=False)
+    return series.filter(near(since, until))
+
+
+def _unrecorded(task_id: str | None, since: datetime, until: datetime) -> Iterator[Entry]:
     """The occurrences of series that have yet to come due."""
     if since >= until:
         return
-    series = tasks.filter(near(since, until), status=TaskStatus.TODO, series_start__gt="", is_fixed_time_event=False)
-    wanting = [task for task in series if task.needs_outcome]
+    wanting = [task for task in _series_near(task_id, since, until) if task.needs_outcome]
     most = MOST_ENTRIES // max(len(wanting), 1) + 1
     for one in occurrences_among(wanting, since, until, most_per_series=most):
         is_listed = one.has_come_due or (one.record and one.record.seen_at_utc and one.task.is_reminder_only)
@@ -240,17 +249,26 @@ def _unrecorded(tasks: QuerySet[Task], since: datetime, until: datetime) -> Iter
             yield entry_of(one)
 
 
-def _of_one_offs(tasks: QuerySet[Task], since: datetime, until: datetime, *, by_completion: bool) -> Iterator[Entry]:
+def _one_offs(task_id: str | None, since: datetime, until: datetime) -> QuerySet[Task]:
     is_done = Q(status=TaskStatus.DONE)
     finished_then = Q(completed_at_utc__gte=since, completed_at_utc__lt=until)
     dated_then = Q(at__gte=since, at__lt=until) & (is_done | Q(start_at_utc=None) | Q(due_at_utc__isnull=False))
-    wanted = dated_then | (finished_then if by_completion else finished_then & Q(at=None))
-    one_offs = tasks.filter(series_start="").annotate(at=Coalesce("due_at_utc", "start_at_utc", "reminder_time_utc"))
-    found = one_offs.filter(wanted)
-    rows = {row.task_id: row for row in TaskOccurrence.objects.filter(key="", task__in=found.values("pk"))}
-    for task in found.defer("content", "reminder_prompt").iterator():
+    wanted = dated_then | (finished_then if task_id is None else finished_then & Q(at=None))
+    dated = _tasks(task_id).annotate(at=Coalesce("due_at_utc", "start_at_utc", "reminder_time_utc"))
+    return dated.filter(wanted, series_start="")
+
+
+@prepared
+def _rows_of_one_offs(task_id: str | None, since: datetime, until: datetime) -> QuerySet[TaskOccurrence]:
+    return TaskOccurrence.objects.filter(key="", task__in=_one_offs(task_id, since, until).values("pk"))
+
+
+def _of_one_offs(task_id: str | None, since: datetime, until: datetime) -> Iterator[Entry]:
+    rows = {row.task_id: row for row in _rows_of_one_offs(task_id, since, until)}
+    for task in _one_offs(task_id, since, until).defer("content", "reminder_prompt").iterator():
         row = rows.get(task.pk)
-        at: When = task.at or task.completed_at_utc or task.updated_at_utc
+        dated_at = task.due_at_utc or task.start_at_utc or task.reminder_time_utc
+        at: When = dated_at or task.completed_at_utc or task.updated_at_utc
         with isolated(task):
             at = task.due or task.anchor or at
         status = row.status if row and task.is_open else task.status

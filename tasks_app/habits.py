@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from amaya_site.accounts.scope import current_user
 from amaya_site.errors import NotFound
+from amaya_site.prepared import first, prepared
 from amaya_site.times import DAY, When, instant, local_day, to_key
 from tasks_app.models import Habit, Task, TaskStatus
 
@@ -26,7 +28,12 @@ class Progress:
 
 
 def habit_of(task: Task) -> Habit | None:
-    return Habit.objects.filter(task=task).select_related("task").first()
+    return first(_habits_of(task.pk))
+
+
+@prepared
+def _habits_of(task_id: str) -> QuerySet[Habit]:
+    return Habit.objects.filter(task=task_id).select_related("task")
 
 
 def progress(habit: Habit, *, now: datetime) -> Progress:

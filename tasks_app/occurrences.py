@@ -118,9 +118,14 @@ def occurrences_between(
 
     `closed_too` adds the occurrences that have an outcome.
     """
-    tasks = Task.objects.filter(status=TaskStatus.TODO) if tasks is None else tasks
-    found = occurrences_among(list(tasks.filter(near(since, until))), since, until, most_per_series=most_per_series)
+    nearby = _open_tasks_near(since, until) if tasks is None else list(tasks.filter(near(since, until)))
+    found = occurrences_among(nearby, since, until, most_per_series=most_per_series)
     return [one for one in found if closed_too or one.is_open]
+
+
+@prepared
+def _open_tasks_near(since: datetime, until: datetime) -> QuerySet[Task]:
+    return Task.objects.filter(near(since, until), status=TaskStatus.TODO)
 
 
 def near(since: datetime, until: datetime) -> Q:

@@ -9,6 +9,7 @@ from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from amaya_site.errors import Conflict
+from amaya_site.prepared import prepared
 from amaya_site.times import DAY, instant, local_day
 from tasks_app.models import COMPLETION_RULE, Outcome, Task, TaskOccurrence, TaskStatus
 from tasks_app.occurrences import (
@@ -42,6 +43,11 @@ def overdue_records() -> QuerySet[TaskOccurrence]:
     return rows.filter(task__status=TaskStatus.TODO).order_by("due_at_utc")
 
 
+@prepared
+def _overdue_rows(task_ids: list[str]) -> QuerySet[TaskOccurrence]:
+    return overdue_records().filter(task__in=task_ids)
+
+
 def overdue_occurrences(tasks: Iterable[Task], *, now: datetime) -> dict[str, list[Occurrence]]:
     """By task id, oldest first. A deadline is never missed: it stays open until it is answered."""
     owing = (task for task in tasks if task.is_open and (task.due_at_utc or task.repeats_after_completion))
@@ -50,7 +56,7 @@ def overdue_occurrences(tasks: Iterable[Task], *, now: datetime) -> dict[str, li
         pk: [only] for pk, task in by_id.items() if task.is_overdue(now) and (only := shown_occurrence(task, now=now))
     }
     series = [pk for pk, task in by_id.items() if task.is_series]
-    for row in overdue_records().filter(task__in=series) if series else ():
+    for row in _overdue_rows(series) if series else ():
         with isolated(by_id[row.task_id]):
             occurrence = occurrence_build(by_id[row.task_id], row.key, row)
             found.setdefault(row.task_id, []).append(occurrence)
@@ -62,8 +68,8 @@ def next_due_after(occurrence: Occurrence, after: datetime) -> datetime | None:
     task = occurrence.task
     if not (task.is_series and task.is_open):
         return None
-    # In widening windows, so that a dense series reads few rows.
-    for until in (after + timedelta(minutes=10), after + 2 * DAY, silent_from(task)):
+    # In widening windows, so that few rows are read.
+    for until in (after + (timedelta(minutes=10) if task.is_dense else 2 * DAY), after + 8 * DAY, silent_from(task)):
         exceptions = exceptions_of([task], since=after, until=until)[task.pk]
         for other in occurrences_touching(task, exceptions, since=after, until=until):
             is_later = other.key != occurrence.key and other.at_utc > after

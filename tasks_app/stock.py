@@ -7,6 +7,9 @@ from datetime import date, datetime, timedelta
 from decimal import Decimal
 from itertools import islice
 
+from django.db.models import QuerySet
+
+from amaya_site.prepared import first, prepared
 from amaya_site.times import DAY, as_instant, local_day
 from tasks_app.models import Stock, Task, TaskStatus
 from tasks_app.occurrences import exceptions_of, isolated, occurrences_touching
@@ -26,7 +29,12 @@ class Supply:
 
 
 def stock_of(task: Task) -> Stock | None:
-    return Stock.objects.filter(task=task).select_related("task").first()
+    return first(_stocks_of(task.pk))
+
+
+@prepared
+def _stocks_of(task_id: str) -> QuerySet[Stock]:
+    return Stock.objects.filter(task=task_id).select_related("task")
 
 
 def balance(stock: Stock) -> Decimal:

@@ -10,6 +10,7 @@ from agent_app.actions.task_receipts import repeat_text
 from agent_app.actions.task_warnings import warnings_about
 from agent_app.toolkit.action import Action
 from agent_app.tools.routine_results import HabitDetail, StockDetail, habit_detail, stock_detail
+from amaya_site.prepared import prepared
 from amaya_site.text import shorten
 from amaya_site.times import When, from_key, placed
 from schedule_app.rings.selectors import next_ring_times
@@ -18,7 +19,7 @@ from tasks_app.models import Task
 from tasks_app.occurrences import next_occurrences
 from tasks_app.outcomes import overdue_occurrences
 from tasks_app.pauses import Pause, pause_ahead
-from tasks_app.selectors import completions, page_of
+from tasks_app.selectors import completions, page_of, task_get
 
 MOST_FOR_MODEL = 50
 MOST_CONTENT_CHARS_FOR_MODEL = 4000
@@ -93,8 +94,10 @@ class TaskDetail(TaskSummary):
 
 
 def task_detail(action: Action, task: Task, *, freed: list[Task] | None = None) -> TaskDetail:
-    task = Task.objects.get(pk=task.pk)
+    task = task_get(task.pk)
     now, done = action.now, completions(task)
+    times_completed = done.count()
+    recent = done[:RECENT_COMPLETIONS] if times_completed else []
     return TaskDetail(
         **vars(TaskSummary.of_all([task], now)[0]),
         end_at=task.end,
@@ -110,11 +113,9 @@ def task_detail(action: Action, task: Task, *, freed: list[Task] | None = None) 
         blocked_by_task_id=task.blocked_by_task_id,
         attachments=task.attachments,
         completed_at=task.completed_at_utc,
-        times_completed=done.count(),
-        recently_completed=[placed(from_key(row.key), task.zone) for row in done[:RECENT_COMPLETIONS]],
-        subtasks=TaskSummary.of_all(
-            list(task.subtasks.order_by("pk")[: MOST_FOR_MODEL if action.by_model else None]), now
-        ),
+        times_completed=times_completed,
+        recently_completed=[placed(from_key(row.key), task.zone) for row in recent],
+        subtasks=TaskSummary.of_all(_subtasks(task.pk, MOST_FOR_MODEL if action.by_model else None), now),
         warnings=warnings_about(task, now),
         unblocked=TaskSummary.of_all(freed or [], now),
         group=task.task_group.name if task.task_group else None,
@@ -128,3 +129,8 @@ def task_detail(action: Action, task: Task, *, freed: list[Task] | None = None) 
         taper=taper_text(task.taper) or None,
         paused=pause_ahead(task, now),
     )
+
+
+@prepared
+def _subtasks(task_id: str, most: int | None) -> QuerySet[Task]:
+    return Task.objects.filter(parent_task=task_id).order_by("pk")[:most]

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from amaya_site.accounts.scope import user_transaction
 from amaya_site.errors import Conflict
 from amaya_site.events.services import event_record
+from amaya_site.prepared import prepared
 from amaya_site.text import clock_text
 from schedule_app.models import Origin, Proposal, ScheduleItem
 from schedule_app.planning.busy import whole_day
@@ -114,11 +116,16 @@ def blocks_put_back(acceptance: Acceptance, *, now: datetime, pin: bool = False)
 
 def blocks_follow(task_ids: Sequence[str], *, now: datetime) -> None:
     """Renames the blocks of tasks that have changed, and drops those that no longer stand for work."""
-    for item in plan_items().filter(task__in=task_ids, acknowledgment_status__in=OPEN):
+    for item in _open_blocks_of(list(task_ids)):
         if title := _wanted_title(item):
             reminder_update(item=item, now=now, title=title)
         else:
             reminder_cancel(item=item, now=now, reason="task changed")
+
+
+@prepared
+def _open_blocks_of(task_ids: list[str]) -> QuerySet[ScheduleItem]:
+    return plan_items().filter(task__in=task_ids, acknowledgment_status__in=OPEN)
 
 
 def _cut_unanswered_short(day: date, now: datetime) -> dict[str, str]:

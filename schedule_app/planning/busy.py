@@ -6,11 +6,12 @@ from itertools import islice, takewhile
 from django.db.models import QuerySet
 
 from amaya_site.accounts.scope import current_user
+from amaya_site.prepared import prepared
 from amaya_site.times import DAY, instant, local_day
 from schedule_app.planning.hours import working_spans_between
 from schedule_app.planning.spans import Span, on_grid, without
 from tasks_app.models import Task, TaskKind, TaskList, TaskStatus
-from tasks_app.occurrences import Occurrence, occurrences_between, upcoming_occurrences
+from tasks_app.occurrences import Occurrence, near, occurrences_among, upcoming_occurrences
 
 ASSUMED_EVENT_MINUTES = 60
 CLASH_LOOK_AHEAD = timedelta(days=60)  # From a series' next occurrence.
@@ -36,10 +37,19 @@ def event_span(event: Occurrence) -> Span:
 
 def timed_events(span: Span, *, among: QuerySet[Task] | None = None) -> list[Occurrence]:
     """Those that overlap `span`, in order. An all-day event, such as a birthday, takes up no time."""
-    tasks = (Task.objects.all() if among is None else among).filter(status=TaskStatus.TODO, is_fixed_time_event=True)
-    # From a day earlier, since one with no end may still be going on.
-    found = occurrences_between(span.start - DAY, span.end, tasks=tasks, most_per_series=_MOST_PER_SERIES)
-    return [event for event in found if not event.is_all_day and event_span(event).overlaps(span)]
+    since, until = span.start - DAY, span.end  # From a day earlier, since one with no end may still be going on.
+    tasks = _all_events_near(since, until) if among is None else list(_events_near(among, since, until))
+    found = occurrences_among(tasks, since, until, most_per_series=_MOST_PER_SERIES)
+    return [event for event in found if event.is_open and not event.is_all_day and event_span(event).overlaps(span)]
+
+
+def _events_near(tasks: QuerySet[Task], since: datetime, until: datetime) -> QuerySet[Task]:
+    return tasks.filter(near(since, until), status=TaskStatus.TODO, is_fixed_time_event=True)
+
+
+@prepared
+def _all_events_near(since: datetime, until: datetime) -> QuerySet[Task]:
+    return _events_near(Task.objects.all(), since, until)
 
 
 def free_time(since: datetime, until: datetime, task_list: TaskList | None = None) -> list[Span]:

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from amaya_site.accounts.scope import current_user, user_transaction
 from amaya_site.errors import NotFound
+from amaya_site.prepared import prepared
 from amaya_site.times import DAY, instant, local_day
 from schedule_app.models import ScheduleItem
 from schedule_app.reminders.selectors import reminders_open
@@ -38,7 +39,7 @@ def pending_reminders(now: datetime, *, most: int | None = None) -> list[Pending
     """Soonest first. Of a series, only the next ring and any that is snoozed or waiting for an answer."""
     found, listed, rings_today = [], set(), set()
     tomorrow = instant(local_day(now, current_user().zone) + DAY)
-    for item in reminders_open().select_related("task")[: most and most * 4]:
+    for item in _open_items(most and most * 4):
         is_repeat = item.is_ring and item.occurrence_key and item.acknowledgment_status == Status.PENDING
         if not (is_repeat and item.task_id in rings_today):
             found.append(Pending(item.title, item.due_at, item.priority, item.acknowledgment_status, item.task, item))
@@ -46,7 +47,7 @@ def pending_reminders(now: datetime, *, most: int | None = None) -> list[Pending
         # All of today's rings have items. A later item may have an earlier ring, with none, before it.
         if item.is_ring and item.acknowledgment_status == Status.PENDING and now < item.due_at < tomorrow:
             rings_today.add(item.task_id)
-    soonest = _soonest_tasks()[: most or MOST_TASKS]  # A nag gets its item only when it is due.
+    soonest = _first_to_ring(most or MOST_TASKS)  # A nag gets its item only when it is due.
     others = _next_of([task for task in soonest if task.pk not in rings_today or asks_again(task)], now)
     found += (one for one in others if one.task and one.ring and (one.task.pk, one.ring.key) not in listed)
     return sorted(found, key=lambda one: one.at)[:most]
@@ -57,6 +58,16 @@ def rings_without_items(now: datetime, *, most: int) -> list[Pending]:
     waiting = reminders_open().filter(task__isnull=False, acknowledgment_status__in=(Status.PENDING, Status.SNOOZED))
     tasks = _soonest_tasks().exclude(pk__in=waiting.values("task"))[: most * 10]
     return sorted(_next_of(list(tasks), now), key=lambda one: one.at)[:most]
+
+
+@prepared
+def _open_items(most: int | None) -> QuerySet[ScheduleItem]:
+    return reminders_open().select_related("task")[:most]
+
+
+@prepared
+def _first_to_ring(most: int) -> QuerySet[Task]:
+    return _soonest_tasks()[:most]
 
 
 def _soonest_tasks() -> QuerySet[Task]:

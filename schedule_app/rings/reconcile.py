@@ -4,9 +4,10 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from itertools import islice
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from amaya_site.accounts.scope import current_user
+from amaya_site.prepared import prepared
 from amaya_site.times import instant, local_day
 from schedule_app.models import Ending, ScheduleItem
 from schedule_app.reminders.items import item_cancel
@@ -54,6 +55,14 @@ def _is_next_nag(ring: Ring) -> bool:
     return ring.name == AGAIN and not (ring.has_rung or ring.is_moved)
 
 
+@prepared
+def _changed_rows(task_id: str, since: datetime, *, owed_too: bool) -> QuerySet[TaskOccurrence]:
+    wanted = Q(task=task_id, updated_at_utc__gte=since)
+    if owed_too:
+        wanted |= Q(task=task_id, status=TaskStatus.TODO, due_at_utc__isnull=False)
+    return TaskOccurrence.objects.filter(wanted).order_by()
+
+
 @dataclass
 class _Pass:
     task: Task
@@ -85,10 +94,8 @@ class _Pass:
         if not task.is_series:
             self.touched = {""}
             return
-        wanted = Q(task=task, updated_at_utc__gte=self.since)
-        if task.is_reminder_only or asks_again(task) or not task.is_open:
-            wanted |= Q(task=task, status=TaskStatus.TODO, due_at_utc__isnull=False)
-        for row in TaskOccurrence.objects.filter(wanted).order_by():
+        owed_too = task.is_reminder_only or asks_again(task) or not task.is_open
+        for row in _changed_rows(task.pk, self.since, owed_too=owed_too):
             self.records.setdefault(row.key, row)
             self.touched.add(row.key)
 

@@ -6,10 +6,11 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.conf import settings
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from amaya_site.jobs.wakeups import wake
+from amaya_site.prepared import prepared
 from amaya_site.text import shorten, when_text
 from schedule_app import outbox
 from schedule_app.models import Answer, Channel, Ending, Origin, ScheduleItem
@@ -30,9 +31,14 @@ _ENDINGS: dict[str, str] = {Outcome.DONE: Ending.DONE, Outcome.SKIPPED: Ending.S
 
 def ring_items(task: Task, *, occurrence_keys: Iterable[str], ring_keys: Iterable[str] = ()) -> list[ScheduleItem]:
     """The task's open items, and all those of some of its occurrences and rings, oldest first."""
-    wanted = Q(task=task, acknowledgment_status__in=OPEN) | Q(task=task, occurrence_key__in=list(occurrence_keys))
-    wanted |= Q(task=task, source_key__in=list(ring_keys))
-    return sorted((item for item in ScheduleItem.objects.filter(wanted) if item.is_ring), key=lambda item: item.pk)
+    items = _items_of(task.pk, list(occurrence_keys), list(ring_keys))
+    return sorted((item for item in items if item.is_ring), key=lambda item: item.pk)
+
+
+@prepared
+def _items_of(task_id: str, occurrence_keys: list[str], ring_keys: list[str]) -> QuerySet[ScheduleItem]:
+    wanted = Q(task=task_id, acknowledgment_status__in=OPEN) | Q(task=task_id, occurrence_key__in=occurrence_keys)
+    return ScheduleItem.objects.filter(wanted | Q(task=task_id, source_key__in=ring_keys))
 
 
 def by_occurrence(items: Iterable[ScheduleItem]) -> dict[str, list[ScheduleItem]]:

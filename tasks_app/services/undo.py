@@ -7,11 +7,12 @@ with recording() as change:
 change_undo(change=change, now=now)
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import replace
 from datetime import datetime
+from functools import cache
 from typing import Any
 
 from django.db import IntegrityError
@@ -23,6 +24,7 @@ from amaya_site.accounts.scope import user_atomic, user_transaction
 from amaya_site.accounts.user_data import UserData
 from amaya_site.errors import Conflict, InvalidInput
 from amaya_site.events.services import event_record
+from amaya_site.prepared import first, prepared
 from tasks_app.models import (
     STATUS_OF,
     Habit,
@@ -119,7 +121,12 @@ for _model in _MODELS.values():
 
 
 def _row(model: str, pk: str) -> UserData | None:
-    return _MODELS[model].objects.filter(pk=pk).first()
+    return first(_by_id(model)(pk))
+
+
+@cache
+def _by_id(model: str) -> Callable[[str], list[UserData]]:
+    return prepared(lambda pk: _MODELS[model].objects.filter(pk=pk))
 
 
 def _columns(model: type[Model]) -> dict[str, Field]:
