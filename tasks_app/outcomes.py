@@ -158,4 +158,5 @@ def _nearest_today(task: Task, now: datetime, upcoming: Occurrence | None) -> li
 def _was_asked_for(occurrence: Occurrence) -> bool:
     if occurrence.outcome in (Outcome.OPEN, Outcome.MISSED):
         return True
-    return bool(occurrence.record and occurrence.record.rang_at_utc)
+    rang_at = occurrence.record and occurrence.record.rang_at_utc
+    return bool(rang_at and rang_at >= occurrence.at_utc)  # Not if it rang only in a place that it has since left.

@@ -1,6 +1,7 @@
 """What is left of a stock and how long it lasts, worked out from outcomes, so that it follows every correction."""
 
 import re
+from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
@@ -12,7 +13,7 @@ from django.db.models import QuerySet
 from amaya_site.prepared import first, prepared
 from amaya_site.times import DAY, as_instant, local_day
 from tasks_app.models import Stock, Task, TaskStatus
-from tasks_app.occurrences import exceptions_of, isolated, occurrences_touching
+from tasks_app.occurrences import Occurrence, exceptions_of, isolated, occurrence_build, occurrences_touching
 from tasks_app.outcomes import RECENT
 
 _HORIZON = timedelta(days=3 * 366)
@@ -41,9 +42,8 @@ def balance(stock: Stock) -> Decimal:
     """Below zero if more was taken than had been counted."""
     task, counted_at = stock.task, stock.counted_at_utc
     done = task.exceptions.filter(status=TaskStatus.DONE, completed_at_utc__gte=counted_at, key__gt="")
-    if task.is_reminder_only and _AFTER_COMPLETION not in task.recurrence_rule:
-        # Ticking off an old dose only mends the record: that tablet had gone before the count.
-        done = done.exclude(due_at_utc__lt=counted_at - RECENT)
+    if first_due := _first_dose_counted(stock):
+        done = done.exclude(due_at_utc__lt=first_due)
     taken = list(done.values_list("key", "completed_at_utc"))
     if not task.is_series and task.completed_at_utc and task.completed_at_utc >= counted_at:
         taken.append(("", task.completed_at_utc))
@@ -54,15 +54,13 @@ def supply(stock: Stock, *, now: datetime) -> Supply:
     task, left = _if_on_time(stock.task), max(balance(stock), Decimal(0))
     if not task.is_open:
         return Supply(left)
-    since, until, rest, lasts_until = now - DAY, now + _HORIZON, left, None
+    rest, lasts_until = left, None
     with isolated(task):
-        rows = exceptions_of([task], since=since, until=until)[task.pk]
-        for one in islice(occurrences_touching(task, rows, since=since, until=until), _MOST_OCCURRENCES):
-            if one.is_open and (one.over_at_utc >= now or one.has_come_due):
-                rest -= _tapered(task, one.key) or stock.per_occurrence
-                if rest < 0:
-                    return Supply(left, lasts_until, local_day(one.at, task.zone))
-                lasts_until = local_day(one.at, task.zone)
+        for one in _still_to_take(stock, task, now):
+            rest -= _tapered(task, one.key) or stock.per_occurrence
+            if rest < 0:
+                return Supply(left, lasts_until, local_day(one.at, task.zone))
+            lasts_until = local_day(one.at, task.zone)
     return Supply(left, lasts_until)
 
 
@@ -79,6 +77,25 @@ def refill_at(stock: Stock, found: Supply) -> datetime | None:
 
 def follows_taper(task: Task) -> bool:
     return any(_PIECES.fullmatch(step["dose"]) for step in task.taper)
+
+
+def _first_dose_counted(stock: Stock) -> datetime | None:
+    """Ticking off an earlier dose only mends the record: that tablet had gone before the count."""
+    is_dose = stock.task.is_reminder_only and _AFTER_COMPLETION not in stock.task.recurrence_rule
+    return stock.counted_at_utc - RECENT if is_dose else None
+
+
+def _still_to_take(stock: Stock, task: Task, now: datetime) -> Iterator[Occurrence]:
+    """In order, the open occurrences that will use some of the stock when they are done."""
+    since, until = now - DAY, now + _HORIZON
+    if task.is_series and (first_due := _first_dose_counted(stock)):
+        since = max(since, first_due)
+        put_off = task.exceptions.filter(status=TaskStatus.TODO, due_at_utc__gte=first_due, due_at_utc__lt=since)
+        yield from (occurrence_build(task, row.key, row) for row in put_off.order_by("due_at_utc"))
+    rows = exceptions_of([task], since=since, until=until)[task.pk]
+    for one in islice(occurrences_touching(task, rows, since=since, until=until), _MOST_OCCURRENCES):
+        if one.is_open and (one.over_at_utc >= now or one.has_come_due):
+            yield one
 
 
 def _if_on_time(task: Task) -> Task:

@@ -3,7 +3,7 @@
 from datetime import datetime, time, timedelta, tzinfo
 
 from amaya_site.accounts.scope import current_user
-from amaya_site.times import DAY, as_instant, instant, wall_clock
+from amaya_site.times import DAY, as_instant, from_key, instant, wall_clock
 from tasks_app.models import Priority, Task
 from tasks_app.occurrences import Occurrence
 from tasks_app.pauses import pause_at
@@ -50,10 +50,15 @@ def _next_turn(occurrence: Occurrence, last: datetime, after: datetime) -> datet
         if rule.is_within_a_day and step < DAY:
             turns.append(_next_step(own, step, max(after, own)))
         else:
-            turns.append(
-                _next_at_clock(wall_clock(own, task.zone).time(), max(after, own) + timedelta.resolution, task.zone)
-            )
+            turns.append(_next_at_clock(_hour_of(occurrence), max(after, own) + timedelta.resolution, task.zone))
     return min(turns)
+
+
+def _hour_of(occurrence: Occurrence) -> time:
+    """As it was planned. One that has come due keeps its instant, which is another hour after a flight."""
+    record, zone = occurrence.record, occurrence.task.zone
+    planned = from_key((record and record.moved_to) or occurrence.key)
+    return (planned if isinstance(planned, datetime) else wall_clock(as_instant(planned), zone)).time()
 
 
 def _next_step(origin: datetime, step: timedelta, after: datetime) -> datetime:

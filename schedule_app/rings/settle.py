@@ -21,9 +21,7 @@ from tasks_app.models import Outcome, TaskOccurrence, TaskStatus
 from tasks_app.occurrences import Exceptions, Occurrence
 from tasks_app.outcomes import next_due_after
 from tasks_app.pauses import pause_at
-from tasks_app.services.records import outcome_columns
-
-_AMAYA = "scheduler"
+from tasks_app.services.records import AMAYA, outcome_columns
 
 
 def note_rung(ring: Ring, records: Exceptions, *, now: datetime | None = None) -> None:
@@ -136,7 +134,7 @@ def _close(occurrence: Occurrence, outcome: Outcome, at: datetime, *, actor: str
     _update(occurrence.record, **_decided(outcome, at, actor))
     if outcome == Outcome.MISSED:
         wake(NEW_MISS)
-    with acting_as(actor or _AMAYA):
+    with acting_as(actor or AMAYA):
         event_record(
             f"occurrence_{outcome}",
             at=at,
@@ -147,7 +145,7 @@ def _close(occurrence: Occurrence, outcome: Outcome, at: datetime, *, actor: str
 
 
 def _decided(outcome: Outcome, at: datetime, actor: str = "") -> dict[str, Any]:
-    return outcome_columns(outcome, now=at) | {"decided_by": actor or _AMAYA}
+    return outcome_columns(outcome, now=at) | {"decided_by": actor or AMAYA}
 
 
 def _new_row(occurrence: Occurrence, **columns: Any) -> TaskOccurrence:

@@ -17,6 +17,7 @@ from tasks_app.overrides import Override
 from tasks_app.recurrence import parse_rule
 from tasks_app.series import is_planned, occurrence_keys
 
+AMAYA = "scheduler"  # Who decided an outcome that nobody gave.
 # With more occurrences a day than this, nobody thinks of one of them as having changed its hour.
 _MOST_MATCHED_A_DAY = 48
 _SAME_DOSE_WITHIN = timedelta(hours=3)

@@ -39,7 +39,7 @@ from tasks_app.models import (
 )
 from tasks_app.overrides import Override
 from tasks_app.services.fields import links_check
-from tasks_app.services.records import record_reschedule, records_arm_recent, records_ring_again
+from tasks_app.services.records import AMAYA, record_reschedule, records_arm_recent, records_ring_again
 from tasks_app.services.timing import TIMING_COLUMNS
 from tasks_app.services.zones import tasks_follow_zone
 from tasks_app.signals import task_catch_up, task_changed
@@ -103,6 +103,7 @@ def change_undo(*, change: Change, now: datetime) -> None:
             if step["after"] is None:
                 records_ring_again(task, now=now)
     task_ids = concerned - set(doomed)
+    _reopen_silenced(change, task_ids)
     event_record("task_change_undone", at=now, subject_id=change[0]["id"] if change else "", rows=len(change))
     task_changed.send(sender=Task, task_ids=sorted(task_ids), now=now, deleting=False)
 
@@ -199,6 +200,14 @@ def _restore(step: dict[str, Any], now: datetime) -> UserData:
                 record_reschedule(row, now=now)
     row.save()
     return row
+
+
+def _reopen_silenced(change: Change, task_ids: set[str]) -> None:
+    """A change that stopped a nag, such as a pause, had its dose missed at that instant. Now the nag goes on."""
+    changed_at = [step["after"]["updated_at_utc"] for step in change if "updated_at_utc" in (step["after"] or {})]
+    nagging = TaskOccurrence.objects.filter(task__in=task_ids, task__nag_every_minutes__isnull=False)
+    missed = nagging.filter(status=STATUS_OF[Outcome.MISSED], decided_by=AMAYA, decided_at_utc__in=changed_at)
+    missed.update(status=TaskStatus.TODO, decided_at_utc=None, decided_by="")
 
 
 def _ring_again(row: TaskOccurrence, step: dict[str, Any], now: datetime) -> None:

@@ -53,6 +53,8 @@ def tasks_follow_zone(*, now: datetime) -> None:
             _place_in(task, zone)
             if task.is_series and task.armed_at > task.created_at_utc and local_day(now, task.zone) < day_left:
                 records_follow_back(task, local_day(now, task.zone))
+            if task.repeats_after_completion:  # An overdue one has rung at its hour already, on the other clock.
+                task.exceptions.filter(status=TaskStatus.TODO, due_at_utc__isnull=False).update(armed_at_utc=now)
             moved.append(task.pk)
     behind.exclude(by_wall_clock).update(timezone=zone)
     nagging = Task.objects.filter(status=TaskStatus.TODO, nag_every_minutes__isnull=False)  # Night falls anew.

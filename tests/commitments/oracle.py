@@ -112,7 +112,7 @@ class Commitment:
     def answer(self, one, outcome):
         self._put_back(one)
         one.outcome = outcome
-        if outcome == "done" and self.stock is not None and one.at >= self.counted_at - RECENT:
+        if outcome == "done" and self.stock is not None and self._uses_stock(one):
             self.stock, one.used = self.stock - self.each_time, self.each_time
 
     def finish(self, one, outcome, now):
@@ -234,7 +234,8 @@ class Commitment:
 
     def lasts_until(self):
         """The day of the last dose that the stock covers."""
-        covered = sorted(one.at for one in self._open())[: max(self.stock, 0) // self.each_time]
+        to_take = sorted(one.at for one in self._open() if self._uses_stock(one))
+        covered = to_take[: max(self.stock, 0) // self.each_time]
         return covered[-1].astimezone(self.zone).date() if covered else None
 
     def will_ring(self):
@@ -258,6 +259,10 @@ class Commitment:
                     ring.asks_again_at = None
             elif one.outcome == "paused" and not one.has_come_due and not self._is_paused(one.at):
                 self.reopen(one, now)
+
+    def _uses_stock(self, one):
+        """An older dose had been taken, or not, before the count."""
+        return one.at >= self.counted_at - RECENT
 
     def _put_back(self, one):
         if one.used:
@@ -305,6 +310,9 @@ class Commitment:
 
     def _is_worth_ringing_late(self, one, now):
         return False
+
+    def _is_recent(self, one, now):
+        return now - one.at <= RECENT or self._wall(now).date() == self._wall(one.at).date()
 
     def _come_due(self, one):
         one.has_come_due = True
@@ -384,14 +392,13 @@ class Dose(Commitment):
             self._miss(one)
 
     def _is_worth_ringing_late(self, one, now):
-        is_recent = now - one.at <= RECENT or now.astimezone(self.zone).date() == one.at.astimezone(self.zone).date()
         is_overtaken = any(
             other.is_promised and one.at < other.at <= now and (other.rang_for or other.outcome in ("open", "missed"))
             for other in self.occurrences
             # After a flight east, yesterday's can lie later than today's.
             if one.moved_to or other.moved_to or self._place(other) > self._place(one)
         )
-        return is_recent and not is_overtaken and not one.rang_for
+        return self._is_recent(one, now) and not is_overtaken and not one.rang_for
 
     def _come_due(self, one):
         if one.is_open:
@@ -427,7 +434,7 @@ class AsksAgain:
 
     def _plan_again(self, one, now):
         one.rings = [ring for ring in one.rings if ring.is_sent or ring.is_snoozed or not ring.is_again]
-        if one.rang_as_of and not one.waiting and (at := self._turn_after(one, now)):
+        if (one.rang_as_of or one.has_come_due) and not one.waiting and (at := self._turn_after(one, now)):
             one.rings.append(Ring(at, is_again=True))
 
     def reopen(self, one, now):
@@ -457,10 +464,11 @@ class Nag(AsksAgain, Dose):
     """Being seen is not enough. It asks until the next one is due, and sleeps at night unless it is High."""
 
     def _turn_after(self, one, now):
-        at = self._awake(one.rang_as_of + NAG_EVERY)
+        last = one.rang_as_of or one.at
+        at = self._awake(last + NAG_EVERY)
         if at <= now:
-            at = self._awake(now + NAG_EVERY - (now - one.rang_as_of) % NAG_EVERY)
-        is_overtaken = any(max(one.at, one.rang_as_of) < other.at <= at for other in self._open())
+            at = self._awake(now + NAG_EVERY - (now - last) % NAG_EVERY)
+        is_overtaken = any(max(one.at, last) < other.at <= at for other in self._open())
         return None if is_overtaken or self._is_paused(at) else at
 
     def _awake(self, at):
@@ -506,9 +514,12 @@ class Chore(AsksAgain, Commitment):
     def _list_ahead(self, now, since=None):
         pass
 
+    def _is_worth_ringing_late(self, one, now):
+        return self._is_recent(one, now) and not one.rang_for
+
     def _turn_after(self, one, now):
-        today, clock = self._wall(now).date(), self._wall(one.at).time()
-        turns = (instant(datetime.combine(day, clock), self.zone) for day in (today, today + DAY))
+        today = self._wall(now).date()
+        turns = (instant(datetime.combine(day, one.clock), self.zone) for day in (today, today + DAY))
         return next(at for at in turns if at > now)
 
 

@@ -127,3 +127,44 @@ def test_a_sleeping_nag_wakes_after_a_flight_into_daytime(phone, tool):
     until(phone, "2031-03-03 22:00")
     tool("update_settings", timezone="Europe/London")
     assert len(phone.wait(minutes=61)) == 1
+
+
+@pytest.mark.parametrize("silence", [{"nag_every_minutes": 0}, None], ids=["edit", "pause"])
+def test_a_nag_goes_on_when_what_silenced_it_is_undone(phone, tool, silence):
+    task_id = tool("create_task", title="Pill", remind_at=["2031-03-03T11:00"], nag_every_minutes=60, **DAILY)[
+        "task_id"
+    ]
+    until(phone, "2031-03-03 11:30")
+    tool("update_task", task_id=task_id, **silence) if silence else tool("pause_tasks", task_ids=[task_id])
+    assert outcomes(tool) == ["03-03 11:00 Pill missed"]
+    undo()
+    assert heard(phone, "2031-03-03 12:30") == ["03-03 12:00 Pill"]
+
+
+def test_an_overdue_chore_rings_at_its_own_hour_after_a_flight_and_not_on_landing(phone, tool):
+    rule = "FREQ=WEEKLY;X-FROM=COMPLETION"
+    task_id = tool("create_task", title="Water", remind_at=["2031-03-03T11:00"], recurrence_rule=rule)["task_id"]
+    until(phone, "2031-03-03 23:00")
+    tool("update_settings", timezone="Europe/London")
+    assert phone.wait(minutes=1) == []
+    assert tool("get_task_detail", task_id=task_id)["remind_at"] == ["2031-03-04T11:00:00+00:00"]
+
+
+def test_a_dose_is_not_overtaken_by_one_that_rang_only_before_it_was_moved_and_skipped(phone, tool):
+    task_id = tool("create_task", title="Pill", remind_at=["2031-03-03T11:00", "2031-03-03T12:00"], **DAILY)["task_id"]
+    until(phone, "2031-03-03 11:01")
+    tool("move_occurrence", task_id=task_id, occurrence="2031-03-03T11:00", to="2031-03-03T12:30")
+    tool("skip_occurrence", task_id=task_id, occurrence="2031-03-03T12:30")
+    until(phone, "2031-03-03 12:01")
+    tool("snooze_reminder", schedule_item_id=last_sent(), in_minutes=59)
+    assert heard(phone, "2031-03-03 13:01") == ["03-03 13:00 Pill"]
+
+
+def test_a_dose_that_was_put_off_for_days_still_needs_its_tablet(phone, tool):
+    weekly = {"recurrence_rule": "FREQ=WEEKLY", "priority": "low"}
+    task_id = tool("create_task", title="Pill", remind_at=["2031-03-03T11:00"], **weekly)["task_id"]
+    tool("set_stock", task_id=task_id, count=2)
+    until(phone, "2031-03-03 11:01")
+    tool("snooze_reminder", schedule_item_id=last_sent(), in_minutes=3 * 24 * 60)
+    until(phone, "2031-03-05 11:00")
+    assert tool("get_task_detail", task_id=task_id)["stock"]["lasts_until"] == "2031-03-10"
