@@ -22,7 +22,8 @@ from schedule_app.channels.markup import escape
 from schedule_app.models import Channel
 
 # Takes the receipt's `undo_data` and the time. Raises `Conflict` rather than overwrite a later change.
-UndoStep = Callable[[dict[str, Any], datetime], object]
+# It may return a line for the receipt, on how things now stand.
+UndoStep = Callable[[dict[str, Any], datetime], str | None]
 
 COMMAND_SHEET = "command:"
 QUIET_SHEET = "quiet:"  # Its message arrives without a sound.
@@ -78,8 +79,8 @@ def receipt_undo(*, receipt: Receipt, now: datetime) -> None:
     if not receipt.undo_step:
         raise Conflict(_("That cannot be undone."))
     discover("actions")
-    _undo_steps[receipt.undo_step](receipt.undo_data, now)
-    receipt.store(undone_at_utc=now)
+    afterwards = _undo_steps[receipt.undo_step](receipt.undo_data, now)
+    receipt.store(undone_at_utc=now, after_undo=afterwards or "")
     event_record("undone", at=now, subject_id=receipt.subject_id, step=receipt.undo_step)
     _show(receipt.sheet)
 
@@ -127,7 +128,8 @@ def close_button() -> Button:
 
 def undone_text(receipt: Receipt) -> str:
     """One sentence, or "Reminder set" on a line of its own would read as news."""
-    return _("↩️ Taken back: %(receipt)s") % {"receipt": f"<s>{receipt.html}</s>"}
+    text = _("↩️ Taken back: %(receipt)s") % {"receipt": f"<s>{receipt.html}</s>"}
+    return f"{text}\n{escape(receipt.after_undo)}" if receipt.after_undo else text
 
 
 def _receipts_on(sheet: str) -> QuerySet[Receipt]:

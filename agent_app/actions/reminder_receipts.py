@@ -5,13 +5,14 @@ from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
 
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from agent_app.actions.receipts import receipt_issue, undo_step
 from agent_app.actions.task_warnings import warnings_about_reminder
 from agent_app.toolkit.action import Action
 from amaya_site.errors import Conflict
-from amaya_site.text import clock_text, sentences, when_text
+from amaya_site.text import clock_text, sentences, shorten, when_text
 from schedule_app.channels.base import Button
 from schedule_app.channels.email import email_is_set_up
 from schedule_app.channels.markup import bold, escape
@@ -19,11 +20,13 @@ from schedule_app.models import Channel, Ending, ScheduleItem
 from schedule_app.reminders import services
 from schedule_app.reminders.selectors import reminder_get
 from schedule_app.rings.selectors import next_ring_times
-from schedule_app.states import OPEN, Status
+from schedule_app.states import AWAITING_ANSWER, OPEN, Status
 from tasks_app.models import Priority, Task
 from tasks_app.services import Change, change_undo, recording
 
 _EDITABLE = ("title", "priority", "reminder_prompt", "channel")
+_TIMES = ("reminder_time_utc", "start_at_utc", "due_at_utc")
+_MOST_RING_LINES = 5
 NEXT_PRIORITY = {Priority.HIGH: Priority.MEDIUM, Priority.MEDIUM: Priority.LOW}
 
 
@@ -113,15 +116,16 @@ def snapshot(item: ScheduleItem) -> dict[str, Any]:
 
 
 @undo_step
-def cancel_reminder(data: dict[str, Any], now: datetime) -> None:
+def cancel_reminder(data: dict[str, Any], now: datetime) -> str:
     item = reminder_get(data["id"])
     if item.acknowledgment_status not in OPEN:
         raise Conflict(_("“%(title)s” is already over, so there is nothing to take back.") % {"title": item.title})
     services.reminder_cancel(item=item, now=now, reason="undone")
+    return _("No reminder will be sent.")
 
 
 @undo_step
-def restore_reminder(data: dict[str, Any], now: datetime) -> None:
+def restore_reminder(data: dict[str, Any], now: datetime) -> str:
     item, before = reminder_get(data["id"]), data["before"]
     if not _same(snapshot(item), data["after"]):
         raise Conflict(_("“%(title)s” has changed since then, so I left it as it is.") % {"title": item.title})
@@ -132,17 +136,42 @@ def restore_reminder(data: dict[str, Any], now: datetime) -> None:
     services.reminder_update(item=item, now=now, at=at, **{name: before[name] for name in _EDITABLE})
     if "block" in before and at == datetime.fromisoformat(before["at"]):  # Moving it, even back, has pinned it.
         item.store(**before["block"])
+    return reminder_line(reminder_get(item.pk), now)
 
 
 @undo_step
-def restore_ring(data: dict[str, Any], now: datetime) -> None:
+def restore_ring(data: dict[str, Any], now: datetime) -> str:
     change_undo(change=data["change"], now=now)
+    return rings_after_undo(data["change"], now)
 
 
 def _same(one: dict[str, Any], other: dict[str, Any]) -> bool:
     """Equal instants may be written with different offsets, and an older receipt says nothing of a block's pin."""
     first, second = (state | {"at": datetime.fromisoformat(state["at"]), "block": None} for state in (one, other))
     return first == second
+
+
+def reminder_line(item: ScheduleItem, now: datetime) -> str:
+    """Like `ring_line`, for a plain reminder."""
+    if item.acknowledgment_status in AWAITING_ANSWER:
+        return _("🔔 Its last reminder is still waiting for your answer.")
+    if item.acknowledgment_status not in OPEN:
+        return _("No reminder will be sent.")
+    return f"🔔 {when_text(item.due_at) if item.due_at > now else _('now')}"
+
+
+def rings_after_undo(change: Change, now: datetime) -> str:
+    """A `ring_line` for each of the first few tasks that have a time, or had one until the change was undone."""
+    rows = [row for step in change for row in (step["before"], step["after"]) if row and "task_id" in row]
+    timed = {row["task_id"] for row in rows if any(row.get(column) for column in _TIMES)}
+    concerned = {row["task_id"] for row in rows}
+    has_time = Q(*((f"{column}__isnull", False) for column in _TIMES), pk__in=timed, _connector=Q.OR)
+    tasks = list(Task.objects.filter(has_time, pk__in=concerned).order_by("pk")[:_MOST_RING_LINES])
+    if not tasks:
+        return _("No reminder will be sent.") if timed else ""
+    if len(concerned) == 1:
+        return ring_line(tasks[0], now)
+    return "\n".join(f"{shorten(task.title, 60)} · {ring_line(task, now)}" for task in tasks)
 
 
 def ring_line(task: Task, now: datetime) -> str:

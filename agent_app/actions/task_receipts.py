@@ -8,7 +8,7 @@ from django.utils.timezone import localdate
 from django.utils.translation import gettext as _
 
 from agent_app.actions.receipts import receipt_issue, receipt_rewrite, undo_step
-from agent_app.actions.reminder_receipts import correction_buttons, ring_line
+from agent_app.actions.reminder_receipts import correction_buttons, ring_line, rings_after_undo
 from agent_app.actions.routine_lines import routine_lines
 from agent_app.actions.task_warnings import warnings_about
 from agent_app.models import Receipt
@@ -52,9 +52,10 @@ def amend_task_created(
 
 
 @undo_step
-def restore_tasks(data: dict[str, Any], now: datetime) -> None:
+def restore_tasks(data: dict[str, Any], now: datetime) -> str:
     for change in reversed(data["changes"]):
         change_undo(change=change, now=now)
+    return rings_after_undo([step for change in data["changes"] for step in change], now)
 
 
 def headline(heading: str, title: str, *lines: str) -> str:

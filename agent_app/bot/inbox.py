@@ -1,6 +1,7 @@
 """Stores what a user sends, once, before anything is done about it."""
 
 import logging
+import math
 import re
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -12,7 +13,13 @@ from django.utils.translation import gettext as _
 from agent_app.conversation import quick_replies
 from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.intake import language_follow
-from agent_app.conversation.offline.finishing import dose_meant_instead, is_finished_by_done, says_done
+from agent_app.conversation.offline.finishing import (
+    dose_meant_instead,
+    is_finished_by_done,
+    is_one_of_several,
+    says_all,
+    says_done,
+)
 from agent_app.conversation.user_input import earlier_version, reminders_replied_to
 from agent_app.models import InboxEntry
 from amaya_site.accounts.scope import current_user, user_transaction
@@ -20,7 +27,7 @@ from amaya_site.prepared import prepared
 from schedule_app import outbox
 from schedule_app.channels.base import Outgoing
 from schedule_app.channels.markup import escape
-from schedule_app.models import Delivery, ScheduleItem
+from schedule_app.models import Delivery
 from schedule_app.reminders.answers import deliveries_acknowledge
 from schedule_app.reminders.ladder import reminders_retry_failed
 from schedule_app.reminders.messages import can_be_answered
@@ -45,8 +52,8 @@ def inbox_accept(incoming: Incoming, *, now: datetime) -> Lane | None:
     # At once rather than in its turn: a hung model must not let an answered reminder escalate.
     answered = _reminders_answered_by(incoming)
     is_bare = not incoming.upload and _is_bare_answer(incoming.text)
-    if is_bare and (finished := _finished_by(incoming, answered, now)):
-        incoming = replace(incoming, press=f"done:{finished.pk}", message_id=None)  # As if they had tapped it.
+    if is_bare and (press := _done_as_press(incoming, answered, now)):
+        incoming = replace(incoming, press=press, message_id=None)  # As if they had tapped it.
     else:
         deliveries_acknowledge(answered, now=now, only_seen=not is_bare)
     is_only_acknowledgment = bool(answered and is_bare and not incoming.press)
@@ -107,13 +114,17 @@ def _is_bare_answer(text: str) -> bool:
     return bool(_BARE_YES.fullmatch(text.strip())) or says_done(text)
 
 
-def _finished_by(incoming: Incoming, answered: list[Delivery], now: datetime) -> ScheduleItem | None:
-    if len(answered) != 1 or not says_done(incoming.text):
-        return None
-    item = answered[0].item
-    if not incoming.reply_to_id and (dose := dose_meant_instead(incoming.text, item, now)):
-        return dose
-    return item if is_finished_by_done(item, now) else None
+def _done_as_press(incoming: Incoming, answered: list[Delivery], now: datetime) -> str:
+    if not (answered and says_done(incoming.text)):
+        return ""
+    items, is_reply = [delivery.item for delivery in answered], bool(incoming.reply_to_id)
+    if len(items) == 1 and not is_reply:
+        items = [dose_meant_instead(incoming.text, items[0], now) or items[0]]
+    is_pointed_at = is_reply and len(items) == 1
+    if not is_pointed_at and (one := next((item for item in items if is_one_of_several(item, now)), None)):
+        name = "done_all" if says_all(incoming.text) and not is_reply else "done_which"
+        return f"{name}:{one.pk}:{math.ceil(now.timestamp())}"
+    return f"done:{items[0].pk}" if len(items) == 1 and is_finished_by_done(items[0], now) else ""
 
 
 def _reminders_answered_by(incoming: Incoming) -> list[Delivery]:

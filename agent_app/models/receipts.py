@@ -20,3 +20,4 @@ class Receipt(UserData):
     undo_data = models.JSONField(default=dict, encoder=DjangoJSONEncoder)
     created_at_utc = models.DateTimeField()
     undone_at_utc = models.DateTimeField(null=True, blank=True)
+    after_undo = models.TextField(blank=True, default="")  # Plain text, such as when the task now rings.

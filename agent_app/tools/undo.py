@@ -17,6 +17,7 @@ from schedule_app.channels.markup import plain_text
 @dataclass(frozen=True)
 class Undone:
     undone: str
+    next_reminder: str | None
 
 
 @tool(writes=True, rare=("subject_id",))
@@ -37,4 +38,4 @@ def undo(
     receipt_undo(receipt=receipt, now=action.now)
     if receipt.sheet != action.sheet:
         receipt_issue(action, undone_text(receipt), undo=None)
-    return Undone(plain_text(receipt.html))
+    return Undone(plain_text(receipt.html), receipt.after_undo or None)

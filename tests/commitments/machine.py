@@ -58,7 +58,7 @@ class Undo:
     is_brief: bool = False
     until: datetime | None = None
     receipt: object = None
-    title: str = ""
+    task: object = None
 
 
 @dataclass
@@ -355,9 +355,11 @@ class Commitments(RuleBasedStateMachine):
     @step()
     def undo(self):
         undo, self.undoable = self.undoable, None
-        self._note(f"undo the last change to {undo.title}")
-        self.product.undo(undo.receipt)
+        self._note(f"undo the last change to {undo.task.title}")
+        said = self.product.undo(undo.receipt)
         undo.apply()
+        self.oracle.run_until(self.oracle.now)
+        self._check_receipt(undo.task, said)
         self._end_step("undo")
 
     @can(tasks)
@@ -473,12 +475,12 @@ class Commitments(RuleBasedStateMachine):
             receipt = self.product.last_receipt()
             self.undoable = undo if receipt.undo_step else None  # An edit that changed nothing has no Undo.
             if undo:
-                undo.receipt, undo.title = receipt, task.title
+                undo.receipt, undo.task = receipt, task
                 if undo.is_brief:
                     undo.until = min(filter(None, [undo.until, task.next_change()]), default=None)
             self.oracle.run_until(self.oracle.now)
             if names_next_ring:
-                self._check_receipt(task, receipt.html, snoozed)
+                self._check_receipt(task, receipt.html.partition("\n")[2], snoozed)
         self.oracle.run_until(end)
         self.product.run_until(end)
         self._check_sent()
@@ -509,12 +511,13 @@ class Commitments(RuleBasedStateMachine):
         sent.clear()
         promised.clear()
 
-    def _check_receipt(self, task, html, snoozed):
+    def _check_receipt(self, task, html, snoozed=None):
+        """`html` is the receipt less its heading."""
         if any(title == task.title for _, title, *_ in self.oracle.sent):
             return  # It rings at once.
-        lines = html.splitlines()[1:]
+        lines = html.splitlines()
         bells = [line for line in lines if "🔔" in line]
-        rings = task.will_ring()
+        rings = task.will_ring() if task in self.tasks() else []
         if snoozed in rings and not bells:  # The receipt for a snooze is about that ring.
             bells, rings = lines, [snoozed]
         named = re.findall(r"(\d{4}-\d\d-\d\d)\D+(\d\d:\d\d)", "".join(bells))

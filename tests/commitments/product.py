@@ -53,6 +53,7 @@ class Product:
     def undo(self, receipt):
         with user_scope(self.user):
             receipt_undo(receipt=receipt, now=timezone.now())
+        return receipt.after_undo
 
     def pending(self):
         with user_scope(self.user):

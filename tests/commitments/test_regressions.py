@@ -168,3 +168,18 @@ def test_a_dose_that_was_put_off_for_days_still_needs_its_tablet(phone, tool):
     tool("snooze_reminder", schedule_item_id=last_sent(), in_minutes=3 * 24 * 60)
     until(phone, "2031-03-05 11:00")
     assert tool("get_task_detail", task_id=task_id)["stock"]["lasts_until"] == "2031-03-10"
+
+
+def test_undo_says_when_it_now_rings(phone, tool):
+    task_id = tool("create_task", title="Call", remind_at="2031-03-07T11:00")["task_id"]
+    tool("update_task", task_id=task_id, remind_at="2031-03-08T15:00")
+    assert "2031-03-07" in tool("undo")["next_reminder"]
+    assert tool("undo")["next_reminder"] == "No reminder will be sent."
+
+
+def test_the_undo_button_says_when_it_now_rings(phone):
+    phone.say("remind me on Friday at 11am to call")
+    receipt = phone.say("move it to Saturday at 3pm")[-1]
+    phone.press(receipt, "Undo")
+    bell, *_, clock = receipt.text.splitlines()[-1].split()
+    assert (bell, clock) == ("🔔", "11:00")

@@ -8,10 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from agent_app.actions import tasks
-from agent_app.actions.blocks import block_done
-from agent_app.actions.outcomes import correct_reminder
 from agent_app.actions.receipts import receipt_undo
-from agent_app.actions.tasks import finish
 from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.offline.adding import add_as_asked, add_lines
 from agent_app.conversation.offline.clauses import separate_requests
@@ -24,7 +21,15 @@ from agent_app.conversation.offline.creating import (
     several_reminders,
     task_from_reading,
 )
-from agent_app.conversation.offline.finishing import last_unanswered, says_done
+from agent_app.conversation.offline.finishing import (
+    finish_rung,
+    is_one_of_several,
+    last_unanswered,
+    rang_with,
+    says_all,
+    says_done,
+    which_are_done,
+)
 from agent_app.conversation.offline.follow_ups import about_the_last
 from agent_app.conversation.offline.history import finished_answer, period_asked_about
 from agent_app.conversation.offline.questions import answer_to_question, offer_to_add
@@ -42,7 +47,7 @@ from agent_app.toolkit.action import Action
 from amaya_site.accounts.scope import user_atomic, user_transaction
 from amaya_site.errors import AmayaError, InvalidInput
 from amaya_site.text import sentences
-from tasks_app.models import Outcome
+from schedule_app import outbox
 from tasks_app.phrases import Reading, read_time
 
 # Returns the reply; True when a receipt or a message of its own says it all; or False or None to pass.
@@ -172,12 +177,12 @@ def _tell_contacts(action: Action, incoming: Incoming, clause: ContactClause) ->
 def _finish_last(action: Action, text: str) -> None:
     if (item := last_unanswered(text, action.now)) is None:
         raise InvalidInput(_("No reminder is waiting for an answer, so I changed nothing. /tasks has Done buttons."))
-    if item.is_block:
-        block_done(action, item)
-    elif item.task:
-        finish(action, item.task, item.occurrence_key if item.is_ring else item.source_key)
-    else:
-        correct_reminder(action, item, Outcome.DONE)
+    meant = rang_with(item, by=action.now, now=action.now) if is_one_of_several(item, action.now) else [item]
+    if len(meant) > 1 and not says_all(text):
+        outbox.post(which_are_done(meant, asked_at=action.now))
+        return
+    for one in meant:
+        finish_rung(action, one)
 
 
 def _no_model_reply() -> str:
