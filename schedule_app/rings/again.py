@@ -40,10 +40,9 @@ def after_pause(task: Task, at: datetime) -> datetime | None:
 def _next_turn(occurrence: Occurrence, last: datetime, after: datetime) -> datetime:
     task, turns = occurrence.task, []
     if task.nag_every_minutes:
-        nag = _next_step(last, timedelta(minutes=task.nag_every_minutes), after)
-        zone = current_user().zone  # It is the user who sleeps, whatever zone the task is pinned to.
-        is_night = not NIGHT_ENDS <= wall_clock(nag, zone).time() < NIGHT_BEGINS
-        turns.append(_next_at_clock(NIGHT_ENDS, nag, zone) if is_night and task.priority != Priority.HIGH else nag)
+        every = timedelta(minutes=task.nag_every_minutes)
+        nag = _once_awake(task, last + every)  # An edit in the night does not put off the morning's.
+        turns.append(nag if nag > after else _once_awake(task, _next_step(last, every, after)))
     if task.repeats_after_completion:
         rule, own = parse_rule(task.recurrence_rule), as_instant(occurrence.at)
         step = rule.interval * timedelta(minutes=60 if rule.frequency == Frequency.HOURLY else 1)
@@ -52,6 +51,12 @@ def _next_turn(occurrence: Occurrence, last: datetime, after: datetime) -> datet
         else:
             turns.append(_next_at_clock(_hour_of(occurrence), max(after, own) + timedelta.resolution, task.zone))
     return min(turns)
+
+
+def _once_awake(task: Task, at: datetime) -> datetime:
+    zone = current_user().zone  # It is the user who sleeps, whatever zone the task is pinned to.
+    is_night = not NIGHT_ENDS <= wall_clock(at, zone).time() < NIGHT_BEGINS
+    return _next_at_clock(NIGHT_ENDS, at, zone) if is_night and task.priority != Priority.HIGH else at
 
 
 def _hour_of(occurrence: Occurrence) -> time:

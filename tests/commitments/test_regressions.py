@@ -183,3 +183,10 @@ def test_the_undo_button_says_when_it_now_rings(phone):
     phone.press(receipt, "Undo")
     bell, *_, clock = receipt.text.splitlines()[-1].split()
     assert (bell, clock) == ("🔔", "11:00")
+
+
+def test_an_edit_in_the_night_does_not_put_off_the_mornings_nag(phone, tool):
+    task_id = tool("create_task", title="Call", remind_at="2031-03-03T21:00", nag_every_minutes=240)["task_id"]
+    until(phone, "2031-03-04 06:00")
+    tool("update_task", task_id=task_id, content="Ask about the bill")
+    assert tool("get_task_detail", task_id=task_id)["remind_at"] == ["2031-03-04T08:00:00+08:00"]
