@@ -1,6 +1,7 @@
 """Maps and removes CalDAV calendars, and says when each is due. Only this part of syncing is loaded at start-up."""
 
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from datetime import datetime, timedelta
 
 from django.db.models import F, Min
@@ -19,6 +20,7 @@ from tasks_app.services import list_ensure
 JOB = "caldav"
 SOURCE = "caldav"  # The `external_source` of the tasks that came from a server.
 AFTER_A_CHANGE = timedelta(seconds=5)  # A burst of edits goes as one.
+_PATIENCE_SECONDS = 10
 
 Mode = SyncedCalendar.Mode
 
@@ -27,7 +29,7 @@ def calendar_map(*, calendar: SyncedCalendar, mode: str, list_name: str = "", no
     """With no mode it is not synced. With no list name it keeps its list, or gets one named after itself."""
     if mode == Mode.PLAN and "VEVENT" not in calendar.kinds:
         raise InvalidInput(_("That calendar does not take events."))
-    with sync_lock(), user_atomic():
+    with _between_syncs(), user_atomic():
         calendar.refresh_from_db()
         list_id = "" if mode == Mode.PLAN else calendar.task_list_id
         if mode in (Mode.TWO_WAY, Mode.READ_ONLY) and (list_name or not list_of(calendar)):
@@ -40,7 +42,7 @@ def calendar_map(*, calendar: SyncedCalendar, mode: str, list_name: str = "", no
 
 def calendar_remove(*, calendar: SyncedCalendar, now: datetime) -> None:
     """Forgets the password. Both sides keep their entries."""
-    with sync_lock(), user_atomic():
+    with _between_syncs(), user_atomic():
         event_record("sync_calendar_removed", at=now, subject_id=calendar.pk, host=calendar.host)
         calendar.delete()
 
@@ -105,6 +107,14 @@ def next_due(now: datetime) -> datetime | None:
     return SyncedCalendar.objects.aggregate(due=Min("next_sync_at_utc"))["due"]
 
 
-def sync_lock() -> AbstractContextManager[bool]:
+def sync_lock(*, wait_seconds: float | None = None) -> AbstractContextManager[bool]:
     """Held for a whole sync. It is not the lock on the user's data."""
-    return file_lock(lease_path("caldav-sync", current_user().pk))
+    return file_lock(lease_path("caldav-sync", current_user().pk), wait_seconds=wait_seconds)
+
+
+@contextmanager
+def _between_syncs() -> Iterator[None]:
+    with sync_lock(wait_seconds=_PATIENCE_SECONDS) as is_won:
+        if not is_won:
+            raise Conflict(_("A sync is running. Try again in a minute."))
+        yield

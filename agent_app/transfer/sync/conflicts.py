@@ -13,8 +13,8 @@ from tasks_app.models import Task
 
 def conflict_lines(mine: Task, parts: set[str]) -> list[str]:
     """`mine` is the task as it was before the server's changes."""
-    if "times" in parts:
-        parts = parts - {"alarms"}
+    if "times" in parts:  # Its alarms went with them.
+        parts = parts | {"alarms"} if mine.reminders.all() and not mine.is_reminder_only else parts - {"alarms"}
     values = dict.fromkeys(filter(None, (_value(mine, part) for part in sorted(parts))))
     opening = _("“%(title)s” was changed both here and on the server. I took the server's version. Here it had:")
     return [opening % {"title": mine.title}, *values] if values else []

@@ -1,5 +1,7 @@
 """Merges the server's copy into its task, part by part, against the copy that was last synced."""
 
+from django.utils.translation import gettext as _
+
 from agent_app.transfer.entries import Entry
 from agent_app.transfer.models import SyncedItem
 from agent_app.transfer.sync import local, ticks
@@ -9,7 +11,7 @@ from agent_app.transfer.sync.copies import Copy
 from agent_app.transfer.sync.resources import OCCURRENCE, Parts, differing
 from agent_app.transfer.sync.rounds import Round
 from tasks_app import services
-from tasks_app.models import Task
+from tasks_app.models import Task, TaskStatus
 
 _MOVED_BY_A_TICK = {"times", "reminders", "has_default_reminder"}
 
@@ -33,6 +35,8 @@ def merge(
     after = local.parts_of(task, sync.now)
     if lines := conflict_lines(mine, _overruled(item.local, before, after)):
         sync.receipt(*lines, changes=[change], is_quiet=False)
+    if old and old.status != new.status == TaskStatus.CANCELLED and task.status == TaskStatus.DONE:
+        sync.tell(_("“%(title)s” was cancelled on the server, but is done here, and stays so.") % {"title": task.title})
 
     unsent = differing(item.local, before)
     if not old:  # It was here before it was synced, and the server lacks only what became of it.

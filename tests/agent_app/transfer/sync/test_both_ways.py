@@ -137,6 +137,30 @@ def test_the_same_change_on_both_sides_is_no_conflict(remote):
     assert (titles(), told()) == (["Letters"], [])
 
 
+def test_a_lost_time_is_told_with_its_alarm_and_a_cancellation_does_not_undo_done(remote):
+    remote.put("a", "SUMMARY:Dentist", "DTSTART:20310304T010000Z", *alarm(":-PT5M"), kind="VEVENT")
+    remote.put("b", "SUMMARY:Paid")
+    sync()
+    change("Dentist", start=at(5, 9), reminders=[timedelta(hours=1)])
+    remote.put("a", "SUMMARY:Dentist", "DTSTART:20310306T010000Z", *alarm(":-PT10M"), kind="VEVENT")
+    services.task_complete(task=task("Paid"), now=timezone.now())
+    remote.edit("b", STATUS="CANCELLED")
+    settle()
+    for words in ("2031-03-05 09:00", "2031-03-05 08:00", "“Paid” was cancelled on the server, but is done here"):
+        assert words in str(told())
+    assert (task("Dentist").start, value_of(remote.get("b"), "STATUS")) == (at(6, 9), "COMPLETED")
+
+
+def test_an_alarm_that_has_passed_by_the_time_it_arrives_blocks_nothing(remote):
+    mine = add("Stamps", due=at(5, 9))
+    sync()
+    lines = remote.get(mine.pk)
+    end = lines.index("END:VTODO")
+    remote.write(mine.pk, [*lines[:end], *alarm(";VALUE=DATE-TIME:20310303T015900Z"), *lines[end:]])
+    settle()
+    assert ([one.at_utc for one in task("Stamps").reminders.all()], told()) == ([at(3, 9, 59)], [])
+
+
 def test_an_edit_outweighs_a_deletion(remote):
     remote.put("a", "SUMMARY:Edited here")
     remote.put("b", "SUMMARY:Edited there")

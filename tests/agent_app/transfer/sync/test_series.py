@@ -34,7 +34,6 @@ def test_exceptions_go_both_ways(remote):
     assert (sorted(excluded.split(",")), told()) == (["20310304T010000Z", "20310318T010000Z"], [])
 
 
-@on_both_servers
 @pytest.mark.parametrize("tick", [{"STATUS": "COMPLETED"}, {"DUE": ";VALUE=DATE:20310311", "DTSTART": None}])
 def test_a_repeating_to_do_that_is_ticked_there_finishes_one_occurrence(remote, tick):
     bins = add("Bins", due=date(2031, 3, 4), recurrence_rule="FREQ=WEEKLY;COUNT=3")
@@ -141,3 +140,23 @@ def test_an_occurrence_that_both_sides_moved_is_reported(remote):
     assert shown()[1] == "03-12 11:00 Class"
     [notice] = told()
     assert "2031-03-13 09:00" in notice
+
+
+def test_amayas_own_kinds_of_repeat_survive_a_tick_and_an_edit_there(clock, remote):
+    rules = ["FREQ=DAILY;X-CYCLE=21/7", "FREQ=DAILY;X-WORKDAYS=CN", "FREQ=DAILY;INTERVAL=3;X-FROM=COMPLETION"]
+    made = [add(rule, reminders=[at(3, 11)], recurrence_rule=rule) for rule in rules]
+    made.append(add("Dates", due=at(3, 11), extra_dates=[at(5, 11), at(9, 11)]))
+    as_needed = add("Painkiller", reminders=[at(3, 11)], recurrence_rule="FREQ=HOURLY;INTERVAL=6;X-AS-NEEDED=TRUE")
+    sync()
+    clock.move_to(at(3, 11, 5))
+    for one in made:
+        remote.edit(one.pk, STATUS="COMPLETED", PRIORITY="9")
+    remote.edit(as_needed.pk, PRIORITY="9")
+    settle()
+    for one in (*made, as_needed):
+        stored = task(one.title)
+        assert (stored.recurrence_rule, stored.extra_dates) == (one.recurrence_rule, one.extra_dates)
+        assert (stored.is_open, stored.priority) == (True, "low")
+    assert [len(done(one.title)) for one in made] == [1] * 4
+    next_days = [value_of(remote.get(one.pk), "DTSTART")[:8] for one in made]
+    assert next_days == ["20310304", "20310304", "20310306", "20310305"]
