@@ -3,6 +3,7 @@
 python -m benchmarks.sync [ITEMS]
 """
 
+import os
 import sys
 import tempfile
 import time
@@ -79,7 +80,9 @@ def run(remote: caldav.Calendar, network: caldav.Network, count: int) -> None:
             calendar_sync(calendar=calendar, now=datetime.now(UTC))
         seconds, cpu = time.perf_counter() - started, time.thread_time() - cpu
         costs = f"{seconds:5.1f} s   CPU {cpu:5.1f} s   {len(network.requests):4} requests"
-        print(f"{label:<22} {costs}   longest lock {max(held) * 1000:4.0f} ms", flush=True)
+        print(
+            f"{label:<22} {costs}   longest lock {max(held) * 1000:4.0f} ms   load {os.getloadavg()[0]:.1f}", flush=True
+        )
 
     measure("First sync")
     assert Task.objects.count() == count
@@ -91,15 +94,21 @@ def run(remote: caldav.Calendar, network: caldav.Network, count: int) -> None:
     assert Task.objects.filter(title__startswith="Edited there", content="Edited here").count() == EDITS
 
 
+def _let_it_index(remote: caldav.Calendar) -> None:
+    """Radicale does this for each entry when it is PUT."""
+    question = b'<propfind xmlns="DAV:"><prop><sync-token/></prop></propfind>'
+    assert remote.server.ask("PROPFIND", remote.path, question).status == 207
+
+
 def main(count: int) -> None:
-    with tempfile.TemporaryDirectory() as name, caldav.radicale(Path(name)) as server, installation():
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as name, caldav.radicale(Path(name)) as server, installation():
         from amaya_site.accounts.scope import user_scope
 
         remote = server.new_calendar("Life")
         folder = Path(name, "collections/collection-root", remote.path.strip("/"))
         for number in range(count):  # Straight into its folder, since each PUT makes Radicale look at every item.
             (folder / f"{number}.ics").write_text("\r\n".join(sample(number)))
-        assert len(remote.entries()) == count  # It also indexes them, as it would have when they were PUT.
+        _let_it_index(remote)
         [user] = add_users(1)
         user.is_owner = True
         with user_scope(user), caldav.Network(server) as network:

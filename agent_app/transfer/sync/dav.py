@@ -74,10 +74,7 @@ class Server:
         return _resources(self._request("PROPFIND", url or self.url, body, {"Depth": str(depth)}))
 
     def version(self) -> str:
-        """Changes with anything in the collection. Empty if the server has no such thing.
-
-        Not the sync token, for which Radicale writes a file for every entry.
-        """
+        """Changes with anything in the collection. Empty if the server has no such thing."""
         return "".join(one.text("s:getctag") for one in self.find("s:getctag", depth=0))
 
     def etags(self) -> dict[str, str]:

@@ -34,13 +34,13 @@ def delete_here(sync: Round) -> None:
     tasks = local.tasks_of(sync.calendar)
     doomed = []
     for item in sync.calendar.items.filter(is_gone=True):
-        if item.deletion:
+        if item.deletion == SyncedItem.Deletion.ASKED:
             doomed.append(item)
         elif not (task := tasks.filter(pk=item.subject_id).first()):
             item.delete()
         elif sync.is_two_way and local.edits(item.local, local.parts_of(task, sync.now)):
             with user_atomic():
-                item.store(etag="", is_gone=False, is_unread=False)
+                item.store(etag="", is_gone=False, is_unread=False, deletion="")
                 sync.tell(
                     _("“%(title)s” was deleted on the server but changed here, so I kept it.") % {"title": task.title}
                 )
