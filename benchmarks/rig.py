@@ -94,3 +94,13 @@ def cpu_seconds(amaya: Installation) -> float:
         with suppress(OSError):
             ticks += sum(map(int, Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:15]))
     return ticks / os.sysconf("SC_CLK_TCK")
+
+
+def ask(amaya: Installation, chat: int, text: str) -> float:
+    """Returns the seconds until the reply."""
+    seen, asked = len(amaya.telegram.messages), time.time()
+    amaya.telegram.say(chat, text)
+    while not (replies := [message for message in amaya.telegram.messages[seen:] if message.chat_id == chat]):
+        assert time.time() < asked + 60, "no reply came"
+        time.sleep(0.1)  # The server has noted the time, and fifty people looking often would slow it.
+    return replies[0].at - asked

@@ -5,12 +5,12 @@ import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from functools import partial
 from statistics import median
 from typing import Any
 
-from benchmarks import rig
+from benchmarks import neighbours, rig
 from tests.support.http import wait_for
 from tests.support.runbot import Installation
 
@@ -44,50 +44,29 @@ def _saturate_slow_queue(amaya: Installation, users: list[Any]) -> None:
         async_task("time.sleep", 600, cluster="slow")
 
 
-def reply(*, tasks: int = 0, messages: int = 0) -> str:
-    """From a message reaching Telegram to the reply reaching it, with an instant model."""
+def reply(*, tasks: int = 0, messages: int = 0, years: int = 0) -> str:
+    """From a message reaching Telegram to the reply reaching it, with an instant model.
+
+    An empty account takes turns with the filled one, so that both meet the same noise.
+    """
     with rig.installation() as amaya:
-        [user] = rig.add_users(1)
-        _fill(user, tasks=tasks, messages=messages)
+        from amaya_site.accounts.scope import user_scope
+        from benchmarks import accounts
+
+        empty, filled = rig.add_users(2)
+        with user_scope(filled):
+            accounts.add_tasks(tasks, datetime.now(UTC))
+            accounts.add_messages(messages, datetime.now(UTC))
+            accounts.add_history(years, datetime.now(UTC))
         amaya.start()
         time.sleep(SETTLE_SECONDS if messages else 3)
-        waits = []
+        waits: dict[Any, list[float]] = {empty: [], filled: []}
         for number in range(20):
-            waits.append(_ask(amaya, user.telegram_user_id, f"hello {number}") * 1000)
-            time.sleep(1)
-        return f"median {median(waits):.0f} ms, p95 {rig.percentile(waits, 95):.0f} ms"
-
-
-def _fill(user: Any, *, tasks: int, messages: int) -> None:
-    from agent_app.models import ConversationMessage, Turn
-    from amaya_site.accounts.base import new_id
-    from amaya_site.accounts.scope import user_atomic, user_scope
-    from tasks_app.models import Task
-    from tasks_app.services import task_create
-
-    now = datetime.now(UTC)
-    with user_scope(user), user_atomic():
-        for n in range(tasks // 10):
-            dates = {"due": now + timedelta(days=1 + n % 365)} if n % 2 else {}
-            task_create(title=f"Task {n}", priority=("high", "medium", "low")[n % 3], now=now, **dates)
-        made = list(Task.objects.values())
-        Task.objects.bulk_create(Task(**fields | {"task_id": new_id()}) for fields in made * 9)
-        times = [now - timedelta(minutes=10 * n) for n in range(messages // 2, 0, -1)]
-        turns = Turn.objects.bulk_create(Turn(started_at_utc=at, finished_at_utc=at, in_prompt=False) for at in times)
-        ConversationMessage.objects.bulk_create(
-            ConversationMessage(turn=turn, role=role, content=f"Remark {n} about the day", at_utc=turn.started_at_utc)
-            for n, turn in enumerate(turns)
-            for role in ("user", "assistant")
-        )
-
-
-def _ask(amaya: Installation, chat: int, text: str) -> float:
-    seen, asked = len(amaya.telegram.messages), time.time()
-    amaya.telegram.say(chat, text)
-    while not (replies := [message for message in amaya.telegram.messages[seen:] if message.chat_id == chat]):
-        assert time.time() < asked + 60, "no reply came"
-        time.sleep(0.1)  # The server has noted the time, and fifty people looking often would slow it.
-    return replies[0].at - asked
+            for user, own in waits.items():
+                own.append(rig.ask(amaya, user.telegram_user_id, f"hello {number}") * 1000)
+                time.sleep(0.5)
+        small, large = map(median, waits.values())
+        return f"median {large:.0f} ms, {large / small:.2f} times an empty account's {small:.0f} ms"
 
 
 def memory() -> str:
@@ -95,7 +74,7 @@ def memory() -> str:
     with rig.installation() as amaya:
         [user] = rig.add_users(1)
         amaya.start()
-        _ask(amaya, user.telegram_user_id, "hello")
+        rig.ask(amaya, user.telegram_user_id, "hello")
         time.sleep(SETTLE_SECONDS)
         after_chat = rig.memory_mib(amaya)
         rig.add_reminders(user, {"item-1": time.time() + 10})
@@ -157,9 +136,9 @@ def chatting() -> str:
     with rig.installation() as amaya, ThreadPoolExecutor(50) as pool:
         chats = [user.telegram_user_id for user in rig.add_users(50)]
         amaya.start()
-        _ask(amaya, chats[0], "hello")
+        rig.ask(amaya, chats[0], "hello")
         amaya.model.delay = 2
-        rounds = pool.map(lambda chat: [_ask(amaya, chat, f"hello {n}") for n in range(5)], chats)
+        rounds = pool.map(lambda chat: [rig.ask(amaya, chat, f"hello {n}") for n in range(5)], chats)
         waits = [wait for one_person in rounds for wait in one_person]
         return f"median {median(waits):.2f} s, p95 {rig.percentile(waits, 95):.2f} s"
 
@@ -169,6 +148,11 @@ MEASURES: dict[str, Callable[[], str]] = {
     "lateness-busy": partial(lateness, model_hangs=True),
     "reply": reply,
     "reply-large": partial(reply, tasks=10_000, messages=100_000),
+    "reply-history": partial(reply, tasks=10_000, messages=100_000, years=5),
+    "reply-tenfold": partial(reply, tasks=100_000, messages=1_000_000, years=50),
+    "beside-import": neighbours.beside_import,
+    "beside-sync": neighbours.beside_sync,
+    "beside-agenda": neighbours.beside_agenda,
     "memory": memory,
     "memory-over-time": memory_over_time,
     "rest-1": partial(at_rest, users=1),

@@ -1,3 +1,5 @@
+from collections import defaultdict
+from collections.abc import Iterable
 from datetime import datetime
 from functools import cached_property
 from typing import Any
@@ -261,7 +263,7 @@ class Task(UserData):
         if not self.reminder_time_utc:  # Most have none, which saves the query.
             return []
         is_prefetched = "reminders" in getattr(self, "_prefetched_objects_cache", ())
-        return list(self.reminders.all()) if is_prefetched else _reminders_of(self.pk)
+        return list(self.reminders.all()) if is_prefetched else _reminders_of([self.pk])
 
     def refresh_from_db(self, *args: Any, **kwargs: Any) -> None:
         self.__dict__.pop("asked_reminders", None)
@@ -370,6 +372,7 @@ class TaskOccurrence(UserData):
             models.Index(fields=["task", "updated_at_utc"]),
             models.Index(fields=["task", "rang_at_utc"]),
             models.Index(fields=["status", "due_at_utc"]),
+            models.Index(fields=["status", "decided_at_utc"]),
         ]
 
     def arm(self, now: datetime) -> None:
@@ -426,6 +429,16 @@ class Habit(UserData):
         return self.task.title
 
 
+def reminders_preload(tasks: Iterable[Task]) -> None:
+    """Reads `asked_reminders` for all of them in one query."""
+    waiting = [task for task in tasks if task.reminder_time_utc and "asked_reminders" not in vars(task)]
+    by_task = defaultdict(list)
+    for reminder in _reminders_of([task.pk for task in waiting]) if waiting else ():
+        by_task[reminder.task_id].append(reminder)
+    for task in waiting:
+        vars(task)["asked_reminders"] = by_task[task.pk]
+
+
 @prepared
-def _reminders_of(task_id: str) -> models.QuerySet[TaskReminder]:
-    return TaskReminder.objects.filter(task=task_id)
+def _reminders_of(task_ids: list[str]) -> models.QuerySet[TaskReminder]:
+    return TaskReminder.objects.filter(task__in=task_ids)

@@ -10,7 +10,7 @@ from datetime import UTC, datetime, timedelta, tzinfo
 from itertools import islice
 
 from django.db import DatabaseError
-from django.db.models import Q, QuerySet, Value, prefetch_related_objects
+from django.db.models import Q, QuerySet, Value
 from django.db.models.functions import Concat
 from django.db.models.lookups import Exact
 from django.utils.translation import gettext as _
@@ -19,7 +19,17 @@ from amaya_site.errors import InvalidInput, NotFound
 from amaya_site.prepared import prepared
 from amaya_site.text import when_text
 from amaya_site.times import DAY, When, from_key, instant, last_instant, local_day, placed, shifted, to_key, wall_clock
-from tasks_app.models import OUTCOME_OF, STATUS_OF, Outcome, Task, TaskKind, TaskOccurrence, TaskReminder, TaskStatus
+from tasks_app.models import (
+    OUTCOME_OF,
+    STATUS_OF,
+    Outcome,
+    Task,
+    TaskKind,
+    TaskOccurrence,
+    TaskReminder,
+    TaskStatus,
+    reminders_preload,
+)
 from tasks_app.overrides import Override
 from tasks_app.pauses import is_paused_for_good, pause_at, pauses_of
 from tasks_app.series import is_planned, occurrence_keys, occurrence_times
@@ -178,7 +188,8 @@ def exceptions_of(series: Iterable[Task], *, since: datetime, until: datetime | 
     """By task id: the rows that can bear on a window, which leaves out the years of history before it."""
     found: dict[str, Exceptions] = defaultdict(dict)
     tasks = list(series)
-    prefetch_related_objects([task for task in tasks if task.reminder_time_utc and len(tasks) > 1], "reminders")
+    if len(tasks) > 1:
+        reminders_preload(tasks)
     rows = []
     if one_offs := [task.pk for task in tasks if not task.is_series]:
         rows += _rows_of_one_offs(one_offs)

@@ -1,7 +1,8 @@
 from datetime import datetime
 
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Coalesce
+from django.db.models.lookups import Exact
 from django.utils.translation import gettext as _
 
 from amaya_site.errors import NotFound
@@ -37,7 +38,9 @@ def reminders_awaiting_answer() -> QuerySet[ScheduleItem]:
 
 def reminders_between(start: datetime, end: datetime) -> QuerySet[ScheduleItem]:
     """Everything but the cancelled, with a snoozed reminder at the time when it returns."""
-    as_set = Q(snoozed_until_utc=None, reminder_time_utc__gte=start, reminder_time_utc__lt=end)
+    # Not written as IS NULL, for which SQLite would go by that column's index, through all history.
+    is_unsnoozed = Exact(Coalesce("snoozed_until_utc", "reminder_time_utc"), F("reminder_time_utc"))
+    as_set = Q(is_unsnoozed, reminder_time_utc__gte=start, reminder_time_utc__lt=end)
     as_snoozed = Q(snoozed_until_utc__gte=start, snoozed_until_utc__lt=end)
     items = ScheduleItem.objects.filter(as_set | as_snoozed).exclude(acknowledgment_status=Status.CANCELLED)
     return _in_due_order(items.exclude(answer="snooze"))  # Such an item has a successor at that time.

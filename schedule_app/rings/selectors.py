@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from itertools import islice
 
-from django.db.models import QuerySet, prefetch_related_objects
+from django.db.models import QuerySet
 
 from amaya_site.times import DAY, instant
 from schedule_app.models import RingCursor
 from schedule_app.rings.derive import DEADLINE_LEAD, DEFAULT_NAMES, Ring, ring_leads, rings_of
-from tasks_app.models import Task, TaskStatus
+from tasks_app.models import Task, TaskStatus, reminders_preload
 from tasks_app.occurrences import (
     Exceptions,
     Occurrence,
@@ -85,9 +85,7 @@ def faulty_tasks() -> QuerySet[Task]:
 def ring_records(tasks: Iterable[Task], *, since: datetime, until: datetime | None = None) -> dict[str, Exceptions]:
     """By task id, the rows of the occurrences that could ring in a window."""
     tasks = list(tasks)
-    prefetch = [task for task in tasks if task.is_series and task.reminder_time_utc]
-    if len(prefetch) > 1:
-        prefetch_related_objects(prefetch, "reminders")
+    reminders_preload(task for task in tasks if task.is_series)
     reaches = [(timedelta(0), timedelta(0))]
     for task in (task for task in tasks if task.is_series):
         with isolated(task):
