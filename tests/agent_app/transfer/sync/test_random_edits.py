@@ -111,7 +111,7 @@ def _was_told(field, value):
     return any(shown in notice for notice in told())
 
 
-@pytest.mark.parametrize(("server", "seed"), [("radicale", 18), ("xandikos", 3)], indirect=["server"])
+@pytest.mark.parametrize(("server", "seed"), [("radicale", 18), ("radicale", 1), ("xandikos", 1)], indirect=["server"])
 def test_both_sides_end_up_agreeing_and_nothing_is_lost(clock, remote, network, seed):
     run = Run(seed, remote, network)
     for _round in range(ROUNDS):
