@@ -24,6 +24,7 @@ from tasks_app.occurrences import Occurrence, shown_occurrence, upcoming_occurre
 from tasks_app.outcomes import overdue_occurrences
 from tasks_app.pauses import is_paused_for_good
 from tasks_app.recurrence import describe_rule
+from tasks_app.series import dose_leads
 from tasks_app.services import Change, change_undo
 
 _MOST_NAMED = 5
@@ -95,6 +96,9 @@ def occurrence_text(occurrence: Occurrence) -> str:
 
 def repeat_text(task: Task) -> str:
     parts = [describe_rule(task.recurrence_rule, start=from_key(task.series_start))] if task.recurrence_rule else []
+    if len(leads := dose_leads(task)) > 1:  # Several times a day, which the rule does not say.
+        doses = (one.at_utc for one in task.asked_reminders if one.lead in leads)
+        parts.append(" / ".join(sorted({f"{at.astimezone(task.zone):%H:%M}" for at in doses})))
     if task.extra_dates:
         parts.append(_("extra dates: %(count)d") % {"count": len(task.extra_dates)})
     if task.recurrence_end_at_utc:

@@ -6,9 +6,9 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from agent_app.bot.handlers.plan import day_named
 from agent_app.bot.registry import Request, button, command
 from agent_app.conversation.listings.paging import closable
+from agent_app.conversation.listings.plans import day_named
 from amaya_site.text import when_text
 from schedule_app import outbox
 from schedule_app.channels.base import Button, Outgoing

@@ -32,6 +32,7 @@ from agent_app.conversation.offline.finishing import (
 )
 from agent_app.conversation.offline.follow_ups import about_the_last
 from agent_app.conversation.offline.history import finished_answer, period_asked_about
+from agent_app.conversation.offline.planning import plan_as_asked
 from agent_app.conversation.offline.questions import answer_to_question, offer_to_add
 from agent_app.conversation.offline.showing import listing_asked_for
 from agent_app.conversation.offline.silencing import silence_as_asked
@@ -205,6 +206,7 @@ _READERS: tuple[Reader, ...] = (
     _done,
     tracking_answer,
     _travel,
+    plan_as_asked,
     _contacts,
     silence_as_asked,
     routine_as_asked,
