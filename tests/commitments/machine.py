@@ -40,7 +40,9 @@ TIME_ARGUMENT = {Nag: "remind_at", Chore: "remind_at", Dose: "remind_at", Deadli
 AGENDA_KIND = {Deadline: "due", Event: "event"}
 
 # Each is a day or two before the clocks change in New York or in London.
-starts = st.sampled_from([f"2031-{day}T09:02:07Z" for day in ["03-08", "03-28", "10-25", "11-01"]])
+days = st.sampled_from([f"2031-{day}T09:02:07Z" for day in ["03-08", "03-28", "10-25", "11-01"]])
+# Whatever the seed, Hypothesis begins with the life in which every choice is zero. A long run would count it each time.
+starts = st.integers().filter(lambda number: number != 0).flatmap(lambda _: days)
 zones = st.sampled_from(["America/New_York", "Europe/London", "Asia/Shanghai", "Asia/Kolkata"])
 kinds = st.sampled_from([*KINDS, "dose"])
 priorities = st.sampled_from(list(REPEATS))
