@@ -243,7 +243,7 @@ def _rings_again(occurrence: Occurrence, rings: list[Ring], next_due: NextDue) -
     at = time_again(occurrence, last=last, after=max(_armed_at(occurrence), task.updated_at_utc))
     while at and (key := f"{placement}|{at.timestamp():.0f}|{AGAIN}") in taken:
         at = time_again(occurrence, last=last, after=at)
-    takes_over = [ring.at for ring in waiting] + [next_due(occurrence, max(last, occurrence.at_utc))]
+    takes_over = [ring.at for ring in waiting] + [next_due(occurrence, occurrence.at_utc)]
     if not at or any(other and other <= at for other in takes_over):
         return rung
     return [*rung, Ring(occurrence, AGAIN, at, key)]

@@ -70,6 +70,12 @@ class Occurrence:
         return self.outcome in ("done", "skipped")
 
     @property
+    def is_asked_for(self):
+        """Not if it was answered, or paused, before it could ring."""
+        has_rung_here = self.rang_at and self.rang_at >= self.at
+        return self.is_promised and (self.outcome in ("open", "missed") or has_rung_here)
+
+    @property
     def waiting(self):
         return [ring for ring in self.rings if not ring.is_sent]
 
@@ -219,8 +225,8 @@ class Commitment:
         for one in self._open():
             if one.seen_until and one.seen_until <= now:
                 one.seen_until = None
-            self._give_way(one)
             self._plan_again(one, now)
+            self._give_way(one)
             self._settle(one)
         return sent
 
@@ -468,7 +474,7 @@ class Nag(AsksAgain, Dose):
         at = self._awake(last + NAG_EVERY)
         if at <= now:
             at = self._awake(now + NAG_EVERY - (now - last) % NAG_EVERY)
-        is_overtaken = any(max(one.at, last) < other.at <= at for other in self._open())
+        is_overtaken = any(one.at < other.at <= at and other.is_asked_for for other in self.occurrences)
         return None if is_overtaken or self._is_paused(at) else at
 
     def _awake(self, at):

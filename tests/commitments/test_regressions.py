@@ -190,3 +190,13 @@ def test_an_edit_in_the_night_does_not_put_off_the_mornings_nag(phone, tool):
     until(phone, "2031-03-04 06:00")
     tool("update_task", task_id=task_id, content="Ask about the bill")
     assert tool("get_task_detail", task_id=task_id)["remind_at"] == ["2031-03-04T08:00:00+08:00"]
+
+
+def test_a_dose_stops_nagging_once_a_later_one_is_reopened(phone, tool):
+    times = ["2031-03-03T11:00", "2031-03-03T11:30"]
+    task_id = tool("create_task", title="Pill", remind_at=times, nag_every_minutes=60, **DAILY)["task_id"]
+    tool("skip_occurrence", task_id=task_id, occurrence=times[1])
+    until(phone, "2031-03-03 12:10")
+    tool("restore_occurrence", task_id=task_id, occurrence=times[1])
+    until(phone, "2031-03-03 12:20")
+    assert outcomes(tool) == ["03-03 11:00 Pill missed", "03-03 11:30 Pill open"]
