@@ -101,8 +101,7 @@ def records_follow(task: Task, *, before: Task, now: datetime) -> None:
     """When a series changes its hour, a day that was done, skipped, moved or snoozed stays so."""
     if task.is_series and before.is_series:
         _follow_series(task, before, now)
-        if task.repeats_after_completion:  # It has one open occurrence, so an overdue one has been moved.
-            task.exceptions.filter(status=TaskStatus.TODO).exclude(key=task.series_start).delete()
+        records_drop_left(task)
     elif task.is_series:
         _begin_series(task, before, now)
     elif before.is_series:
@@ -111,6 +110,12 @@ def records_follow(task: Task, *, before: Task, now: datetime) -> None:
         for row in task.exceptions.filter(key="").exclude(due_at_utc=None, status=TaskStatus.TODO):
             record_reschedule(row, now=now)
             row.save()
+
+
+def records_drop_left(task: Task) -> None:
+    """What repeats after completion has one open occurrence. Any other is one that it has moved away from."""
+    if task.repeats_after_completion:
+        task.exceptions.filter(status=TaskStatus.TODO).exclude(key=task.series_start).delete()
 
 
 def _follow_series(task: Task, before: Task, now: datetime) -> None:

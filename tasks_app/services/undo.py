@@ -20,7 +20,7 @@ from django.db.models import Field, Model, Q
 from django.db.models.signals import pre_delete, pre_save
 from django.utils.translation import gettext as _
 
-from amaya_site.accounts.scope import user_atomic, user_transaction
+from amaya_site.accounts.scope import current_user, user_atomic, user_transaction
 from amaya_site.accounts.user_data import UserData
 from amaya_site.errors import Conflict, InvalidInput
 from amaya_site.events.services import event_record
@@ -39,9 +39,15 @@ from tasks_app.models import (
 )
 from tasks_app.overrides import Override
 from tasks_app.services.fields import links_check
-from tasks_app.services.records import AMAYA, record_reschedule, records_arm_recent, records_ring_again
+from tasks_app.services.records import (
+    AMAYA,
+    record_reschedule,
+    records_arm_recent,
+    records_drop_left,
+    records_ring_again,
+)
 from tasks_app.services.timing import TIMING_COLUMNS
-from tasks_app.services.zones import tasks_follow_zone
+from tasks_app.services.zones import task_place_in, tasks_follow_zone
 from tasks_app.signals import task_catch_up, task_changed
 
 # A row's columns as text, or None where there was no row.
@@ -81,6 +87,7 @@ def change_undo(*, change: Change, now: datetime) -> None:
     """All or nothing. Raises Conflict rather than overwrite a later edit; a later edit to other fields is kept."""
     concerned = {(step["before"] or step["after"]).get("task_id") for step in change} - {None}
     task_catch_up.send(sender=Task, task_ids=sorted(concerned), now=now)
+    flown = _fly_back(change)
     for step in change:
         _refuse_if_edited(step)
     made = [step for step in change if step["before"] is None]
@@ -95,6 +102,10 @@ def change_undo(*, change: Change, now: datetime) -> None:
         model.objects.filter(pk__in=[step["id"] for step in made if step["model"] == name]).delete()
     for row in restored:
         _refuse_if_orphaned(row)
+        if isinstance(row, Task):
+            records_drop_left(row)
+    for task in Task.objects.filter(pk__in=flown, is_zone_pinned=False):
+        task_place_in(task, current_user().timezone)
     tasks_follow_zone(now=now)
     for step in change:
         if step["model"] == "Task" and step["before"] and "status" in _touched(step):
@@ -152,6 +163,21 @@ def _touched(step: dict[str, Any]) -> set[str]:
     return columns & _columns(_MODELS[step["model"]]).keys()
 
 
+def _fly_back(change: Change) -> list[str]:
+    """A flight is no later edit. So a task that was given new times goes back to that zone while they are undone."""
+    reminders = (step["before"] or step["after"] for step in change if step["model"] == "TaskReminder")
+    with_reminders = {reminder["task_id"] for reminder in reminders}
+    flown = []
+    for step in (step for step in change if step["model"] == "Task" and step["before"] and step["after"]):
+        zone = step["after"]["timezone"]
+        was_retimed = step["id"] in with_reminders or _touched(step) & set(TIMING_COLUMNS)
+        if was_retimed and zone != current_user().timezone and step["after"]["is_zone_pinned"] != "True":
+            for task in Task.objects.filter(pk=step["id"], is_zone_pinned=False):
+                task_place_in(task, zone)
+                flown.append(task.pk)
+    return flown
+
+
 def _refuse_if_edited(step: dict[str, Any]) -> None:
     current, after = _snapshot(_row(step["model"], step["id"])), step["after"]
     if current and after:
@@ -184,6 +210,8 @@ def _refuse_if_built_on(made: Change, *, undone_too: set[str]) -> None:
 def _restore(step: dict[str, Any], now: datetime) -> UserData:
     model, touched = _MODELS[step["model"]], _touched(step)
     row = _row(step["model"], step["id"]) or model()
+    if isinstance(row, TaskOccurrence) and row.key and _was_only_answered(row, touched, now):
+        touched -= {"due_at_utc"}  # It was answered early, and its time has come since.
     for name in touched:
         setattr(row, name, _columns(model)[name].to_python(step["before"][name]))
     if isinstance(row, Task):
@@ -200,6 +228,11 @@ def _restore(step: dict[str, Any], now: datetime) -> UserData:
                 record_reschedule(row, now=now)
     row.save()
     return row
+
+
+def _was_only_answered(row: TaskOccurrence, touched: set[str], now: datetime) -> bool:
+    has_come_due = bool(row.due_at_utc and row.due_at_utc <= now)
+    return has_come_due and row.status in (TaskStatus.DONE, TaskStatus.CANCELLED) and not touched & {"key", "moved_to"}
 
 
 def _reopen_silenced(change: Change, task_ids: set[str]) -> None:

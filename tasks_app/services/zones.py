@@ -1,7 +1,7 @@
 """Takes tasks along when their owner changes time zone."""
 
-from datetime import datetime, timedelta
-from functools import cache
+from datetime import datetime, timedelta, tzinfo
+from functools import cache, partial
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -50,7 +50,7 @@ def tasks_follow_zone(*, now: datetime) -> None:
         with isolated(task):
             jumped = max(jumped, wall_clock(now, current_user().zone) - wall_clock(now, task.zone))
             day_left = local_day(now, task.zone)
-            _place_in(task, zone)
+            _fly(task, zone, now)
             if task.is_series and task.armed_at > task.created_at_utc and local_day(now, task.zone) < day_left:
                 records_follow_back(task, local_day(now, task.zone))
             if task.repeats_after_completion:  # An overdue one has rung at its hour already, on the other clock.
@@ -64,7 +64,7 @@ def tasks_follow_zone(*, now: datetime) -> None:
 
 
 def _place_dates(rows: list[tuple[Any, ...]], now: datetime) -> tuple[list[str], timedelta]:
-    """Like `_place_in`, for tasks that have only dates. Returns their ids, and the most that a clock jumped ahead.
+    """Like `_fly`, for tasks that have only dates. Returns their ids, and the most that a clock jumped ahead.
 
     There can be thousands, and the ORM would hold the write lock for seconds.
     """
@@ -84,12 +84,10 @@ def _place_dates(rows: list[tuple[Any, ...]], now: datetime) -> tuple[list[str],
     return [row[0] for row in rows], max([timedelta(0), *jumps])
 
 
-def _place_in(task: Task, zone_name: str) -> None:
-    old_zone, task.timezone = task.zone, zone_name
-    goes_by_wall_clock = task.is_series or not isinstance(task.anchor, datetime)
-
-    def carried(at: datetime) -> datetime:
-        return instant(wall_clock(at, old_zone), task.zone) if goes_by_wall_clock else at
+def task_place_in(task: Task, zone_name: str) -> None:
+    """Moves its times and nothing else, and tells nobody."""
+    carried = partial(_carried, task, task.zone)
+    task.timezone = zone_name
 
     def carried_if_timed(when: When | None) -> When | None:
         return carried(when) if isinstance(when, datetime) else when
@@ -99,11 +97,22 @@ def _place_in(task: Task, zone_name: str) -> None:
     )
     task.reminder_time_utc = task.reminder_time_utc and carried(task.reminder_time_utc)
     task.recurrence_end_at_utc = task.recurrence_end_at_utc and carried(task.recurrence_end_at_utc)
-    task.armed_at_utc = min(task.armed_at, carried(task.armed_at))  # The hours jumped over are not the task's past.
     task.save()
+    for reminder in task.reminders.all():
+        reminder.store(at_utc=carried(reminder.at_utc))
+
+
+def _carried(task: Task, old_zone: tzinfo, at: datetime) -> datetime:
+    goes_by_wall_clock = task.is_series or not isinstance(task.anchor, datetime)
+    return instant(wall_clock(at, old_zone), task.zone) if goes_by_wall_clock else at
+
+
+def _fly(task: Task, zone_name: str, now: datetime) -> None:
+    carried = partial(_carried, task, task.zone)
+    task_place_in(task, zone_name)
+    # The hours jumped over are not the task's past. Nor is a series owed for hours that come again and are gone.
+    task.store(armed_at_utc=min(carried(task.armed_at), now if task.is_series else task.armed_at))
     if task.is_series:
         for row in task.exceptions.filter(armed_at_utc__isnull=False, due_at_utc=None, status=TaskStatus.TODO):
             if row.armed_at_utc and carried(row.armed_at_utc) < row.armed_at_utc:
                 task.exceptions.filter(pk=row.pk).update(armed_at_utc=carried(row.armed_at_utc))
-    for reminder in task.reminders.all():
-        reminder.store(at_utc=carried(reminder.at_utc))

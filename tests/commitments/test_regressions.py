@@ -200,3 +200,32 @@ def test_a_dose_stops_nagging_once_a_later_one_is_reopened(phone, tool):
     tool("restore_occurrence", task_id=task_id, occurrence=times[1])
     until(phone, "2031-03-03 12:20")
     assert outcomes(tool) == ["03-03 11:00 Pill missed", "03-03 11:30 Pill open"]
+
+
+@pytest.mark.parametrize("is_chore", [True, False])
+def test_new_times_can_be_undone_after_a_flight(phone, tool, is_chore):
+    rule = "FREQ=DAILY;X-FROM=COMPLETION" if is_chore else "FREQ=DAILY"
+    task_id = tool("create_task", title="Water", remind_at=["2031-03-03T20:00"], recurrence_rule=rule)["task_id"]
+    if is_chore:
+        tool("mark_task_done", task_id=task_id)
+    else:
+        tool("update_task", task_id=task_id, remind_at=["2031-03-03T18:00", "2031-03-03T22:00"])
+    tool("update_settings", timezone="Europe/London")
+    tool("undo", subject_id=task_id)
+    assert tool("get_task_detail", task_id=task_id)["remind_at"] == ["2031-03-03T20:00:00+00:00"]
+
+
+def test_undoing_done_on_a_chore_takes_back_the_turn_that_followed(phone, tool):
+    rule = "FREQ=DAILY;X-FROM=COMPLETION"
+    task_id = tool("create_task", title="Water", remind_at=["2031-03-03T11:00"], recurrence_rule=rule)["task_id"]
+    tool("mark_task_done", task_id=task_id)
+    until(phone, "2031-03-04 11:01")
+    undo()
+    assert outcomes(tool) == ["03-03 11:00 Water open"]
+
+
+def test_a_flight_west_does_not_ask_for_a_dose_from_before_the_series_was_made(phone, tool):
+    tool("create_task", title="Pill", remind_at=["2031-03-03T09:00"], **DAILY)
+    until(phone, "2031-03-03 18:00")
+    tool("update_settings", timezone="Europe/London")
+    assert (phone.wait(minutes=1), outcomes(tool)) == ([], [])
