@@ -9,7 +9,11 @@ from tasks_app.services import change_undo
 
 @undo_step
 def take_back_import(data: dict[str, Any], now: datetime) -> None:
-    """The marks go too, or the same file would later pass for imported already."""
-    task_ids = {(step["after"] or step["before"]).get("task_id") for step in data["change"]}
-    ImportMark.objects.filter(key__in=Task.objects.filter(pk__in=task_ids - {None}).values("external_key")).delete()
+    """The marks go back too. Otherwise the next import would pass over the file, or overwrite the user's edits."""
+    if marks := data.get("marks"):
+        ImportMark.objects.filter(source=marks["source"], key__in=marks["keys"]).delete()
+        ImportMark.objects.bulk_create(ImportMark(**mark) for mark in marks["before"])
+    else:  # A receipt from an earlier release.
+        task_ids = {(step["after"] or step["before"]).get("task_id") for step in data["change"]} - {None}
+        ImportMark.objects.filter(key__in=Task.objects.filter(pk__in=task_ids).values("external_key")).delete()
     change_undo(change=data["change"], now=now)

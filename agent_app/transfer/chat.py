@@ -110,7 +110,7 @@ def _import_at_once(action: Action, content: bytes, name: str, *, subject_id: st
     with user_atomic():
         report = import_file(content=content, name=name, now=action.now, with_receipt=False)
         html, undo = _reported(name, report), take_back_import if report.change else None
-        receipt_issue(action, html, undo=undo, undo_data={"change": report.change}, subject_id=subject_id)
+        receipt_issue(action, html, undo=undo, undo_data=report.undo_data, subject_id=subject_id)
         notice_record(plain_text(html), now=action.now)
     _send_all_remarks(report, now=action.now)
 
@@ -133,8 +133,8 @@ def _preview_or_import(parcel: Parcel, now: datetime) -> None:
         _finish(parcel, html, now=now)
         if report.change:
             html = _about(parcel.name, _("Imported."))
-            action, undo_data = Action(now, sheet=f"import:{parcel.pk}"), {"change": report.change}
-            receipt_issue(action, html, undo=take_back_import, undo_data=undo_data, subject_id=parcel.pk)
+            action = Action(now, sheet=f"import:{parcel.pk}")
+            receipt_issue(action, html, undo=take_back_import, undo_data=report.undo_data, subject_id=parcel.pk)
     _send_all_remarks(report, now=now)
 
 

@@ -112,9 +112,11 @@ def import_file(
         Store(format.value, report, now, records_change=can_undo).save(entries, progress)
         if len(entries) > MOST_UNDONE and (report.added or report.updated):
             report.note("", _("An import of more than %(count)d entries has no Undo.") % {"count": MOST_UNDONE})
+    if format in (Format.AMAYA, Format.CHAT_LOG) and dry_run and report.added:
+        report.note("", _("An import of this kind has no Undo."))
     if report.change and with_receipt:
         html = escape(f"📥 {shorten(one_line(name), 100)}\n{report.summary()}")
-        receipt = receipt_issue(Action(now), html, undo=take_back_import, undo_data={"change": report.change})
+        receipt = receipt_issue(Action(now), html, undo=take_back_import, undo_data=report.undo_data)
         report.receipt_id = receipt.pk
     if not dry_run:
         event_record("imported", at=now, format=format.value, summary=report.summary())
@@ -181,7 +183,11 @@ def _counted(entries: list[ChatEntry], progress: Progress | None) -> Iterator[Ch
 def _read_calendar(source: Source, report: Report) -> list[Entry]:
     from agent_app.transfer.readers.ical import read_calendar
 
-    return read_calendar(source.text, now=source.now, report=report).entries
+    calendar = read_calendar(source.text, now=source.now, report=report)
+    if places := calendar.with_extras:  # One remark, since in a work calendar that is every meeting.
+        remark = _("Guests, attachments and comments are not kept. Entries that had some: %(count)d, from this one on.")
+        report.note(places[0], remark % {"count": len(places)})
+    return calendar.entries
 
 
 _RECOGNISERS: dict[Format, Callable[[str], object]] = {

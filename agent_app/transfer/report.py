@@ -1,7 +1,8 @@
 """What an import did, or in a dry run would do."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
+from typing import Any
 
 from django.utils.translation import gettext as _
 
@@ -18,7 +19,7 @@ class Remark:
     reason: str
 
     def __str__(self) -> str:
-        return f"{self.where}: {self.reason}" if self.where else self.reason
+        return _("%(where)s: %(reason)s") % asdict(self) if self.where else self.reason
 
 
 @dataclass
@@ -32,7 +33,13 @@ class Report:
     skipped: list[Remark] = field(default_factory=list)
     notes: list[Remark] = field(default_factory=list)  # On what was imported, but not quite as it was written.
     change: Change = field(default_factory=list, repr=False, compare=False)  # What Undo would take back.
+    # The entries that it set out to write, and what their marks said before. Undo puts those back too.
+    marks: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
     receipt_id: str = field(default="", compare=False)
+
+    @property
+    def undo_data(self) -> dict[str, Any]:
+        return {"change": self.change, "marks": self.marks}
 
     @property
     def refused_everything(self) -> bool:

@@ -50,6 +50,10 @@ class Store:
     def save(self, entries: list[Entry], progress: Progress | None = None) -> None:
         changed = [entry for entry in _parents_first(entries) if not self._is_unchanged(entry)]
         self.report.unchanged += len({entry.key for entry in entries}) - len(changed)
+        if self.records_change:
+            keys = [entry.key for entry in changed]
+            before = ImportMark.objects.filter(source=self.source, key__in=keys).values()
+            self.report.marks = {"source": self.source, "keys": keys, "before": list(before)}
         saves = [(entry, partial(self._save, entry)) for entry in changed]
         in_batches(saves, self._try, dry_run=self.report.dry_run, progress=progress)
         if not self.report.dry_run:

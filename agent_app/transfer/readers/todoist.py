@@ -27,6 +27,7 @@ _OTHER_COLUMNS = ("priority", "indent", "date")
 
 _PRIORITIES = {f"{p}{rank}": priority for rank, priority in enumerate(Priority, start=1) for p in ("", "p")}
 _UNIT_MINUTES = {"minute": 1, "hour": 60, "day": 24 * 60}
+_LONGEST_MINUTES = 365 * 24 * 60
 _STARTING = re.compile(r"(every .+?) (?:starting(?: on)?|from) (.+)", re.IGNORECASE)
 _FROM_COMPLETION = re.compile(r"every!|ev!|after ", re.IGNORECASE)
 _ATTACHMENT = re.compile(r"\[\[file\s*(\{.{0,5000}?\})\s*\]\]", re.DOTALL)
@@ -56,7 +57,7 @@ def read_todoist(source: Source, report: Report) -> list[Entry]:
     whole_file, make_key, entries = digest(as_written), KeyMaker(), []
     ancestors: list[tuple[int, str]] = []
     for position, task in enumerate(tasks):
-        depth = int(indent) if re.fullmatch(r"[0-9]{1,3}", indent := task.row.code("indent")) else 1
+        depth = _depth(task.row) or 1
         ancestors = [ancestor for ancestor in ancestors if ancestor[0] < depth]
         entry = _entry(task, order=order, now=source.now, report=report)
         entry.list_name, entry.parent_key = project, ancestors[-1][1] if ancestors else ""
@@ -104,9 +105,13 @@ def _entry(task: _Task, *, order: str, now: datetime, report: Report) -> Entry:
     if comments != task.comments:
         report.note(where, _("Its attachments stay at Todoist. The notes link to them."))
     if row.value("timezone") and not find_zone(row.value("timezone")):
-        _note_invalid(row, "timezone", where, report)
+        _note_invalid(row.value("timezone"), "timezone", where, report)
     if row.value("duration") and _minutes(row) is None:
-        _note_invalid(row, "duration", where, report)
+        _note_invalid(f"{row.value('duration')} {row.value('durationunit')}".strip(), "duration", where, report)
+    if row.value("indent") and _depth(row) is None:
+        _note_invalid(row.value("indent"), "indent", where, report)
+    if row.value("responsible"):
+        report.note(where, _("That it is assigned to %(name)s is not kept.") % {"name": row.value("responsible")[:60]})
     zone = ZoneInfo(find_zone(row.value("timezone")) or current_user().timezone)
     (date, rule), (deadline, _rule) = (
         _when(row.value(column), order, now.astimezone(zone)) for column in ("date", "deadline")
@@ -134,8 +139,8 @@ def _entry(task: _Task, *, order: str, now: datetime, report: Report) -> Entry:
     return Entry("", where, fields, group_name=task.section)
 
 
-def _note_invalid(row: Row, column: str, where: str, report: Report) -> None:
-    report.note(where, _("“%(value)s” is not a valid %(name)s.") % {"value": row.value(column)[:60], "name": column})
+def _note_invalid(value: str, column: str, where: str, report: Report) -> None:
+    report.note(where, _("“%(value)s” is not a valid %(name)s.") % {"value": value[:60], "name": column})
 
 
 def _attachment_line(found: re.Match[str]) -> str:
@@ -184,7 +189,14 @@ def _fixed_date(text: str, order: str) -> When | None:
         return None
 
 
+def _depth(row: Row) -> int | None:
+    indent = row.code("indent")
+    return int(indent) if re.fullmatch(r"[0-9]{1,3}", indent) else None
+
+
 def _minutes(row: Row) -> int | None:
-    if not re.fullmatch(r"[0-9]{1,6}", amount := row.code("duration")):
+    amount, unit = row.code("duration"), row.code("durationunit").removesuffix("s") or "minute"
+    if not re.fullmatch(r"[0-9]{1,6}", amount) or unit not in _UNIT_MINUTES:
         return None
-    return int(amount) * _UNIT_MINUTES.get(row.code("durationunit").removesuffix("s"), 1)
+    minutes = int(amount) * _UNIT_MINUTES[unit]
+    return minutes if 0 < minutes <= _LONGEST_MINUTES else None

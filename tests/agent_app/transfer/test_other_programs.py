@@ -104,6 +104,11 @@ def test_a_feeds_secret_is_not_logged_with_a_404(client, caplog):
         (calendar(todo("A", "PRIORITY:urgent")), "“urgent” is not a valid PRIORITY"),
         (todoist("task,A,,4,1,every! monday"), "repeats by the calendar"),
         (todoist("task,A,,4,1,,en,,long"), "“long” is not a valid duration"),
+        (todoist("task,A,,4,1,,en,,2,fortnight"), "“2 fortnight” is not a valid duration"),
+        (todoist("task,A,,4,1,,en,,999,day"), "“999 day” is not a valid duration"),
+        (todoist("task,A,,4,deep"), "“deep” is not a valid indent"),
+        ("TYPE,CONTENT,PRIORITY,RESPONSIBLE\ntask,A,4,Bo (12)", "assigned to Bo (12) is not kept"),
+        (calendar(todo("A", "ATTENDEE:mailto:bo@example.com"), todo("B", "COMMENT:Hi")), "Entries that had some: 2"),
     ],
 )
 def test_what_is_cut_or_dropped_is_reported(content, words):
@@ -133,6 +138,26 @@ def test_a_long_import_can_be_undone_and_made_again(tool):
     tool("undo")
     assert titles() == []
     assert take(content).added == 40
+
+
+def test_after_an_update_is_undone_the_next_import_still_leaves_the_users_edits(tool):
+    first, second = (calendar(event("Choir", f"DTSTART:20310304T{hour}0000Z")) for hour in (10, 11))
+    take(first)
+    tool("update_task", task_id=task("Choir").pk, title="My choir")
+    take(second)
+    tool("undo")
+    assert (counts(take(first)), shown()) == ((0, 0, 1, 0), ["03-04 18:00 My choir"])
+    assert (counts(take(second)), shown()) == ((0, 1, 0, 0), ["03-04 19:00 My choir"])
+
+
+def test_an_undone_change_to_one_occurrence_can_be_imported_again(tool):
+    take(calendar(event("Choir", "DTSTART:20310304T100000Z", "RRULE:FREQ=WEEKLY;COUNT=2")))
+    moved = calendar(event("Choir", "RECURRENCE-ID:20310311T100000Z", "DTSTART:20310312T100000Z"))
+    take(moved)
+    tool("undo")
+    assert shown() == ["03-04 18:00 Choir", "03-11 18:00 Choir"]
+    take(moved)
+    assert shown() == ["03-04 18:00 Choir", "03-12 18:00 Choir"]
 
 
 def test_the_command_fails_only_when_every_entry_is_refused(tmp_path):

@@ -26,6 +26,7 @@ from amaya_site.times import When, instant, wall_clock
 _OWN_UID = re.compile(r"([0-9A-Z]{26})(?:-[0-9T]+)?@amaya")
 _SHORTEST_GLOBAL_UID = 8
 _ANSWERS = ("REPLY", "COUNTER", "DECLINECOUNTER", "REFRESH")
+_EXTRAS = ("ATTENDEE", "ATTACH", "COMMENT")
 
 
 @dataclass
@@ -33,6 +34,7 @@ class Calendar:
     name: str = ""
     entries: list[Entry] = field(default_factory=list)
     unreadable_keys: set[str] = field(default_factory=set)
+    with_extras: list[str] = field(default_factory=list)  # Where the entries are that hold more than a task can.
     is_whole: bool = True  # False if the file was cut short.
 
 
@@ -57,6 +59,9 @@ def read_calendar(text: str, *, now: datetime, report: Report) -> Calendar:
             except InvalidInput as error:
                 calendar.unreadable_keys.add(key)
                 report.skip(item.where, error)
+                continue
+            if any(one.component.first(name) for one in (item, *edited) for name in _EXTRAS):
+                calendar.with_extras.append(item.where)
     _widen_short_keys(calendar.entries)
     if not calendar.is_whole:
         report.note("", _("The calendar has no end, so the file may have been cut short."))
