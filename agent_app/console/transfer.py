@@ -59,15 +59,14 @@ class TransferPage(FormPage):
         upload = options.pop("file")
         refuse_oversize(upload.size)
         try:
-            with in_users_language(self.request):
-                report = import_file(
-                    content=upload.read(),
-                    name=upload.name,
-                    now=timezone.now(),
-                    dry_run="dry_run" in self.request.POST,
-                    progress=lambda done, total: cache.set(_progress_key(), (done, total)),
-                    **options,
-                )
+            report = import_file(
+                content=upload.read(),
+                name=upload.name,
+                now=timezone.now(),
+                dry_run="dry_run" in self.request.POST,
+                progress=lambda done, total: cache.set(_progress_key(), (done, total)),
+                **options,
+            )
         finally:
             cache.delete(_progress_key())
         return self.render_to_response(self.get_context_data(form=form, report=report))

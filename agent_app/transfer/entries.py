@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
+from django.utils import translation
 from django.utils.translation import gettext as _
 
 from agent_app.transfer.records import Record
+from amaya_site.accounts.scope import current_user
 from amaya_site.text import one_line, shorten
 from amaya_site.times import When
 from tasks_app.models import MAX_TITLE_CHARS, Priority, TaskStatus
@@ -80,7 +82,7 @@ def plain_fields(title: str, *notes: str) -> TaskFields:
     """Names every field that a file can set, so that one which the file no longer has is cleared."""
     overflow = title if len(one_line(title)) > MAX_TITLE_CHARS else ""
     return {
-        "title": shorten(one_line(title), MAX_TITLE_CHARS) or _("(No title)"),
+        "title": shorten(one_line(title), MAX_TITLE_CHARS) or _no_title(),
         "content": shorten("\n\n".join(filter(None, map(str.strip, (overflow, *notes)))), MAX_CONTENT_CHARS),
         "priority": Priority.NONE,
         "start": None,
@@ -92,6 +94,11 @@ def plain_fields(title: str, *notes: str) -> TaskFields:
         "extra_dates": [],
         "pinned_zone": "",
     }
+
+
+def _no_title() -> str:
+    with translation.override(current_user().language):
+        return _("(No title)")
 
 
 class Sign(StrEnum):

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from datetime import datetime
 
 from django.db import models
+from django.utils import translation
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -22,6 +24,7 @@ from agent_app.transfer.readers.table import has_columns
 from agent_app.transfer.readers.zips import ZIP_MARK, unpack_csv
 from agent_app.transfer.report import Progress, Remark, Report
 from agent_app.transfer.storing import Store
+from amaya_site.accounts.scope import current_user
 from amaya_site.errors import InvalidInput
 from amaya_site.events.services import event_record
 from amaya_site.text import one_line, shorten
@@ -102,25 +105,36 @@ def import_file(
     if guess:
         report.note("", _guessed(guess))
     if format == Format.AMAYA:
-        load_archive(source, report, progress)
+        with _writing(report):
+            load_archive(source, report, progress)
     elif format == Format.CHAT_LOG:
         _import_chat_log(source, report, progress)
     else:
         projects = _todoist_backup(content, encoding, report)
         entries = _read_projects(projects, source, report) if projects else _READERS[format](source, report)
         can_undo = not dry_run and len(entries) <= MOST_UNDONE
-        Store(format.value, report, now, records_change=can_undo).save(entries, progress)
+        with _writing(report):
+            Store(format.value, report, now, records_change=can_undo).save(entries, progress)
         if len(entries) > MOST_UNDONE and (report.added or report.updated):
             report.note("", _("An import of more than %(count)d entries has no Undo.") % {"count": MOST_UNDONE})
     if format in (Format.AMAYA, Format.CHAT_LOG) and dry_run and report.added:
         report.note("", _("An import of this kind has no Undo."))
-    if report.change and with_receipt:
-        html = escape(f"📥 {shorten(one_line(name), 100)}\n{report.summary()}")
-        receipt = receipt_issue(Action(now), html, undo=take_back_import, undo_data=report.undo_data)
-        report.receipt_id = receipt.pk
     if not dry_run:
-        event_record("imported", at=now, format=format.value, summary=report.summary())
+        with _writing(report):
+            if report.change and with_receipt:
+                _issue_receipt(report, name, now)
+            event_record("imported", at=now, format=format.value, summary=report.summary())
     return report
+
+
+def _writing(report: Report) -> AbstractContextManager[object]:
+    """What is stored is in the user's language, though the owner may be reading the report in another."""
+    return nullcontext() if report.dry_run else translation.override(current_user().language)
+
+
+def _issue_receipt(report: Report, name: str, now: datetime) -> None:
+    html = escape(f"📥 {shorten(one_line(name), 100)}\n{report.summary()}")
+    report.receipt_id = receipt_issue(Action(now), html, undo=take_back_import, undo_data=report.undo_data).pk
 
 
 def count_writes(format: Format, source: Source) -> int:

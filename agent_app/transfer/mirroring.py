@@ -10,7 +10,7 @@ from agent_app.transfer.models import ImportMark, Subscription
 from agent_app.transfer.readers.decoding import decode
 from agent_app.transfer.readers.ical import read_calendar
 from agent_app.transfer.report import Report
-from agent_app.transfer.storing import Store, task_withdraw
+from agent_app.transfer.storing import CALENDAR_FILE, Store, task_withdraw
 from amaya_site.accounts.batches import in_batches
 from amaya_site.errors import InvalidInput
 from amaya_site.events.services import event_record
@@ -25,8 +25,9 @@ def mirror(subscription: Subscription, content: bytes, now: datetime) -> Report:
     if not calendar.is_whole:  # Such as a login page. Taking it at its word would delete every event.
         raise InvalidInput(_("The address did not give a complete iCalendar file."))
     name = subscription.name or shorten(calendar.name or subscription.host, MAX_NAME_CHARS)
+    uploaded = _uploaded_keys(subscription)
     for entry in calendar.entries:
-        _adapt(entry, list_name=name, has_reminders=subscription.has_reminders)
+        _adapt(entry, list_name=name, has_reminders=subscription.has_reminders or entry.key in uploaded)
     Store(subscription.source, report, now, is_mirror=True).save(calendar.entries)
     present = {entry.key for entry in calendar.entries} | calendar.unreadable_keys
     tasks = Task.objects.filter(external_source=subscription.source)
@@ -37,6 +38,12 @@ def mirror(subscription: Subscription, content: bytes, now: datetime) -> Report:
     if report.added or report.updated or report.removed:
         event_record("calendar_refreshed", at=now, subject_id=subscription.pk, report=report.lines()[:50])
     return report
+
+
+def _uploaded_keys(subscription: Subscription) -> set[str]:
+    """Events that came from a file before the subscription did. Following them must not silence them."""
+    earlier = Task.objects.filter(external_source__in=(CALENDAR_FILE, subscription.source), pk__lt=subscription.pk)
+    return set(earlier.values_list("external_key", flat=True))
 
 
 def _adapt(entry: Entry, *, list_name: str, has_reminders: bool) -> None:

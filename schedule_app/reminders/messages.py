@@ -97,7 +97,10 @@ def _single(delivery: Delivery) -> list[str]:
     item = delivery.item
     if outcome := outcome_text(delivery):
         return [f"⏰ {bold(item.title)}", escape(outcome)]
-    lines = [f"⏰ {bold(item.title)}", escape(when_text(item.due_at)), escape(item.detail), escape(item.wording)]
+    when = when_text(item.due_at)
+    if when in item.detail:  # It rings at the very time that is due.
+        when = ""
+    lines = [f"⏰ {bold(item.title)}", escape(when), escape(item.detail), escape(item.wording)]
     return [*filter(None, lines), *map(italic, _notes(delivery))]
 
 

@@ -30,6 +30,17 @@ def test_an_upload_has_a_dry_run_and_makes_no_duplicates(console):
     assert "1 already there" in upload(console, CALENDAR)
 
 
+def test_the_report_is_in_the_readers_language_and_offers_undo(console, user):
+    user.language = "zh-hans"
+    user.save()
+    file = SimpleUploadedFile("a.ics", CALENDAR.replace(b"SUMMARY:Board meeting", b"PRIORITY:top"))
+    page = console.client.post(console.url("transfer/"), {"file": file}).text
+    assert "line 3: “top” is not a valid PRIORITY" in page
+    assert Task.objects.get().title == "（无标题）"
+    console.post("changes/", receipt=re.search(r'name="receipt" value="(\w+)"', page)[1])
+    assert not Task.objects.exists()
+
+
 def test_an_unfit_file_is_refused_with_the_reason(console):
     assert "This is not an iCalendar file" in upload(console, b"Dear diary")
     assert "larger than 20 MB" in upload(console, b" " * (20 * 1024 * 1024 + 1))

@@ -21,13 +21,13 @@ from amaya_site.errors import InvalidInput
 from amaya_site.times import When, placed, wall_clock
 from tasks_app.models import Priority
 from tasks_app.phrases import read_time
+from tasks_app.services.fields import MAX_ESTIMATE_MINUTES
 
 COLUMNS = frozenset({"type", "content"})
 _OTHER_COLUMNS = ("priority", "indent", "date")
 
 _PRIORITIES = {f"{p}{rank}": priority for rank, priority in enumerate(Priority, start=1) for p in ("", "p")}
 _UNIT_MINUTES = {"minute": 1, "hour": 60, "day": 24 * 60}
-_LONGEST_MINUTES = 365 * 24 * 60
 _STARTING = re.compile(r"(every .+?) (?:starting(?: on)?|from) (.+)", re.IGNORECASE)
 _FROM_COMPLETION = re.compile(r"every!|ev!|after ", re.IGNORECASE)
 _ATTACHMENT = re.compile(r"\[\[file\s*(\{.{0,5000}?\})\s*\]\]", re.DOTALL)
@@ -199,4 +199,4 @@ def _minutes(row: Row) -> int | None:
     if not re.fullmatch(r"[0-9]{1,6}", amount) or unit not in _UNIT_MINUTES:
         return None
     minutes = int(amount) * _UNIT_MINUTES[unit]
-    return minutes if 0 < minutes <= _LONGEST_MINUTES else None
+    return minutes if minutes <= MAX_ESTIMATE_MINUTES else None

@@ -7,7 +7,7 @@ from agent_app.toolkit.action import Action
 from agent_app.transfer.chat import MOST_AT_ONCE, offer_import
 from agent_app.transfer.feed import feed_url
 from amaya_site.accounts.scope import current_user
-from tests.agent_app.transfer.helpers import calendar, event, shown, titles, todoist
+from tests.agent_app.transfer.helpers import calendar, event, shown, take, titles, todoist
 
 INVITATION = calendar(event("Dinner <b>", "DTSTART:20310304T110000Z"))
 LONG = todoist(*(f"task,Chore {number},,4,1" for number in range(MOST_AT_ONCE + 1)))
@@ -110,3 +110,9 @@ def test_the_feed_address_can_be_opened_when_amaya_listens_on_every_interface(ph
     settings.ADMIN_BIND, settings.PUBLIC_URL = ("0.0.0.0", 8000), ""
     phone.press(phone.say("/calendar")[0], "Make an address")
     assert feed_url().startswith("http://127.0.0.1:8000/calendar/")
+
+
+def test_an_imported_task_that_rings_when_due_gives_the_time_once(phone):
+    take(todoist("task,Pills,,4,1,every day at 11:00"))
+    [ring] = phone.wait(hours=1)
+    assert ring.text == "⏰ Pills\nDue today, Mon 2031-03-03 11:00"

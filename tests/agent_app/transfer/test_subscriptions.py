@@ -101,7 +101,15 @@ def test_a_file_and_a_subscription_of_one_calendar_make_no_duplicates(host, phon
     phone.wait()
     take(calendar(RETRO))
     assert titles() == ["Kickoff", "Retro", "Review"]
-    assert subscription_remove(subscription=subscription, now=timezone.now()) == 3
+    assert subscription_remove(subscription=subscription, now=timezone.now()) == 2
+    assert titles() == ["Review"]
+
+
+def test_an_uploaded_event_still_rings_after_its_calendar_is_subscribed_to(host, phone):
+    take(calendar(REVIEW))
+    subscription_add(url=host.address, now=timezone.now())
+    phone.wait(days=10)
+    assert {message.text.splitlines()[0] for message in phone.reminders()} == {"⏰ Review"}
 
 
 @pytest.mark.parametrize("url", ["file:///tmp/a.ics", "example.com/a.ics", "https://", "http://[::1", "http://a:b/"])
