@@ -4,6 +4,8 @@ import pkgutil
 from datetime import date, datetime, time
 from importlib import import_module
 
+from django.db.models.options import Options
+
 from amaya_site.times import instant
 
 
@@ -14,3 +16,9 @@ def local_instant(day: date, clock: time = time()) -> datetime:
 def import_submodules(package: str) -> None:
     for module in pkgutil.iter_modules(import_module(package).__path__):
         import_module(f"{package}.{module.name}")
+
+
+def deletion_note(opts: Options) -> object:
+    from amaya_site.console.site import site
+
+    return site.get_model_admin(opts.model).deletion_note

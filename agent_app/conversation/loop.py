@@ -42,7 +42,7 @@ _NOTHING_WRITTEN = gettext_lazy("⚠️ Nothing has been set or changed just now
 _SETS_NO_REMINDER = ("remember_", "update_memory_", "update_settings", "plan_")  # How the tools' names begin.
 
 
-def converse(turn: Turn, *, own_words: str, stand_in: StandIn) -> Message:
+def converse(turn: Turn, *, own_words: str, stand_in: StandIn | None = None) -> Message:
     """Returns the answer, not yet stored. Raises `LLMError` and `Stopped`.
 
     Every step is stored as it happens, so after a crash the turn goes on from where it was.
@@ -53,8 +53,8 @@ def converse(turn: Turn, *, own_words: str, stand_in: StandIn) -> Message:
     if answer and is_false:
         event_record("false_claim", at=timezone.now(), subject_id=turn.pk)
     is_mute = not (answer and answer.content.strip())  # Then a list or a question is better than an apology.
-    is_undone = exchange.has_left_undone(answer, own_words, stand_in, is_false=is_false)
-    if is_undone and stand_in.serve(must_write=not is_mute):
+    is_undone = stand_in and exchange.has_left_undone(answer, own_words, stand_in, is_false=is_false)
+    if stand_in and is_undone and stand_in.serve(must_write=not is_mute):
         is_about_something_else = answer and goes_along(answer.content) and len(answer.content) > _PROMISE_CHARS
         return answer if answer and is_about_something_else and not reports_success(answer.content) else _NO_WORDS
     if answer and is_false:

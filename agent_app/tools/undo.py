@@ -17,7 +17,7 @@ from schedule_app.channels.markup import plain_text
 @dataclass(frozen=True)
 class Undone:
     undone: str
-    next_reminder: str | None
+    next_reminder: str | None = None
 
 
 @tool(writes=True, rare=("subject_id",))

@@ -43,9 +43,9 @@ class Store:
     now: datetime
     # A mirror is read again unasked, so what the user has deleted must not come back with it.
     is_mirror: bool = False
+    _put_off: list[tuple[Entry, Step]] = field(default_factory=list)
     records_change: bool = False
     _written: dict[tuple[str, str], dict[str, Any]] = field(default_factory=dict)
-    _put_off: list[tuple[Entry, Step]] = field(default_factory=list)
 
     def save(self, entries: list[Entry], progress: Progress | None = None) -> None:
         changed = [entry for entry in _parents_first(entries) if not self._is_unchanged(entry)]

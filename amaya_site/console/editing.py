@@ -36,7 +36,7 @@ class Edit:
     changes: dict[str, Any]
     inlines: dict[str, forms.BaseInlineFormSet]  # By related name.
     now: datetime
-    form: forms.ModelForm
+    form: forms.ModelForm | None = None
 
 
 class ServiceAdmin(ReadOnlyAdmin):

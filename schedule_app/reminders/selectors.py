@@ -39,7 +39,7 @@ def reminders_awaiting_answer() -> QuerySet[ScheduleItem]:
 def reminders_between(start: datetime, end: datetime) -> QuerySet[ScheduleItem]:
     """Everything but the cancelled, with a snoozed reminder at the time when it returns."""
     # Not written as IS NULL, for which SQLite would go by that column's index, through all history.
-    is_unsnoozed = Exact(Coalesce("snoozed_until_utc", "reminder_time_utc"), F("reminder_time_utc"))
+    is_unsnoozed: Exact[datetime] = Exact(Coalesce("snoozed_until_utc", "reminder_time_utc"), F("reminder_time_utc"))
     as_set = Q(is_unsnoozed, reminder_time_utc__gte=start, reminder_time_utc__lt=end)
     as_snoozed = Q(snoozed_until_utc__gte=start, snoozed_until_utc__lt=end)
     items = ScheduleItem.objects.filter(as_set | as_snoozed).exclude(acknowledgment_status=Status.CANCELLED)

@@ -85,9 +85,6 @@ class Parts:
     days: tuple[int, ...] | None = None  # Of the month.
     weekdays: tuple[int, ...] | None = None
     nth: int | None = None  # "The second Tuesday".
-    other_nths: tuple[int, ...] | None = None  # The fourth of "the second and fourth Friday".
-    skips_weekend: bool | None = None  # "Next weekday".
-    may_be_range: bool | None = None  # "Monday to Friday" is one week's range, or every week's.
     lunar: bool | None = None
     leap_month: bool | None = None
     feast: Callable[[int], date | None] | None = None  # A day that must be worked out for each year, such as Easter.
@@ -115,6 +112,10 @@ class Parts:
     # Time words that were recognised as such, but not understood.
     unclear: str | None = None
     unknown_zone: bool | None = None
+    # More about weekdays.
+    other_nths: tuple[int, ...] | None = None  # The fourth of "the second and fourth Friday".
+    skips_weekend: bool | None = None  # "Next weekday".
+    may_be_range: bool | None = None  # "Monday to Friday" is one week's range, or every week's.
 
     @property
     def given(self) -> dict[str, Any]:
