@@ -1,3 +1,4 @@
+import gc
 import shutil
 from datetime import UTC, datetime
 
@@ -133,3 +134,9 @@ def amaya(migrated_folder, tmp_path):
 def pytest_collection_modifyitems(items):
     """The longest test mostly waits, so it starts first and the others run beside it."""
     items.sort(key=lambda item: item.path.name != "test_survival.py")
+
+
+def pytest_collection_finish():
+    """As in `runbot`. Otherwise the collector goes through every module and test again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
