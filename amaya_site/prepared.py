@@ -9,7 +9,8 @@ from contextvars import Context
 from copy import copy
 from datetime import date, datetime, timedelta
 from functools import lru_cache, wraps
-from typing import Any, ParamSpec, TypeVar
+from inspect import signature
+from typing import Any, ParamSpec, TypeVar, get_origin
 
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.backends.base.base import BaseDatabaseWrapper
@@ -18,7 +19,8 @@ from django.db.models import CharField, DateField, DateTimeField, Expression, Qu
 P = ParamSpec("P")
 Row = TypeVar("Row")
 
-_FIELDS = {str: CharField, date: DateField, datetime: DateTimeField, list: CharField}
+_FIELDS = {str: CharField, datetime: DateTimeField, date: DateField, list: CharField}
+_declared: list[tuple[Callable[..., object], Callable[..., object]]] = []
 
 
 def prepared(build: Callable[P, QuerySet[Any, Row]]) -> Callable[P, list[Row]]:
@@ -42,7 +44,16 @@ def prepared(build: Callable[P, QuerySet[Any, Row]]) -> Callable[P, list[Row]]:
         values = [*args, *kwargs.values()]
         return statement(tuple(kwargs), tuple(map(_shape, values))).fetch(values)
 
+    _declared.append((build, statement))
     return fetch
+
+
+def prepare_all() -> None:
+    """Builds now the SQL of every query whose arguments are all placeholders, so that forked workers start with it."""
+    for build, statement in _declared:
+        kinds = tuple(get_origin(one.annotation) or one.annotation for one in signature(build).parameters.values())
+        if all(kind in _FIELDS for kind in kinds):
+            statement((), kinds)
 
 
 def first(rows: Sequence[Row]) -> Row | None:
@@ -52,7 +63,7 @@ def first(rows: Sequence[Row]) -> Row | None:
 def _shape(value: object) -> object:
     if value is None or isinstance(value, int):
         return value
-    for kind in (str, datetime, date, list):
+    for kind in _FIELDS:
         if isinstance(value, kind):
             return kind
     raise TypeError(f"A prepared query cannot take a {type(value).__name__}.")
@@ -84,6 +95,9 @@ class _Statement:
         self._queryset = queryset
         self._compiler = queryset.query.chain().get_compiler(DEFAULT_DB_ALIAS)
         self._sql, self._parameters = self._compiler.as_sql()
+        columns = [expression for expression, *_ in self._compiler.select[: self._compiler.col_count]]
+        converters = self._compiler.get_converters(columns)
+        vars(self._compiler)["get_converters"] = lambda columns: converters
 
     def fetch(self, values: list[Any]) -> list[Any]:
         alias = self._queryset.db

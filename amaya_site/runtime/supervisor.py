@@ -18,6 +18,7 @@ from amaya_site.jobs import wakeup_pipe
 from amaya_site.jobs.registry import Queue
 from amaya_site.jobs.timer import fire_due_wake_ups
 from amaya_site.jobs.wakeups import TIMER_PIPE
+from amaya_site.prepared import prepare_all
 from amaya_site.runtime.children import REFUSED, Child, stop_children
 from amaya_site.runtime.cluster import Cluster, run_cluster
 
@@ -48,6 +49,8 @@ class Supervisor:
             if stop_signal != signal.SIGHUP or signal.getsignal(stop_signal) != signal.SIG_IGN:  # As under nohup.
                 signal.signal(stop_signal, self._on_stop_signal)
         gc.freeze()  # The collector would otherwise touch, and so copy, every page that the children share.
+        self._front.start()
+        prepare_all()
         try:
             while self._exit_code is None:
                 wakeup_pipe.wait(TIMER_PIPE, self._step())

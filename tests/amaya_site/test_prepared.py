@@ -5,7 +5,8 @@ from django.utils import timezone
 
 from amaya_site.accounts.scope import ScopeError, current_user, user_scope
 from amaya_site.accounts.services import user_create
-from amaya_site.prepared import prepared
+from amaya_site.jobs.registry import all_jobs
+from amaya_site.prepared import prepare_all, prepared
 from tasks_app.models import Task
 from tasks_app.services import task_create
 
@@ -44,6 +45,12 @@ def test_each_user_gets_their_own_rows(user):
             mine.save()
 
 
+def test_every_query_can_be_built_ahead(user):
+    all_jobs()
+    prepare_all()
+    assert titled("Tea") == []
+
+
 def test_a_query_cannot_depend_on_who_first_ran_it(user):
     with pytest.raises(ScopeError):
-        prepared(lambda: Task.objects.filter(title=current_user().name))()
+        prepared(lambda most: Task.objects.filter(title=current_user().name)[:most])(1)
