@@ -1,4 +1,4 @@
-"""Each step is a function from an `Assignment` to an `Outcome`. docs/projects.md draws how they follow each other."""
+"""Each step is a function from an `Assignment` to an `Outcome`. docs/project-engine.md draws their order."""
 
 from collections.abc import Callable
 
