@@ -20,7 +20,7 @@ from django.db.migrations.recorder import MigrationRecorder
 
 from amaya_site.accounts.models import User
 from amaya_site.accounts.router import user_app_labels
-from amaya_site.accounts.scope import user_scope
+from amaya_site.accounts.scope import user_connection, user_scope
 from amaya_site.accounts.signals import about_to_migrate
 from amaya_site.errors import StorageError
 from amaya_site.files import file_lock, write_atomically
@@ -76,7 +76,11 @@ def create_user_file(user: User) -> None:
             write_atomically(user.database_file, blank.read_bytes())
             return
         write_atomically(user.database_file, b"")
-        _apply_user_migrations(user)
+        with user_connection(user.database_alias) as connection:
+            _apply_user_migrations(user)
+            # Reading it as a plain file drops this process's locks on it. With a connection left open, another
+            # process would take itself for the last one, and delete the log that this one still writes to.
+            connection.close()
         write_atomically(blank, user.database_file.read_bytes())
 
 

@@ -1,5 +1,7 @@
 import shutil
 import sqlite3
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -9,6 +11,7 @@ from django.utils import timezone
 from amaya_site.accounts import idle_connections as module
 from amaya_site.accounts.scope import user_database, user_scope, waiting_for_lock_at_most
 from amaya_site.accounts.services import user_create
+from amaya_site.accounts.storage import blank_user_file
 from tasks_app.models import Task
 from tasks_app.services import task_create
 
@@ -52,3 +55,15 @@ def test_only_the_latest_few_stay_open_and_not_for_long(ann, monkeypatch):
     monkeypatch.setattr(module, "IDLE_SECONDS", -1)
     module.idle_connections.close_expired()
     assert not any(one.connection for one in used)
+
+
+def test_what_the_first_user_writes_reaches_other_processes(ann):
+    """The first user's file is copied for those who follow, which must not cost this process its locks on it."""
+    blank_user_file().unlink()
+    first = user_create(telegram_user_id=1002)
+    count = "c = sqlite3.connect(sys.argv[1]); print(*c.execute('SELECT count(*) FROM %s').fetchone()); c.close()"
+    worker = [sys.executable, "-c", f"import sqlite3, sys; {count % Task._meta.db_table}", first.database_file]
+    with user_scope(first):
+        for number, title in enumerate(["Tea", "Pills", "Stove"], start=1):
+            add(first, title)
+            assert int(subprocess.check_output(worker)) == number
