@@ -53,7 +53,10 @@ def _command(request: Request) -> tuple[Callable[[], None], bool]:
     def run() -> None:
         if reply := handler.function(request, text.strip()):
             outbox.post(closable(reply), key=listing_key(reply, request.incoming))
-        if request.incoming.message_id:
+        if text.strip() and not handler.takes_text:  # Its message stays, so that the words are not lost.
+            unused = _("/%(name)s takes nothing after it, so I did nothing about “%(words)s”.")
+            outbox.post(closable(Outgoing(escape(unused % {"name": name, "words": shorten(text.strip(), 60)}))))
+        elif request.incoming.message_id:
             outbox.delete(request.incoming.message_id)
 
     return run, handler.atomic

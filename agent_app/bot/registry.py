@@ -6,6 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Generic, TypeVar
 
+from django.core.exceptions import ImproperlyConfigured
+
 from agent_app.conversation.incoming import Incoming
 from agent_app.toolkit.action import Action
 from amaya_site.discovery import discover
@@ -46,6 +48,7 @@ class Handler(Generic[F]):
     atomic: bool
     description: StrOrPromise = ""
     order: int = 0
+    takes_text: bool = True
 
 
 _commands: dict[str, Handler[CommandFunction]] = {}
@@ -53,12 +56,12 @@ _buttons: dict[str, Handler[ButtonFunction]] = {}
 
 
 def command(
-    name: str, description: StrOrPromise, *, order: int, atomic: bool = True
+    name: str, description: StrOrPromise, *, order: int, atomic: bool = True, takes_text: bool = True
 ) -> Callable[[CommandFunction], CommandFunction]:
     """`order` places it in /help and in Telegram's menu. Raising `AmayaError` refuses it with that message."""
 
     def register(function: CommandFunction) -> CommandFunction:
-        _commands[name] = Handler(function, atomic, description, order)
+        _commands[name] = Handler(function, atomic, description, order, takes_text)
         return function
 
     return register
@@ -68,6 +71,8 @@ def button(name: str, *, atomic: bool = True) -> Callable[[ButtonFunction], Butt
     """Handles buttons whose data is `name` or `name:argument:…`, in the scope of whoever pressed."""
 
     def register(function: ButtonFunction) -> ButtonFunction:
+        if name in _buttons:
+            raise ImproperlyConfigured(f"Two buttons are called {name}.")
         _buttons[name] = Handler(function, atomic)
         return function
 

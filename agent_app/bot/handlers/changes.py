@@ -49,6 +49,11 @@ def add_offered(request: Request, entry_id: str) -> None:
     questions.add_offered(request, _answered(entry_id))
 
 
+@button(questions.MOVE_BUTTON)
+def move_offered(request: Request, entry_id: str) -> None:
+    questions.move_offered(request, _answered(entry_id))
+
+
 def _answered(entry_id: str) -> Incoming:
     """Closes the question, so that a second tap does nothing, and returns the request that raised it."""
     entry = InboxEntry.objects.filter(pk=entry_id).first() if entry_id.isdecimal() else None

@@ -27,7 +27,7 @@ _PURPOSES = {
 }
 
 
-@command("stop", gettext_lazy("Stop what I am working on"), order=80)
+@command("stop", gettext_lazy("Stop what I am working on"), order=80, takes_text=False)
 def stop_command(request: Request, text: str) -> Outgoing:
     own = InboxEntry.objects.get(external_id=request.incoming.external_id)
     earlier = InboxEntry.objects.filter(lane=InboxEntry.Lane.TURN, pk__lt=own.pk)
@@ -36,13 +36,13 @@ def stop_command(request: Request, text: str) -> Outgoing:
     return Outgoing(escape(_("I was not working on an answer, so there is nothing to stop.")))
 
 
-@command("new", gettext_lazy("Start a new conversation"), order=81)
+@command("new", gettext_lazy("Start a new conversation"), order=81, takes_text=False)
 def new_command(request: Request, text: str) -> Outgoing:
     conversation_restart(now=request.now)
     return Outgoing(escape(_("🆕 A fresh start. Your tasks, reminders and memories stay as they are.")))
 
 
-@command("usage", gettext_lazy("See how much of the model you have used"), order=92)
+@command("usage", gettext_lazy("See how much of the model you have used"), order=92, takes_text=False)
 def usage_command(request: Request, text: str) -> Outgoing:
     (_today, used), *earlier = usage_by_day(now=request.now).items()
     lines = [bold(_usage_line(_("Today"), used))]

@@ -10,7 +10,7 @@ from schedule_app.channels.base import Outgoing
 from schedule_app.channels.markup import escape
 
 
-@command("help", gettext_lazy("What I can do"), order=99)
+@command("help", gettext_lazy("What I can do"), order=99, takes_text=False)
 def help_command(request: Request, text: str) -> Outgoing:
     introduction = _(
         "Tell me what you must do, by text, voice or photo: “remind me in 5 minutes to turn off the stove”. "

@@ -20,7 +20,7 @@ from schedule_app.rings.pending import pending_reminders
 from schedule_app.rings.selectors import faulty_tasks
 
 
-@command("online", gettext_lazy("Check that everything is working"), order=91)
+@command("online", gettext_lazy("Check that everything is working"), order=91, takes_text=False)
 def online_command(request: Request, text: str) -> Outgoing:
     now, started = request.now, health.latest("started")
     queue = _("%(count)s jobs waiting") % {"count": sum(jobs_waiting().values())}

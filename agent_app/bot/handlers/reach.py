@@ -13,7 +13,7 @@ from schedule_app.channels.sender import all_senders
 from schedule_app.reminders import reach
 
 
-@command("test", gettext_lazy("Try every way of reaching you"), order=92)
+@command("test", gettext_lazy("Try every way of reaching you"), order=92, takes_text=False)
 def trial_command(request: Request, text: str) -> None:
     reach.trial_start(now=request.now)
 

@@ -1,6 +1,6 @@
 """/routines, with a button to tick each of today's, and /record, for a doctor."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 
 from django.utils import timezone
@@ -12,6 +12,7 @@ from agent_app.actions.stock import stock_line
 from agent_app.actions.tasks import finish
 from agent_app.bot.registry import Request, button, command
 from agent_app.conversation.listings.paging import closable, paginate
+from agent_app.conversation.offline.showing import days_named
 from agent_app.conversation.offline.tracking import record_asked_for
 from agent_app.transfer.record_sending import record_message
 from agent_app.transfer.writers.dose_record import dose_record
@@ -32,6 +33,7 @@ from tasks_app.signals import task_catch_up
 
 _ICONS = {Outcome.DONE: "☑️", Outcome.SKIPPED: "⏭", Outcome.MISSED: "⚠️", Outcome.OPEN: "▫️", Outcome.PAUSED: "⏸"}
 _MOST_A_SERIES = 48
+_MOST_LINES = 40
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,14 @@ class _Line:
 
 @command("routines", gettext_lazy("Today's medicines, habits and chores, to tick off"), order=32)
 def routines_command(request: Request, text: str) -> Outgoing:
-    return _todays("1", request.now)
+    if not text:
+        return _todays("1", request.now)
+    today = timezone.localdate(request.now)
+    if days := days_named(text, request.now):
+        return _todays("1", request.now) if days == (today, 1) else _on_days(*days)
+    if not (lines := [line for line in _lines(request.now) if text.casefold() in line.text.casefold()]):
+        raise NotFound(_("None of today's routines has “%(words)s” in it.") % {"words": shorten(text, 40)})
+    return _listing(lines[:_MOST_LINES], today, page=1)
 
 
 @command("record", gettext_lazy("A record of your doses for a doctor: /record last month"), order=36, atomic=False)
@@ -64,7 +73,7 @@ def turn_page(request: Request, page: str) -> None:
     request.redraw(closable(_todays(page, request.now)))
 
 
-@button("tick")
+@button("routine_tick")
 def tick_occurrence(request: Request, task_id: str, occurrence: str, page: str) -> str | None:
     task, key = task_get(task_id), occurrence.replace(".", ":")
     is_owed = (found := occurrence_get(task, key)) and not found.is_answered
@@ -105,9 +114,25 @@ def _todays(page_number: str, now: datetime) -> Outgoing:
         return Outgoing(
             escape(_("No routines today. Try “run 3 times a week”, or “remind me every day at 8 to stretch”."))
         )
-    heading = bold(_("Routines, %(day)s") % {"day": when_text(timezone.localdate(now))})
-    rows = [[Button(line.label, f"{line.data}:{page.number}")] for line in page if line.data]
-    return Outgoing("\n".join([heading, *(escape(line.text) for line in page)]), [*rows, arrows])
+    listing = _listing(list(page), timezone.localdate(now), page=page.number)
+    return replace(listing, buttons=[*listing.buttons, arrows])
+
+
+def _on_days(first: date, count: int) -> Outgoing:
+    """With no buttons, so that another day's dose is not ticked for today's."""
+    since, until = instant(first), instant(first + DAY * count)
+    tasks = routines().filter(status=TaskStatus.TODO)
+    found = list(occurrences_between(since, until, tasks=tasks, closed_too=True, most_per_series=_MOST_A_SERIES))
+    lines = [_Line(f"{_ICONS[one.outcome]} {when_text(one.at)} {short(one.title)}") for one in found[:_MOST_LINES]]
+    if len(found) > _MOST_LINES:
+        lines.append(_Line(_("…and %(count)s more") % {"count": len(found) - _MOST_LINES}))
+    return _listing(lines or [_Line(_("Nothing is scheduled."))], first, page=1)
+
+
+def _listing(lines: list[_Line], day: date, *, page: int) -> Outgoing:
+    heading = bold(_("Routines, %(day)s") % {"day": when_text(day)})
+    rows = [[Button(line.label, f"{line.data}:{page}")] for line in lines if line.data]
+    return Outgoing("\n".join([heading, *(escape(line.text) for line in lines)]), rows)
 
 
 def _lines(now: datetime) -> list[_Line]:
@@ -137,4 +162,4 @@ def _occurrence_line(one: Occurrence, midnight: datetime, stock: str) -> _Line:
     if one.outcome not in (Outcome.OPEN, Outcome.MISSED):
         return _Line(text)
     label = " ".join(filter(None, ["☑️", clock, shorten(one.title, 24)]))
-    return _Line(text, label, f"tick:{one.task.pk}:{one.key.replace(':', '.')}")
+    return _Line(text, label, f"routine_tick:{one.task.pk}:{one.key.replace(':', '.')}")

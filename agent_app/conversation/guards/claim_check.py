@@ -10,6 +10,7 @@ from datetime import date, datetime, timedelta
 from django.utils import timezone
 
 from agent_app.conversation.guards.claims import Claim, find_claims, goes_along
+from agent_app.conversation.offline.creating import read_request
 from agent_app.conversation.quick_replies import is_question
 from agent_app.models import Receipt
 from amaya_site.times import When, instant
@@ -73,7 +74,7 @@ def promises_missing_reminder(reply: str, *, said: str, now: datetime) -> bool:
 
 def is_unmet_request(said: str, *, now: datetime) -> bool:
     """Whether the user asks for a reminder at some time, and none exists. "Remind me of the rules" names no time."""
-    reading = read_time(said, now=timezone.localtime(now))
+    reading = read_request(said, now)
     asks = reading.intent == "reminder" and bool(reading.at or reading.declined) and not _is_enquiry(said)
     return asks and not _exists(Claim("", is_of_existence=True), said, request=said, now=now)
 

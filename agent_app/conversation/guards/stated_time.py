@@ -7,9 +7,9 @@ from typing import Any
 
 from django.utils import timezone
 
+from agent_app.conversation.offline.creating import read_request
 from agent_app.toolkit.arguments import parse_moment
 from amaya_site.times import When, instant
-from tasks_app.phrases import read_time
 
 _CREATIONS = ("add_schedule_item", "create_task")
 _TOLERANCE = timedelta(minutes=2)
@@ -25,7 +25,7 @@ def corrected_time(name: str, given: Mapping[str, Any], *, said: str, sent_at: d
     """The arguments with the user's own time, if the model gave another for the one thing that was asked for."""
     if name not in _CREATIONS or "\n" in said or given.get("timezone"):
         return None
-    reading = read_time(said, now=timezone.localtime(sent_at))
+    reading = read_request(said, sent_at)
     if not (reading.intent and reading.at) or _QUALIFIES.search(reading.rest):
         return None
     if reading.recurrence_rule and name == "add_schedule_item":  # It may be for the first time only.

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from agent_app.conversation.guards.claim_check import is_unmet_request
 from agent_app.conversation.incoming import Incoming
+from agent_app.conversation.offline.creating import read_request
 from agent_app.conversation.offline.requests import answer_without_model
 from agent_app.conversation.turn_store import receipts_text
 from agent_app.memory.notices import notice_record
@@ -19,7 +19,6 @@ from amaya_site.text import shorten, when_text
 from schedule_app import outbox
 from schedule_app.channels.base import Button, Outgoing
 from schedule_app.channels.markup import escape
-from tasks_app.phrases import read_time
 
 BUTTON = "overlooked"
 
@@ -27,7 +26,7 @@ BUTTON = "overlooked"
 def overlooked_offer(entries: Sequence[InboxEntry], *, now: datetime) -> None:
     for entry in entries:
         incoming = Incoming.from_json(entry.content)
-        reading = read_time(incoming.text, now=timezone.localtime(incoming.sent_at))
+        reading = read_request(incoming.text, incoming.sent_at)
         if reading.intent == "reminder" and reading.at and is_unmet_request(incoming.text, now=now):
             text = _("No reminder is set for “%(words)s”.") % {"words": shorten(incoming.text, 200)}
             button = Button(_("⏰ Set it for %(when)s") % {"when": when_text(reading.at)}, f"{BUTTON}:{entry.pk}")

@@ -49,19 +49,22 @@ _ONTO_LIST = [
     )
 ]
 _WE_NEED = re.compile(r"^(?:we|i)(?: need|'re out of|'m out of) (.+?)[,.;] (?:put|add) (?:it|them|some) (.+)", re.I)
+_NOT_TO_BE_ADDED = re.compile(r"先?(?:别|不要|不用)(?!针|忘)|.*(?:已经|没有?|忘了)把|.*加[过了].*了$")
+_SOME_LIST = re.compile(r"\b(?:same|that|this|other|of the)\b|刚才|[这那]个", re.IGNORECASE)
 _ONE_THING = re.compile(r"fish and chips|mac(?:aroni)? and cheese|half and half|sweet and sour|salt and vinegar", re.I)
 _ADD = re.compile(
     r"(?:(?:add|create|new|make)(?: an?)?(?: new)? (?:task|to-?do)(?: to| called)?[: ]|add[: ]|"
     r"(?:to-?do|task|note) ?:|todo |"
     r"(?:添加|新建|新增|创建|加)一?[个条项]?(?:任务|待办)[:：,， ]?|"
-    r"(?:添加|记一下|记下|记一笔)[:：,， ]?|(?:待办|任务)[:： ])"
+    r"(?:添加(?!剂)|记一下|记下|记一笔)[:：,， ]?|(?:待办|任务)[:： ])"
     r"\s*(?P<what>.+)",
     re.IGNORECASE,
 )
 # What follows "add" when it is about a sum, some text, or something that is stored already.
 _NO_TASK = re.compile(
     r"^(?:(?:an? )?reminder|一?个?提醒|(?:up|more|some more|it|that|this|them|me)\b|an? (?:note|subtask|bit|little)\b)|"
-    r"^[\d.]+ ?(?:and|to|plus|\+|minutes?|mins?|hours?)|\bto (?:it|that|this)$|^[这那它]",
+    r"^[\d.]+ ?(?:and|to|plus|\+|minutes?|mins?|hours?)|\bto (?:it|that|this)$|"
+    r"\b(?:to|on) (?:the|my|that|this) .*\blist\b|^[这那它]|^太.+了$",
     re.IGNORECASE,
 )
 _MUST = re.compile(
@@ -115,12 +118,12 @@ def add_as_asked(action: Action, text: str, *, asked_at: datetime) -> bool:
 def items_for_list(text: str) -> tuple[str, list[str]] | None:
     """The list's name and what goes on it. One that does not exist yet must be called a list."""
     words = plain(text)
-    if len(words) > _MOST_CHARS:
+    if len(words) > _MOST_CHARS or _NOT_TO_BE_ADDED.match(words):
         return None
     words = _WE_NEED.sub(r"add \1 \2", words)
     for found in filter(None, (pattern.fullmatch(words) for pattern in _ONTO_LIST)):
         name = found["list"]
-        if is_pronoun(found["what"]):
+        if is_pronoun(found["what"]) or (_SOME_LIST.search(name) and not list_called(name)):
             return None
         if (
             list_called(name)

@@ -8,12 +8,13 @@ from agent_app.conversation.offline.adding import has_marks, items_for_list, lis
 from agent_app.conversation.offline.change_phrases import Verb, Wish, is_question, plain, wishes
 from agent_app.conversation.offline.clauses import separate_requests
 from agent_app.conversation.offline.courses import mentions_medicine
-from agent_app.conversation.offline.creating import read_request, several_reminders
+from agent_app.conversation.offline.creating import SECOND_THOUGHT, read_request, several_reminders
 from agent_app.conversation.offline.finishing import says_done
+from agent_app.conversation.offline.follow_ups import is_follow_up, task_just_done
 from agent_app.conversation.offline.new_times import time_alone
 from agent_app.conversation.offline.showing import asks_for_a_listing
 from agent_app.conversation.offline.undoing import earlier_entries, has_just_written
-from agent_app.conversation.offline.wishes import wish_understood
+from agent_app.conversation.offline.wishes import list_to_delete, wish_understood
 from amaya_site.text import has_chinese
 from tasks_app.phrases import Reading
 
@@ -28,6 +29,10 @@ _NEEDS_JUDGEMENT = re.compile(
     r"提醒|清单|紧急|重要|务必|一定|优先|[火药]|[煤燃]气|烤箱|胰岛素",
     re.IGNORECASE,
 )
+
+_REQUEST = re.compile(r"remind|\b(?:ping|tell|nudge|alert|wake)\b|forget|提醒|[叫喊]我|通知我|别忘", re.IGNORECASE)
+# The time of the thing itself, which the reminder may have to precede.
+_STATES_A_TIME = re.compile(r"\b(?:is|are|starts?|leaves)\b|(?:day|tomorrow|tonight)'s|[天午晚点]的", re.IGNORECASE)
 
 
 def is_certain(incoming: Incoming) -> bool:
@@ -55,13 +60,13 @@ def is_order(incoming: Incoming) -> bool:
         return False
     if any(wish.verb == Verb.UNDO for wish in wishes(text)):
         return has_just_written(incoming)
-    if separate_requests(incoming):
+    if separate_requests(incoming) or list_to_delete(incoming) or is_follow_up(incoming):
         return True
     if found := wish_understood(incoming):
         is_pointed = subjects.is_pronoun(found[0].name) and not (incoming.reply_to_id or has_just_written(incoming))
         return bool(found[1].subjects) and not is_pointed
     if says_done(text):
-        return bool(subjects.just_rung(incoming.sent_at))
+        return bool(subjects.just_rung(incoming.sent_at) or task_just_done(incoming))
     return bool(items_for_list(text) or has_marks(text) or _is_plain_addition(text))
 
 
@@ -71,10 +76,18 @@ def _is_plain_title(title: str) -> bool:
 
 
 def _is_plain_reminder(incoming: Incoming) -> bool:
-    readings = several_reminders(incoming.text, incoming.sent_at) or [read_request(incoming.text, incoming.sent_at)]
-    return not is_question(incoming.text) and all(
-        one.intent == "reminder" and _is_one_time(one) and _is_plain_title(one.rest) for one in readings
+    text = incoming.text
+    readings = several_reminders(text, incoming.sent_at) or [read_request(text, incoming.sent_at)]
+    return not (is_question(text) or SECOND_THOUGHT.match(text)) and all(
+        one.intent == "reminder" and _is_one_time(one) and _is_plain_title(one.rest) and _ends_in_title(text, one.rest)
+        for one in readings
     )
+
+
+def _ends_in_title(text: str, title: str) -> bool:
+    """A title that was pieced together, or stands before "remind me", may be something else that was said."""
+    request = _REQUEST.search(text)
+    return bool(request and title in text[request.end() :]) and not _STATES_A_TIME.search(text)
 
 
 def _is_one_time(reading: Reading | None) -> bool:

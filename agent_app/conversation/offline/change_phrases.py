@@ -40,7 +40,7 @@ class Wish:
 _PARTS = {
     "X": r"(?P<name>.+?)",
     "V": r"(?P<value>.+)",
-    "SPAN": r"(?P<value>(?:[\d.]+|[a-z]+(?:[ -]an?| five)?) ?(?:minutes?|mins?|hours?|hrs?|days?|weeks?|[mh]))",
+    "SPAN": r"(?P<value>(?:[\d.]+|half[ -]an?|[a-z]+(?:[ -]five)?) ?(?:minutes?|mins?|hours?|hrs?|days?|weeks?|[mh]))",
     "时长": r"(?P<value>[\d一二两三四五六七八九十半]+ ?个?半?(?:分钟|刻钟|小时|钟头|天|周|星期|礼拜))",
     "MOVE": r"(?:move|reschedule|change|postpone|push|shift|delay|defer|extend|switch|bump|put off|put|edit|update|"
     r"set|snooze)",
@@ -97,7 +97,7 @@ _TEMPLATES = {
         r"(?:(?:i'm |i am )?done(?: with)?|tick off|check off|cross off|mark (?:as )?done)[:,]? {X}",
         r"~(?:i(?:'ve| have)? )?(?:just |already )?(?:finished|completed|did|done) {X}",
         r"~{X}(?:'s| is| are|:|,| -)? (?:all |now )?{DONE}",
-        r"~(?:complete|close|tick) {X}",
+        r"~(?:complete|tick) {X}",
         r"~{X} ?[✅✔☑✓]\ufe0f?",
         r"~[✅✔☑✓]\ufe0f? ?{X}",
         r"把?{X}(?:标记?|设置?|改)[为成]?已?(?:完成|做完)",
@@ -162,6 +162,7 @@ _PATTERNS = [
 _OPENING = re.compile(
     r"^(?:(?:please|pls|plz|ok(?:ay)?|oh|oops|hey|hmm+|um+|also|and|just|actually|sorry|wait|wrong|my bad|let's|"
     r"(?:can|could|would|will) (?:you|we)|i (?:want|need|'d like) you to)\b[ ,.!]*|"
+    r"i(?: want|'d like| would like) to (?=move|reschedule|change|postpone|rename|delete)|我(?:想要?|需?要)(?=[把将])|"
     r"(?:请你?|麻烦你?|帮我|帮忙|能不能|能否|(?:能|可以)(?=[把帮改换挪推])|[嗯哦呃啊]+|那就|"
     r"对了|不好意思|[弄搞]错了|将(?!来|军))[ ,，]*)+",
     re.IGNORECASE,
@@ -181,9 +182,15 @@ _REQUEST = re.compile(r"^(?!cancel|delete|取消|删).*(?:\bremind me\b|提醒�
 _NEGATION = re.compile(r"\b(?:not|never|almost|nearly|half|if|will)\b|n't|[没别未]|不[要用能想]|快|差不多|一半", re.I)
 _MOVE = re.compile(rf"(?:push back|{_PARTS['MOVE']}|make(?= (?:it|that|this|the|my)\b))\b ?(?P<rest>.*)", re.IGNORECASE)
 _LINK = re.compile(r"(?:^| )(?:back |forward |over )?(?:to|until|till|for) | ?(?:->|→) ?", re.IGNORECASE)
+_OLD_HOUR = re.compile(
+    r" from [\d:.]+ ?(?:[ap]m)?(?= to )|"
+    r"从(?:[早晚]上|[上中下]午)?[\d一二两三四五六七八九十]+点半?(?=[改换挪移调推提延])",
+    re.I,
+)
 _MOVE_ZH = re.compile(
     rf"把?(?P<name>.*?)的?(?:时间|日期)?{_PARTS['改']}(?:一下|下(?![周个午星礼月])|个)?"
-    r"(?:时间了?|[到成为至在]|(?=[今明后周下上早晚\d一二两三四五六七八九十]))[,， ]*(?P<value>.*)"
+    r"(?:时间了?|[到成为至在]|(?!一点点?$)(?=[今明后周下上早晚\d一二两三四五六七八九十]))"
+    r"[,， ]*(?P<value>.*)"
 )
 _MOVE_ZH_FIRST = re.compile(r"(?:修改|更改|推迟|调整)(?P<name>.+?)(?:的时间)?(?:[到为至](?P<value>.+))?")
 _IS_NOW = re.compile(
@@ -202,12 +209,13 @@ _PREFERENCES = [
         r"(?P<value>[^,]+?),? not .+",
         r"(?P<value>.+?)(?:更好|比较好|更合适|好一?[点些]|截止|到期)",
         r"不是[^,，]+?[,， ]*是(?P<value>.+)",
-        r"是(?P<value>.+?)[,， ]*不是.+",
+        r"是(?P<value>.+?)(?:[,， ]*不是.+)?",
     )
 ]
 _CORRECTION = re.compile(
-    r"(?:(?:no|nope|actually|sorry|oops|wait|i meant?|it's|it should be|rather|better)\b[ ,.]*|"
-    r"(?:不对|不是|我?说错了|错了|我是说|应该是|还是)[,， ]*是?)+(?P<value>.+?)(?: instead)?|(?P<other>.+) instead",
+    r"(?:(?:no|nope|actually|sorry|oops|wait(?! an? )|i meant?|it's|it should be|rather|better)\b[ ,.]*|\* ?|"
+    r"(?:不对|不是(?=[,， ])|我?说错了|错了|我是说|应该是|还是)[,， ]*是?)+"
+    r"(?P<value>.+?)(?: instead)?|(?P<other>.+) instead",
     re.IGNORECASE,
 )
 
@@ -269,9 +277,10 @@ def edits(text: str) -> Iterator[Wish]:
 
 def _moves(words: str) -> Iterator[Wish]:
     """A title may hold "to" itself, so every place where the name could end is offered."""
+    words = _OLD_HOUR.sub("", words)
     if found := _MOVE.fullmatch(words):
         rest = found["rest"]
-        for gap in [*_LINK.finditer(rest), *re.finditer(" ", rest)]:
+        for gap in [*_LINK.finditer(rest), *re.finditer(" (?!from )", rest)]:  # "From Monday to Friday" is no span.
             yield Wish(Verb.MOVE, rest[: gap.start()], rest[gap.end() :], is_loose=True)
         if words.lower().startswith("change"):
             for link in _LINK.finditer(rest):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
+from itertools import islice
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -17,13 +18,19 @@ from agent_app.conversation.offline.new_times import is_clock_only, span_of, tim
 from agent_app.conversation.offline.subjects import Subject, occurrence_on, time_of
 from agent_app.toolkit.action import Action
 from amaya_site.errors import InvalidInput
-from amaya_site.times import When, as_instant, wall_clock
+from amaya_site.times import When, as_instant, instant, wall_clock
 from schedule_app.models import ScheduleItem
 from tasks_app.models import Outcome, Task, TaskKind
-from tasks_app.occurrences import Occurrence, occurrence_get
+from tasks_app.occurrences import Occurrence, occurrence_get, upcoming_occurrences
 from tasks_app.outcomes import current_occurrence
 from tasks_app.series import dose_leads
 from tasks_app.services import TaskFields, recording
+
+_REMINDER = re.compile(r"\b(?:reminder|alarm)|提醒|闹钟", re.IGNORECASE)
+_THIS_WEEK = re.compile(r"\bthis week\b|[这本]周(?![一二三四五六日天])", re.IGNORECASE)
+_UNTIL = re.compile(
+    r"\b(?:until|till|through|before|after|from)\b|为止|直到|[之以][前后]|开始|起(?![床来])", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -44,7 +51,41 @@ class Target:
 
 
 def carry_out(action: Action, wish: Wish, target: Target) -> None:
-    _STEPS[wish.verb](action, wish, target)
+    if wish.verb in (Verb.SKIP, Verb.SILENCE, Verb.DELETE, Verb.MOVE) and _is_a_stretch(wish, target, action.now):
+        several = _("I changed nothing, as that is more than one time. You can say “pause %(title)s until Monday”.")
+        raise InvalidInput(several % {"title": target.subject.title})
+    if wish.verb in (Verb.MOVE, Verb.LATER, Verb.EARLIER) and _means_its_reminder(wish, target.subject):
+        _move_reminder(action, wish, target)
+    else:
+        _STEPS[wish.verb](action, wish, target)
+
+
+def _is_a_stretch(wish: Wish, target: Target, now: datetime) -> bool:
+    """The words "until Friday" name no one time of a series, and nor does "this week" for a daily one."""
+    if not (target.series and target.is_once):
+        return False
+    if not _THIS_WEEK.search(wish.name):
+        return bool(_UNTIL.search(wish.name)) and not _UNTIL.search(target.series.title)
+    today = timezone.localdate(now)
+    next_monday = instant(today + timedelta(days=7 - today.weekday()))
+    next_two = islice(upcoming_occurrences(target.series, since=now), 2)
+    return sum(one.at_utc < next_monday for one in next_two) != 1
+
+
+def _means_its_reminder(wish: Wish, subject: Subject) -> bool:
+    """To move "the dentist reminder" is not to move the appointment."""
+    if not (isinstance(subject, Task) and subject.anchor) or subject.is_reminder_only:
+        return False
+    return bool(_REMINDER.search(wish.name)) and not _REMINDER.search(subject.title)
+
+
+def _move_reminder(action: Action, wish: Wish, target: Target) -> None:
+    subject = target.subject
+    reading = time_instead(wish.value, _time(target, action.now), target.asked_at) if wish.verb == Verb.MOVE else None
+    if target.series or not reading or reading.recurrence_rule:
+        example = _("I changed nothing. Say how long before, such as “remind me 30 minutes before %(title)s”.")
+        raise InvalidInput(example % {"title": subject.title})
+    _update(action, subject, {"reminders": [as_instant(require_time(reading))]})
 
 
 def _finish(action: Action, wish: Wish, target: Target) -> None:
@@ -82,7 +123,7 @@ def _delete(action: Action, wish: Wish, target: Target) -> None:
 def _delete_as_named(action: Action, wish: Wish, target: Target) -> None:
     """To cancel "the dentist reminder" is not to cancel the appointment."""
     is_dated = isinstance(target.subject, Task) and target.subject.anchor
-    step = _silence if is_dated and re.search(r"\b(?:reminder|alarm)|提醒|闹钟", wish.name, re.IGNORECASE) else _delete
+    step = _silence if is_dated and _REMINDER.search(wish.name) else _delete
     step(action, wish, target)
 
 

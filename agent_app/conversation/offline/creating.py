@@ -19,6 +19,7 @@ from amaya_site.text import clock_text, has_chinese, sentences
 from amaya_site.times import as_instant
 from tasks_app.models import TaskKind
 from tasks_app.phrases import Reading, read_time
+from tasks_app.phrases.ambiguity import SeveralTimes
 from tasks_app.services import TaskFields
 
 _JOINT = re.compile(r"[,;]? (?:and then|and also|and|then) |[,;] |[，；,;。](?:然后|还有|另外|再)?|然后", re.IGNORECASE)
@@ -34,9 +35,56 @@ _DAY_NAMED = re.compile(
     re.IGNORECASE,
 )
 
+SECOND_THOUGHT = re.compile(
+    r"^(?:(?:no|nope|actually|sorry|oops|wait|i meant?)\b(?! (?:need|more|one|later))[ ,.!]*|"
+    r"(?:不对|不是(?=[,， ])|我?说错了|错了|我是说|还是|算了|改[成为到])[,， ]*)+",
+    re.IGNORECASE,
+)
+# These hold the words "remind me", but tell of someone else, complain, or want an answer now.
+_NO_REQUEST = re.compile(
+    r"(?:\b(?!you|u\b)\w+(?: will| would|'ll| is going to| promised to)|\bdidn't|\bnever) remind me|"
+    r"^remind me (?:of|about) (?:my )?\w+'s (?:schedule|agenda|plans)\W*$|"
+    r"(?:(?:[点分天]|老婆|老公|[他她妈爸])会|(?:怎么|为什么|为啥|咋)[没不][^，,]{0,8})提醒我|"
+    r"^提醒我(?:一下)?(?:[今明后]天|周.)(?:几点|什么时候|的(?:安排|日程|计划)\W*$)",
+    re.IGNORECASE,
+)
+_WHAT_FOR = re.compile(r"(?:please )?remind me to (.+)|(?:请|记得)?提醒我(?:一下)?(.+)", re.IGNORECASE)
+_OTHER_HOUR = re.compile(
+    r"(?:no|sorry|i mean|or|不对|不是|哦不|或者?)[ ,，]*(?:at )?(?:\d|[一二两三四五六七八九十]+点)", re.I
+)
+
 
 def read_request(text: str, asked_at: datetime) -> Reading:
-    return read_time(_WANTS_ONE.sub("remind me", text), now=timezone.localtime(asked_at))
+    """As `read_time`, but it leaves out a time that is not when the user wants to be reminded."""
+    now, text = timezone.localtime(asked_at), _WANTS_ONE.sub("remind me", text)
+    if _NO_REQUEST.search(text):
+        return Reading(at=None, rest=text)
+    reading = read_time(text, now=now)
+    if reading.intent != "reminder":
+        return reading
+    if (words := SECOND_THOUGHT.sub("", text)) != text:
+        reading = read_time(words.removesuffix(" instead"), now=now)
+    if reading.at and _OTHER_HOUR.match(reading.rest):
+        return Reading(at=None, rest=reading.rest, intent="reminder", declined=str(SeveralTimes()))
+    if title := _title_holding_the_time(words, reading):
+        doubt = _("That sounds like the time of the thing itself, not of the reminder.")
+        return Reading(at=None, rest=title, intent="reminder", declined=doubt)
+    return reading
+
+
+def _title_holding_the_time(text: str, reading: Reading) -> str:
+    """To "book a table for 7pm", or 买周五的票, a reminder at that time would come too late."""
+    asked = _WHAT_FOR.fullmatch(text.strip(" .。!！"))
+    if not (asked and reading.at and reading.rest) or reading.recurrence_rule:
+        return ""
+    title, rest = asked[1] or asked[2], reading.rest
+    if asked[1]:
+        time_words = title.removeprefix(f"{rest} for ")
+        is_held = time_words != title and not re.search(r"\b(?:at|in|on)\b", time_words)
+    else:
+        is_held = title[0] == rest[0] and bool(re.search(r"[买订定约抢].*[天午晚点号日半一二三四五六]的", title))
+        is_held = is_held and rest not in title
+    return title if is_held else ""
 
 
 @user_transaction

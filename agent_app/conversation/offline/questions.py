@@ -7,32 +7,40 @@ from datetime import timedelta
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from agent_app.actions import tasks
 from agent_app.actions.receipts import close_button
 from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.listings.numbers import position_in
 from agent_app.conversation.offline.adding import add_lines, add_task, chore_in
 from agent_app.conversation.offline.change_phrases import Verb, Wish, is_question, plain
-from agent_app.conversation.offline.creating import read_request, remind
+from agent_app.conversation.offline.creating import read_request, remind, require_time, task_from_reading
 from agent_app.conversation.offline.new_times import time_alone, time_instead
-from agent_app.conversation.offline.subjects import Match, Subject, called
+from agent_app.conversation.offline.subjects import Match, Subject, called, task_restated
 from agent_app.conversation.offline.undoing import earlier_entries
 from agent_app.conversation.offline.wishes import MOST_CHOICES, grant, question_key, wish_understood
 from agent_app.models import InboxEntry, Receipt
 from agent_app.toolkit.action import Action
-from amaya_site.text import shorten
+from amaya_site.errors import NotFound
+from amaya_site.text import shorten, when_text
 from schedule_app import outbox
 from schedule_app.channels.base import Button, Outgoing
 from schedule_app.channels.markup import escape
 from schedule_app.models import OutboxMessage
+from tasks_app.models import Task
 from tasks_app.phrases import read_time
 
 ADD_BUTTON = "add_offered"
+MOVE_BUTTON = "move_offered"
 _REMEMBERED = timedelta(minutes=30)
 _MOST_TRIES = 3
 _YES = re.compile(
     r"(?:(?:yes|yeah|yep|yup|y|sure|ok|okay|please|do it|go ahead|add(?: it| them| that)?|"
     r"好的?|是的?|对|嗯+|行|可以|要|加上?|添加|👍)[ ,，.。!！吧啊]*)+",
     re.IGNORECASE,
+)
+_MOVE_IT = re.compile(r"(?:yes,? )?(?:move|change)(?: it)?\W*|改(?:时间|期)?吧?\W*", re.IGNORECASE)
+_ANOTHER = re.compile(
+    r"(?:no,? )?(?:add|another|(?:a )?new)(?: it| another)?(?: one)?\W*|(?:另|再|添)?加(?:一个)?\W*", re.I
 )
 _NO = re.compile(
     r"(?:no|nope|nah|no thanks|never ?mind|forget it|cancel|不|不[用要]了?|算了|取消)[ .。!！吧]*", re.IGNORECASE
@@ -50,9 +58,38 @@ def offer_to_add(action: Action, incoming: Incoming) -> bool:
     return True
 
 
+def offer_to_move(action: Action, incoming: Incoming) -> bool:
+    """A deadline for something that is already a task is more often its new date than a second task."""
+    entry = InboxEntry.objects.filter(external_id=incoming.external_id).first()
+    if not (entry and (task := _restated(incoming))):
+        return False
+    when = when_text(require_time(read_request(incoming.text, incoming.sent_at)))
+    question = _("You already have “%(title)s”. Make it due %(when)s?") % {"title": task.title, "when": when}
+    buttons = [
+        Button(_("➡️ Move it"), f"{MOVE_BUTTON}:{entry.pk}"),
+        Button(_("➕ Add another"), f"{ADD_BUTTON}:{entry.pk}"),
+    ]
+    outbox.post(Outgoing(escape(question), [buttons, [close_button()]]), key=question_key(entry))
+    return True
+
+
+def move_offered(action: Action, request: Incoming) -> None:
+    if not (task := _restated(request)):
+        raise NotFound(_("That button no longer works."))
+    tasks.update(action, task, {"due": require_time(read_request(request.text, request.sent_at))})
+
+
+def _restated(request: Incoming) -> Task | None:
+    reading = read_request(request.text, request.sent_at)
+    is_deadline = reading.intent == "deadline" and reading.at and not reading.recurrence_rule
+    return task_restated(reading.rest, request.sent_at) if is_deadline else None
+
+
 def add_offered(action: Action, request: Incoming) -> None:
-    words = _offered(request.text)
-    if not add_lines(action, words, asked_at=request.sent_at, is_sure=True):
+    words, reading = _offered(request.text), read_request(request.text, request.sent_at)
+    if reading.intent == "deadline" and reading.at and "\n" not in words:
+        task_from_reading(action, reading, asked_at=request.sent_at)
+    elif not add_lines(action, words, asked_at=request.sent_at, is_sure=True):
         add_task(action, words, asked_at=request.sent_at)
 
 
@@ -100,7 +137,14 @@ def _answer(action: Action, entry: InboxEntry, request: Incoming, answer: Incomi
         return _("All right, I changed nothing.")
     if found and found[1].subjects:
         return _complete_wish(action, request, answer, *found)
-    if is_open(entry) and _YES.fullmatch(text):
+    if is_open(entry) and _restated(request):
+        if _ANOTHER.fullmatch(text):
+            add_offered(action, request)
+        elif _YES.fullmatch(text) or _MOVE_IT.fullmatch(text):
+            move_offered(action, request)
+        else:
+            return False
+    elif is_open(entry) and _YES.fullmatch(text):
         add_offered(action, request)
     elif when and (lacks_time or is_open(entry)):
         day = asked.at or asked.passed  # "Today" may have needed an hour.

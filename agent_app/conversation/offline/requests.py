@@ -30,10 +30,10 @@ from agent_app.conversation.offline.finishing import (
     says_done,
     which_are_done,
 )
-from agent_app.conversation.offline.follow_ups import about_the_last
+from agent_app.conversation.offline.follow_ups import about_the_last, as_well_or_instead, task_just_done
 from agent_app.conversation.offline.history import finished_answer, period_asked_about
 from agent_app.conversation.offline.planning import plan_as_asked
-from agent_app.conversation.offline.questions import answer_to_question, offer_to_add
+from agent_app.conversation.offline.questions import answer_to_question, offer_to_add, offer_to_move
 from agent_app.conversation.offline.showing import listing_asked_for
 from agent_app.conversation.offline.silencing import silence_as_asked
 from agent_app.conversation.offline.snoozing import reminders_put_off, snooze
@@ -110,6 +110,9 @@ def _done(action: Action, incoming: Incoming) -> bool:
         return False
     if incoming.reply_to_id and receipts_replied_to(incoming).exists():
         return change_as_asked(action, replace(incoming, text="/done"))
+    if (task := task_just_done(incoming)) and not last_unanswered(incoming.text, action.now):
+        tasks.finish(action, task, "")
+        return True
     _finish_last(action, incoming.text)
     return True
 
@@ -212,11 +215,13 @@ _READERS: tuple[Reader, ...] = (
     routine_as_asked,
     _snooze,
     answer_to_question,
+    as_well_or_instead,
     listing_asked_for,
     _new_event_with_notice,
     change_as_asked,
     about_the_last,
     _add,
+    offer_to_move,
     _timed,
     offer_to_add,
 )

@@ -10,9 +10,10 @@ from django.utils import timezone
 
 from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.listings.numbers import id_listed
+from agent_app.conversation.offline.change_phrases import is_question
 from agent_app.conversation.offline.tracking_phrases import stems
 from agent_app.conversation.user_input import earlier_version, reminders_replied_to
-from agent_app.models import Receipt
+from agent_app.models import InboxEntry, Receipt
 from amaya_site.text import has_chinese
 from amaya_site.times import When, instant, local_day
 from schedule_app.models import OutboxMessage, ScheduleItem
@@ -23,7 +24,7 @@ from schedule_app.reminders.selectors import (
     reminders_open,
 )
 from schedule_app.states import Status
-from tasks_app.models import Task
+from tasks_app.models import Task, TaskKind
 from tasks_app.occurrences import Occurrence, upcoming_occurrences
 from tasks_app.outcomes import owed_occurrence
 from tasks_app.phrases import read_time
@@ -56,7 +57,11 @@ _BY_ANOTHER = re.compile(
     re.IGNORECASE,
 )
 _SAME_VERB = re.compile(r"\b(?:rang|ring|phoned?)\b", re.IGNORECASE)
+_ANY_VERB = re.compile(r"^(?:finish|complete|do|get|sort out) | done$|^(?:完成|搞定)|[做弄][完好]|[完好]$", re.I)
 _AND = re.compile(r",? and |, ?| & |[和跟、，]|还有|以及", re.IGNORECASE)
+_ASKS_TO_SEE = re.compile(
+    r"/(?:tasks|today|week|reminders|routines)|(?:show|list)\b|看看|.*(?:几点|哪天|什么时候)", re.I
+)
 _STILL_IN_VIEW = timedelta(hours=12)
 
 
@@ -96,7 +101,7 @@ def _find_one(name: str, incoming: Incoming) -> Match:
         return Match(found)
     shorter, once = _THIS_TIME.subn("", name)
     reading = read_time(
-        re.sub(r"'s\b", "", re.sub(r"(?i)tonight's|今晚的", "today ", shorter)), now=timezone.localtime(now)
+        re.sub(r"'s\b", "", re.sub(r"(?i)tonight(?:'s)?|今晚的", "today ", shorter)), now=timezone.localtime(now)
     )
     at = None if reading.recurrence_rule else reading.at or reading.passed
     if not (at or once):
@@ -125,6 +130,13 @@ def called(name: str, candidates: list[Subject]) -> list[Subject]:
         or [one for one, _ in fitting if all(run in one.title for run in runs)]
         or [one for one, _ in fitting]
     )
+
+
+def task_restated(title: str, now: datetime) -> Task | None:
+    """The one open task that the title would repeat: "finish the tax return" for "Submit the tax return"."""
+    single = [task for task in open_tasks(now=now) if not (task.is_series or task.is_reminder_only)]
+    found = called(_ANY_VERB.sub("", title), [task for task in single if task.kind != TaskKind.EVENT])
+    return found[0] if len(found) == 1 and isinstance(found[0], Task) else None
 
 
 def reported_done(text: str, now: datetime) -> Match:
@@ -157,7 +169,16 @@ def in_view(incoming: Incoming) -> list[Subject]:
     shown = last_shown_delivery()
     if shown and shown.sent_at_utc and shown.sent_at_utc > (receipt.created_at_utc if receipt else since):
         return _by_id([sent.item_id for sent in bundle_deliveries(shown.bundle_id)])
-    return _by_id(_subject_ids(sheet_of(receipt))) if receipt else []
+    if not receipt or _has_looked_elsewhere(receipt.created_at_utc, incoming):
+        return []
+    return _by_id(_subject_ids(sheet_of(receipt)))
+
+
+def _has_looked_elsewhere(since: datetime, incoming: Incoming) -> bool:
+    """After "when is the dentist?", "it" is no longer what was written before."""
+    between = InboxEntry.objects.filter(received_at_utc__gt=since, sent_at_utc__lt=incoming.sent_at)
+    said = [Incoming.from_json(entry.content).text for entry in between.exclude(external_id=incoming.external_id)]
+    return any(is_question(text) or _ASKS_TO_SEE.match(text) for text in said)
 
 
 def just_rung(now: datetime) -> list[Subject]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from django.utils.translation import gettext as _
 
+from agent_app.actions import lists
 from agent_app.actions.receipts import close_button
 from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.offline import change_phrases, subjects
@@ -18,16 +19,22 @@ from agent_app.conversation.offline.undoing import has_just_written, undo_latest
 from agent_app.conversation.user_input import reminders_replied_to
 from agent_app.models import InboxEntry
 from agent_app.toolkit.action import Action
-from amaya_site.errors import NotFound
+from amaya_site.errors import InvalidInput, NotFound
 from amaya_site.text import shorten, when_text, with_near_days
 from schedule_app import outbox
 from schedule_app.channels.base import Button, Outgoing
 from schedule_app.channels.markup import escape
-from tasks_app.models import Task
+from tasks_app.models import Task, TaskList
 from tasks_app.phrases import read_time
 
 PICK_BUTTON = "pick"
 MOST_CHOICES = 8
+_OK = "1"  # As Chinese chat writes it, and so not one o'clock.
+_A_LIST = re.compile(r"(?:\blist|清单|列表)$", re.IGNORECASE)
+_WHERE_THINGS_ARE_KEPT = re.compile(
+    r"\b(?:list|calendar|diary|schedule|agenda|plan|task|to-?do|reminder)s?\b|清单|列表|日[程历]|任务|待办|提醒|计划",
+    re.I,
+)
 _TIME_LIKE = re.compile(
     r"\d|time\b|day\b|\b(?:later|earlier|soon|next|after|before|week|month|priority|done)|[天点周月早晚午前后]|时候|一会",
     re.IGNORECASE,
@@ -39,11 +46,21 @@ def change_as_asked(action: Action, incoming: Incoming) -> bool:
     first = next(_wishes_in(incoming), None)
     if first and (first.verb == Verb.UNDO or (first.verb == Verb.RETRACT and has_just_written(incoming))):
         undo_latest(action, incoming)
+    elif task_list := list_to_delete(incoming):
+        lists.delete(action, task_list)
     elif found := wish_understood(incoming):
         grant(action, incoming, *found)
     else:
         return False
     return True
+
+
+def list_to_delete(incoming: Incoming) -> TaskList | None:
+    """It must be called a list, since "delete shopping" may mean a task."""
+    for wish in _wishes_in(incoming):
+        if wish.verb == Verb.DELETE and not wish.extra and _A_LIST.search(wish.name):
+            return list_called(wish.name)
+    return None
 
 
 def wish_understood(incoming: Incoming) -> tuple[Wish, Match] | None:
@@ -76,7 +93,22 @@ def grant(action: Action, incoming: Incoming, wish: Wish, match: Match) -> None:
     rings = (sent.item for sent in reminders_replied_to(incoming) if sent.item.task_id == subject.pk)
     key = next((item.occurrence_key for item in rings), "") if subjects.is_pronoun(wish.name) else ""
     is_once = match.is_once or (bool(key) and wish.verb == Verb.MOVE)
-    carry_out(action, wish, Target(subject, incoming.sent_at, match.day, is_once, key))
+    target = Target(subject, incoming.sent_at, match.day, is_once, key)
+    if target.series and not is_once and _may_mean_once(wish, incoming):
+        which = _("“%(title)s” repeats, so I changed nothing. Say “skip %(title)s” for once, or “delete %(title)s”.")
+        raise InvalidInput(which % {"title": subject.title})
+    carry_out(action, wish, target)
+
+
+def _may_mean_once(wish: Wish, incoming: Incoming) -> bool:
+    """Neither "no need to take the pills" nor "cancel that", as they ring, may end the whole course."""
+    if wish.verb != Verb.DELETE:
+        return False
+    if not subjects.is_pronoun(wish.name):
+        return wish.is_loose
+    if incoming.reply_to_id:
+        return bool(reminders_replied_to(incoming))
+    return not has_just_written(incoming)
 
 
 def grant_for(action: Action, incoming: Incoming, subject_id: str) -> None:
@@ -96,7 +128,7 @@ def _wishes_in(incoming: Incoming) -> Iterator[Wish]:
         found = [*change_phrases.edits(text), Wish(Verb.MOVE, text)]
     elif not name and "\n" not in text.strip():
         found = change_phrases.wishes(text)
-        if incoming.reply_to_id and subjects.receipts_replied_to(incoming).exists():
+        if incoming.reply_to_id and subjects.receipts_replied_to(incoming).exists() and text.strip() != _OK:
             found = [*found, Wish(Verb.MOVE, value=text, is_loose=True)]
     return iter(found)
 
@@ -104,6 +136,8 @@ def _wishes_in(incoming: Incoming) -> Iterator[Wish]:
 def _has_fitting_value(wish: Wish, incoming: Incoming) -> bool:
     if wish.verb == Verb.MOVE and wish.value:
         return time_alone(wish.value, incoming.sent_at) is not None
+    if wish.verb == Verb.DELETE and wish.extra:  # "Take the eggs off the stove" deletes nothing.
+        return bool(_WHERE_THINGS_ARE_KEPT.search(wish.extra) or list_called(wish.extra))
     if wish.verb == Verb.RENAME and (wish.is_loose or incoming.command):  # A time that was half read is no title.
         reading = read_time(wish.value, now=incoming.sent_at)
         return not (reading.at or reading.declined or _TIME_LIKE.search(wish.value))
@@ -120,6 +154,9 @@ def _match(wish: Wish, incoming: Incoming) -> Match:
     is_correction = wish.is_loose and not wish.name and not incoming.reply_to_id
     if is_correction and wish.verb in (Verb.MOVE, Verb.LATER, Verb.EARLIER) and not _follows_a_write(incoming):
         return Match([])
+    if wish.verb == Verb.DELETE and not (wish.name or incoming.reply_to_id):  # A bare "cancel" goes stale quickly.
+        is_fresh = has_just_written(incoming) or subjects.just_rung(incoming.sent_at)
+        return Match(subjects.in_view(incoming) if is_fresh else [])
     if wish.verb == Verb.LAG and wish.is_loose and subjects.is_pronoun(wish.name):
         return Match([])
     match = subjects.find(wish.name.replace("完", "") if wish.verb == Verb.LAG else wish.name, incoming)

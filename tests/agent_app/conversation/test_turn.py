@@ -280,7 +280,7 @@ def test_huge_result_is_cut_but_stays_json_with_its_total(phone, model, tool):
 
 
 def test_turn_cut_short_after_a_write_goes_on_without_repeating_it(phone, model, monkeypatch):
-    def power_cut(*args):
+    def power_cut(*args, **kwargs):
         raise PowerCut
 
     model.queue(STOVE, "Lost.", STOVE, "Set for 10:05.")

@@ -1,0 +1,75 @@
+"""Kinds of request that are easy to misread, judged by what is stored."""
+
+import pytest
+
+from benchmarks.chat import case_from, furnish, play
+from tests.agent_app.conversation.helpers import texts
+from tests.support.model import call
+
+FLOWERS, FLOWERS_ZH = "remind me at 4pm to buy flowers >> ", "下午四点提醒我买花 >> "
+
+LINES = [
+    FLOWERS + "and at 6pm too => flowers 16:00; flowers 18:00",
+    FLOWERS + "reply: and tomorrow => flowers 03-03T16:00; flowers 03-04T16:00",
+    FLOWERS + "sorry, remind me at 5pm to buy flowers => flowers 17:00",
+    FLOWERS + "wait a minute >> reply: until Friday => flowers 03-03T16:00",
+    FLOWERS + "when is the dentist? >> cancel it => flowers 16:00",
+    FLOWERS_ZH + "六点再提醒一次 => 花 16:00; 花 18:00",
+    FLOWERS_ZH + "还是五点提醒我吧 => 花 17:00",
+    FLOWERS_ZH + "不是明天 => 花 03-03T16:00",
+    FLOWERS_ZH + "推迟一点 => 花 16:00",
+    "add sweep up >> done => sweep done",
+    "add sweep up >> wait: 300 >> cancel => sweep",
+    "delete the shopping list => eggs #inbox; bread #inbox",
+    "Finish the tax return by Thursday >> tap: Move => submit 03-06",
+    "Finish the tax return by Thursday >> add another => finish 03-06",
+    "remind me to book a table for 7pm >> 2pm => table 7pm 14:00",
+    "我想把看牙医挪到周五下午四点 => 牙医 03-07T16:00",
+    "move the dentist from 3 to 4 => dentist 03-06T16:00",
+    "move the dentist a day later => dentist 03-07T15:00",
+    "move the dentist reminder to 1pm => dentist 15:00 13:00",
+    "move call mum to tomorrow at 7 => mum 03-04T19:00",
+    "/routines tomorrow => says 03-04",
+    "/routines bins => says none",
+    "/new buy milk => says milk",
+]
+NO_WRITES = [
+    "my wife will remind me at 5pm >> remind me tomorrow at 3 no 4 to call Bob >> take the eggs off the stove",
+    "don't remind me about the plants until Friday >> skip the plants this week >> no need to water the plants",
+    "move the dentist to lunchtime >> move the dentist to the next day >> change the eggs to 12",
+    "你怎么没在九点提醒我 >> 提醒我买周五的票 >> 别把牛奶加到购物清单 >> 把牛奶加到刚才的清单 >> 把牙医改到晚上",
+]
+
+
+def played(line, phone):
+    return play(case_from(line, "en" if line[0].isascii() else "zh"), phone)
+
+
+@pytest.mark.parametrize("line", LINES + [f"{turns} =>" for turns in NO_WRITES])
+def test_only_what_was_asked_for_is_stored(phone, line):
+    verdict, changed = played(line, phone)
+    assert verdict == "right", (changed, phone.messages[-1].text)
+
+
+def test_cancel_in_reply_to_a_ring_does_not_end_the_series(phone):
+    assert played("cancel call mum >> wait: 541 >> reply: cancel that => mum gone", phone)[0] == "right"
+    assert "repeats" in phone.messages[-1].text
+
+
+def test_a_tick_in_routines_redraws_the_routines(phone):
+    furnish("en")
+    [listing] = phone.say("/routines")
+    phone.press(listing, "☑️ 19:00 Water the plants")
+    assert "☑️ 19:00 Water the plants" in listing.text
+
+
+@pytest.mark.parametrize("line", [LINES[0], "add mop floor >> done => mop done"])
+def test_a_follow_up_is_served_when_the_model_does_nothing(phone, model, settings, line):
+    settings.PLAIN_REQUESTS_FIRST, model.default = True, "Sure."
+    assert played(line, phone)[0] == "right"
+
+
+def test_the_time_of_the_thing_itself_does_not_overrule_the_model(phone, model, settings):
+    settings.PLAIN_REQUESTS_FIRST = True
+    model.queue(call("add_schedule_item", title="Book a table", at="2031-03-03T12:00"), "Set.")
+    assert "12:00" in texts(phone.say("remind me to book a table for 7pm"))
