@@ -16,7 +16,7 @@ from agent_app.conversation.cancellation import require
 from agent_app.conversation.guards.approvals import BULK, bulk_guard, call_hold
 from agent_app.conversation.guards.duplicate_writes import REMOVALS, earlier_result, latest_calls, writes_made
 from agent_app.conversation.guards.outside_text import is_in_view
-from agent_app.conversation.guards.stated_time import corrected_time
+from agent_app.conversation.guards.stated_time import corrected_time, drops_the_repeat
 from agent_app.conversation.turn_store import message_store, unstopped
 from agent_app.llm.base import FunctionCall, Message
 from agent_app.llm.history import json_object
@@ -27,7 +27,7 @@ from agent_app.toolkit.groups import groups_load
 from agent_app.toolkit.registry import NeedsApproval, all_tools
 from agent_app.toolkit.runner import ToolResult, checked_arguments, plain_arguments, run_tool
 from amaya_site.accounts.scope import user_atomic
-from amaya_site.errors import AmayaError
+from amaya_site.errors import AmayaError, InvalidInput
 from amaya_site.text import shorten
 
 MAX_RESULT_BYTES = 12_000
@@ -38,6 +38,7 @@ _HELD_RESULT = ToolResult(
 )
 _REPEATED = "This was already done in this turn, and has not been done again."
 _CORRECTED = "Your time was not the one that the user said. Theirs is stored: tell them this one."
+_NOT_REPEATING = "The user asked for it to repeat. Use create_task, with all their time words in `when`."
 _TRUNCATED_NOTE = "Shortened to fit. Ask for less at a time to see the rest."
 
 
@@ -85,7 +86,10 @@ def _result(turn: Turn, call: FunctionCall, steps: Sequence[Message], *, writes:
         return ToolResult(ok=False, error=_OVER_BUDGET).to_json()
     if earlier := earlier_result(call, steps, started_at=turn.started_at_utc):
         return json.dumps(json.loads(earlier) | {"note": _REPEATED}, ensure_ascii=False)
-    call, note = _as_meant(turn, call, steps)
+    try:
+        call, note = _as_meant(turn, call, steps)
+    except InvalidInput as error:
+        return ToolResult(ok=False, error=str(error)).to_json()
     action = Action(timezone.now(), sheet=turn.pk, turn=turn, asked_at=_asked_at(turn))
     try:
         if writes and is_in_view(turn, steps):
@@ -127,8 +131,13 @@ def _as_meant(turn: Turn, call: FunctionCall, steps: Sequence[Message]) -> tuple
     if sum(other.name.startswith(("add_", "create_")) for other in latest_calls(steps)) > 1:
         return call, {}
     said, sent_at = entries[0].content["text"], entries[0].sent_at_utc
-    with suppress(AmayaError):
+    try:
         given = plain_arguments(tool, call.arguments, now=sent_at, by_model=True)
+    except AmayaError:  # Running the call reports it.
+        return call, {}
+    if drops_the_repeat(call.name, given, said=said, sent_at=sent_at):
+        raise InvalidInput(_NOT_REPEATING)
+    with suppress(AmayaError):
         if arguments := corrected_time(call.name, given, said=said, sent_at=sent_at):
             return replace(call, arguments=json.dumps(arguments)), {"note": _CORRECTED}
     return call, {}

@@ -12,6 +12,7 @@ from agent_app.toolkit.arguments import parse_moment
 from amaya_site.times import When, instant
 
 _CREATIONS = ("add_schedule_item", "create_task")
+_UPDATES = ("update_schedule_item", "update_task")
 _TOLERANCE = timedelta(minutes=2)
 # With one of these left over, the time that was read may not be the time that is meant.
 _QUALIFIES = re.compile(
@@ -20,11 +21,26 @@ _QUALIFIES = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 
+# With one of these left over, the time that was read may be the old one: "put off by a week my call on Friday at 4".
+_OTHER_TIME = re.compile(
+    r"day\b|tomorrow|tonight|week|month|hour|minute|\bfrom\b|[天周月从]|星期|礼拜|分钟", re.IGNORECASE
+)
+
+
+def drops_the_repeat(name: str, given: Mapping[str, Any], *, said: str, sent_at: datetime) -> bool:
+    """Whether a reminder that was asked for "every day" would ring once."""
+    if name not in _CREATIONS or "\n" in said or given.get("recurrence_rule") or given.get("nag_every_minutes"):
+        return False
+    reading = read_request(said, sent_at)
+    return reading.intent == "reminder" and bool(reading.at and reading.recurrence_rule)
+
 
 def corrected_time(name: str, given: Mapping[str, Any], *, said: str, sent_at: datetime) -> dict[str, Any] | None:
     """The arguments with the user's own time, if the model gave another for the one thing that was asked for."""
-    if name not in _CREATIONS or "\n" in said or given.get("timezone"):
+    if name not in _CREATIONS + _UPDATES or "\n" in said or given.get("timezone"):
         return None
+    if name in _UPDATES:
+        return _corrected_move(given, said, sent_at)
     reading = read_request(said, sent_at)
     if not (reading.intent and reading.at) or _QUALIFIES.search(reading.rest):
         return None
@@ -49,6 +65,23 @@ def corrected_time(name: str, given: Mapping[str, Any], *, said: str, sent_at: d
         end = reading.end_at or instant(right) + (instant(parse_moment(given["end_at"])) - instant(wrong))
         changes["end_at"] = end.isoformat()
     return dict(given) | changes
+
+
+def _corrected_move(given: Mapping[str, Any], said: str, sent_at: datetime) -> dict[str, Any] | None:
+    """Only where the message ends in a day and an hour, and the model wrote that hour with another day or zone."""
+    reading = read_request(said, sent_at)
+    fields = [field for field in ("at", "start_at", "due_at") if given.get(field)]
+    if len(fields) != 1 or given.get("end_at") or not isinstance(reading.at, datetime):
+        return None
+    is_last = reading.rest[-2:] not in said.rstrip(" .。!！?？")[-2:]
+    if reading.alternative or reading.recurrence_rule or _QUALIFIES.search(reading.rest) or not is_last:
+        return None
+    if _OTHER_TIME.search(reading.rest) or not _OTHER_TIME.search(said):  # An hour alone keeps the old day.
+        return None
+    written, right = str(given[fields[0]]), reading.at.isoformat()
+    if written[11:16] != right[11:16] or written in (right, right[:16], right[:19]):
+        return None
+    return dict(given) | {fields[0]: right}
 
 
 def _times(given: Mapping[str, Any]) -> list[tuple[str, When]]:

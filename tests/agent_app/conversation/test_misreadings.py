@@ -69,6 +69,25 @@ def test_a_follow_up_is_served_when_the_model_does_nothing(phone, model, setting
     assert played(line, phone)[0] == "right"
 
 
+def test_a_daily_dose_is_not_stored_as_one_reminder(phone, model):
+    model.queue(call("add_schedule_item", title="吃药", at="2031-03-04T08:00:00Z"), "I will remind you every day at 8.")
+    assert played("每天早上八点提醒我吃药 => 吃药 03-04T08:00 daily", phone)[0] == "right"
+
+
+@pytest.mark.parametrize(
+    ("said", "written", "stored"),
+    [
+        ("Bob is ill, so the dentist has to be Friday at 4pm", "2031-03-08T16:00:00Z", "2031-03-07 16:00"),
+        ("put off by a week the dentist on Thursday at 3pm", "2031-03-13T15:00", "2031-03-13 15:00"),
+        ("the dentist has to be at 4pm", "2031-03-06T16:00", "2031-03-06 16:00"),
+    ],
+)
+def test_a_move_is_to_the_day_that_the_user_named(phone, model, tool, said, written, stored):
+    task = tool("create_task", title="Dentist", start_at="2031-03-06T15:00")
+    model.queue(call("update_task", task_id=task["task_id"], start_at=written), "Moved.")
+    assert stored in texts(phone.say(said))
+
+
 def test_the_time_of_the_thing_itself_does_not_overrule_the_model(phone, model, settings):
     settings.PLAIN_REQUESTS_FIRST = True
     model.queue(call("add_schedule_item", title="Book a table", at="2031-03-03T12:00"), "Set.")
