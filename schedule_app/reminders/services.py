@@ -143,12 +143,12 @@ def reminder_acknowledge(*, item: ScheduleItem, now: datetime, only_seen: bool =
 
 @user_transaction
 def reminder_skip(*, item: ScheduleItem, now: datetime) -> None:
-    """Skips that occurrence of a series. On a notice, or a one-off task's ring, it dismisses only the ring."""
+    """Skips that occurrence of a series. On a notice, or a one-off task's ring, it may dismiss only the ring."""
     _reload(item, now)
     item_answer(item, Answer.SKIP, now=now)
     messages_close(item)
     record("reminder_skipped", item, now=now)
-    is_whole = item.occurrence_key or (item.task and item.task.nag_every_minutes and item.task.is_reminder_only)
+    is_whole = _skips_whole_occurrence(item)
     if item.is_ring and item.task and not is_whole and item.task.nag_every_minutes:
         task_update(task=item.task, nag_every_minutes=None, now=now)  # A deadline stays, but the asking ends.
     if item.is_ring and item.task and is_whole and not item.is_notice and _can_ring(item):
@@ -204,6 +204,16 @@ def _reload(item: ScheduleItem, now: datetime) -> None:
     if item.task_id:
         task_catch_up.send(sender=Task, task_ids=[item.task_id], now=now)
     item.refresh_from_db()
+
+
+def _skips_whole_occurrence(item: ScheduleItem) -> bool:
+    if item.occurrence_key:
+        return True
+    if not (item.task and item.task.is_reminder_only):
+        return False
+    # Once it is missed there is no ring left to dismiss, and the miss would stand and alarm contacts.
+    occurrence = occurrence_get(item.task, item.occurrence_key)
+    return bool(item.task.nag_every_minutes or (occurrence and occurrence.outcome == Outcome.MISSED))
 
 
 def _can_ring(item: ScheduleItem) -> bool:

@@ -11,6 +11,7 @@ from amaya_site.accounts.models import User
 from amaya_site.accounts.services import user_create
 from schedule_app.models import Contact
 from tasks_app.models import Task
+from tasks_app.occurrences import occurrence_get
 from tests.schedule_app.living import until
 from tests.support.http import wait_for
 from tests.support.model import call
@@ -78,6 +79,17 @@ def test_an_answer_in_time_tells_nobody(phone, pills, answer):
     phone.press(dose(phone), answer)
     until(phone, "2031-03-03T18:00")
     assert not told(phone)
+
+
+@pytest.mark.parametrize("pressed_at", ["10:31", "10:55"])
+def test_skip_answers_a_one_off_reminder_even_after_the_asking_has_stopped(phone, pills, tool, pressed_at):
+    once = {"remind_at": "2031-03-03T10:30", "priority": "low", "tell_contacts_after_minutes": 30}
+    task = Task.objects.get(pk=tool("create_task", title="Stove", **once)["task_id"])
+    until(phone, f"2031-03-03T{pressed_at}")
+    phone.press(phone.reminders("Stove")[-1], "Skip")
+    until(phone, "2031-03-03T12:00")
+    assert occurrence_get(task, "").outcome == "skipped"
+    assert not any("Stove" in message.text for message in chat(phone))
 
 
 def test_undoing_a_skip_leaves_time_to_give_the_right_answer(phone, pills, tool):
