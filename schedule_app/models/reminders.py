@@ -148,7 +148,7 @@ class Delivery(UserData):
     last_error = models.CharField(_("last error"), max_length=400, blank=True)
     sent_at_utc = models.DateTimeField(_("sent at"), null=True, blank=True, db_index=True)
     late_by_seconds = models.FloatField(_("seconds late"), null=True, blank=True)  # On first sends only.
-    # Deliveries that went out as one message, a digest, share the id of the first. Buttons carry it.
+    # The message that carried it, as its buttons name it: the delivery's own id, or one that a digest shares.
     bundle_id = models.CharField(max_length=26, blank=True, db_index=True)
     message_id = models.BigIntegerField(null=True, blank=True, db_index=True)
     receipt = models.CharField(max_length=100, blank=True, default="")  # A push service's name for the message.

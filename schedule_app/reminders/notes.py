@@ -27,7 +27,7 @@ def bundle_note(bundle: Sequence[Delivery], sender: Sender) -> Note:
         title=shorten(one_line(subject), sender.max_title_chars),
         body=shorten(rest if len(bundle) == 1 else f"{heading}\n{rest}", sender.max_body_chars),
         priority=first.item.priority,
-        key=first.pk,
+        key=first.bundle_id,
         thread_key=(sent.order_by("pk").first() or first).bundle_id,
         letter=letter,
         page=acknowledgment_url(first.bundle_id),

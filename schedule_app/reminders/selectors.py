@@ -55,13 +55,15 @@ def reminders_in_trouble() -> QuerySet[ScheduleItem]:
 
 def bundle_deliveries(bundle_id: str) -> list[Delivery]:
     """What one message carried: one delivery, or all those of a digest."""
-    deliveries = _deliveries_in(bundle_id) if bundle_id else ()
+    deliveries = list(_deliveries_in(bundle_id)) if bundle_id else []
+    for delivery in deliveries:
+        delivery.bundle_id = bundle_id  # One that went out alone may have been tried again in a digest.
     return sorted(deliveries, key=lambda delivery: urgency(delivery.item))
 
 
 @prepared
 def _deliveries_in(bundle_id: str) -> QuerySet[Delivery]:
-    return Delivery.objects.filter(bundle_id=bundle_id).select_related("item")
+    return Delivery.objects.filter(Q(bundle_id=bundle_id) | Q(pk=bundle_id)).select_related("item")
 
 
 def message_deliveries(message_id: int) -> list[Delivery]:

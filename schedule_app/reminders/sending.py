@@ -8,6 +8,7 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from amaya_site.accounts.base import new_id
 from amaya_site.accounts.scope import current_user, user_transaction
 from amaya_site.logs import preview
 from amaya_site.prepared import prepared
@@ -32,6 +33,7 @@ logger = logging.getLogger(__name__)
 MISSED_AFTER = timedelta(minutes=1)
 DIGEST_FROM = 6
 DIGEST_UNITS = 3000  # Leaves room in the message for the outcomes that are written in later.
+_HEADING_CHARS = 70
 TELEGRAM_PATIENCE_SECONDS = 60  # How long Telegram may fail before email steps in.
 GIVE_UP_AFTER = timedelta(days=1)
 _FEWEST_ATTEMPTS = 10  # Downtime or a jump of the clock alone must not use up a delivery's day.
@@ -103,12 +105,20 @@ def _claim(channel: str, *, now: datetime, awake_since: datetime | None) -> list
         if not delivery.step and not delivery.item.was_missed and delivery.item.due_at < missed_before:
             delivery.item.store(was_missed=True)
     bundle = _next_bundle(due)
-    if bundle[0].attempts:  # An earlier attempt may have carried others, which these buttons must not answer.
-        Delivery.objects.filter(bundle_id=bundle[0].pk).update(bundle_id="")
+    bundle_id = _id_for(bundle)
     for delivery in bundle:
         lateness = None if delivery.step else (now - delivery.item.due_at).total_seconds()
-        delivery.store(attempts=delivery.attempts + 1, bundle_id=bundle[0].pk, late_by_seconds=lateness)
+        delivery.store(attempts=delivery.attempts + 1, bundle_id=bundle_id, late_by_seconds=lateness)
     return bundle
+
+
+def _id_for(bundle: list[Delivery]) -> str:
+    """An earlier try may have arrived, and its buttons must never answer a reminder that it did not show."""
+    first = bundle[0]
+    if len(bundle) == 1:
+        return first.pk
+    is_unchanged = first.bundle_id and set(bundle_deliveries(first.bundle_id)) == set(bundle)
+    return first.bundle_id if is_unchanged else new_id()
 
 
 def _next_bundle(due: list[Delivery]) -> list[Delivery]:
@@ -131,13 +141,19 @@ def _with_companions(due: list[Delivery]) -> list[Delivery]:
 
 def _as_many_as_fit(deliveries: list[Delivery]) -> list[Delivery]:
     bundle: list[Delivery] = []
-    size = 0
+    size, room = 0, _room_for_lines(deliveries[0].channel)
     for delivery in deliveries:
         size += markup.units(markup.plain_text(digest_line(delivery))) + 15
-        if bundle and size > DIGEST_UNITS:
+        if bundle and size > room:
             break
         bundle.append(delivery)
     return bundle
+
+
+def _room_for_lines(channel: str) -> int:
+    """A push is cut short at its service's limit, and a reminder that was cut off would pass for sent."""
+    sender = all_senders().get(channel)
+    return min(DIGEST_UNITS, sender.max_body_chars - _HEADING_CHARS) if sender and sender.is_push else DIGEST_UNITS
 
 
 @user_transaction

@@ -16,6 +16,7 @@ from amaya_site.jobs.sweep import Sweep
 from amaya_site.jobs.worker import run_job
 from schedule_app.models import ScheduleItem
 from schedule_app.reminders import sending
+from tests.support.telegram import DISCONNECT
 
 
 def test_a_missed_reminder_is_sent_once_with_its_original_time(phone, tool, clock):
@@ -49,6 +50,22 @@ def test_a_large_backlog_is_one_digest_with_high_priority_first(phone, tool, clo
     assert [line.split(maxsplit=4)[4] for line in digest.text.splitlines()[1:3]] == ["10:08 job 7", "10:01 job 0"]
     phone.press(digest, "Got it")
     assert set(ScheduleItem.objects.values_list("acknowledgment_status", flat=True)) == {"acked"}
+
+
+@pytest.mark.parametrize("priority", ["high", "low"])  # So that it is first in the digest, or is not.
+def test_a_copy_answers_only_its_own_reminder_after_a_retry_in_a_digest(phone, tool, clock, priority):
+    tool("add_schedule_item", title="stove", in_minutes=1, priority=priority)
+    for number in range(6):
+        tool("add_schedule_item", title=f"job {number}", in_minutes=5, priority="medium")
+    phone.wait(seconds=59)
+    phone.telegram.fault = lambda method, params: DISCONNECT
+    [copy] = phone.wait(seconds=1.5)
+    phone.telegram.fault = lambda method, params: None
+    clock.shift(3600)
+    [digest] = phone.wait(seconds=10)
+    assert "stove" in digest.text
+    phone.press(copy, "Snooze 10 min")
+    assert [item.title for item in ScheduleItem.objects.filter(acknowledgment_status="snoozed")] == ["stove"]
 
 
 def test_a_digest_too_long_for_one_message_loses_nothing(phone, tool, clock):

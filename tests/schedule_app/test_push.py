@@ -219,3 +219,13 @@ def test_the_manuals_channel_recipe_works(phone, tool, monkeypatch, settings):
     assert (delivery.state, delivery.attempts, delivery.get_channel_display()) == ("sent", 3, "Gotify")
     assert server.requests[-1].params["title"] == "Reminder: pills"
     assert "gotify-token" in settings.SECRETS
+
+
+def test_a_backlog_is_split_so_that_no_push_cuts_a_reminder_off(push, phone, tool, clock):
+    titles = [f"{number:02} {'long ' * 10}end" for number in range(20)]
+    for title in titles:
+        tool("add_schedule_item", title=title, in_minutes=1, priority="medium")
+    clock.shift(3600)
+    phone.wait(minutes=6)
+    shown = [f"{request.params.get('title')} {request.params.get('message')}" for request in push.requests]
+    assert [sum(title in text for text in shown) for title in titles] == [1] * 20
