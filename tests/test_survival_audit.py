@@ -4,39 +4,61 @@ from dataclasses import replace
 
 import pytest
 
-from benchmarks.survival.audit import DONE, Arrival, Audit, Press, Record, Ring, Send
+from benchmarks.survival.audit import Audit
+from benchmarks.survival.record import DONE, GOT_IT, Arrival, Attempt, Call, Press, Record, Ring, Send, Synced
 
-DOSE, WATCHED = "dose_1_0", "watched_1_0"
+DOSE, WATCHED, CALLED, TO_DO = "dose_1_0", "watched_1_0", "api_1_0", "shared_1_0"
+ALERT = f"Ann has not confirmed {WATCHED}"
+TWICE = "sent twice or without cause"
 
 
 def found(record):
     return {name: cases for name, cases in Audit(record).problems().items() if cases}
 
 
+def sent(step, channel, key):
+    return Send(step, channel, "sent", [Attempt(key)])
+
+
 @pytest.fixture
 def record():
-    """A dose that was done, one that climbed its whole ladder, and a watched task that was done at once."""
-    climb = [Send(0, "telegram", "sent", "b"), Send(1, "email", "sent", "c"), Send(1, "ntfy", "sent", "d")]
+    """A dose that was done, one that climbed its whole ladder, a watched task, an API call and a synced to-do."""
+    climb = [sent(0, "telegram", "b"), sent(1, "email", "c"), sent(1, "ntfy", "d")]
     rings = [
-        Ring(DOSE, "medium", [Send(0, "telegram", "sent", "a")], "first", "done"),
-        Ring(DOSE, "medium", climb, "second", "missed"),
-        Ring(WATCHED, "low", [Send(0, "telegram", "sent", "e")], outcome="done"),
+        Ring(DOSE, "medium", [sent(0, "telegram", "a")], "done", "first"),
+        Ring(DOSE, "medium", climb, "missed", "second"),
+        Ring(WATCHED, "low", [sent(0, "telegram", "e")], "done"),
+        Ring(CALLED, "low", [sent(0, "telegram", "f")], "acked"),
     ]
     arrivals = [
-        Arrival(send.channel, 1, ring.title, at + send.step, send.key)
-        for ring, at in zip(rings, (100, 700, 100), strict=True)
+        Arrival(send.channel, 1, ring.title, at + send.step, send.attempts[0].key)
+        for ring, at in zip(rings, (100, 700, 100, 100), strict=True)
         for send in ring.sends
     ]
-    presses = [Press(DOSE, "a", DONE, 101), Press(WATCHED, "e", DONE, 101)]
-    return Record({DOSE: [100, 700], WATCHED: [100]}, arrivals, rings, presses)
+    return Record(
+        {DOSE: [100, 700], WATCHED: [100], CALLED: [0]},
+        arrivals,
+        rings,
+        presses=[Press(DOSE, "a", DONE, 101), Press(CALLED, "f", GOT_IT, 101), Press(WATCHED, "e", DONE, 101)],
+        calls=[Call(CALLED, ["one", "one"])],
+        synced=[Synced(TO_DO, [False], [False])],
+        killed={7},
+    )
 
 
-def test_a_sound_run_passes(record):
+def test_a_sound_run_passes_and_reads_back_from_disk(record, tmp_path):
     assert not found(record)
+    record.save(tmp_path)
+    assert Record.load(tmp_path) == record
 
 
 def test_a_send_that_never_arrived_is_lost(record):
     del record.arrivals[3]
+    assert found(record) == {"lost": [f"{DOSE} step 1 by ntfy"]}
+
+
+def test_a_send_that_its_digest_left_out_is_lost(record):
+    record.arrivals[3] = replace(record.arrivals[3], text="6 reminders are late")
     assert found(record) == {"lost": [f"{DOSE} step 1 by ntfy"]}
 
 
@@ -45,8 +67,14 @@ def test_a_step_that_was_left_out_is_lost(record, state):
     del record.arrivals[3]
     send = record.rings[1].sends.pop()
     if state:
-        record.rings[1].sends.append(replace(send, state=state))
+        record.rings[1].sends.append(replace(send, state=state, attempts=[]))
     assert found(record) == {"lost": [f"{DOSE} step 1 by ntfy"]}
+
+
+def test_a_later_dose_does_not_excuse_a_ladder_that_stopped(record):
+    del record.presses[0]
+    record.rings[0] = replace(record.rings[0], outcome="missed")
+    assert found(record) == {"lost": [f"{DOSE} step 1 by email", f"{DOSE} step 1 by ntfy"]}
 
 
 def test_a_dose_that_never_rang_is_lost(record):
@@ -56,17 +84,38 @@ def test_a_dose_that_never_rang_is_lost(record):
 
 def test_a_double_send_does_not_make_up_for_a_lost_one(record):
     record.arrivals[3] = record.arrivals[2]
-    assert found(record) == {"lost": [f"{DOSE} step 1 by ntfy"], "sent twice or without cause": [f"{DOSE} by email"]}
+    assert found(record) == {"lost": [f"{DOSE} step 1 by ntfy"], TWICE: [f"{DOSE} step 1 by email"]}
 
 
-def test_only_an_unconfirmed_send_may_be_repeated(record):
-    record.arrivals.append(replace(record.arrivals[0], is_unconfirmed=True))
-    assert not found(record)
+@pytest.mark.parametrize(
+    ("ending", "process", "is_allowed"),
+    [("", 7, True), ("timed out", 8, True), ("", 8, False), ("sent", 7, False), ("failed", 7, False)],
+)
+def test_a_send_may_be_repeated_only_if_its_own_try_was_interrupted(record, ending, process, is_allowed):
+    record.rings[0].sends[0].attempts.append(Attempt("a", ending, process))
     record.arrivals.append(record.arrivals[0])
-    assert found(record) == {"sent twice or without cause": [f"{DOSE} by telegram"]}
+    assert found(record) == ({} if is_allowed else {TWICE: [f"{DOSE} step 0 by telegram"]})
+    record.arrivals.append(record.arrivals[0])
+    assert found(record) == {TWICE: [f"{DOSE} step 0 by telegram"]}
 
 
-@pytest.mark.parametrize(("ring", "outcome"), [(0, "missed"), (1, "done"), (1, "open")])
+def test_a_kill_before_the_message_left_does_not_excuse_two_finished_sends(record):
+    record.rings[0].sends[0].attempts.extend([Attempt("a", "", 7), Attempt("a")])
+    record.arrivals.append(record.arrivals[0])
+    assert list(found(record)) == [TWICE]
+
+
+def test_a_send_that_the_server_cut_off_may_be_repeated(record):
+    record.arrivals.append(replace(record.arrivals[0], was_cut_off=True))
+    assert not found(record)
+
+
+def test_a_second_copy_in_another_digest_is_caught(record):
+    record.arrivals[0] = replace(record.arrivals[0], text=f"{DOSE} {CALLED}")
+    assert found(record) == {TWICE: [f"{CALLED} by telegram, with no send on record"]}
+
+
+@pytest.mark.parametrize(("ring", "outcome"), [(0, "missed"), (1, "done"), (1, "open"), (3, "ignored")])
 def test_a_wrong_outcome_is_caught(record, ring, outcome):
     record.rings[ring] = replace(record.rings[ring], outcome=outcome)
     assert list(found(record)) == ["wrong outcome"]
@@ -77,16 +126,35 @@ def test_an_early_or_misdirected_send_is_caught(record):
     assert found(record) == {"early": [DOSE], "crossed between users": [DOSE]}
 
 
+def test_a_retry_that_made_a_second_reminder_is_caught(record):
+    record.rings.append(Ring(CALLED, "low", [sent(0, "telegram", "g")], "acked"))
+    record.arrivals.append(Arrival("telegram", 1, CALLED, 102, "g"))
+    record.calls[0].answers.append("another")
+    assert found(record) == {TWICE: [f"{CALLED} rang 2 times"], "API call not answered alike": [CALLED]}
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"here": [False, False]}, {"there": [False, False]}, {"there": []}, {"here": [True]}, {"was_ticked": True}],
+)
+def test_a_to_do_that_sync_doubled_lost_or_got_wrong_is_caught(record, change):
+    record.synced[0] = replace(record.synced[0], **change)
+    assert list(found(record)) == ["out of sync"]
+
+
 def test_an_alarm_after_done_is_false(record):
-    record.arrivals.append(Arrival("contact", 1, f"Ann has not confirmed {WATCHED}", 500))
+    record.arrivals.append(Arrival("contact", 1, ALERT, 500))
     assert "false alarm" in found(record)
 
 
-def test_a_contact_is_owed_an_alert_and_then_an_all_clear(record):
+def test_a_contact_is_owed_one_alert_and_then_an_all_clear(record):
     record.presses.pop()
     record.rings[2] = replace(record.rings[2], outcome="missed")
     assert found(record) == {"lost": [f"{WATCHED} alert"]}
-    record.arrivals.append(Arrival("contact", 1, f"Ann has not confirmed {WATCHED}", 500))
+    record.arrivals.append(Arrival("contact", 1, ALERT, 500))
     assert not found(record)
-    record.presses.append(Press(WATCHED, "e", DONE, 501))
+    record.presses.append(Press(WATCHED, "e", DONE, 501, fetched=30))
     assert found(record)["lost"] == [f"{WATCHED} all-clear"]
+    record.arrivals.append(Arrival("contact", 1, ALERT, 502))
+    record.contact_attempts += [Attempt(ALERT, began=20), Attempt(ALERT, began=31)]
+    assert {TWICE, "false alarm"} < found(record).keys()

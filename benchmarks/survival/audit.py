@@ -1,15 +1,28 @@
 """Compares what reached people with what Amaya was given. It reads only a `Record`, so tests can plant faults."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
-TITLE = re.compile(r"(?:item|dose|nag|snooze|watched)_(\d+)_\d+")  # The first number is its owner's chat.
-TELL_CONTACTS_AFTER_MINUTES = 5
-CHAT, CONTACT = "telegram", "contact"
-DONE, SKIP, SNOOZE = "☑️ Done", "Skip", "Snooze 10 min"
-ALERT, ALL_CLEAR = "has not confirmed", "All clear"
+from benchmarks.survival.record import (
+    ALERT,
+    ALL_CLEAR,
+    CHAT,
+    CONTACT,
+    DONE,
+    GOT_IT,
+    SKIP,
+    SNOOZE,
+    TELL_CONTACTS_AFTER_MINUTES,
+    TITLE,
+    Arrival,
+    Attempt,
+    Press,
+    Record,
+    Ring,
+    Send,
+    kind_of,
+    titles_in,
+)
 
 # The standard ladder with push on, written from the manual so that it does not share a mistake with the product.
 _LADDERS = {
@@ -17,144 +30,121 @@ _LADDERS = {
     "medium": [{CHAT}, {"email", "ntfy"}],
     "low": [{CHAT}],
 }
-_CROSSING_SECONDS = 2  # A press and an alarm this close together were both on their way.
-
-
-@dataclass(frozen=True)
-class Arrival:
-    """A message that a loopback server took."""
-
-    channel: str
-    owner: int
-    text: str
-    at: float
-    key: str = ""  # The send that it names, in its buttons, links or Message-ID. Only reminders have one.
-    is_unconfirmed: bool = False  # Amaya could not learn that it arrived, so it may send it again.
-    clock_was_ahead: bool = False
-
-    @property
-    def titles(self) -> set[str]:
-        return {title[0] for title in TITLE.finditer(self.text)}
-
-
-@dataclass(frozen=True)
-class Send:
-    """What Amaya has stored about one step on one channel."""
-
-    step: int
-    channel: str
-    state: str
-    key: str
-    had_trouble: bool = False
-
-
-@dataclass(frozen=True)
-class Ring:
-    """One climb of a ladder. A snooze, a nag and each dose begin another."""
-
-    title: str
-    priority: str
-    sends: list[Send]
-    occurrence: str = ""
-    outcome: str = ""  # Empty for a plain reminder.
-
-
-@dataclass(frozen=True)
-class Press:
-    title: str
-    key: str
-    label: str
-    at: float
-
-
-@dataclass
-class Record:
-    due: dict[str, list[float]]  # For each title, the earliest that each of its rings may come.
-    arrivals: list[Arrival]
-    rings: list[Ring]  # In the order that they began.
-    presses: list[Press] = field(default_factory=list)
-    # Counted from a wrong time, such a snooze ends as soon as the clock is put right.
-    snoozed_with_clock_behind: set[str] = field(default_factory=set)
+_ANSWERED = {DONE: "done", SKIP: "skipped", GOT_IT: "acked"}
+_UNANSWERED = {"item": "ignored", "api": "ignored", "nag": "open", "phone": "open"}  # Any other kind is missed.
 
 
 class Audit:
     def __init__(self, record: Record) -> None:
         self.record = record
-        self.copies: dict[tuple[str, str], list[Arrival]] = defaultdict(list)
-        self.rings: dict[str, list[Ring]] = defaultdict(list)
-        self.presses = {(press.title, press.key): press for press in record.presses}
+        self._arrivals: dict[tuple[str, str, str], list[Arrival]] = defaultdict(list)
+        self._told: dict[tuple[str, bool], list[Arrival]] = defaultdict(list)  # By title, and whether it is an alert.
+        self._rings: dict[str, list[Ring]] = defaultdict(list)
+        self._presses: dict[str, list[Press]] = defaultdict(list)
         for arrival in record.arrivals:
-            if arrival.key:
-                self.copies[arrival.channel, arrival.key].append(arrival)
+            for title in titles_in(arrival.text):
+                if arrival.key:
+                    self._arrivals[arrival.channel, arrival.key, title].append(arrival)
+                if arrival.channel == CONTACT:
+                    self._told[title, ALERT in arrival.text].append(arrival)
         for ring in record.rings:
-            self.rings[ring.title].append(ring)
+            self._rings[ring.title].append(ring)
+        for press in record.presses:
+            self._presses[press.title].append(press)
 
     def problems(self) -> dict[str, list[str]]:
         return {
-            "lost": [*self.unheard(), *self._lost_steps(), *self._untold_contacts()],
-            "sent twice or without cause": [*self._doubled(), *self._beyond_the_ladder()],
+            "lost": [*self.unheard(), *self.lost_steps(), *self._untold_contacts()],
+            "sent twice or without cause": [*self._doubled(), *self._without_cause(), *self._beyond_the_ladder()],
             "early": [*self._early()],
             "wrong outcome": [*self._wrong_outcomes()],
             "false alarm": [*self._false_alarms()],
-            "crossed between users": [
-                title[0]
-                for one in self.record.arrivals
-                for title in TITLE.finditer(one.text)
-                if int(title[1]) != one.owner
-            ],
+            "crossed between users": [*self._crossed()],
+            "API call not answered alike": [one.title for one in self.record.calls if not _is_alike(one.answers)],
+            "out of sync": [*self._out_of_sync()],
         }
 
     def unheard(self, *, before: float = float("inf")) -> list[str]:
         """The titles of which fewer rings have reached their owner than were due."""
-        heard = Counter(title for title, _due, _first in self._firsts())
+        heard = Counter(ring.title for ring, _due, _first in self._firsts())
         return [title for title, times in self.record.due.items() if heard[title] < sum(at < before for at in times)]
 
-    def repeats(self) -> int:
-        return sum(len(copies) - 1 for copies in self.copies.values() if copies)
-
-    def lateness(self) -> list[float]:
-        return [first.at - due for title, due, first in self._firsts() if due]
-
-    def _firsts(self) -> Iterator[tuple[str, float, Arrival]]:
-        for title, times in self.record.due.items():
-            for due, ring in zip(times, self.rings[title], strict=False):
-                if arrivals := [one for send in ring.sends for one in self.copies[send.channel, send.key]]:
-                    yield title, due, min(arrivals, key=lambda one: one.at)
-
-    def _early(self) -> Iterator[str]:
-        for title, due, first in self._firsts():
-            was_misread = title in self.record.snoozed_with_clock_behind and due > self.record.due[title][0]
-            if first.at < due and not (first.clock_was_ahead or was_misread):
-                yield title
-
-    def _presses_on(self, ring: Ring) -> list[Press]:
-        return [press for send in ring.sends if (press := self.presses.get((ring.title, send.key)))]
-
-    def _lost_steps(self) -> Iterator[str]:
-        """A send may be dropped only for an answer, a later ring, or a later step on the same channel."""
+    def lost_steps(self) -> Iterator[str]:
+        """A send may be dropped only for an answer, or for a later step on the same channel."""
         for ring in self.record.rings:
-            may_stop = bool(self._presses_on(ring)) or ring is not self.rings[ring.title][-1]
+            is_answered = bool(self._labels(ring))
             sends = {(send.step, send.channel): send for send in ring.sends}
-            ladder = _LADDERS[ring.priority][: max(sends)[0] + 1 if may_stop else None]
+            ladder = _LADDERS[ring.priority][: max(sends)[0] + 1 if is_answered else None]
             wanted = {(step, channel) for step, channels in enumerate(ladder) for channel in channels}
             for step, channel in sorted(wanted | {place for place, send in sends.items() if send.state == "sent"}):
                 send = sends.get((step, channel))
-                is_overtaken = may_stop or any(one.channel == channel and one.step > step for one in ring.sends)
-                has_arrived = send and send.state == "sent" and self.copies[channel, send.key]
+                is_overtaken = is_answered or any(one.channel == channel and one.step > step for one in ring.sends)
+                has_arrived = send and send.state == "sent" and self._copies(ring, send)
                 if not (has_arrived or (send and send.state == "dropped" and is_overtaken)):
                     yield f"{ring.title} step {step} by {channel}"
 
+    def repeats(self) -> int:
+        return sum(len(self._copies(ring, send)[1:]) for ring in self.record.rings for send in ring.sends)
+
+    def lateness(self) -> list[float]:
+        return [first.at - due for _ring, due, first in self._firsts() if due]
+
+    def _copies(self, ring: Ring, send: Send) -> list[Arrival]:
+        """Each try may have been in a different digest, and so have had a different key."""
+        keys = {attempt.key for attempt in send.attempts}
+        return [one for key in keys for one in self._arrivals[send.channel, key, ring.title]]
+
+    def _labels(self, ring: Ring) -> set[str]:
+        keys = {attempt.key for send in ring.sends for attempt in send.attempts}
+        return {press.label for press in self._presses[ring.title] if press.key in keys}
+
+    def _firsts(self) -> Iterator[tuple[Ring, float, Arrival]]:
+        for title, times in self.record.due.items():
+            for due, ring in zip(times, self._rings[title], strict=False):
+                if arrivals := [one for send in ring.sends for one in self._copies(ring, send)]:
+                    yield ring, due, min(arrivals, key=lambda one: one.at)
+
+    def _early(self) -> Iterator[str]:
+        for ring, due, first in self._firsts():
+            if first.at < due and not (first.clock_was_ahead or self._was_snoozed_by_a_slow_clock(ring)):
+                yield ring.title
+
+    def _was_snoozed_by_a_slow_clock(self, ring: Ring) -> bool:
+        """Such a snooze is stored as ending before it was asked for, and rings when the clock is put right."""
+        if ring.snoozed_until is None or ring is self._rings[ring.title][0]:
+            return False
+        asked = [press.at for press in self._presses[ring.title] if press.label == SNOOZE]
+        return any(ring.snoozed_until < at <= end for at in asked for _start, end in self.record.clock_behind)
+
     def _doubled(self) -> Iterator[str]:
-        sent = {(send.channel, send.key) for ring in self.record.rings for send in ring.sends if send.state == "sent"}
-        for (channel, key), copies in self.copies.items():
-            if sum(not one.is_unconfirmed for one in copies) > ((channel, key) in sent):
-                yield f"{min(copies[0].titles, default=key)} by {channel}"
-        for title, rings in self.rings.items():
+        for ring in self.record.rings:
+            for send in ring.sends:
+                if self._is_too_many(self._copies(ring, send), send.attempts, owed=int(send.state == "sent")):
+                    yield f"{ring.title} step {send.step} by {send.channel}"
+        for title, rings in self._rings.items():
             if len(rings) > len(self.record.due.get(title, [])):
                 yield f"{title} rang {len(rings)} times"
-        told = (one for one in self.record.arrivals if one.channel == CONTACT and not one.is_unconfirmed)
-        counts = Counter((title, ALERT in one.text) for one in told for title in one.titles)
-        yield from (f"{title} to a contact" for (title, _is_alert), count in counts.items() if count > 1)
+        for (title, _is_alert), copies in self._told.items():
+            texts = {one.text for one in copies}
+            attempts = [one for one in self.record.contact_attempts if one.key in texts]
+            if self._is_too_many(copies, attempts, owed=1):
+                yield f"{title} to a contact"
+
+    def _is_too_many(self, copies: list[Arrival], attempts: list[Attempt], *, owed: int) -> bool:
+        """One more copy is allowed for each try of which Amaya could not know that it had arrived."""
+        unknown = sum(one.was_cut_off for one in copies) + sum(map(self._was_interrupted, attempts))
+        return len(copies) > owed + unknown or sum(one.ending == "sent" for one in attempts) > owed
+
+    def _was_interrupted(self, attempt: Attempt) -> bool:
+        was_killed = not attempt.ending and attempt.process in self.record.killed
+        return was_killed or attempt.ending == "timed out"
+
+    def _without_cause(self) -> Iterator[str]:
+        sends = ((ring.title, send) for ring in self.record.rings for send in ring.sends)
+        tried = {(send.channel, attempt.key, title) for title, send in sends for attempt in send.attempts}
+        for (channel, key, title), copies in self._arrivals.items():
+            if copies and (channel, key, title) not in tried:
+                yield f"{title} by {channel}, with no send on record"
 
     def _beyond_the_ladder(self) -> Iterator[str]:
         """Another channel may stand in only at a step that had trouble."""
@@ -162,39 +152,54 @@ class Audit:
             ladder, troubled = _LADDERS[ring.priority], {send.step for send in ring.sends if send.had_trouble}
             for send in ring.sends:
                 if send.step >= len(ladder) or not (send.channel in ladder[send.step] or send.step in troubled):
-                    yield f"{ring.title} step {send.step} by {send.channel}"
+                    yield f"{ring.title} step {send.step} by {send.channel}, off its ladder"
 
     def _wrong_outcomes(self) -> Iterator[str]:
-        for ring in (ring for ring in self.record.rings if ring.outcome):
-            same = (one for one in self.rings[ring.title] if one.occurrence == ring.occurrence)
-            labels = {press.label for one in same for press in self._presses_on(one)}
-            unanswered = "open" if ring.title.startswith("nag") else "missed"
-            expected = "done" if DONE in labels else "skipped" if SKIP in labels else unanswered
+        for ring in self.record.rings:
+            same = (one for one in self._rings[ring.title] if one.occurrence == ring.occurrence)
+            labels = {label for one in same for label in self._labels(one)}
+            unanswered = _UNANSWERED.get(kind_of(ring.title), "missed")
+            expected = next((outcome for label, outcome in _ANSWERED.items() if label in labels), unanswered)
             if ring.outcome != expected:
                 yield f"{ring.title} {ring.occurrence} is {ring.outcome}, not {expected}"
 
-    def _told(self, title: str, words: str) -> list[Arrival]:
-        told = (one for one in self.record.arrivals if one.channel == CONTACT)
-        return [one for one in told if words in one.text and title in one.titles]
+    def _crossed(self) -> Iterator[str]:
+        for one in self.record.arrivals:
+            yield from (title[0] for title in TITLE.finditer(one.text) if int(title[1]) != one.owner)
 
-    def _answered_at(self, title: str) -> float:
-        answers = (press.at for press in self.record.presses if press.title == title and press.label in (DONE, SKIP))
-        return min(answers, default=float("inf"))
+    def _out_of_sync(self) -> Iterator[str]:
+        for one in self.record.synced:
+            is_done = one.was_ticked or self._answer(one.title) is not None
+            if not one.here == one.there == [is_done]:
+                yield f"{one.title} is done {one.here} here and {one.there} there, not {[is_done]}"
+
+    def _answer(self, title: str) -> Press | None:
+        return next((press for press in self._presses[title] if press.label in (DONE, SKIP)), None)
 
     def _untold_contacts(self) -> Iterator[str]:
-        for title in (title for title in self.record.due if title.startswith("watched")):
-            was_alerted, is_answered = bool(self._told(title, ALERT)), self._answered_at(title) < float("inf")
-            if not (was_alerted or is_answered):
+        for title in (title for title in self.record.due if kind_of(title) == "watched"):
+            was_alerted, answer = bool(self._told[title, True]), self._answer(title)
+            if not (was_alerted or answer):
                 yield f"{title} alert"
-            if was_alerted and is_answered and not self._told(title, ALL_CLEAR):
+            if was_alerted and answer and not any(ALL_CLEAR in one.text for one in self._told[title, False]):
                 yield f"{title} all-clear"
 
     def _false_alarms(self) -> Iterator[str]:
-        for one in (one for one in self.record.arrivals if one.channel == CONTACT):
-            for title in one.titles:
-                answered_at = self._answered_at(title)
+        for (title, is_alert), copies in self._told.items():
+            answer = self._answer(title)
+            answered_at = answer.at if answer else float("inf")
+            for one in copies:
                 deadline = self.record.due[title][0] + TELL_CONTACTS_AFTER_MINUTES * 60
-                is_owed = title.startswith("watched") and deadline <= min(one.at, answered_at)
-                is_still_owed = is_owed and one.at < answered_at + _CROSSING_SECONDS
-                if not (is_still_owed if ALERT in one.text else answered_at < one.at):
+                was_owed = kind_of(title) == "watched" and deadline <= min(one.at, answered_at)
+                if not (was_owed if is_alert else answered_at < one.at):
                     yield f"{title}: {one.text}"
+        # An alert may cross an answer, but must not set out once Amaya has fetched that answer.
+        for attempt in (one for one in self.record.contact_attempts if ALERT in one.key):
+            for title in titles_in(attempt.key):
+                answer = self._answer(title)
+                if answer and answer.fetched and answer.fetched < attempt.began:
+                    yield f"{title}: an alert after the answer"
+
+
+def _is_alike(answers: list[str]) -> bool:
+    return len(answers) > 1 and len(set(answers)) == 1

@@ -7,14 +7,17 @@ import signal
 import sqlite3
 import struct
 import sys
+import threading
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 from typing import Any
 
+from benchmarks.survival.attempts import Attempts
+from benchmarks.survival.record import key_in
 from tests.support.http import HANG, Reply
 from tests.support.push import FakeNtfy
-from tests.support.runbot import Installation
+from tests.support.runbot import Installation, descendants
 from tests.support.telegram import DISCONNECT, error
 
 
@@ -24,16 +27,17 @@ class Faults:
     ) -> None:
         self.amaya, self.users, self.dice, self.seconds = amaya, users, dice, seconds
         self.ntfy = ntfy
-        self.kills: list[float] = []
+        self.attempts = Attempts(amaya)
+        self.killed: set[int] = set()
         self.cut_off: list[dict[str, Any]] = []  # The messages that Telegram took without saying so.
         self.clock_ahead: list[tuple[float, float]] = []
-        self._clock_behind: list[tuple[float, float]] = []
+        self.clock_behind: list[tuple[float, float]] = []
         self._leapt, true_time = 0.0, time.time
         time.time = lambda: true_time() + self._leapt  # Telegram and the people leap with Amaya.
         self._offset_file = amaya.data_dir.parent / "clock-offset"
         self._offset_file.write_bytes(struct.pack("d", 0))
         amaya.env["CLOCK_OFFSET_FILE"] = str(self._offset_file)
-        amaya.program = [sys.executable, "-m", "benchmarks.survival.shifted_clock"]
+        amaya.program = [sys.executable, "-m", "benchmarks.survival.launcher"]
 
     def all(self) -> list[Callable[[], None]]:
         return [getattr(self, name) for name in vars(Faults) if name.startswith("fault_")]
@@ -43,25 +47,33 @@ class Faults:
         self._leapt += max(0, timestamp - time.time())
         self._set_clock(0)
 
-    def clock_was_behind(self, since: float, until: float) -> bool:
-        return any(since <= end and start <= until for start, end in self._clock_behind)
-
     def fault_kill_everything(self) -> None:
+        self._note_death_of(self.amaya.process.pid)
         self.amaya.kill()
-        self.kills.append(time.time())
-        self.amaya.start()
+        self._restart()
 
     def fault_kill_one_process(self) -> None:
         self.kill_process(self.dice.randrange(len(self.amaya.pids())))
 
     def kill_process(self, position: int) -> None:
         pids = self.amaya.pids()
-        with suppress(ProcessLookupError):
-            os.kill(pids[position % len(pids)], signal.SIGKILL)
-        self.kills.append(time.time())
-        time.sleep(max(self.seconds, 1))
-        if self.amaya.process.poll() is not None:  # The supervisor itself, which is systemd's to start again.
-            self.amaya.start()
+        victim = pids[position % len(pids)]
+        self._kill(victim)
+        time.sleep(self.seconds)
+        if victim == self.amaya.process.pid:  # The supervisor itself, which is systemd's to start again.
+            self.amaya.process.wait()
+            self._restart()
+
+    def fault_kill_in_mid_send(self) -> None:
+        """Kills the worker whose reminder Telegram is about to take, which a kill at random seldom does."""
+        once = threading.Lock()
+
+        def kill_sender(params: dict[str, Any]) -> None:
+            attempt = self.attempts.latest.get(key_in(params))
+            if attempt and once.acquire(blocking=False) and attempt.process in self.amaya.pids():
+                self._kill(attempt.process)
+
+        self._telegram("sendMessage", kill_sender)
 
     def fault_429(self) -> None:
         self._telegram("sendMessage", lambda params: error(429, "Too Many Requests", retry_after=2))
@@ -120,7 +132,20 @@ class Faults:
     def fault_clock_jumps_back(self) -> None:
         started = time.time()
         self._shift_clock(-3600)
-        self._clock_behind.append((started, time.time()))
+        self.clock_behind.append((started, time.time()))
+
+    def _kill(self, pid: int) -> None:
+        with suppress(ProcessLookupError):
+            self._note_death_of(pid)
+            os.kill(pid, signal.SIGKILL)
+
+    def _note_death_of(self, pid: int) -> None:
+        os.kill(pid, signal.SIGSTOP)  # So that it has no children but those that are listed.
+        self.killed.update([pid, *descendants(pid)])
+
+    def _restart(self) -> None:
+        self.amaya.telegram.calls.clear()  # Waiting for the first poll reads all of them, over and over.
+        self.amaya.start()
 
     def _shift_clock(self, offset: float) -> None:
         self._set_clock(offset)

@@ -8,41 +8,62 @@ from datetime import UTC, datetime
 from typing import Any
 
 from benchmarks import rig
-from benchmarks.survival.audit import ALERT, DONE, SKIP, SNOOZE, TELL_CONTACTS_AFTER_MINUTES, TITLE, Press
-from benchmarks.survival.evidence import CONTACTS_FROM, key_of
+from benchmarks.survival.attempts import Attempts
+from benchmarks.survival.evidence import CONTACTS_FROM
+from benchmarks.survival.phone import LIST, Phone
+from benchmarks.survival.programs import Programs
+from benchmarks.survival.record import (
+    ALERT,
+    DONE,
+    GOT_IT,
+    SKIP,
+    SNOOZE,
+    TELL_CONTACTS_AFTER_MINUTES,
+    TITLE,
+    Press,
+    key_in,
+    kind_of,
+    titles_in,
+)
+from tests.support.http import wait_for
 from tests.support.model import call
 
 LAP_MINUTES = 10  # Doses, nags and snoozes all come round after this long.
 LAP_SECONDS = LAP_MINUTES * 60
+_CHOICES = {GOT_IT: "ack", SKIP: "skip", SNOOZE: "10"}
 
 
 class People:
-    def __init__(self, telegram: Any, dice: random.Random, *, start: float, laps: int) -> None:
-        self.telegram, self.dice, self.start, self.laps = telegram, dice, start, laps
+    def __init__(
+        self, telegram: Any, attempts: Attempts, dice: random.Random, *, start: float, laps: int, seconds_a_lap: float
+    ) -> None:
+        self.telegram, self.attempts, self.dice = telegram, attempts, dice
+        self.start, self.laps, self.seconds_a_lap = start, laps, seconds_a_lap
         self.due: dict[str, list[float]] = {}
         self.topics: dict[str, int] = {}
         self.presses: list[Press] = []
         self.lock = threading.Lock()  # Held while they read and press.
-        self._read = 0
+        self._read, self._numbers = 0, itertools.count(100_000)
         self._first_messages: dict[tuple[str, int], Any] = {}
+        self._called_up: set[str] = set()
+        self._unfetched: dict[str, Press] = {}
 
-    def move_in(self, user: Any, *, reminders: int, seconds_a_lap: float) -> None:
+    def move_in(self, user: Any, *, reminders: int) -> None:
         """Turns push on, and stores a contact, plain reminders, a course of doses, a nag and two watched tasks."""
         from amaya_site.accounts.scope import user_scope
         from schedule_app.channels.sender import all_senders
         from schedule_app.contacts.services import contact_agree, contact_invite
 
         chat, now = user.telegram_user_id, datetime.now(UTC)
-        for number in range(reminders):
-            at = self.start + self.dice.randrange(self.laps) * LAP_SECONDS + self.dice.uniform(0, seconds_a_lap)
-            self.due[f"item_{chat}_{number}"] = [at]
-            rig.add_reminders(user, {f"item_{chat}_{number}": at}, "low" if number % 2 else "medium")
+        for first, priority in enumerate(["medium", "low"]):
+            times = {f"item_{chat}_{number}": self._some_time() for number in range(first, reminders, 2)}
+            self.due |= {title: [at] for title, at in times.items()}
+            rig.add_reminders(user, times, priority)
         with user_scope(user):
             _tool("update_settings", push=True)
             self.topics[all_senders()["ntfy"].address] = chat
-            contact_agree(
-                contact=contact_invite(name="Sister", now=now), telegram_user_id=chat + CONTACTS_FROM, now=now
-            )
+            sister = contact_invite(name="Sister", now=now)
+            contact_agree(contact=sister, telegram_user_id=chat + CONTACTS_FROM, account_name="Bea", now=now)
             rule = f"FREQ=MINUTELY;INTERVAL={LAP_MINUTES};COUNT={self.laps}"
             self._task(f"dose_{chat}_0", self.laps, priority="medium", medicine=True, recurrence_rule=rule)
             self._task(f"nag_{chat}_0", self.laps, priority="high", nag_every_minutes=LAP_MINUTES)
@@ -51,66 +72,102 @@ class People:
                 watch = {"tell_contacts_after_minutes": TELL_CONTACTS_AFTER_MINUTES}
                 self._task(f"watched_{chat}_{number}", 1, priority="low", **watch)
 
+    def fill(self, phone: Phone, *, alarms: int) -> None:
+        for number in range(alarms):
+            title, at = f"phone_{phone.owner.telegram_user_id}_{number}", int(self._some_time())
+            self.due[title] = [at]
+            phone.add(title, rings_at=at)
+        phone.connect()
+
+    def _some_time(self) -> float:
+        return self.start + self.dice.randrange(self.laps) * LAP_SECONDS + self.dice.uniform(0, self.seconds_a_lap)
+
     def _task(self, title: str, rings: int, **fields: Any) -> None:
         _tool("create_task", title=title, remind_at=[datetime.fromtimestamp(self.start, UTC).isoformat()], **fields)
         self.due[title] = [self.start + lap * LAP_SECONDS for lap in range(rings)]
 
-    def ask(self, chats: list[int], enough: threading.Event) -> None:
-        """Asks for reminders, by command and in words."""
-        numbers = itertools.count(100_000)
-        while not enough.wait(2):
-            chat = self.dice.choice(chats)
-            title = f"item_{chat}_{next(numbers)}"
-            with self.lock:
-                self.due[title] = [0]  # Its time depends on when Amaya hears of it.
-            self.telegram.say(chat, f"{self.dice.choice(['/remind', 'remind me'])} in 3 seconds to {title}")
+    def ask(self, chats: list[int], programs: Programs, phone: Phone) -> None:
+        """Asks for a reminder in the chat or through the API, or changes one side of the synced list."""
+        number, chat, owner = next(self._numbers), self.dice.choice(chats), phone.owner.telegram_user_id
+        if number % 3 == 0:
+            self._expect(f"api_{chat}_{number}")
+            programs.call("add_schedule_item", f"api_{chat}_{number}", in_minutes=0.05, priority="medium")
+        elif number % 3 == 1:
+            self._expect(f"item_{chat}_{number}")
+            self.telegram.say(chat, f"{['/remind', 'remind me'][number % 2]} in 3 seconds to item_{chat}_{number}")
+        else:
+            programs.call("create_task", f"shared_{owner}_{number}", list=LIST)
+            phone.titles.append(f"shared_{owner}_{number}")
+            phone.add(f"phone_{owner}_{number}")
+            if number % 2 and f"phone_{owner}_{number - 3}" in phone.titles:
+                phone.tick(f"phone_{owner}_{number - 3}")
+
+    def _expect(self, title: str) -> None:
+        with self.lock:
+            self.due[title] = [0]  # Its time depends on when Amaya hears of it.
 
     def answer(self, enough: threading.Event) -> None:
-        while not enough.wait(0.2):
+        while not enough.wait(0.1):
             with self.lock:
                 news = self.telegram.messages[self._read :]
                 self._read += len(news)
                 for message in news:
                     self._react(message)
+                self._note_what_was_fetched()
+
+    def unsettled(self) -> int:
+        """How much they have still to read, or Amaya to fetch."""
+        with self.lock:
+            unread = len(self.telegram.messages) > self._read
+            return unread + len(self.telegram.updates)
 
     def _react(self, message: Any) -> None:
-        text, lap = message.params["text"], round((message.at - self.start) / LAP_SECONDS - 0.4)
-        is_first_send = bool(key_of(message)) and "again" not in text and "still unanswered" not in text
-        for title in (found[0] for found in TITLE.finditer(text)):
+        text, lap = message.params["text"], int((message.at - self.start) / LAP_SECONDS + 0.1)
+        is_first_send = bool(key_in(message.params)) and "again" not in text and "still unanswered" not in text
+        for title in sorted(titles_in(text)):
+            turn = (title, lap if kind_of(title) in ("dose", "nag", "snooze") else 0)
             if message.chat_id > CONTACTS_FROM and ALERT in text:  # The contact rings them up.
-                self._press(title, self._first_messages.get((title, 0)), DONE)
-            elif is_first_send and (title, lap) not in self._first_messages:
-                self._first_messages[title, lap] = message
-                self._press(title, message, self._choice(title, lap))
+                if title not in self._called_up and turn in self._first_messages:
+                    self._called_up.add(title)
+                    self._choose(title, self._first_messages[turn], DONE)
+            elif is_first_send and turn not in self._first_messages:
+                self._first_messages[turn] = message
+                self._choose(title, message, self._choice(title, lap))
 
     def _choice(self, title: str, lap: int) -> str:
         kind, chat, number = title.split("_")
         return {
-            "item": self.dice.choice(
-                ["✅ Got it", "✅ Got it", ""] if int(number) >= 100_000 else ["✅ Got it", "", ""]
-            ),
+            "item": self.dice.choice([GOT_IT, "", ""]),
+            "api": self.dice.choice([GOT_IT, "", ""]),
             "dose": [DONE, SKIP, ""][(int(chat) + lap) % 3],
-            "nag": DONE if lap == self.laps - 1 else "",
+            "nag": DONE if lap >= self.laps - 1 else "",
             "snooze": DONE if lap else SNOOZE,
             "watched": "" if number == "1" else [DONE, SKIP][int(chat) % 2],
+            "phone": "" if int(number) % 2 else DONE,
         }[kind]
 
-    def _press(self, title: str, message: Any, label: str) -> None:
-        """In a digest they press only an item's own Done, since its other buttons answer all of it."""
-        if message is None or any((press.title, press.key) == (title, key_of(message)) for press in self.presses):
-            return
-        is_digest = message.params["text"].startswith("<b>")
-        if is_digest and label == DONE and (menu := message.buttons.get(f"{DONE}…")):
-            self.telegram.press(message, data=menu)
-            time.sleep(0.5)  # If a fault keeps the menu shut for longer, they give up.
-        data = message.buttons.get(f"{label}: {title}" if is_digest else label)
-        if label == SNOOZE and not is_digest and "💤 Snooze…" in message.buttons:
-            data = f"answer:{key_of(message)}:10"  # What the menu holds, so that no fault costs the run its snooze.
-        if data:
-            self.presses.append(Press(title, key_of(message), label, time.time()))
-            self.telegram.press(message, data=data)
+    def _choose(self, title: str, message: Any, label: str) -> None:
+        """They go straight to what a menu holds, so that no fault keeps it shut.
+
+        In a digest they press only an item's own Done, since its other buttons answer all of it.
+        """
+        key = key_in(message.params)
+        if label == DONE:
+            item = wait_for(lambda: self.attempts.items.get((key, title)), timeout=60)
+            self._press(title, message, label, f"done:{item}")
+        elif label and not message.params["text"].startswith("<b>"):
             if label == SNOOZE:
                 self.due[title].append(time.time() + LAP_SECONDS)
+            self._press(title, message, label, f"answer:{key}:{_CHOICES[label]}")
+
+    def _press(self, title: str, message: Any, label: str, data: str) -> None:
+        self.presses.append(Press(title, key_in(message.params), label, time.time()))
+        self._unfetched[self.telegram.press(message, data=data)] = self.presses[-1]
+
+    def _note_what_was_fetched(self) -> None:
+        waiting = {update.get("callback_query", {}).get("id") for update in self.telegram.updates}
+        for press_id in self._unfetched.keys() - waiting:
+            self._unfetched.pop(press_id).fetched = time.monotonic()
 
 
 def set_the_reminder(request: dict[str, Any]) -> Any:
