@@ -42,6 +42,7 @@ def test_from_a_message_to_an_escalated_and_answered_reminder(amaya):
     assert not alive(family)
     logs = amaya.output.read_text() + (amaya.data_dir / "logs" / "amaya.log").read_text()
     assert not [secret for secret in (amaya.telegram.token, amaya.model.key, "Traceback") if secret in logs]
+    assert "Warning:" not in amaya.output.read_text()  # Such as leaked semaphores.
     assert not any("燃气灶".encode() in file.read_bytes() for file in amaya.data_dir.glob("control.sqlite3*"))
 
 
