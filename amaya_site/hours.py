@@ -29,7 +29,7 @@ _GROUPS = {
 }
 _TO = r"\s*(?:[-–—~～到至]|\bto\b)\s*"
 _COMMA = r"\s*[,，、]\s*"
-_CLOCK = r"(\d{1,2})(?:[:：]([0-5]\d))?"
+_CLOCK = r"(\d{1,2})(?:[:：点]([0-5]\d)分?|点(半)?)? ?(am|pm)?"
 
 
 def hours_read(value: object) -> WeeklyHours:
@@ -109,9 +109,11 @@ def _days(text: str) -> list[int]:
 
 
 def _minutes(text: str) -> tuple[int, int]:
-    if not (match := re.fullmatch(_CLOCK + _TO + _CLOCK, text.strip())):
+    if not (match := re.fullmatch(_CLOCK + _TO + _CLOCK, text.strip().lower())):
         raise _unreadable(text)
-    start, end = (int(match[group]) * 60 + int(match[group + 1] or 0) for group in (1, 3))
+    start, end = _clock_minutes(*match.groups()[:4]), _clock_minutes(*match.groups()[4:])
+    if match[8] == "pm" and not match[4] and start + 12 * 60 < end:  # In "1-5pm", both are in the afternoon.
+        start += 12 * 60
     if start and not end:
         end = 24 * 60
     if max(start, end) > 24 * 60:
@@ -120,6 +122,13 @@ def _minutes(text: str) -> tuple[int, int]:
         problem = _("%(hours)s must start before it ends. Use the 24-hour clock, and split a night at 24:00.")
         raise InvalidInput(problem % {"hours": _text((start, end))})
     return start, end
+
+
+def _clock_minutes(hour: str, minute: str | None, half: str | None, half_day: str | None) -> int:
+    hours = int(hour)
+    if half_day and hours <= 12:
+        hours = hours % 12 + (12 if half_day == "pm" else 0)
+    return hours * 60 + (30 if half else int(minute or 0))
 
 
 def _text(stretch: tuple[int, int]) -> str:

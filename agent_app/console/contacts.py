@@ -28,7 +28,7 @@ _MOST_MESSAGES = 30
 class ContactForm(forms.Form):
     name = forms.CharField(label=_("Name"), widget=UnfoldAdminTextInputWidget)
     email = forms.EmailField(
-        label=_("Email"),
+        label=_("Email address"),
         required=False,
         widget=UnfoldAdminEmailInputWidget,
         help_text=_("Leave it empty to get a Telegram link that you pass on."),

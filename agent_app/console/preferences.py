@@ -25,8 +25,9 @@ from amaya_site.console.site import site
 from amaya_site.errors import InvalidInput
 from schedule_app.channels.sender import all_senders
 from schedule_app.reminders import reach
-from schedule_app.reminders.steps import ladder_lines
+from schedule_app.reminders.steps import OWN_STEPS, ladder_lines, read_steps
 from tasks_app.phrases import read_time
+from tasks_app.phrases.zones import zone_of_place
 from tasks_app.workdays import holidays_in
 
 _LADDER = _("When you do not answer")
@@ -81,6 +82,7 @@ class SettingsForm(forms.ModelForm):
         )
         help_texts = {
             "email": _("Where an unanswered reminder goes next."),
+            "country": _("For holidays and working days, such as CN, US or GB-SCT for Scotland."),
             "default_hour": _("The hour meant by a date with no time, from 0 to 23."),
             "dnd_end": _("Do-not-disturb never holds back a reminder."),
             "morning_time": _("Use a time such as 08:30, or auto, or off."),
@@ -111,6 +113,12 @@ class SettingsForm(forms.ModelForm):
                     reach.address_clean(sender, address, by_owner=self.by_owner)
             except InvalidInput as error:
                 self.add_error(name, str(error))
+        for name in OWN_STEPS.values():
+            try:
+                if name in self.changed_data and (steps := self.cleaned_data.get(name)):
+                    read_steps(steps)
+            except InvalidInput as error:
+                self.add_error(name, str(error))
         for name, other in (("dnd_start", "dnd_end"), ("dnd_end", "dnd_start")):
             if not self.has_error(name) and self.cleaned_data.get(other) and not self.cleaned_data.get(name):
                 self.add_error(name, _("Quiet hours need both a start and an end."))
@@ -123,7 +131,9 @@ class SettingsForm(forms.ModelForm):
         return self.cleaned_data["event_buffer_minutes"] or 0
 
     def clean_timezone(self) -> str:
-        return find_zone(self.cleaned_data["timezone"]) or self.cleaned_data["timezone"]
+        text = self.cleaned_data["timezone"]
+        place = zone_of_place(text.lower())
+        return find_zone(text) or (place.key if place else text)
 
     def clean_country(self) -> str:
         code = self.cleaned_data["country"].upper()

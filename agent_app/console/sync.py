@@ -23,7 +23,13 @@ from tasks_app.models import MAX_NAME_CHARS, TaskList
 
 
 class AccountForm(forms.Form):
-    url = forms.CharField(label=_("Server address"), widget=UnfoldAdminTextInputWidget({"placeholder": "https://…"}))
+    url = forms.CharField(
+        label=_("Server address"),
+        help_text=_(
+            "A server on a private network works only for the owner's own account. Others need its public address."
+        ),
+        widget=UnfoldAdminTextInputWidget({"placeholder": "https://…"}),
+    )
     username = forms.CharField(label=_("User name on the server"), widget=UnfoldAdminTextInputWidget)
     password = forms.CharField(
         label=_("App password"), strip=False, widget=UnfoldAdminPasswordWidget({"autocomplete": "new-password"})

@@ -14,7 +14,7 @@ from django.contrib.admin.utils import construct_change_message, unquote
 from django.core.exceptions import PermissionDenied
 from django.db.models import Field, Model, QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from unfold.admin import TabularInline
@@ -22,7 +22,7 @@ from unfold.admin import TabularInline
 from amaya_site.console.access import viewed_user
 from amaya_site.console.display import Words, row_name, row_url
 from amaya_site.console.fields import with_plain_newlines
-from amaya_site.console.merging import Merge, marking, opened_as
+from amaya_site.console.merging import Merge, marking, opened_as, typed_text, zone_conflicts
 from amaya_site.console.pages import call_service, in_users_language
 from amaya_site.console.rows import ReadOnlyAdmin
 from amaya_site.errors import AmayaError
@@ -80,24 +80,35 @@ class ServiceAdmin(ReadOnlyAdmin):
 
     def _changeform_view(self, request: HttpRequest, object_id: str | None, *args: Any) -> HttpResponse:
         """Django calls it inside the transaction, so nothing changes between the merge and the save."""
-        may_save = request.method == "POST" and self.has_change_permission(request)
-        if may_save and object_id and (row := self.get_object(request, unquote(object_id))):
-            formsets = [
-                formset(instance=row, queryset=inline.get_queryset(request))
-                for formset, inline in self.get_formsets_with_inlines(request, row)
-            ]
-            merge = Merge(request.POST, self.get_form(request, row, change=True)(instance=row), formsets)
-            request.POST, request.conflicts = merge.data, merge.conflicts  # type: ignore[attr-defined,assignment]
-            for formset in formsets:
-                if formset.prefix in merge.conflicts:
-                    request.refusal = merge.conflicts[formset.prefix]  # type: ignore[attr-defined]
+        if request.method == "POST" and self.has_change_permission(request):
+            posted, conflicts = request.POST, {}
+            if object_id and (row := self.get_object(request, unquote(object_id))):
+                conflicts = self._merge(request, row)
+            elif object_id and (typed := typed_text(posted)):
+                context = {**self.admin_site.each_context(request), "title": _("Nothing was saved."), "typed": typed}
+                return render(request, "admin/console/gone.html", context)
+            request.conflicts = conflicts | zone_conflicts(posted, request.POST)  # type: ignore[attr-defined]
         return super()._changeform_view(request, object_id, *args)
+
+    def _merge(self, request: HttpRequest, row: Model) -> dict[str, str]:
+        """Brings the request's values up to date with the row, and returns the conflicts."""
+        formsets = [
+            formset(instance=row, queryset=inline.get_queryset(request))
+            for formset, inline in self.get_formsets_with_inlines(request, row)
+        ]
+        merge = Merge(request.POST, self.get_form(request, row, change=True)(instance=row), formsets)
+        request.POST = merge.data  # type: ignore[assignment]
+        for formset in formsets:
+            if formset.prefix in merge.conflicts:
+                request.refusal = merge.conflicts[formset.prefix]  # type: ignore[attr-defined]
+        return merge.conflicts
 
     def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> type[forms.ModelForm]:
         form = super().get_form(request, *args, **kwargs)
         return marking(form, getattr(request, "conflicts", {}), getattr(request, "refusal", ""))
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], **options: Any) -> HttpResponse:
+        context["shown_in_zone"] = timezone.get_current_timezone_name()
         if options.get("obj"):
             formsets = [inline.formset for inline in context["inline_admin_formsets"]]
             context["opened_as"] = opened_as(context["adminform"].form, formsets)

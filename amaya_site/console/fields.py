@@ -1,6 +1,6 @@
 """Form fields that use the browser's own date and time pickers, which work well on a phone."""
 
-from datetime import date, datetime, time
+from datetime import UTC, date, datetime, time
 from typing import Any
 
 from django import forms
@@ -76,7 +76,13 @@ class WhenField(forms.MultiValueField):
         day, clock = data_list
         if day is None or (clock is None and self.needs_time):
             raise ValidationError(_("Give a date as well as a time.") if day is None else _("Give a time too."))
+        if clock is None:
+            return day
         try:
-            return day if clock is None else instant(datetime.combine(day, clock))
+            when = instant(datetime.combine(day, clock))
+            is_skipped = timezone.localtime(when.astimezone(UTC)).time() != clock
         except OverflowError:
             raise ValidationError(_("Check the year.")) from None
+        if is_skipped:
+            raise ValidationError(_("The clocks go forward on that day, and skip this time. Choose another."))
+        return when

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from django import forms
 from django.http import QueryDict
+from django.utils import timezone
 from django.utils.datastructures import MultiValueDict
 from django.utils.translation import gettext as _
 
@@ -23,6 +24,8 @@ Inputs = list[str]  # A field's text, or its date and its time.
 Digests = dict[str, str]  # By field name.
 
 OPENED_AS = "opened_as"
+SHOWN_IN_ZONE = "shown_in_zone"
+_CLOCK_PART = "_1"  # A `WhenWidget` has the date first and the time second.
 _MAIN = "form"  # The form's own key. An inline row's is its id.
 
 
@@ -122,6 +125,26 @@ class Merge:
     def _put(self, field: forms.BoundField, name: str, inputs: Inputs) -> None:
         for suffix, text in zip(_suffixes(field), inputs, strict=True):
             self.data[name + suffix] = text
+
+
+def zone_conflicts(posted: QueryDict, merged: QueryDict) -> dict[str, str]:
+    """A time of day that was typed for one zone must not be stored for another, unasked."""
+    zones = {"shown": posted.get(SHOWN_IN_ZONE), "now": timezone.get_current_timezone_name()}
+    if zones["shown"] in (None, zones["now"]):
+        return {}
+    problem = _(
+        "The time zone has changed from %(shown)s to %(now)s since you opened this. Check the time and save again."
+    )
+    clocks = {text for name, text in posted.items() if text and name.endswith(_CLOCK_PART)}
+    names = (name for name, text in merged.items() if name.endswith(_CLOCK_PART) and text in clocks)
+    return {name.removesuffix(_CLOCK_PART): problem % zones for name in names}
+
+
+def typed_text(posted: QueryDict) -> list[str]:
+    """What was changed in the form's own plain fields."""
+    shown = _read(posted.get(OPENED_AS, "")).get(_MAIN, {})
+    typed = {name: posted.get(name, "") for name in shown}
+    return [text for name, text in typed.items() if text.strip() and _digest([text]) != shown[name]]
 
 
 def marking(form_class: type[F], conflicts: dict[str, str], refusal: str = "") -> type[F]:

@@ -43,6 +43,8 @@ class UserPrefixMiddleware:
         if not prefixed and not (app_page and app_page["app_label"] in user_app_labels()):
             return self.get_response(request)
         if not (request.user.is_active and request.user.is_staff):  # Before anything reveals whether a user exists.
+            if request.method == "POST" and "HX-Request" not in request.headers:  # A script says so itself.
+                messages.warning(request, _("Your login had ended, so nothing was saved. Log in and do it again."))
             return redirect_to_login(request.get_full_path(), page_url(None, "login"))
         if not prefixed:
             user = only_visible_user(request)

@@ -24,7 +24,10 @@ CHAT, EMAIL, PUSH = "chat", "email", "push"
 OWN_STEPS: dict[str, str] = {Priority.HIGH: "ladder_high", Priority.MEDIUM: "ladder_medium", Priority.LOW: "ladder_low"}
 _MOST_STEPS = 30
 _LONGEST_WAIT_MINUTES = 240
-_STEP = re.compile(r"(\d{1,4})\s+(\w+(?:\s*\+\s*\w+)*)(?:\s+[x×]([1-9]\d?))?")
+_STEP = re.compile(
+    r"(\d{1,4})\s*(?:min(?:ute)?s?\b|分钟后?)?\s*([^\W\d]\w*(?:\s*\+\s*\w+)*)(?:(?:\s+x|\s*×)([1-9]\d?))?"
+)
+_OTHER_NAMES = {"telegram": CHAT, "聊天": CHAT, "聊天消息": CHAT, "邮件": EMAIL, "推送": PUSH, "手机推送": PUSH}
 _PRESETS: dict[str, dict[str, str]] = {
     LadderPreset.GENTLE: {
         Priority.HIGH: "0 chat, 15 chat+email",
@@ -56,10 +59,10 @@ class Stage:
 
 def read_steps(text: str) -> list[Step]:
     steps: list[Step] = []
-    for part in re.split("[,，;]", text.lower()):
+    for part in re.split("[,，;；]", text.lower()):
         if not (found := _STEP.fullmatch(part.strip())):
             raise InvalidInput(_("Write each step as minutes and channels, like this: 0 chat, 5 chat+email, 3 push x3"))
-        media = tuple(dict.fromkeys(re.findall(r"\w+", found[2].replace("telegram", CHAT))))
+        media = tuple(dict.fromkeys(_OTHER_NAMES.get(name, name) for name in re.findall(r"\w+", found[2])))
         known = [CHAT, PUSH, *all_senders()]
         if not set(media) <= set(known):
             raise InvalidInput(_("A step can use these channels: %(names)s.") % {"names": ", ".join(known)})

@@ -3,6 +3,7 @@ from schedule_app.channels.sender import all_senders
 
 
 def test_the_ladder_is_chosen_and_shown_in_plain_words(console):
+    assert "ladder_low" in SettingsForm({"ladder_low": "0 fax"}).errors
     assert "these channels" in console.submit("settings/", ladder_low="0 fax")
     console.submit("settings/", ladder="gentle", ladder_low="0 chat, 7 chat x2")
     page = console.read("settings/")

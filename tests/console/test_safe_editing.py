@@ -167,6 +167,52 @@ def test_logging_in_and_being_suspended_lead_somewhere(console, user):
     assert "no longer there" in console.read(f"{TASKS}gone/change/")
 
 
+@pytest.mark.parametrize("is_new", [True, False])
+def test_a_time_typed_before_a_change_of_zone_is_not_saved_unasked(console, is_new):
+    place = f"{TASKS}add/" if is_new else make("Bank")
+    opened = console.form(place) | {"title": "Bank", "due_0": "2031-03-10", "due_1": "09:00"}
+    settings_apply(Action(timezone.now()), {"timezone": "Europe/London"})
+    page, shown = send(console, place, opened)
+    assert "changed from Asia/Shanghai to Europe/London" in page
+    assert not Task.objects.exclude(due_at_utc=None).exists()
+    send(console, place, shown)
+    assert Task.objects.get().due_at_utc.time() == time(9)
+
+
+def test_a_time_that_the_clocks_skip_is_refused(console):
+    settings_apply(Action(timezone.now()), {"timezone": "Europe/London"})
+    assert "skip this time" in console.submit(f"{TASKS}add/", title="Gap", due_0="2031-03-30", due_1="01:30")
+    assert not Task.objects.exists()
+
+
+def test_text_typed_for_a_task_that_was_deleted_meanwhile_is_kept(console, tool):
+    task = make("Letter")
+    opened = console.form(task) | {"content": "A long <draft>"}
+    tool("delete_task", task_id=task.pk)
+    assert "reloading this page saves it. A long <draft>" in send(console, task, opened)[0]
+    tool("undo")
+    send(console, task, opened)
+    assert Task.objects.get().content == "A long <draft>"
+
+
+def test_a_save_after_the_login_has_ended_says_that_nothing_was_saved(console):
+    console.client.logout()
+    assert "nothing was saved" in console.post(f"{TASKS}add/", title="Late")
+
+
+def test_settings_take_ordinary_words(console, user):
+    typed = {"timezone": "东京", "ladder_low": "0 聊天，5分钟后 聊天+邮件 ×2"}
+    console.submit("settings/", work_hours="周一到周二 9点半到17点; wed 9am-12pm, 1-5pm; thu 9-5pm", **typed)
+    user.refresh_from_db()
+    assert user.timezone == "Asia/Tokyo"
+    assert [user.work_hours[day] for day in ("tue", "wed", "thu")] == [
+        ["09:30-17:00"],
+        ["09:00-12:00", "13:00-17:00"],
+        ["09:00-17:00"],
+    ]
+    assert "Low: Chat at once → Chat + Email (not set up) every 5 min, 2 times" in console.read("settings/")
+
+
 def test_a_snoozed_or_unanswered_reminder_can_be_acknowledged(console, phone):
     snoozed, ignored = (reminder_create(title=title, at=hours(1), now=timezone.now()) for title in ("Tea", "Post"))
     phone.wait(minutes=61)
