@@ -40,6 +40,12 @@ def local_day(when: When, zone: tzinfo) -> date:
     return wall_clock(when, zone).date()
 
 
+def start_of_day(when: When, zone: tzinfo | None = None) -> datetime:
+    """In UTC. `zone` defaults to the user's."""
+    zone = zone or current_user().zone
+    return instant(local_day(when, zone), zone)
+
+
 def shifted(when: When, *, old: When, new: When, zone: tzinfo) -> When:
     """Where `when` goes if it keeps its place on the wall clock relative to something that moved."""
     if isinstance(when, datetime) and isinstance(old, datetime) and isinstance(new, datetime):

@@ -14,7 +14,7 @@ from amaya_site.accounts.scope import current_user, user_transaction
 from amaya_site.accounts.validators import find_zone
 from amaya_site.errors import InvalidInput
 from amaya_site.prepared import prepared
-from amaya_site.times import DAY, When, from_key, instant, last_instant, local_day, placed
+from amaya_site.times import DAY, When, from_key, instant, last_instant, placed, start_of_day
 from schedule_app.models import Answer, Origin, ScheduleItem
 from schedule_app.states import Status
 from tasks_app.models import STATUS_OF, Outcome, Task, TaskKind, TaskOccurrence, TaskStatus
@@ -75,7 +75,7 @@ def history(
     totals = Counter(dict.fromkeys(Outcome.values, 0))
     entries = [
         *_of_rows(since, until, task),
-        *_unrecorded(task_id, max(since, _start_of_day(now)), until),
+        *_unrecorded(task_id, max(since, start_of_day(now)), until),
         *_of_one_offs(task_id, since, until),
         *(() if task else _of_plain(since, until, now)),
     ]
@@ -175,7 +175,7 @@ def entry_of_reminder(item: ScheduleItem, now: datetime) -> Entry:
     elif item.answer == Answer.SKIP:
         outcome = Outcome.SKIPPED
     elif item.answer == Answer.SEEN and item.answered_at_utc:
-        day_ends = _start_of_day(item.answered_at_utc + DAY)
+        day_ends = start_of_day(item.answered_at_utc + DAY)
         outcome, decided_at = (Outcome.MISSED, day_ends) if now >= day_ends else (Outcome.OPEN, None)
     elif item.acknowledgment_status == Status.IGNORED:
         outcome, decided_at = Outcome.MISSED, decided_at or item.last_reminded_at_utc
@@ -286,7 +286,3 @@ def _plain_reminders() -> QuerySet[ScheduleItem]:
     """Not those that were cancelled, nor those that were put off and have a successor."""
     items = ScheduleItem.objects.filter(task=None, origin=Origin.QUICK_COMMAND, source_key="")
     return items.exclude(acknowledgment_status=Status.CANCELLED).exclude(answer=Answer.SNOOZE)
-
-
-def _start_of_day(at: datetime) -> datetime:
-    return instant(local_day(at, current_user().zone))

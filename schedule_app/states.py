@@ -75,9 +75,3 @@ LADDER: dict[Priority, list[set[Medium]]] = {
     Priority.LOW: [],
     Priority.NONE: [],
 }
-
-
-def escalation_after(priority: str, step: int) -> set[Medium]:
-    """What to send when `step` (0 is the first send) has gone unanswered. Empty means give up."""
-    ladder = LADDER[Priority(priority)]
-    return ladder[step] if step < len(ladder) else set()

@@ -18,7 +18,19 @@ from django.utils.translation import gettext as _
 from amaya_site.errors import InvalidInput, NotFound
 from amaya_site.prepared import prepared
 from amaya_site.text import when_text
-from amaya_site.times import DAY, When, from_key, instant, last_instant, local_day, placed, shifted, to_key, wall_clock
+from amaya_site.times import (
+    DAY,
+    When,
+    from_key,
+    instant,
+    last_instant,
+    local_day,
+    placed,
+    shifted,
+    start_of_day,
+    to_key,
+    wall_clock,
+)
 from tasks_app.models import (
     OUTCOME_OF,
     STATUS_OF,
@@ -282,7 +294,7 @@ def next_occurrences(tasks: Iterable[Task], *, now: datetime) -> dict[str, Occur
     found = {}
     for task in series:
         with isolated(task):
-            since = instant(local_day(now, task.zone), task.zone) if task.kind == TaskKind.DUE else now
+            since = start_of_day(now, task.zone) if task.kind == TaskKind.DUE else now
             if upcoming := next(upcoming_occurrences(task, since=since, exceptions=exceptions[task.pk]), None):
                 found[task.pk] = upcoming
     return found

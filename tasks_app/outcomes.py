@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from amaya_site.errors import Conflict
 from amaya_site.prepared import prepared
-from amaya_site.times import DAY, instant, local_day
+from amaya_site.times import DAY, instant, local_day, start_of_day
 from tasks_app.models import COMPLETION_RULE, Outcome, Task, TaskOccurrence, TaskStatus
 from tasks_app.occurrences import (
     Occurrence,
@@ -126,7 +126,7 @@ def _refuse_second_done(following: Occurrence, now: datetime) -> None:
     """Saying "done" twice must not also finish the occurrence that the first time made."""
     task = following.task
     is_hourly = parse_rule(task.recurrence_rule).is_within_a_day
-    since = now - _SAID_TWICE if is_hourly else instant(local_day(now, task.zone), task.zone)
+    since = now - _SAID_TWICE if is_hourly else start_of_day(now, task.zone)
     if following.at_utc > now and task.exceptions.filter(completed_at_utc__gte=since).exists():
         raise Conflict(_("“%(title)s” is already done.") % {"title": task.title})
 

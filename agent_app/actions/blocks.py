@@ -7,7 +7,7 @@ from typing import Any
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from agent_app.actions.receipts import QUIET_SHEET, receipt_issue, undo_step
+from agent_app.actions.receipts import QUIET_SHEET, changed_since, receipt_issue, undo_step
 from agent_app.actions.task_receipts import headline
 from agent_app.actions.tasks import finish
 from agent_app.models import Receipt
@@ -168,7 +168,7 @@ def _repair_and_report(
 def restore_block(data: dict[str, Any], now: datetime) -> None:
     item, before = reminder_get(data["id"]), data["before"]
     if any(_state(item)[name] != data["after"][name] for name in ("answer", "ending", "end_at_utc")):
-        raise Conflict(_("“%(title)s” has changed since then, so I left it as it is.") % {"title": item.title})
+        raise changed_since(item.title)
     if data["change"]:
         change_undo(change=data["change"], now=now)
     if data["items"]:

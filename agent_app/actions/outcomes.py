@@ -6,11 +6,10 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from agent_app.actions import habits
-from agent_app.actions.receipts import receipt_issue, undo_step
+from agent_app.actions.receipts import changed_since, receipt_issue, undo_step
 from agent_app.actions.reminder_receipts import reminder_line, ring_line
 from agent_app.actions.task_receipts import headline, issue_change
 from agent_app.toolkit.action import Action
-from amaya_site.errors import Conflict
 from amaya_site.text import when_text
 from schedule_app.history import Entry, entry_of, entry_of_reminder
 from schedule_app.models import ScheduleItem
@@ -53,7 +52,7 @@ def correct_reminder(action: Action, item: ScheduleItem, outcome: Outcome) -> En
 def restore_outcome(data: dict[str, Any], now: datetime) -> str:
     item = reminder_get(data["id"])
     if entry_of_reminder(item, now).outcome != data["after"]:
-        raise Conflict(_("“%(title)s” has changed since then, so I left it as it is.") % {"title": item.title})
+        raise changed_since(item.title)
     reminder_set_outcome(item=item, outcome=data["before"], now=now)
     return reminder_line(reminder_get(item.pk), now)
 

@@ -122,6 +122,11 @@ def signed(action: Action, message: Outgoing) -> Outgoing:
     return replace(message, html=f"{message.html}\n{escape(client_line(action.client))}", silent=True)
 
 
+def changed_since(title: str) -> Conflict:
+    """Undo's refusal, where it would overwrite a later change."""
+    return Conflict(_("“%(title)s” has changed since then, so I left it as it is.") % {"title": title})
+
+
 def close_button() -> Button:
     return Button(_("Close"), "close")
 

@@ -8,7 +8,7 @@ from typing import Any
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
-from agent_app.actions.receipts import receipt_issue, undo_step
+from agent_app.actions.receipts import changed_since, receipt_issue, undo_step
 from agent_app.actions.task_warnings import warnings_about_reminder
 from agent_app.toolkit.action import Action
 from amaya_site.errors import Conflict
@@ -128,7 +128,7 @@ def cancel_reminder(data: dict[str, Any], now: datetime) -> str:
 def restore_reminder(data: dict[str, Any], now: datetime) -> str:
     item, before = reminder_get(data["id"]), data["before"]
     if not _same(snapshot(item), data["after"]):
-        raise Conflict(_("“%(title)s” has changed since then, so I left it as it is.") % {"title": item.title})
+        raise changed_since(item.title)
     if data["after"]["is_closed"]:
         services.reminder_reopen(item=item, now=now)
     at = datetime.fromisoformat(before["at"])

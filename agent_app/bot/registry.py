@@ -29,6 +29,11 @@ class Request(Action):
         else:
             outbox.post(message)
 
+    def remove_message(self) -> None:
+        """Deletes the message whose button was pressed."""
+        if self.incoming.message_id:
+            outbox.delete(self.incoming.message_id)
+
 
 # Takes the text after the command. Returns the reply, or None when a receipt is the reply.
 CommandFunction = Callable[[Request, str], Outgoing | None]

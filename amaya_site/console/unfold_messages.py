@@ -8,5 +8,5 @@ ACTIONS = [_("Select action"), _("Select action to run"), _("Select all rows"), 
 FORMS = [_("Select value"), _("Click to cancel"), _("This item will be deleted."), _("True"), _("False")]
 UPLOAD = _("Choose file to upload")
 THEMES = [_("Light"), _("Dark"), _("System")]
-DOOR = [_("Welcome back to"), _("Toggle password visibility")]
+LOGIN = [_("Welcome back to"), _("Toggle password visibility")]
 LOGGED_OUT = _("You have been successfully logged out from the administration")

@@ -7,8 +7,7 @@ from datetime import datetime, timedelta
 
 from django.db.models import Q, QuerySet
 
-from amaya_site.accounts.scope import current_user
-from amaya_site.times import DAY, When, instant, last_instant, local_day
+from amaya_site.times import DAY, When, instant, last_instant, start_of_day
 from schedule_app.planning.busy import event_span
 from schedule_app.planning.fitting import Work
 from schedule_app.planning.hours import is_planned
@@ -141,7 +140,7 @@ def _repeating_chores(now: datetime) -> Iterator[Chore]:
     series = series.filter(Q(due_at_utc__isnull=False) | Q(start_date__isnull=False))
     tasks = Task.objects.filter(pk__in=list(by_urgency(series).values_list("pk", flat=True)[:MOST_SERIES]))
     previous: dict[str, Occurrence] = {}
-    since, until = _midnight_before(now), now + SERIES_LOOK_AHEAD
+    since, until = start_of_day(now), now + SERIES_LOOK_AHEAD
     for one in occurrences_between(since, until, tasks=tasks, closed_too=True, most_per_series=_MOST_PER_SERIES):
         if one.is_open:
             yield _occurrence_chore(one, previous.get(one.task.pk))
@@ -151,7 +150,7 @@ def _repeating_chores(now: datetime) -> Iterator[Chore]:
 def _occurrence_chore(occurrence: Occurrence, previous: Occurrence | None) -> Chore:
     """It can be started on the day after the one before it, so tomorrow's practice is not planned for today."""
     task, due = occurrence.task, occurrence.due or occurrence.at
-    opens = min(_midnight_before(previous.at + DAY), _midnight_before(occurrence.at)) if previous else None
+    opens = min(start_of_day(previous.at + DAY), start_of_day(occurrence.at)) if previous else None
     work = Work(
         key=chore_key(task.pk, occurrence.key),
         minutes=task.estimated_duration_minutes or ASSUMED_MINUTES,
@@ -160,7 +159,3 @@ def _occurrence_chore(occurrence: Occurrence, previous: Occurrence | None) -> Ch
         not_before=instant(occurrence.start, task.zone) if occurrence.start else opens,
     )
     return Chore(task, occurrence.key, occurrence.title, due, work)
-
-
-def _midnight_before(when: When) -> datetime:
-    return instant(local_day(when, current_user().zone))

@@ -18,11 +18,6 @@ CLASH_LOOK_AHEAD = timedelta(days=60)  # From a series' next occurrence.
 _MOST_PER_SERIES = 500
 
 
-def planning_hours(day: date) -> Span:
-    user = current_user()
-    return Span(instant(datetime.combine(day, user.day_start)), instant(datetime.combine(day, user.day_end)))
-
-
 def whole_day(day: date) -> Span:
     return Span(instant(day), instant(day + DAY))
 

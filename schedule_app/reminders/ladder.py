@@ -21,7 +21,6 @@ from tasks_app.signals import task_changed
 
 logger = logging.getLogger(__name__)
 
-EMAIL_JOB = "email"
 _TIME_TO_READ_ANSWERS = timedelta(seconds=5)  # After downtime, an answer may be waiting at Telegram.
 _MOST_AT_ONCE = 500  # Bounds how long the user's file stays locked.
 

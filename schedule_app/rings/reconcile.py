@@ -6,9 +6,8 @@ from itertools import islice
 
 from django.db.models import Q, QuerySet
 
-from amaya_site.accounts.scope import current_user
 from amaya_site.prepared import prepared
-from amaya_site.times import instant, local_day
+from amaya_site.times import start_of_day
 from schedule_app.models import Ending, ScheduleItem
 from schedule_app.reminders.items import item_cancel
 from schedule_app.rings import settle, sync
@@ -142,7 +141,7 @@ class _Pass:
         return ahead, None
 
     def _ready_by(self, ring: Ring) -> datetime:
-        return instant(local_day(ring.at, current_user().zone)) - OVERLAP
+        return start_of_day(ring.at) - OVERLAP
 
     def _items_follow(self, keys: set[str] | None = None) -> None:
         for key, items in sync.by_occurrence(self.items).items():

@@ -12,7 +12,7 @@ from amaya_site.times import to_key
 from tasks_app.amounts import Number, checked_amount
 from tasks_app.habits import habit_of
 from tasks_app.models import MAX_UNIT_CHARS, Habit, Outcome, Task, TaskOccurrence
-from tasks_app.services.records import outcome_columns
+from tasks_app.services.records import check_done_at, outcome_columns
 from tasks_app.services.timing import check_year
 from tasks_app.signals import task_changed
 
@@ -42,8 +42,7 @@ def habit_log(
     task, done_at, zone = habit.task, done_at or now, current_user().zone
     if not task.is_open:
         raise Conflict(_("“%(title)s” has no occurrence left.") % {"title": task.title})
-    if done_at > now:
-        raise InvalidInput(_("The time when it was done cannot be in the future."))
+    check_done_at(done_at, now)
     check_year(done_at)
     slot, step = done_at, timedelta(seconds=1 if to_key(done_at, zone)[11:13] < "12" else -1)  # Within its day.
     while task.exceptions.filter(key=to_key(slot, zone)).exists():

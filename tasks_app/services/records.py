@@ -7,8 +7,10 @@ from itertools import islice
 from typing import Any
 
 from django.db.models import F, Q
+from django.utils.translation import gettext as _
 
 from amaya_site.accounts.scope import current_actor
+from amaya_site.errors import InvalidInput
 from amaya_site.times import DAY, from_key, instant, last_instant, local_day, to_key, wall_clock
 from tasks_app.models import STATUS_OF, Outcome, Task, TaskOccurrence, TaskStatus
 from tasks_app.occurrences import isolated
@@ -29,6 +31,11 @@ def record_ensure(task: Task, key: str, *, now: datetime) -> TaskOccurrence:
     """A new row is blank and goes in unseen by Undo, which then only ever has columns to put back."""
     row = task.exceptions.filter(key=key).first()
     return row or TaskOccurrence.objects.bulk_create([TaskOccurrence(task=task, key=key, updated_at_utc=now)])[0]
+
+
+def check_done_at(done_at: datetime | None, now: datetime) -> None:
+    if done_at and done_at > now:
+        raise InvalidInput(_("The time when it was done cannot be in the future."))
 
 
 def outcome_columns(outcome: Outcome, *, now: datetime, done_at: datetime | None = None) -> dict[str, Any]:

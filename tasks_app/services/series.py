@@ -22,7 +22,7 @@ from tasks_app.series import is_planned
 from tasks_app.services.closing import task_cancel, task_complete, task_reopen
 from tasks_app.services.completion import series_follow_outcome
 from tasks_app.services.fields import checked_title
-from tasks_app.services.records import outcome_columns, record_ensure, record_reschedule
+from tasks_app.services.records import check_done_at, outcome_columns, record_ensure, record_reschedule
 from tasks_app.services.timing import check_year, checked_span
 from tasks_app.signals import task_catch_up, task_changed
 
@@ -30,8 +30,7 @@ from tasks_app.signals import task_catch_up, task_changed
 @user_transaction
 def occurrence_complete(*, task: Task, key: str, now: datetime, done_at: datetime | None = None) -> list[Task]:
     """Finishing the last one finishes the task, as does the empty key of a one-off. Returns the tasks set free."""
-    if done_at and done_at > now:
-        raise InvalidInput(_("The time when it was done cannot be in the future."))
+    check_done_at(done_at, now)
     if not key and not task.is_series:
         return task_complete(task=task, now=now, completed_at=done_at)
     occurrence = _existing(task, key, now)
@@ -50,8 +49,7 @@ def occurrence_complete(*, task: Task, key: str, now: datetime, done_at: datetim
 @user_transaction
 def dose_log(*, task: Task, at: datetime, now: datetime) -> Occurrence:
     """Records a dose of something that is taken as needed."""
-    if at > now:
-        raise InvalidInput(_("The time when it was done cannot be in the future."))
+    check_done_at(at, now)
     check_year(at)
     row = record_ensure(task, to_key(at, task.zone), now=now)
     if row.status == TaskStatus.DONE:

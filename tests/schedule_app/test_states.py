@@ -1,6 +1,7 @@
 import pytest
 
-from schedule_app.states import Medium, Status, Trigger, escalation_after, next_status
+from amaya_compat.schedule import escalation_after
+from schedule_app.states import Medium, Status, Trigger, next_status
 
 # Written out apart from the code's table, so that a change to either one is noticed.
 EXPECTED = """

@@ -12,7 +12,6 @@ from agent_app.conversation.turn_store import conversation_restart, entries_aban
 from agent_app.llm.usage import Usage, usage_by_day, usage_by_purpose
 from agent_app.models import InboxEntry
 from amaya_site.text import when_text
-from schedule_app import outbox
 from schedule_app.channels.base import Outgoing
 from schedule_app.channels.markup import bold, escape
 
@@ -68,7 +67,7 @@ def choose_answer(request: Request, turn_id: str, number: str) -> None:
 @button(unmet_requests.BUTTON)
 def set_overlooked(request: Request, entry_id: str) -> None:
     unmet_requests.overlooked_set(entry_id, now=request.now)
-    _dismiss(request)
+    request.remove_message()
 
 
 @button("approve")
@@ -85,10 +84,4 @@ def decline(request: Request, turn_id: str) -> None:
 def choose_place(request: Request, latitude: str, longitude: str, zone: str) -> None:
     place = {"city": "", "latitude": latitude, "longitude": longitude}  # A city's name would outrank the point.
     settings_apply(request, place | ({"timezone": zone} if zone else {}))
-    _dismiss(request)
-
-
-def _dismiss(request: Request) -> None:
-    """The receipt takes the offer's place."""
-    if request.incoming.message_id:
-        outbox.delete(request.incoming.message_id)
+    request.remove_message()

@@ -28,14 +28,14 @@ def finish_one(request: Request, schedule_item_id: str, asked: str) -> None:
     if others:
         request.redraw(which_are_done(others, asked_at=_time(asked)))
     else:
-        _remove_question(request)
+        request.remove_message()
 
 
 @button("done_all")
 def finish_all(request: Request, schedule_item_id: str, asked: str) -> None:
     for item in _still_open(request, schedule_item_id, asked):
         finish_rung(request, item)
-    _remove_question(request)
+    request.remove_message()
 
 
 def _still_open(request: Request, schedule_item_id: str, asked: str) -> list[ScheduleItem]:
@@ -47,8 +47,3 @@ def _still_open(request: Request, schedule_item_id: str, asked: str) -> list[Sch
 
 def _time(timestamp: str) -> datetime:
     return datetime.fromtimestamp(int(timestamp), UTC)
-
-
-def _remove_question(request: Request) -> None:
-    if request.incoming.message_id:
-        outbox.delete(request.incoming.message_id)

@@ -5,7 +5,6 @@ from django.utils.translation import gettext_lazy
 
 from agent_app.actions.receipts import receipt_get, receipt_undo, receipts_undoable, sheet_unfold
 from agent_app.bot.registry import Request, all_commands, button, command
-from schedule_app import outbox
 from schedule_app.channels.base import Outgoing
 from schedule_app.channels.markup import escape
 
@@ -22,8 +21,7 @@ def help_command(request: Request, text: str) -> Outgoing:
 
 @button("close")
 def close(request: Request) -> None:
-    if request.incoming.message_id:
-        outbox.delete(request.incoming.message_id)
+    request.remove_message()
 
 
 @button("undo")

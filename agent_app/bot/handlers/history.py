@@ -28,7 +28,7 @@ from tasks_app.selectors import matching, task_get
 
 DEFAULT_DAYS = 7  # With no task. One task is shown from its beginning.
 MOST_CHOICES = 8
-_ICONS = {Outcome.DONE: "☑️", Outcome.SKIPPED: "⏭", Outcome.MISSED: "⚠️", Outcome.OPEN: "▫️", Outcome.PAUSED: "⏸"}
+ICONS = {Outcome.DONE: "☑️", Outcome.SKIPPED: "⏭", Outcome.MISSED: "⚠️", Outcome.OPEN: "▫️", Outcome.PAUSED: "⏸"}
 _CORRECTIONS = {"d": Outcome.DONE, "s": Outcome.SKIPPED, "m": Outcome.MISSED, "o": Outcome.OPEN}
 _PACKED = re.compile(r"([ta])([0-9a-f]{5})([0-9a-f]{5})(\d{1,3})")
 _PER_ROW = 4
@@ -107,7 +107,7 @@ def pick_entry(request: Request, subject_id: str, key: str, packed: str) -> None
     entry = view.entry(subject_id, key, request.now)
     can_be_missed = not entry.task_id or task_get(entry.task_id).is_reminder_only
     choices = [
-        Button(f"{_ICONS[outcome]} {outcome.label}", f"hset:{letter}:{_address(entry)}:{packed}")
+        Button(f"{ICONS[outcome]} {outcome.label}", f"hset:{letter}:{_address(entry)}:{packed}")
         for letter, outcome in _CORRECTIONS.items()
         if outcome != entry.outcome and (can_be_missed or outcome != Outcome.MISSED)
     ]
@@ -185,7 +185,7 @@ def _span_text(view: _View) -> str:
 
 def _totals_text(found: History) -> str:
     always = (Outcome.DONE, Outcome.SKIPPED, Outcome.MISSED)
-    shown = [outcome for outcome in _ICONS if outcome in always or found.shown_total(outcome)]
+    shown = [outcome for outcome in ICONS if outcome in always or found.shown_total(outcome)]
     totals = [f"{outcome.label} {found.shown_total(outcome)}" for outcome in shown]
     if found.overdue:
         totals.append(f"{_('Overdue')} {found.overdue}")
@@ -194,7 +194,7 @@ def _totals_text(found: History) -> str:
 
 def _entry_text(entry: Entry, now: datetime, *, titled: bool) -> str:
     title = f" {short(entry.title)}" if titled else ""
-    icon = "❗" if entry.is_overdue(now) else _ICONS[entry.outcome]
+    icon = "❗" if entry.is_overdue(now) else ICONS[entry.outcome]
     return f"{icon} {when_text(entry.at)}{title} · {entry.label(now)}"
 
 

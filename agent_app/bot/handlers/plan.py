@@ -8,7 +8,6 @@ from django.utils.translation import gettext_lazy
 
 from agent_app.actions.blocks import block_later, block_more_time
 from agent_app.actions.plan import accept_with_receipt, proposal_card
-from agent_app.bot.handlers.general import close
 from agent_app.bot.registry import Request, button, command
 from agent_app.conversation.listings.paging import closable
 from agent_app.conversation.listings.plans import day_card, plan_card
@@ -46,7 +45,7 @@ def plan_again(request: Request, day: str) -> None:
 def accept_card(request: Request, day: str, start: str, fingerprint: str) -> str | None:
     """The receipt, or a fresh proposal, takes the card's place."""
     flash = accept(request, day, start, fingerprint)
-    close(request)
+    request.remove_message()
     return flash
 
 
@@ -80,7 +79,7 @@ def replan_the_rest(request: Request, minutes: str) -> str | None:
     if not accepted_blocks(today, now=now):
         request.redraw(closable(proposal_card(plan)))
         return None
-    close(request)
+    request.remove_message()
     return None if accept_with_receipt(request, plan) else _("The plan still works as it is.")
 
 

@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy
 from agent_app.actions import habits
 from agent_app.actions.stock import stock_line
 from agent_app.actions.tasks import finish
+from agent_app.bot.handlers.history import ICONS
 from agent_app.bot.registry import Request, button, command
 from agent_app.conversation.listings.paging import closable, paginate
 from agent_app.conversation.offline.showing import days_named
@@ -31,7 +32,6 @@ from tasks_app.outcomes import overdue_occurrences
 from tasks_app.selectors import task_get
 from tasks_app.signals import task_catch_up
 
-_ICONS = {Outcome.DONE: "☑️", Outcome.SKIPPED: "⏭", Outcome.MISSED: "⚠️", Outcome.OPEN: "▫️", Outcome.PAUSED: "⏸"}
 _MOST_A_SERIES = 48
 _MOST_LINES = 40
 
@@ -123,7 +123,7 @@ def _on_days(first: date, count: int) -> Outgoing:
     since, until = instant(first), instant(first + DAY * count)
     tasks = routines().filter(status=TaskStatus.TODO)
     found = list(occurrences_between(since, until, tasks=tasks, closed_too=True, most_per_series=_MOST_A_SERIES))
-    lines = [_Line(f"{_ICONS[one.outcome]} {when_text(one.at)} {short(one.title)}") for one in found[:_MOST_LINES]]
+    lines = [_Line(f"{ICONS[one.outcome]} {when_text(one.at)} {short(one.title)}") for one in found[:_MOST_LINES]]
     if len(found) > _MOST_LINES:
         lines.append(_Line(_("…and %(count)s more") % {"count": len(found) - _MOST_LINES}))
     return _listing(lines or [_Line(_("Nothing is scheduled."))], first, page=1)
@@ -158,7 +158,7 @@ def _occurrence_line(one: Occurrence, midnight: datetime, stock: str) -> _Line:
     clock = clock_text(one.at) if isinstance(one.at, datetime) else ""
     when = when_text(one.at) if one.at_utc < midnight else clock
     state = "" if one.is_open else f"· {one.outcome.label}"
-    text = " ".join(filter(None, [_ICONS[one.outcome], when, short(one.title), state])) + (stock and f"\n    {stock}")
+    text = " ".join(filter(None, [ICONS[one.outcome], when, short(one.title), state])) + (stock and f"\n    {stock}")
     if one.outcome not in (Outcome.OPEN, Outcome.MISSED):
         return _Line(text)
     label = " ".join(filter(None, ["☑️", clock, shorten(one.title, 24)]))
