@@ -31,7 +31,7 @@ _ORDINARY_TURN_TOKENS = 6000
 def check_models() -> Iterator[Finding]:
     if not providers():
         fix = _("Copy a block from .env.example into .env. A local server also needs OPENAI_API_KEY; any will do.")
-        yield Finding("off", _("Model"), _("Not set up, so Amaya sets only plain reminders."), fix)
+        yield Finding("off", _("Model"), _("Not set up, so Amaya reads only plain requests."), fix)
     for provider in providers():
         service = provider.service
         if service.protocol == "manual":
