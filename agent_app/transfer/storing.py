@@ -17,6 +17,7 @@ from agent_app.transfer.models import ImportMark
 from agent_app.transfer.readers.dates import read_date
 from agent_app.transfer.records import Record
 from agent_app.transfer.report import Progress, Report
+from agent_app.transfer.sync.calendars import SOURCE as SYNCED
 from amaya_site.accounts.batches import in_batches
 from amaya_site.accounts.scope import user_atomic
 from amaya_site.errors import AmayaError
@@ -82,9 +83,11 @@ class Store:
         return set(Task.objects.filter(external_source=self.source).values_list("external_key", flat=True))
 
     @cached_property
-    def _subscribed_keys(self) -> set[str]:
-        mirrored = Task.objects.filter(external_source__startswith=f"{self.source}:")
-        return set(mirrored.values_list("external_key", flat=True))
+    def _followed_keys(self) -> set[str]:
+        followed = Q(external_source__startswith=f"{self.source}:")
+        if self.source.startswith(CALENDAR_FILE):
+            followed |= Q(external_source=SYNCED)
+        return set(Task.objects.filter(followed).values_list("external_key", flat=True))
 
     @cached_property
     def _lone_keys(self) -> list[str]:
@@ -194,13 +197,13 @@ class Store:
         return series if series and series.is_series else None
 
     def _is_here_otherwise(self, entry: Entry) -> bool:
-        """As Amaya's own row, from a copy of the file under another name, or through a subscription."""
+        """As Amaya's own row, from a copy of the file under another name, or through a subscription or a sync."""
         if entry.own_id and any(model.objects.filter(pk=entry.own_id).exists() for model in (Task, ScheduleItem)):
             return True
         if entry.alias:
             keys = ImportMark.objects.filter(alias=entry.alias).values("key")
             return Task.objects.filter(external_key__in=keys, external_source=self.source).exists()
-        return entry.key in self._subscribed_keys
+        return entry.key in self._followed_keys
 
     def _write(self, entry: Entry, task: Task | None, changed: set[str]) -> Task:
         fields = changed_fields(entry, task, changed) if task else entry.fields.copy()

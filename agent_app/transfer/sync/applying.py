@@ -65,7 +65,10 @@ def _apply_occurrences(task: Task, old: Entry | None, new: Entry, now: datetime)
     for key in sorted(wanted.keys() | before.keys()):
         was, said = (records.get(key, Record(key=key)) for records in (before, wanted))
         is_unticked = (was.status, said.status) == (TaskStatus.DONE, TaskStatus.TODO) and key in wanted
-        if is_unticked and task.exceptions.filter(key=key, status=TaskStatus.DONE).exists():
+        is_moved = said.status == TaskStatus.TODO and said.placed_at != was.placed_at
+        row = task.exceptions.filter(key=key).first() if is_unticked or is_moved else None
+        status = row.status if row else None
+        if (is_unticked and status == TaskStatus.DONE) or (is_moved and status == TaskStatus.CANCELLED):
             services.occurrence_set_outcome(task=task, key=key, outcome=Outcome.OPEN, now=now)
         if was != said:
             occurrence_merge(task=task, old=was, new=said, now=now)

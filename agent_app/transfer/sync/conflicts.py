@@ -1,14 +1,15 @@
 """Where both sides changed one field, the server's value stands, and Amaya's is given to the user in full."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
+from agent_app.actions.task_receipts import repeat_text
 from agent_app.transfer.sync.resources import OCCURRENCE
 from amaya_site.text import when_text
 from amaya_site.times import from_key, instant
-from tasks_app.models import Task
+from tasks_app.models import Task, TaskStatus
 
 
 def conflict_lines(mine: Task, parts: set[str]) -> list[str]:
@@ -25,14 +26,23 @@ def key_text(task: Task, key: str) -> str:
     return when_text(instant(when, task.zone) if isinstance(when, datetime) else when)
 
 
+def _part_of(task: Task, key: str) -> str:
+    when = from_key(key)
+    return OCCURRENCE + (instant(when, task.zone).astimezone(UTC) if isinstance(when, datetime) else when).isoformat()
+
+
+def _occurrence_value(task: Task, part: str) -> str:
+    row = next((row for row in task.exceptions.all() if row.key and _part_of(task, row.key) == part), None)
+    if row and row.status == TaskStatus.CANCELLED:
+        return _("%(when)s, skipped") % {"when": key_text(task, row.key)}
+    if row and (row.moved_to or row.title):
+        return f"{key_text(task, row.key)} → {key_text(task, row.moved_to or row.key)} {row.title}".strip()
+    return ""
+
+
 def _value(task: Task, part: str) -> str:
     if part.startswith(OCCURRENCE):
-        rows = [row for row in task.exceptions.all() if row.key and (row.moved_to or row.title)]
-        moves = (
-            f"{key_text(task, row.key)} → {key_text(task, row.moved_to or row.key)} {row.title}".strip()
-            for row in sorted(rows, key=lambda row: row.updated_at_utc, reverse=True)
-        )
-        return "\n".join(moves)
+        return _occurrence_value(task, part)
     times = [when_text(when) for when in (task.start, task.end, task.due) if when]
     reminders = [when_text(one.at_utc) for one in task.reminders.all()]
     values = {
@@ -41,7 +51,7 @@ def _value(task: Task, part: str) -> str:
         "priority": (_("priority"), task.get_priority_display()),
         "status": (_("status"), task.get_status_display()),
         "parent": (_("parent task"), task.parent_task.title if task.parent_task else ""),
-        "times": (_("planned for"), " · ".join(filter(None, (*(times or reminders), task.recurrence_rule)))),
+        "times": (_("planned for"), " · ".join(filter(None, (*(times or reminders), repeat_text(task))))),
         "alarms": (_("reminders"), " · ".join(reminders)),
     }
     return f"{capfirst(values[part][0])}: {values[part][1] or '—'}" if part in values else ""

@@ -7,7 +7,7 @@ from agent_app.transfer.models import SyncedItem
 from agent_app.transfer.sync import local, ticks
 from agent_app.transfer.sync.applying import apply_changes
 from agent_app.transfer.sync.conflicts import conflict_lines
-from agent_app.transfer.sync.copies import Copy
+from agent_app.transfer.sync.copies import Copy, read_plainly, rezoned, zone_left
 from agent_app.transfer.sync.resources import OCCURRENCE, Parts, differing
 from agent_app.transfer.sync.rounds import Round
 from tasks_app import services
@@ -20,14 +20,21 @@ def merge(
     sync: Round, item: SyncedItem, mine: Task, *, copy: Copy, old: Entry | None, new: Entry, parent: Task | None
 ) -> None:
     """Updates `item`, and leaves saving it to the caller."""
+    left = zone_left(mine, old) if old else ""
+    if left:  # Or a tick would read as a move, and tie it to that zone.
+        old = read_plainly(rezoned(item.remote, old=left, new=mine.timezone), sync.now)
+        new = read_plainly(rezoned(copy.text, old=left, new=mine.timezone), sync.now) or new
     before = local.parts_of(mine, sync.now)
     owed = "".join(item.local.get(local.OWED, []))
-    shown = ticks.key_shown(mine, old, owed=owed) if old and sync.is_two_way else ""
     is_marked = bool(old and ticks.is_marked(mine, old, new))
+    is_stale = bool(old and is_marked and ticks.is_stale(mine, old, new))
+    shown = ticks.key_shown(mine, new if is_stale else old, owed=owed) if old and sync.is_two_way else ""
     moved_past = ""
     if old and "\nX-AMAYA-RRULE" not in copy.text:  # No app can follow such a rule, so a new date is a move.
         moved_past = ticks.key_moved_past(mine, old, new, owed=owed, now=sync.now)
-    ignored = _MOVED_BY_A_TICK if moved_past or copy.follows else {"status"} if is_marked else set()
+    ignored = {"status"} if is_marked else set()
+    if moved_past or copy.follows or is_stale:
+        ignored |= _MOVED_BY_A_TICK
 
     with services.recording() as change:
         apply_changes(Task.objects.get(pk=mine.pk), old, new, parent=parent, ignored=ignored, now=sync.now)
@@ -35,6 +42,8 @@ def merge(
     after = local.parts_of(task, sync.now)
     if lines := conflict_lines(mine, _overruled(item.local, before, after)):
         sync.receipt(*lines, changes=[change], is_quiet=False)
+    elif mine.is_open and task.status == TaskStatus.CANCELLED:
+        sync.receipt(_("Cancelled here, as on the server:"), f"· {task.title}", changes=[change])
     if old and old.status != new.status == TaskStatus.CANCELLED and task.status == TaskStatus.DONE:
         sync.tell(_("“%(title)s” was cancelled on the server, but is done here, and stays so.") % {"title": task.title})
 
@@ -47,6 +56,8 @@ def merge(
     kept = {part: lines for part, lines in item.local.items() if part in unsent}
     item.local = {part: lines for part, lines in after.items() if part not in unsent} | kept
     item.subject_id, item.stamp = task.pk, ""
+    if left and sync.is_two_way:
+        item.local["times"] = []  # The server has yet to hear of the new zone.
 
     is_ticked = bool(is_marked or moved_past or copy.follows)
     if is_ticked:

@@ -4,7 +4,7 @@ An app moves the entry on to a later turn, or marks it completed, or does that a
 """
 
 import re
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import islice, takewhile
 
 from django.utils.translation import gettext as _
@@ -13,7 +13,7 @@ from agent_app.transfer.deviations import doses_of_turn
 from agent_app.transfer.entries import Entry
 from agent_app.transfer.sync.conflicts import key_text
 from agent_app.transfer.sync.rounds import Round
-from amaya_site.errors import AmayaError
+from amaya_site.errors import AmayaError, Conflict
 from amaya_site.times import DAY, When, from_key, instant, to_key, wall_clock
 from tasks_app import services
 from tasks_app.models import Task, TaskKind, TaskStatus
@@ -22,6 +22,7 @@ from tasks_app.outcomes import current_occurrence, owed_occurrence
 from tasks_app.series import is_planned, planned_keys
 
 _COUNT = re.compile(r";?COUNT=\d+")
+_TAKEN_EARLY = timedelta(hours=1)
 
 
 def is_repeating_to_do(task: Task) -> bool:
@@ -53,9 +54,19 @@ def key_shown(task: Task, entry: Entry, *, owed: str) -> str:
     """The occurrence that the entry stood for. Its date says which turn, and `owed` which of that turn's doses."""
     when = _date(entry)
     turn = to_key(when, task.zone) if when and task.is_series else ""
-    if turn and owed in doses_of_turn(task, turn):
+    if not (turn and owed):  # With nothing owed, as in a pause with no end, its date is only the series' start.
+        return ""
+    if owed in doses_of_turn(task, turn):
         return owed
-    return turn if turn and is_planned(task, turn) else ""
+    return turn if is_planned(task, turn) else ""
+
+
+def is_stale(task: Task, old: Entry, new: Entry) -> bool:
+    """Whether it is back at an earlier turn, as when an app that was offline writes the copy that it had."""
+    before, after = _date(old), _date(new)
+    if not (before and after) or _rule(old) != _rule(new):
+        return False
+    return to_key(after, task.zone) < to_key(before, task.zone) and is_planned(task, to_key(after, task.zone))
 
 
 def is_ended(old: Entry, new: Entry) -> bool:
@@ -94,13 +105,23 @@ def finish_one(sync: Round, task: Task, *, key: str, done_at: datetime | None) -
     done_at = min(done_at or sync.now, sync.now)
     try:
         with services.recording() as change:
-            key = key or current_occurrence(task, now=done_at).key
+            key = _dose_meant(task, key, done_at) if key else current_occurrence(task, now=done_at).key
+            if task.exceptions.filter(key=key, status=TaskStatus.DONE).exists():
+                raise Conflict(_("“%(title)s” is already done.") % {"title": f"{task.title} · {key_text(task, key)}"})
             services.occurrence_complete(task=task, key=key, now=sync.now, done_at=done_at)
     except AmayaError as refusal:
         text = _("“%(title)s” was ticked on the server, and that changed nothing here.") % {"title": task.title}
         sync.tell(text, str(refusal))
     else:
         sync.receipt(f"✅ {task.title} · {key_text(task, key)}", changes=[change])
+
+
+def _dose_meant(task: Task, key: str, done_at: datetime) -> str:
+    """A turn's doses share an entry, so a tick that arrives late or is made twice must not silence a later dose."""
+    turn = turn_of(task, key)
+    doses = doses_of_turn(task, to_key(turn, task.zone)) if turn else []
+    due = [dose for dose in doses if instant(from_key(dose), task.zone) <= done_at + _TAKEN_EARLY]
+    return min(key, max(due, default=key))
 
 
 def _is_completed(old: Entry, new: Entry) -> bool:

@@ -63,12 +63,12 @@ def test_the_calendar_says_the_same_to_another_program(schedule):
 
 
 def test_a_rule_that_other_programs_would_misread_is_spelled_out(schedule):
-    text = exported("ics")
-    rents = [one for one in icalendar.Calendar.from_ical(text).todos if one["SUMMARY"] == "Rent"][:3]
+    entries = icalendar.Calendar.from_ical(exported("ics")).subcomponents
+    rents = [one for one in entries if one.get("SUMMARY") == "Rent"][:3]
     assert [one["DUE"].dt for one in rents] == [date(2031, 3, 31), date(2031, 4, 30), date(2031, 5, 31)]
     assert not any("RRULE" in one for one in rents)
     assert len({one["UID"] for one in rents}) == 3
-    assert "\nRDATE" not in text
+    assert not any("RDATE" in one for one in entries if one.name != "VTIMEZONE")  # A zone lists its changes so.
 
 
 def test_the_calendar_brings_the_same_schedule_to_another_amaya_and_nothing_new_to_this_one(schedule, as_someone_new):

@@ -6,6 +6,7 @@ from schedule_app.models import ScheduleItem
 from tasks_app import services
 from tasks_app.models import Task
 from tests.agent_app.transfer.helpers import shown
+from tests.agent_app.transfer.helpers import take
 from tests.agent_app.transfer.sync.helpers import (
     add,
     alarm,
@@ -243,3 +244,9 @@ def test_a_task_that_is_moved_between_calendars_stays_the_same_task(server, conn
     change("Pills", task_list=services.list_ensure(name="Work", now=timezone.now()))
     settle()
     assert (home.titles(), work.titles(), Task.objects.count(), told()) == (["Stays"], ["Pills"], 2, [])
+
+
+def test_importing_the_same_calendar_makes_no_duplicates(remote):
+    remote.put("a", "SUMMARY:Tax", "DUE;VALUE=DATE:20310310")
+    sync()
+    assert (take("\r\n".join(remote.get("a"))).unchanged, titles()) == (1, ["Tax"])

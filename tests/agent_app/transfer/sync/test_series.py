@@ -160,3 +160,84 @@ def test_amayas_own_kinds_of_repeat_survive_a_tick_and_an_edit_there(clock, remo
     assert [len(done(one.title)) for one in made] == [1] * 4
     next_days = [value_of(remote.get(one.pk), "DTSTART")[:8] for one in made]
     assert next_days == ["20310304", "20310304", "20310306", "20310305"]
+
+
+def test_an_occurrence_that_is_skipped_here_and_moved_there_is_reported_alone(phone, remote):
+    remote.put("a", *WEEKLY, kind="VEVENT")
+    sync()
+    services.occurrence_skip(task=task("Class"), key="2031-03-11T01:00:00", now=timezone.now())
+    services.occurrence_move(task=task("Class"), key="2031-03-18T01:00:00", to=at(19, 9), now=timezone.now())
+    moved = ["BEGIN:VEVENT", "UID:a@phone.example", "DTSTAMP:20310101T000000Z", "RECURRENCE-ID:20310311T010000Z"]
+    remote.put("a", *WEEKLY, "END:VEVENT", *moved, "SUMMARY:Class", "DTSTART:20310312T030000Z", kind="VEVENT")
+    [notice] = phone.wait(seconds=6)
+    assert notice.text.endswith("Here it had:\nTue 2031-03-11 09:00, skipped")
+    assert (shown()[1:3], value_of(remote.get("a"), "EXDATE")) == (["03-12 11:00 Class", "03-19 09:00 Class"], "")
+
+    phone.press(notice, "Undo")
+    sync()
+    assert (shown()[1], value_of(remote.get("a"), "EXDATE")) == ("03-19 09:00 Class", "20310311T010000Z")
+
+
+def test_a_tick_that_comes_late_or_twice_does_not_silence_a_later_dose(clock, remote):
+    pills = add("Pills", reminders=[at(3, 11), at(3, 20)], recurrence_rule="FREQ=DAILY", is_medicine=True)
+    clock.move_to(at(3, 20, 1))
+    sync()
+    for _tick in range(2):
+        remote.edit(pills.pk, STATUS="COMPLETED", COMPLETED="20310303T030500Z")
+        sync()
+    assert done("Pills") == ["2031-03-03T11:00:00"]
+    assert "changed nothing here" in told()[-1]
+
+
+def test_a_tick_on_yesterdays_copy_is_for_yesterday(clock, remote):
+    pills = add("Pills", reminders=[at(3, 11)], recurrence_rule="FREQ=DAILY")
+    clock.move_to(at(5, 10))
+    sync()
+    remote.edit(pills.pk, DTSTART=";TZID=Asia/Shanghai:20310304T110000", STATUS="COMPLETED")
+    sync()
+    assert (done("Pills"), task("Pills").anchor) == (["2031-03-04T11:00:00"], at(3, 11))
+    assert value_of(remote.get(pills.pk), "DTSTART") == "20310305T110000"
+
+
+def test_a_tick_and_an_edit_from_before_a_flight_leave_the_series_following_its_user(clock, remote, tool):
+    pills, walk = (add(title, reminders=[at(3, 11)], recurrence_rule="FREQ=DAILY") for title in ("Pills", "Walk"))
+    sync()
+    clock.move_to(at(3, 11, 5))
+    remote.edit(pills.pk, DTSTART=";TZID=Asia/Shanghai:20310304T110000")
+    remote.edit(walk.pk, DTSTART=";TZID=Asia/Shanghai:20310303T180000")
+    tool("schedule_trip", timezone="Asia/Tokyo")
+    settle()
+    assert (done("Pills"), task("Pills").is_zone_pinned, task("Walk").is_zone_pinned) == (
+        ["2031-03-03T11:00:00"],
+        False,
+        False,
+    )
+    assert "DTSTART;TZID=Asia/Tokyo:20310304T110000" in remote.get(pills.pk)
+    assert "DTSTART;TZID=Asia/Tokyo:20310303T180000" in remote.get(walk.pk)
+
+
+def test_a_tick_in_a_pause_with_no_end_does_not_rewrite_the_first_day(clock, remote, tool):
+    run = add("Run", reminders=[at(3, 11)], recurrence_rule="FREQ=DAILY")
+    clock.move_to(at(6, 10))
+    tool("pause_tasks", task_ids=[run.pk])
+    sync()
+    remote.edit(run.pk, STATUS="COMPLETED")
+    sync()
+    assert "2031-03-03T11:00:00" not in done("Run")
+    assert len(told()) == 1
+
+
+def test_a_lost_repeat_and_a_cancellation_are_told_in_the_users_words(phone, remote):
+    phone.say("/settings language zh")
+    pills = add("吃药", reminders=[at(3, 11)], recurrence_rule="FREQ=DAILY")
+    phone.wait(seconds=6)
+    change("吃药", recurrence_rule="FREQ=DAILY;INTERVAL=2")
+    remote.edit(pills.pk, DTSTART=";TZID=Asia/Shanghai:20310303T130000")
+    [notice] = phone.wait(seconds=6)
+    assert "11:00 · 每" in notice.text
+
+    remote.edit(pills.pk, STATUS="CANCELLED")
+    [receipt] = phone.wait(minutes=5)
+    assert receipt.text.endswith("一并取消了：\n· 吃药")
+    phone.press(receipt, "撤销")
+    assert task("吃药").is_open
