@@ -12,6 +12,7 @@ from amaya_site.accounts.scope import user_transaction
 from amaya_site.events.models import Bookmark
 from amaya_site.events.services import bookmark_get, bookmark_set, event_record
 from amaya_site.jobs.wakeups import wake
+from amaya_site.prepared import prepared
 from amaya_site.times import DAY
 from schedule_app.models import Answer, Origin, Proposal, ScheduleItem
 from schedule_app.planning.backlog import backlog
@@ -41,9 +42,14 @@ class Repair:
 
 def plan_disturbed(now: datetime) -> None:
     """Says that something which the plan rests on may have changed."""
-    if plan_items().filter(end_at_utc__gt=now).exists():
+    if _a_block_ahead(now):
         bookmark_set(_CHANGED, at=now)
         wake(JOB)
+
+
+@prepared
+def _a_block_ahead(now: datetime) -> QuerySet[ScheduleItem, str]:
+    return plan_items().filter(end_at_utc__gt=now).order_by().values_list("pk", flat=True)[:1]
 
 
 def next_due(now: datetime) -> datetime | None:

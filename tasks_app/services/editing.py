@@ -4,11 +4,13 @@ from copy import copy
 from datetime import datetime, timedelta
 from typing import Unpack
 
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from amaya_site.accounts.scope import current_user, user_transaction
 from amaya_site.errors import Conflict
 from amaya_site.events.services import event_record
+from amaya_site.prepared import prepared
 from tasks_app.models import DENSE_RULE, BuiltInList, Task, TaskList, TaskStatus
 from tasks_app.occurrences import ran_out_before
 from tasks_app.selectors import task_get, with_subtasks
@@ -109,8 +111,10 @@ def _refuse_too_many_dense(task: Task, now: datetime) -> None:
 
 
 def _refuse_duplicate(task: Task) -> None:
-    if not task.external_key:
-        return
-    namesakes = Task.objects.filter(external_source=task.external_source, external_key=task.external_key)
-    if set(namesakes.values_list("pk", flat=True)) - {task.pk}:
+    if task.external_key and set(_imported_as(task.external_source, task.external_key)) - {task.pk}:
         raise Conflict(_("“%(title)s” has been imported already.") % {"title": task.title})
+
+
+@prepared
+def _imported_as(source: str, key: str) -> QuerySet[Task, str]:
+    return Task.objects.filter(external_source=source, external_key=key).values_list("pk", flat=True)

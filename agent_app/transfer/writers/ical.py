@@ -57,10 +57,16 @@ def write_feed(now: datetime) -> bytes:
 
 
 def write_one(subject: Task | ScheduleItem, now: datetime, *, turn: When | None = None) -> str:
-    """The components of one task, or of one block of the plan, with one UID. A series may begin at a later `turn`."""
+    """What is synced of one task, or of one block of the plan, with one UID. A series may begin at a later `turn`.
+
+    The lines are not folded, which is slow, and is done when they are sent.
+    """
+    components: Iterable[Component]
     if isinstance(subject, ScheduleItem):
-        return _reminder(subject, now, has_alarm=False).to_ical().decode()
-    return "".join(one.to_ical().decode() for one in _TaskWriter(subject, now, is_feed=False).resource(turn))
+        components = [_reminder(subject, now, has_alarm=False)]
+    else:
+        components = _TaskWriter(subject, now, is_feed=False, is_synced=True).resource(turn)
+    return "".join("\r\n".join(one.content_lines()) for one in components)
 
 
 def write_zone(name: str, now: datetime) -> str:
@@ -91,6 +97,7 @@ class _TaskWriter:
     task: Task
     now: datetime
     is_feed: bool  # Amaya does the reminding, so the feed has no alarms.
+    is_synced: bool = False  # Leaves out what only a file carries.
 
     @property
     def _is_event(self) -> bool:
@@ -130,12 +137,21 @@ class _TaskWriter:
     def _main(self, repeats: Repeats | None) -> Component:
         task = self.task
         main = self._component(task.title, task.status)
-        self._add_details(main)
+        _add(
+            main,
+            PRIORITY=_PRIORITIES.get(task.priority),
+            COMPLETED=None if self._is_event else task.completed_at_utc,
+            RELATED_TO=task.parent_task_id and f"{task.parent_task_id}@amaya",
+        )
         if repeats:
             self._add_repeats(main, repeats)
         else:
             self._add_times(main, task.anchor, start=task.start, end=task.end)
-        if not self.is_feed:
+        if task.anchor and not self.is_feed:
+            _add_text(main, "X-AMAYA-TIMING", Timing.of(task, checksum=_checksum(main)).text())
+        if not self.is_synced:
+            self._add_details(main)
+        if not (self.is_synced or self.is_feed):
             self._add_extensions(main)
         return main
 
@@ -181,9 +197,6 @@ class _TaskWriter:
             component,
             CREATED=task.created_at_utc,
             LAST_MODIFIED=task.updated_at_utc,
-            PRIORITY=_PRIORITIES.get(task.priority),
-            COMPLETED=None if self._is_event else task.completed_at_utc,
-            RELATED_TO=task.parent_task_id and f"{task.parent_task_id}@amaya",
             X_AMAYA_LIST=task.task_list.name,
             X_AMAYA_GROUP=task.task_group and task.task_group.name,
         )
@@ -196,8 +209,6 @@ class _TaskWriter:
         _add(component, X_AMAYA_ESTIMATE=task.estimated_duration_minutes)
         _add_text(component, "X-AMAYA-CONTEXT", task.reminder_prompt)
         _add_text(component, "X-AMAYA-ROUTINE", routine_text(task))
-        if task.anchor:
-            _add_text(component, "X-AMAYA-TIMING", Timing.of(task, checksum=_checksum(component)).text())
         for record in records_of(task):
             _add_text(component, "X-AMAYA-OCCURRENCE", record.text())
 
