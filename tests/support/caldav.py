@@ -23,6 +23,10 @@ htpasswd_encryption = plain
 delay = 0
 [storage]
 filesystem_folder = {folder}/collections
+[logging]
+level = critical
+[web]
+type = none
 """
 
 

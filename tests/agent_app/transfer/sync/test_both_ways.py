@@ -5,8 +5,7 @@ from django.utils import timezone
 from schedule_app.models import ScheduleItem
 from tasks_app import services
 from tasks_app.models import Task
-from tests.agent_app.transfer.helpers import shown
-from tests.agent_app.transfer.helpers import take
+from tests.agent_app.transfer.helpers import shown, take
 from tests.agent_app.transfer.sync.helpers import (
     add,
     alarm,

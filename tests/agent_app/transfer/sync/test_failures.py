@@ -1,5 +1,6 @@
 import re
 from contextlib import nullcontext
+from functools import partial
 
 import pytest
 from django.utils import timezone
@@ -24,32 +25,32 @@ def three(remote):
     sync()
 
 
-@pytest.mark.parametrize(
-    ("spoil", "fails"),
-    [
+def test_an_empty_partial_or_failed_listing_deletes_nothing(three, remote, network):
+    spoilers = [
         (lambda body: Reply(207, b'<multistatus xmlns="DAV:"/>'), False),
         (lambda body: Reply(207, re.sub(rb"<response><href>[^<]*B\.ics.*?</response>", b"", body)), False),
         (lambda body: Reply(207, body[:-40]), True),
         (lambda body: Reply(200, "<html>Sign in to the hotel's network</html>"), True),
         (lambda body: Reply(404, b""), True),
         (lambda body: DISCONNECT, True),
-    ],
-)
-def test_an_empty_partial_or_failed_listing_deletes_nothing(three, remote, network, spoil, fails):
-    def meddle(request, pass_on):
+    ]
+
+    def meddle(spoil, request, pass_on):
         answer = pass_on()
         if request.method != "PROPFIND" or request.headers["Depth"] != "1":
             return answer
         return spoil(answer.body)
 
-    remote.edit("B", PRIORITY="1")
-    network.meddle = meddle
-    with pytest.raises(AmayaError) if fails else nullcontext():
+    for number, (spoil, fails) in enumerate(spoilers):
+        before = task("B").content
+        remote.edit("B", DESCRIPTION=f"Edit {number}")
+        network.meddle = partial(meddle, spoil)
+        with pytest.raises(AmayaError) if fails else nullcontext():
+            sync()
+        assert (titles(), remote.titles(), told(), task("B").content) == (THREE, THREE, [], before), number
+        network.meddle = None
         sync()
-    assert (titles(), remote.titles(), told(), task("B").priority) == (THREE, THREE, [], "none")
-    network.meddle = None
-    sync()
-    assert task("B").priority == "high"
+        assert task("B").content == f"Edit {number}"
 
 
 @pytest.mark.parametrize("side", ["here", "there"])

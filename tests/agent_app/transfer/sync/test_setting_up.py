@@ -55,20 +55,18 @@ def test_a_server_under_a_path_is_found_by_its_well_known_address(server, networ
     assert [one.name for one in account(network.url)] == ["Home"]
 
 
-@pytest.mark.parametrize(
-    ("address", "password", "cause"),
-    [
+def test_a_bad_account_is_refused_with_the_cause(server, command):
+    accounts = [
         ("{url}", "wrong", "refused the user name or password"),
         ("{url}", "", "password are needed"),
         ("{url}/ann/mistyped/", PASSWORD, "HTTP 404"),
         ("{url}", PASSWORD, "No calendar was found"),
         ("127.0.0.1/dav", PASSWORD, "starts with https://"),
         ("http://ann:secret@127.0.0.1:9/", PASSWORD, "no user name or password in it"),
-    ],
-)
-def test_a_bad_account_is_refused_with_the_cause(server, command, address, password, cause):
-    with pytest.raises(AmayaError, match=cause):
-        command("--add", address.format(url=server.url), "--username", USERNAME, password=password)
+    ]
+    for address, password, cause in accounts:
+        with pytest.raises(AmayaError, match=cause):
+            command("--add", address.format(url=server.url), "--username", USERNAME, password=password)
     assert not SyncedCalendar.objects.exists()
 
 
