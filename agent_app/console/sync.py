@@ -92,30 +92,36 @@ class SyncButton(SyncPage):
     def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         try:
             calendar = calendars.calendar_get(request.POST.get("calendar", ""))
-            if unfinished := self._press(kwargs["button"], calendar):
-                return unfinished
-            messages.success(request, _("Saved."))
+            if kwargs["button"] == "remove":
+                return self._remove(calendar)
+            if kwargs["button"] in ("map", "sync"):
+                return self._save_and_sync(calendar, is_save=kwargs["button"] == "map")
         except AmayaError as refusal:
             messages.warning(request, str(refusal))
+            return redirect("admin:caldav")
+        raise Http404
+
+    def _remove(self, calendar: SyncedCalendar) -> HttpResponse:
+        warning = _("“%(name)s” is no longer synced. Its password is forgotten, and its tasks stay.")
+        if question := self.ask_first(warning % {"name": calendar.name}, back="admin:caldav"):
+            return question
+        with in_users_language(self.request):
+            calendars.calendar_remove(calendar=calendar, now=timezone.now())
+        messages.success(self.request, _("Disconnected."))
         return redirect("admin:caldav")
 
-    def _press(self, button: str, calendar: SyncedCalendar) -> HttpResponse | None:
-        """Returns a page if there is something to confirm or to correct."""
-        now = timezone.now()
-        if button == "sync":
-            with in_users_language(self.request):
-                calendars.sync_soon(calendar=calendar, now=now)
-        elif button == "remove":
-            warning = _("“%(name)s” is no longer synced. Its password is forgotten, and its tasks stay.")
-            if question := self.ask_first(warning % {"name": calendar.name}, back="admin:caldav"):
-                return question
-            with in_users_language(self.request):
-                calendars.calendar_remove(calendar=calendar, now=now)
-        elif button != "map":
-            raise Http404
-        elif (form := _mapping_form(calendar, self.request.POST)).is_valid():
-            with in_users_language(self.request):
-                calendars.calendar_map(calendar=calendar, now=now, **form.cleaned_data)
-        else:
+    def _save_and_sync(self, calendar: SyncedCalendar, *, is_save: bool) -> HttpResponse:
+        """Save and Sync now send one form, and neither may pass over what it shows."""
+        form, now = _mapping_form(calendar, self.request.POST), timezone.now()
+        if not form.is_valid():
             return self.render_to_response(self.get_context_data(form=AccountForm(), refused={calendar.pk: form}))
-        return None
+        with in_users_language(self.request):
+            if is_save or form.has_changed():
+                calendars.calendar_map(calendar=calendar, now=now, **form.cleaned_data)
+            else:
+                calendars.sync_soon(calendar=calendar, now=now)
+        if calendar.mode:
+            messages.success(self.request, _("Saved. It syncs in a moment."))
+        else:
+            messages.warning(self.request, _("This calendar is not synced. To sync it, choose what is synced."))
+        return redirect("admin:caldav")

@@ -280,6 +280,14 @@ def test_a_crowded_day_unfolds(console):
     assert folded.count("<a ") == 3
 
 
+def test_sync_now_saves_what_its_form_shows_or_says_that_nothing_is_synced(console):
+    calendar = SyncedCalendar.objects.create(name="Home", url="http://127.0.0.1:9/home/", kinds=["VEVENT"])
+    assert "is not synced" in console.post("caldav/sync/", **console.form("caldav/"))
+    assert "syncs in a moment" in console.post("caldav/sync/", **console.form("caldav/") | {"mode": "two_way"})
+    calendar.refresh_from_db()
+    assert (calendar.mode, calendar.next_sync_at_utc) == ("two_way", timezone.now())
+
+
 def test_a_synced_calendars_form_shows_a_conflict_and_disconnecting_asks_first(console):
     calendar = SyncedCalendar.objects.create(name="Home", url="http://127.0.0.1:9/home/", kinds=["VEVENT"])
     form = console.form("caldav/")
