@@ -3,13 +3,16 @@
 import json
 import os
 import re
+import sqlite3
 import subprocess
 import sys
 import urllib.request
+from contextlib import closing
 
 import anyio
 from mcp import Client, StdioServerParameters
 
+from tests.support import caldav
 from tests.support.runbot import ROOT, until
 
 
@@ -38,6 +41,28 @@ async def follow_the_mcp_recipe(amaya):
     until(lambda: any("Stretch" in sent.text for sent in amaya.telegram.messages))
 
 
+def sync_a_calendar(amaya, folder):
+    """The command only adds it. The slow queue does the syncing."""
+    folder.mkdir()
+    with caldav.radicale(folder) as server:
+        remote = server.new_calendar("Life")
+        remote.put("a", "SUMMARY:Buy stamps")
+        add = ["sync", "--add", remote.url, "--username", caldav.USERNAME, "--two-way"]
+        env = os.environ | amaya.env | {"no_proxy": "*"}
+        subprocess.run([*amaya.program, *add], input=caldav.PASSWORD.encode(), env=env, cwd=amaya.folder, check=True)
+        until(lambda: _has_task(amaya, "Buy stamps"))
+        amaya.telegram.say(1001, "/done Buy stamps")
+        until(lambda: "STATUS:COMPLETED" in remote.get("a"))
+    written = [amaya.output, *(amaya.folder / "data" / "logs").iterdir()]
+    assert not any(caldav.PASSWORD.encode() in file.read_bytes() for file in written)
+
+
+def _has_task(amaya, title):
+    [file] = (amaya.folder / "data").glob("*/amaya.sqlite3")
+    with closing(sqlite3.connect(file)) as database:
+        return database.execute("SELECT 1 FROM tasks_app_task WHERE title = ?", [title]).fetchone()
+
+
 def test_the_installed_command_runs_from_any_folder(amaya, tmp_path):
     site, home = tmp_path / "site", tmp_path / "home"
     home.mkdir()
@@ -60,3 +85,4 @@ def test_the_installed_command_runs_from_any_folder(amaya, tmp_path):
     assert (home / "data" / "control.sqlite3").exists()
     follow_the_curl_recipe(amaya)
     anyio.run(follow_the_mcp_recipe, amaya)
+    sync_a_calendar(amaya, tmp_path / "radicale")
