@@ -34,8 +34,8 @@ class Calendar:
     name: str = ""
     entries: list[Entry] = field(default_factory=list)
     unreadable_keys: set[str] = field(default_factory=set)
-    with_extras: list[str] = field(default_factory=list)  # Where the entries are that hold more than a task can.
     is_whole: bool = True  # False if the file was cut short.
+    with_extras: list[str] = field(default_factory=list)  # Where the entries are that hold more than a task can.
 
 
 def read_calendar(text: str, *, now: datetime, report: Report) -> Calendar:
