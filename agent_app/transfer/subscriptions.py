@@ -3,12 +3,12 @@
 import re
 from contextlib import AbstractContextManager, suppress
 from datetime import datetime, timedelta
-from urllib.parse import urlsplit
 
 from django.db.models import Min, QuerySet
 from django.utils.translation import gettext as _
 
-from agent_app.transfer.models import MAX_URL_CHARS, ImportMark, Subscription
+from agent_app.transfer.addresses import web_host
+from agent_app.transfer.models import ImportMark, Subscription
 from agent_app.transfer.report import Report
 from amaya_site.accounts.batches import in_batches
 from amaya_site.accounts.scope import current_user, user_atomic, user_transaction
@@ -126,9 +126,6 @@ def _mirror_lock() -> AbstractContextManager[bool]:
 
 def _checked_url(url: str) -> str:
     url = re.sub(r"^webcals?://", "https://", url.strip(), flags=re.IGNORECASE)
-    with suppress(ValueError):
-        parts = urlsplit(url)
-        is_plain = len(url) <= MAX_URL_CHARS and url.isprintable() and " " not in parts.netloc
-        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and is_plain:
-            return url
+    if web_host(url):
+        return url
     raise InvalidInput(_("A calendar's address starts with https://, http:// or webcal://."))

@@ -1,12 +1,12 @@
 """Adds a CalDAV account. It takes a password, so no tool or chat command reaches it."""
 
-from contextlib import suppress
 from datetime import datetime
 from urllib.parse import urlsplit
 
 from django.utils.translation import gettext as _
 
-from agent_app.transfer.models import MAX_URL_CHARS, SyncedCalendar
+from agent_app.transfer.addresses import web_host
+from agent_app.transfer.models import SyncedCalendar
 from agent_app.transfer.sync.calendars import sync_soon
 from agent_app.transfer.sync.dav import Server
 from agent_app.transfer.sync.discovery import discover
@@ -37,9 +37,7 @@ def account_add(*, url: str, username: str, password: str, now: datetime) -> lis
 
 
 def _host_of(url: str) -> str:
-    with suppress(ValueError):
-        parts = urlsplit(url)
-        is_plain = len(url) <= MAX_URL_CHARS and url.isprintable() and not {" ", "@"} & set(parts.netloc)
-        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and is_plain:
-            return parts.hostname
+    host = web_host(url)
+    if host and "@" not in urlsplit(url).netloc:
+        return host
     raise InvalidInput(_("A CalDAV address starts with https:// or http://, and has no user name or password in it."))
