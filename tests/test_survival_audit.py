@@ -110,6 +110,11 @@ def test_a_send_that_the_server_cut_off_may_be_repeated(record):
     assert not found(record)
 
 
+def test_a_title_that_was_cut_short_is_not_taken_for_another(record):
+    record.arrivals[0] = replace(record.arrivals[0], text=f"Reminder: item_1_23…\n{DOSE}")
+    assert not found(record)
+
+
 def test_a_second_copy_in_another_digest_is_caught(record):
     record.arrivals[0] = replace(record.arrivals[0], text=f"{DOSE} {CALLED}")
     assert found(record) == {TWICE: [f"{CALLED} by telegram, with no send on record"]}

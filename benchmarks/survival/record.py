@@ -7,7 +7,8 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-TITLE = re.compile(r"(?:item|api|dose|nag|snooze|watched|phone|shared)_(\d+)_\d+")  # The first number is its owner.
+# The first number is its owner's chat. One that a subject line cut short would read as another title.
+TITLE = re.compile(r"(?:item|api|dose|nag|snooze|watched|phone|shared)_(\d+)_\d+(?![\d…])")
 TELL_CONTACTS_AFTER_MINUTES = 5
 CHAT, CONTACT = "telegram", "contact"
 DONE, SKIP, SNOOZE, GOT_IT = "☑️ Done", "Skip", "Snooze 10 min", "✅ Got it"
