@@ -61,6 +61,8 @@ def test_every_model_of_a_user_is_archived_or_left_out_on_purpose():
         "Feed",
         "ApiToken",
         "AnsweredCall",
+        "SyncedCalendar",
+        "SyncedItem",
     }
 
 
