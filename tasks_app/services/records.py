@@ -58,7 +58,9 @@ def record_reschedule(row: TaskOccurrence, *, now: datetime) -> None:
 
 
 def records_arm_recent(task: Task, *, now: datetime) -> None:
-    """For a series that is open again: the occurrence that has only just passed, unrung, rings after all."""
+    """For a task that is open again: the occurrence that has only just passed, unrung, rings after all."""
+    if task.is_open and not task.is_series and task.is_reminder_only and (task.reminder_time_utc or now) < now:
+        record_ensure(task, "", now=now)  # If it is too old to ring, the reconciler needs a row to record the miss.
     if not (task.is_series and task.is_open):
         return
     with isolated(task):

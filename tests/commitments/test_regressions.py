@@ -229,3 +229,12 @@ def test_a_flight_west_does_not_ask_for_a_dose_from_before_the_series_was_made(p
     until(phone, "2031-03-03 18:00")
     tool("update_settings", timezone="Europe/London")
     assert (phone.wait(minutes=1), outcomes(tool)) == ([], [])
+
+
+@pytest.mark.parametrize("by_undo", [False, True])
+def test_a_reminder_that_is_reopened_too_late_to_ring_is_missed(phone, tool, by_undo):
+    task_id = tool("create_task", title="Call", remind_at="2031-03-03T11:00")["task_id"]
+    tool("mark_task_done", task_id=task_id)
+    until(phone, "2031-03-05 11:00")
+    undo() if by_undo else tool("update_task", task_id=task_id, status="todo")
+    assert outcomes(tool) == ["03-03 11:00 Call missed"]
