@@ -190,4 +190,6 @@ def _names_of(task_list: TaskList) -> list[str]:
         for code, _name in settings.LANGUAGES:
             with translation.override(code):
                 names.append(str(BuiltInList(task_list.name).label))
+    if task_list.name == BuiltInList.CHECKLIST:
+        names.append("清单")  # Its short name, which scripts and exported files use.
     return names

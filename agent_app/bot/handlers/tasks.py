@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -24,6 +25,7 @@ from schedule_app.reminders.selectors import reminder_get
 from schedule_app.reminders.services import reminder_acknowledge
 from tasks_app.models import MAX_TITLE_CHARS, BuiltInList, Task, TaskKind
 from tasks_app.outcomes import current_occurrence
+from tasks_app.phrases import read_time
 from tasks_app.selectors import list_get, task_get
 from tasks_app.services import TaskFields, recording, task_create, task_update
 from tasks_app.signals import task_catch_up
@@ -52,8 +54,15 @@ def add_command(request: Request, text: str) -> None:
             inbox = list_get(BuiltInList.INBOX)
             task = task_create(title=shorten(first_line, 100), content=text, task_list=inbox, now=request.now)
         issue_change(request, task_text(_("📌 Task added:"), task, now=request.now), change, subject_id=task.pk)
-    elif not add_lines(request, text, asked_at=request.incoming.sent_at):
+    elif _are_notes(notes, first_line, request.now) or not add_lines(request, text, asked_at=request.incoming.sent_at):
         add_task(request, first_line, asked_at=request.incoming.sent_at, notes=notes)
+
+
+def _are_notes(other_lines: str, first_line: str, now: datetime) -> bool:
+    """Undated lines under a dated one say more about it."""
+    local = timezone.localtime(now)
+    heading, *others = (read_time(line, now=local) for line in [first_line, *other_lines.splitlines()])
+    return bool(heading.at and heading.rest.strip(":： ")) and not any(line.at for line in others)
 
 
 @button("list")
