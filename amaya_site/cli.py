@@ -4,6 +4,7 @@ import gc
 import io
 import os
 import sys
+from importlib import import_module
 
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
@@ -23,6 +24,8 @@ def main() -> None:
     try:
         # Django would swallow a bad setting here, and raise it later as a traceback.
         settings.INSTALLED_APPS  # noqa: B018
+        if sys.argv[1:2] == ["runbot"]:
+            _import_telegram_without_passport()
         execute_from_command_line(sys.argv)
     except (ImproperlyConfigured, AmayaError) as error:
         sys.exit(str(error))
@@ -31,3 +34,11 @@ def main() -> None:
         sys.exit(141)
     except KeyboardInterrupt:
         sys.exit(130)
+
+
+def _import_telegram_without_passport() -> None:
+    """If `cryptography` is installed, the library loads it for Telegram Passport alone, at a cost of some 5 MiB."""
+    is_loaded = sys.modules.setdefault("cryptography", None)  # type: ignore[arg-type]
+    import_module("telegram")
+    if not is_loaded:
+        del sys.modules["cryptography"]

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from agent_app.actions.dose_gaps import advice, dose_warnings
 from agent_app.actions.receipts import receipt_issue, undo_step
 from agent_app.toolkit.action import Action
-from agent_app.toolkit.runner import jsonable
+from agent_app.toolkit.plain_json import jsonable
 from amaya_site.accounts.models import User
 from amaya_site.accounts.scope import current_user
 from amaya_site.accounts.services import settings_update

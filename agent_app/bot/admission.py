@@ -110,8 +110,9 @@ class Reception:
 
     def _store(self, user: User, incoming: Incoming) -> None:
         with user_scope(user, actor="bot"), waiting_for_lock_at_most(LOCK_WAIT_MILLISECONDS):
-            if lane := inbox_accept(incoming, now=timezone.now()):
-                self._kick(user, lane)  # Before closing the file, which takes milliseconds.
+            lane = inbox_accept(incoming, now=timezone.now())
+        if lane:
+            self._kick(user, lane)  # Only now, so that its thread finds this connection free.
 
     def _notice(self, chat_id: int, text: str) -> None:
         """For someone who has no outbox. Rationed, so that strangers cannot use up the bot's rate limit."""

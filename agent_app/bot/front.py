@@ -15,14 +15,13 @@ from agent_app.bot.admission import Reception
 from agent_app.bot.dispatcher import Dispatcher
 from agent_app.bot.registry import all_commands
 from agent_app.llm import gateway
-from agent_app.toolkit.registry import offered_tools
 from amaya_site.accounts.models import User
 from amaya_site.accounts.selectors import owner_has_telegram
 from amaya_site.accounts.services import invitation_create, user_for_operator
 from amaya_site.jobs.sweep import SWEEP_EVERY_SECONDS, Sweep
 from amaya_site.runtime import web
 from amaya_site.runtime.threads import keep_connections, keep_running
-from tasks_app.phrases import read_time
+from schedule_app.channels.markup import from_markdown
 
 logger = logging.getLogger(__name__)
 
@@ -62,7 +61,11 @@ def _run_telegram() -> None:
 
 def _warm_up() -> None:
     """Does now the loading that the first message would otherwise wait for."""
+    from agent_app.toolkit.registry import offered_tools
+    from tasks_app.phrases import read_time
+
     import_module("agent_app.bot.lanes")
+    from_markdown("")
     gateway.warm_up()
     offered_tools()
     all_commands()

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from django.utils import timezone
 
@@ -12,12 +13,13 @@ from agent_app.memory.models import Fact
 from agent_app.memory.text import shorten_bytes
 from agent_app.models import ConversationMessage, Receipt
 from agent_app.toolkit.action import Action
-from agent_app.toolkit.registry import all_tools
-from agent_app.toolkit.runner import ToolResult, run_tool
 from amaya_site.accounts.scope import user_transaction
 from amaya_site.errors import Conflict
 from amaya_site.events.models import Event
 from amaya_site.text import one_line
+
+if TYPE_CHECKING:  # The tools need pydantic, which the senders do without.
+    from agent_app.toolkit.runner import ToolResult
 
 _LEAST_BYTES_EACH = 200
 
@@ -48,6 +50,8 @@ class BackgroundToolRunner:
 
     @property
     def tools(self) -> list[ToolSpec]:
+        from agent_app.toolkit.registry import all_tools
+
         return [all_tools()[name].spec for name in self.tool_names]
 
     @property
@@ -55,7 +59,9 @@ class BackgroundToolRunner:
         """Whether a fact was forgotten after the model was shown it, so that its writing could bring the fact back."""
         return _times_forgotten() != self._forgotten_at_start
 
-    def run(self, call: FunctionCall, now: datetime) -> ToolResult:
+    def run(self, call: FunctionCall, now: datetime) -> "ToolResult":
+        from agent_app.toolkit.runner import ToolResult
+
         if call.name not in self.tool_names:
             return ToolResult(ok=False, error=f"Only these tools can be used now: {', '.join(self.tool_names)}.")
         try:
@@ -64,7 +70,9 @@ class BackgroundToolRunner:
             return ToolResult(ok=False, error=str(refusal))
 
     @user_transaction
-    def _run_within_limit(self, call: FunctionCall, now: datetime) -> ToolResult:
+    def _run_within_limit(self, call: FunctionCall, now: datetime) -> "ToolResult":
+        from agent_app.toolkit.runner import run_tool
+
         unshown = Receipt.objects.filter(sheet="", created_at_utc=now)
         earlier = [*unshown.values_list("pk", flat=True)]
         result = run_tool(call.name, call.arguments, Action(now))

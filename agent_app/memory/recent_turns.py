@@ -9,7 +9,6 @@ from django.db.models import QuerySet, Value
 from agent_app.llm.base import FunctionCall, Message
 from agent_app.memory.text import shorten_bytes
 from agent_app.models import ConversationMessage, Turn
-from agent_app.toolkit.registry import all_tools
 from amaya_site.prepared import prepared
 
 MAX_TURNS = 30
@@ -76,6 +75,8 @@ def _without_stale_outputs(messages: list[Message], called_later: set[str]) -> l
 
 
 def _only_reads(tool_name: str) -> bool:
+    from agent_app.toolkit.registry import all_tools  # It needs pydantic, which the senders do without.
+
     tool = all_tools().get(tool_name)
     return tool is not None and not tool.writes
 

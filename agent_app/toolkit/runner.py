@@ -7,16 +7,16 @@ import re
 import time as timer
 from collections.abc import Mapping
 from contextlib import nullcontext
-from dataclasses import dataclass, field, fields, is_dataclass, replace
-from datetime import date, datetime, time
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 from typing import Any
 
 from django.db import DatabaseError
 from django.utils import timezone
-from django.utils.functional import Promise
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from agent_app.toolkit.action import Action
+from agent_app.toolkit.plain_json import jsonable
 from agent_app.toolkit.registry import NeedsApproval, Tool, ToolUnavailable, all_tools
 from amaya_site.accounts.scope import user_atomic
 from amaya_site.errors import AmayaError, InvalidInput
@@ -137,21 +137,3 @@ def _call(tool: Tool, action: Action, values: dict[str, Any]) -> Any:
                 raise
             else:
                 return tool.fallback_value
-
-
-def jsonable(value: Any) -> Any:
-    """Plain JSON, with every instant in the user's zone."""
-    match value:
-        case datetime():
-            return timezone.localtime(value).isoformat(timespec="seconds")
-        case date():
-            return value.isoformat()
-        case time():
-            return value.isoformat(timespec="minutes")
-        case Promise():
-            return str(value)
-        case Mapping() | BaseModel():
-            return {key: jsonable(item) for key, item in dict(value).items()}
-        case list() | tuple():
-            return [jsonable(item) for item in value]
-    return {f.name: jsonable(getattr(value, f.name)) for f in fields(value)} if is_dataclass(value) else value

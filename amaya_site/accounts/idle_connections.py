@@ -5,9 +5,9 @@ Only the long-running processes that never fork switch it on. Elsewhere a connec
 
 import threading
 import time
-from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.db import DatabaseError
 from django.db.backends.base.base import BaseDatabaseWrapper
@@ -15,13 +15,14 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 from amaya_site.accounts.databases import file_stamp, lock_wait_limit
 
 IDLE_SECONDS = 5
+SETTLE_SECONDS = 0.2  # Within a turn, the next thread wants the connection sooner than this.
 
 
 @dataclass(frozen=True)
 class _Idle:
     connection: BaseDatabaseWrapper
     since: float
-    stamp: object  # Of the file, which someone may replace meanwhile. None while another connection is in use.
+    stamp: object = None  # Of the file once its log is empty, since someone may then replace it.
 
 
 class IdleConnections:
@@ -30,45 +31,47 @@ class IdleConnections:
     def __init__(self) -> None:
         self.most = 0
         self._idle: list[_Idle] = []
-        self._in_use: Counter[str] = Counter()
         self._lock = threading.Lock()
 
     def take(self, alias: str) -> BaseDatabaseWrapper | None:
-        """Call `give_back` afterwards, also with a connection that had to be opened."""
-        with self._lock:
-            is_first = not self._in_use[alias]
-            self._in_use[alias] += 1
-            own = [idle for idle in self._idle if idle.connection.alias == alias]
-            is_stale = bool(own) and is_first and own[-1].stamp != file_stamp(alias)
-            self._remove(own if is_stale else own[-1:])
-        if is_stale:
-            _close(own)
-        return own[-1].connection if own and not is_stale else None
+        while found := self._remove(lambda idle: idle.connection.alias == alias, most=1):
+            if found[0].stamp in (None, file_stamp(alias)):
+                return found[0].connection
+            found[0].connection.close()
+        return None
 
     def give_back(self, connection: BaseDatabaseWrapper) -> None:
-        with self._lock:
-            self._in_use -= Counter([connection.alias])
-            is_last = not self._in_use[connection.alias]
-        is_sound = connection.connection and not (connection.errors_occurred or connection.in_atomic_block)
-        if not (self.most and is_sound and (not is_last or _checkpoint(connection))):
+        if self.most and connection.connection and not (connection.errors_occurred or connection.in_atomic_block):
+            if not connection.allow_thread_sharing:
+                connection.inc_thread_sharing()
+            self._keep(_Idle(connection, time.monotonic()))
+        else:
             connection.close()
-            return
-        if not connection.allow_thread_sharing:
-            connection.inc_thread_sharing()
-        with self._lock:
-            self._idle.append(_Idle(connection, time.monotonic(), file_stamp(connection.alias) if is_last else None))
-            extra = self._idle[: -self.most]
-            self._remove(extra)
-        _close(extra)
 
-    def close_expired(self) -> None:
-        with self._lock:
-            expired = [idle for idle in self._idle if time.monotonic() - idle.since > IDLE_SECONDS]
-            self._remove(expired)
-        _close(expired)
+    def tend(self) -> None:
+        """Closes those that have been idle for long, and empties the logs of the others."""
+        now = time.monotonic()
+        for idle in self._remove(lambda idle: now - idle.since > IDLE_SECONDS):
+            idle.connection.close()
+        for idle in self._remove(lambda idle: not idle.stamp and now - idle.since > SETTLE_SECONDS):
+            if _checkpoint(idle.connection):
+                self._keep(replace(idle, stamp=file_stamp(idle.connection.alias)))
+            else:
+                idle.connection.close()
 
-    def _remove(self, unwanted: list[_Idle]) -> None:
-        self._idle = [idle for idle in self._idle if idle not in unwanted]
+    def _keep(self, idle: _Idle) -> None:
+        with self._lock:
+            self._idle.append(idle)
+            oldest = self._idle.pop(0) if len(self._idle) > self.most else None
+        if oldest:
+            oldest.connection.close()
+
+    def _remove(self, is_wanted: Callable[[_Idle], bool], *, most: int | None = None) -> list[_Idle]:
+        """The latest first."""
+        with self._lock:
+            found = [idle for idle in reversed(self._idle) if is_wanted(idle)][:most]
+            self._idle = [idle for idle in self._idle if idle not in found]
+        return found
 
 
 def _checkpoint(connection: BaseDatabaseWrapper) -> bool:
@@ -77,11 +80,6 @@ def _checkpoint(connection: BaseDatabaseWrapper) -> bool:
         is_busy, *_pages = cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
         return not is_busy
     return False
-
-
-def _close(unwanted: list[_Idle]) -> None:
-    for idle in unwanted:
-        idle.connection.close()
 
 
 idle_connections = IdleConnections()

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from django.db import connections
 
-from amaya_site.accounts.idle_connections import IDLE_SECONDS, idle_connections
+from amaya_site.accounts.idle_connections import SETTLE_SECONDS, idle_connections
 
 logger = logging.getLogger(__name__)
 
@@ -28,4 +28,4 @@ def keep_running(name: str, step: Callable[[], object], *, pause_seconds: float)
 def keep_connections(most: int) -> None:
     """Has this process reuse users' connections. It must not fork afterwards."""
     idle_connections.most = most
-    keep_running("connections", idle_connections.close_expired, pause_seconds=IDLE_SECONDS / 2)
+    keep_running("connections", idle_connections.tend, pause_seconds=SETTLE_SECONDS)

@@ -4,11 +4,13 @@ import html
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
-
-from markdown_it import MarkdownIt
-from markdown_it.tree import SyntaxTreeNode
+from typing import TYPE_CHECKING
 
 from amaya_site.text import storable
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.tree import SyntaxTreeNode
 
 MAX_MESSAGE_UNITS = 4096
 MAX_CAPTION_UNITS = 1024
@@ -42,20 +44,24 @@ def units(text: str) -> int:
 
 
 def from_markdown(markdown: str) -> str:
+    from markdown_it.tree import SyntaxTreeNode
+
     return _blocks(SyntaxTreeNode(_parser().parse(storable(markdown))).children, "\n\n")
 
 
 @cache
-def _parser() -> MarkdownIt:
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
     options = {"html": False, "maxNesting": 100}
     return MarkdownIt("commonmark", options).enable(["strikethrough", "table"]).disable(_LEFT_AS_TEXT)
 
 
-def _blocks(nodes: Sequence[SyntaxTreeNode], separator: str) -> str:
+def _blocks(nodes: Sequence["SyntaxTreeNode"], separator: str) -> str:
     return separator.join(map(_render, nodes))
 
 
-def _render(node: SyntaxTreeNode) -> str:
+def _render(node: "SyntaxTreeNode") -> str:
     match node.type:
         case "text":
             return _STRANDED_BOLD.sub(r"<b>\1</b>", escape(node.content))
@@ -83,7 +89,7 @@ def _render(node: SyntaxTreeNode) -> str:
     return _blocks(node.children, "")
 
 
-def _list_item(item: SyntaxTreeNode) -> str:
+def _list_item(item: "SyntaxTreeNode") -> str:
     marker = f"{item.info}." if item.info else "•"
     return f"{marker} " + _blocks(item.children, "\n").replace("\n", "\n   ")
 

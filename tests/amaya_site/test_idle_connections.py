@@ -21,7 +21,7 @@ def ann(data_dir, monkeypatch):
     monkeypatch.setattr(module.idle_connections, "most", 2)
     yield user_create(telegram_user_id=1001)
     monkeypatch.setattr(module, "IDLE_SECONDS", -1)
-    module.idle_connections.close_expired()
+    module.idle_connections.tend()
 
 
 def add(user, title):
@@ -38,12 +38,15 @@ def test_another_thread_gets_the_same_connection_with_the_usual_patience(ann):
     assert used.connection.execute("PRAGMA busy_timeout").fetchone() == (10_000,)
 
 
-def test_an_idle_file_can_be_copied_alone_and_put_back(ann, tmp_path):
+def test_an_idle_file_can_be_copied_alone_and_put_back(ann, tmp_path, monkeypatch):
+    monkeypatch.setattr(module, "SETTLE_SECONDS", -1)
     add(ann, "Tea")
+    module.idle_connections.tend()
     copy = shutil.copy(ann.database_file, tmp_path / "copy")
     with closing(sqlite3.connect(copy)) as connection:
         assert connection.execute("SELECT title FROM tasks_app_task").fetchall() == [("Tea",)]
     add(ann, "Milk")
+    module.idle_connections.tend()
     shutil.move(copy, ann.database_file)
     with user_scope(ann):
         assert [task.title for task in Task.objects.all()] == ["Tea"]
@@ -53,7 +56,7 @@ def test_only_the_latest_few_stay_open_and_not_for_long(ann, monkeypatch):
     used = [add(user, "Tea") for user in (ann, user_create(), user_create())]
     assert [one.connection is not None for one in used] == [False, True, True]
     monkeypatch.setattr(module, "IDLE_SECONDS", -1)
-    module.idle_connections.close_expired()
+    module.idle_connections.tend()
     assert not any(one.connection for one in used)
 
 
