@@ -14,6 +14,7 @@ from benchmarks import neighbours, rig
 from tests.support.http import wait_for
 from tests.support.runbot import Installation
 
+PROCESSES_AT_REST = 4
 SETTLE_SECONDS = 20  # Long enough for the first sweep to finish and the slow cluster to stop.
 
 
@@ -59,7 +60,10 @@ def reply(*, tasks: int = 0, messages: int = 0, years: int = 0) -> str:
             accounts.add_messages(messages, datetime.now(UTC))
             accounts.add_history(years, datetime.now(UTC))
         amaya.start()
-        time.sleep(SETTLE_SECONDS if messages else 3)
+        rig.ask(amaya, filled.telegram_user_id, "hello")
+        time.sleep(12)
+        # The slow workers index the new messages, as they would have over the years, and then end.
+        wait_for(lambda: time.sleep(1) or len(amaya.pids()) <= PROCESSES_AT_REST, 3600)
         waits: dict[Any, list[float]] = {empty: [], filled: []}
         for number in range(20):
             for user, own in waits.items():

@@ -26,9 +26,9 @@ from schedule_app.channels.markup import from_markdown
 logger = logging.getLogger(__name__)
 
 _SPOOL_RETRY_SECONDS = 1
-_IDLE_CONNECTIONS = 32
+_IDLE_CONNECTIONS = 64
 # A turn gives up the interpreter at each of its queries. Beside one that computes, it would wait 5 ms to get it back.
-_SWITCH_SECONDS = 0.0002
+_SWITCH_SECONDS = 0.001
 
 
 def run_front(admin_socket: socket.socket) -> None:
