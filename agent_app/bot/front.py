@@ -27,12 +27,9 @@ logger = logging.getLogger(__name__)
 
 _SPOOL_RETRY_SECONDS = 1
 _IDLE_CONNECTIONS = 64
-# A turn gives up the interpreter at each of its queries. Beside one that computes, it would wait 5 ms to get it back.
-_SWITCH_SECONDS = 0.001
 
 
 def run_front(admin_socket: socket.socket) -> None:
-    sys.setswitchinterval(_SWITCH_SECONDS)
     keep_connections(_IDLE_CONNECTIONS)
     keep_running("admin", lambda: web.serve(admin_socket), pause_seconds=1)
     keep_running("sweep", Sweep().run, pause_seconds=SWEEP_EVERY_SECONDS)

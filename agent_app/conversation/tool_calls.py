@@ -28,6 +28,7 @@ from agent_app.toolkit.registry import NeedsApproval, all_tools
 from agent_app.toolkit.runner import ToolResult, checked_arguments, plain_arguments, run_tool
 from amaya_site.accounts.scope import user_atomic
 from amaya_site.errors import AmayaError, InvalidInput
+from amaya_site.interpreter import taking_short_turns
 from amaya_site.text import shorten
 
 MAX_RESULT_BYTES = 12_000
@@ -50,6 +51,7 @@ def is_held(step: Message) -> bool:
     return step.role == "tool" and step.content == _HELD_RESULT.to_json()
 
 
+@taking_short_turns()
 def call_answer(turn: Turn, call: FunctionCall, steps: Sequence[Message]) -> Message:
     """Returns the stored result. A write shares its result's transaction, so a resumed turn cannot repeat it."""
     tool = all_tools().get(call.name)

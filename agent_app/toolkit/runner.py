@@ -20,6 +20,7 @@ from agent_app.toolkit.plain_json import jsonable
 from agent_app.toolkit.registry import NeedsApproval, Tool, ToolUnavailable, all_tools
 from amaya_site.accounts.scope import user_atomic
 from amaya_site.errors import AmayaError, InvalidInput
+from amaya_site.interpreter import taking_short_turns
 from amaya_site.logs import preview, redact
 from amaya_site.text import storable
 from schedule_app.rings.cursors import reconcile_due
@@ -44,6 +45,7 @@ class ToolResult:
         return storable(json.dumps(content, ensure_ascii=False))
 
 
+@taking_short_turns()
 def run_tool(name: str, arguments: str | Mapping[str, Any], action: Action) -> ToolResult:
     """Only `DatabaseError` and, if delegated, `NeedsApproval` escape, since no change to the call mends those."""
     started = timer.monotonic()
