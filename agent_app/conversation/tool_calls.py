@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from agent_app.conversation.call_wording import call_line
 from agent_app.conversation.cancellation import require
-from agent_app.conversation.guards.approvals import BULK, bulk_guard, call_hold
+from agent_app.conversation.guards.approvals import BULK, bulk_guard, call_hold, forbids_removal
 from agent_app.conversation.guards.duplicate_writes import REMOVALS, earlier_result, latest_calls, writes_made
 from agent_app.conversation.guards.outside_text import is_in_view
 from agent_app.conversation.guards.stated_time import corrected_time, drops_the_repeat
@@ -96,7 +96,7 @@ def _result(turn: Turn, call: FunctionCall, steps: Sequence[Message], *, writes:
     try:
         if writes and is_in_view(turn, steps):
             _require_tap(call, action)
-        with bulk_guard(turn, call, is_one_of_many=_is_bulk_removal(turn, steps)) if writes else nullcontext():
+        with bulk_guard(turn, call, is_one_of_many=_holds_any_removal(turn, steps)) if writes else nullcontext():
             result = run_tool(call.name, call.arguments, action)
     except NeedsApproval as refusal:
         call_hold(turn, replace(call, arguments=json.dumps(_plain(call, action))), lines=refusal.lines)
@@ -161,8 +161,8 @@ def writes_left(steps: Sequence[Message]) -> list[str]:
     return [call_line(c.name, json_object(c.arguments) or {}) for c in left if all_tools()[c.name].writes]
 
 
-def _is_bulk_removal(turn: Turn, steps: Sequence[Message]) -> bool:
+def _holds_any_removal(turn: Turn, steps: Sequence[Message]) -> bool:
     """Removals that come together all wait for the tap, and once one call waits, so do those that follow."""
-    if turn.held_calls.exists():
+    if turn.held_calls.exists() or forbids_removal(turn):
         return True
     return len({replace(call, id="") for call in latest_calls(steps) if call.name.startswith(REMOVALS)}) >= BULK

@@ -1,5 +1,6 @@
 """What the model may not do by itself waits for the user's tap, so that no text it has read can make it happen."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
@@ -29,12 +30,23 @@ BULK = 3
 VALID_FOR = timedelta(days=1)
 _MOST_LINES = 20
 _FORGET = "forget_fact"
+_KEEP_IT = re.compile(
+    r"\b(?:don['’]?t|do not|never|no need to) (?:ever |you )?(?:cancel|delete|remove)\b|"
+    r"(?:别|不要|不用|不必|不能)(?:再|把[^，。,]{1,20})?(?:取消|删|去掉)",
+    re.IGNORECASE,
+)
+
+
+def forbids_removal(turn: Turn) -> bool:
+    """A small model reads "don't cancel the dentist" as an order to cancel."""
+    return any(_KEEP_IT.search(entry.content["text"]) for entry in turn.inbox_entries.all())
 
 
 @contextmanager
 def bulk_guard(turn: Turn | None, call: FunctionCall, *, is_one_of_many: bool) -> Iterator[None]:
     """Takes the block back and raises `NeedsApproval` if it brings the turn's removals to `BULK`.
 
+    With `is_one_of_many`, one removal is enough.
     It counts rows rather than trust a tool's name, so that it holds for every tool, present and future.
     A call from outside the conversation has no turn, and is counted alone.
     """

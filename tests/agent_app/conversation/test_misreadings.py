@@ -92,3 +92,22 @@ def test_the_time_of_the_thing_itself_does_not_overrule_the_model(phone, model, 
     settings.PLAIN_REQUESTS_FIRST = True
     model.queue(call("add_schedule_item", title="Book a table", at="2031-03-03T12:00"), "Set.")
     assert "12:00" in texts(phone.say("remind me to book a table for 7pm"))
+
+
+@pytest.mark.parametrize(
+    ("said", "is_kept"),
+    [
+        ("don't cancel the dentist", True),
+        ("Please do not ever delete that", True),
+        ("别取消牙医", True),
+        ("不要把看牙医删了", True),
+        ("don't forget to cancel the dentist", False),
+        ("别忘了取消牙医", False),
+        ("I don't need it, cancel the dentist", False),
+    ],
+)
+def test_a_removal_that_the_user_forbade_waits_for_a_tap(phone, model, tool, said, is_kept):
+    task = tool("create_task", title="Dentist", start_at="2031-03-06T15:00")
+    model.queue(call("delete_task", task_id=task["task_id"]), "OK.")
+    phone.say(said)
+    assert bool(tool("list_tasks")["tasks"]) is is_kept
