@@ -42,23 +42,38 @@ def _may_be_medicine(task: Task) -> bool:
 def _doses_around(task: Task, old: ZoneInfo, new: ZoneInfo, at: datetime) -> list[Dose]:
     """The last before the change and the first after it. Between them, one that the clock jumps over rings at once."""
     clock = wall_clock(at, old)
-    times = occurrence_times(task, since=clock - _REACH, until=clock + _REACH)
-    walls = [when for when in times if isinstance(when, datetime)]
-    doses = [(wall, instant(wall, old)) for wall in walls if wall <= clock][-1:]
+    last = _last_turn(task, before=clock + timedelta.resolution)
+    doses = [(last, instant(last, old))] if last else []
     # After an earlier change of zone, the last one came at another time than the old zone would give.
     row = task.exceptions.filter(due_at_utc__range=(at - _REACH, at)).order_by("key").last()
     wall = from_key(row.key) if row and row.key else None
     if row and row.due_at_utc and isinstance(wall, datetime) and all(wall >= dose[0] for dose in doses):
         doses = [(wall, row.due_at_utc)]
-    ahead = [(wall, instant(wall, new)) for wall in walls if wall > max([clock, *(dose[0] for dose in doses)])]
-    jumped = [(wall, at) for wall, due in ahead if due <= at]
-    return [*doses, *jumped[-1:], *ahead[len(jumped) :][:1]]
+    after = max([clock, *(dose[0] for dose in doses)])
+    since = max(after, _last_turn(task, before=wall_clock(at, new)) or after)
+    jumped: list[Dose] = []
+    for turn in (turn for turn in _turns(task, since, clock + _REACH) if turn > after):
+        if (due := instant(turn, new)) > at:
+            return [*doses, *jumped, (turn, due)]
+        jumped = [(turn, at)]
+    return [*doses, *jumped]
+
+
+def _turns(task: Task, since: datetime, until: datetime) -> Iterator[datetime]:
+    return (when for when in occurrence_times(task, since=since, until=until) if isinstance(when, datetime))
+
+
+def _last_turn(task: Task, *, before: datetime) -> datetime | None:
+    """It looks nearby first, because the write lock is held and a week of a minutely series takes seconds."""
+    for reach in (_HOUR / 12, _HOUR, DAY, _REACH):
+        if last := max(_turns(task, before - reach, before), default=None):
+            return last
+    return None
 
 
 def _gap_lines(task: Task, doses: list[Dose], zone: ZoneInfo) -> Iterator[str]:
     for (last_wall, last), (wall, due) in pairwise(doses):
-        turns = [one for one in occurrence_times(task, since=last_wall, until=wall) if isinstance(one, datetime)]
-        gap, usual = due - last, wall - max([last_wall, *turns])
+        gap, usual = due - last, wall - max(last_wall, _last_turn(task, before=wall) or last_wall)
         if abs(gap - usual) >= _HOUR:
             sentence = (
                 _("“%(title)s”: the one at %(when)s comes only %(gap)s h after the one before, not %(usual)s h.")
