@@ -31,8 +31,8 @@ _ENQUIRY = re.compile(
 )
 _ORDER = re.compile(
     r"\b(?:remind|wake|set|add|schedule|put|move|change|push|bump|delete|remove|cancel|clear|mark|snooze|rename|"
-    r"remember|stop|task|bought|update|reschedule|complete|rid|tick|priority)\b|"
-    r"提醒|叫我|喊我|加[个到]|建|记一|忘掉|改[到成]|[挪删]|推迟|取消|清空|做完|安排|以后|调高|停掉",
+    r"remember|stop|task|bought|update|reschedule|complete|rid|tick|priority|skip|pause|resume|undo|took)\b|"
+    r"提醒|叫我|喊我|加[个到]|建|记一|忘掉|改[到成]|[挪删]|推迟|取消|清空|做完|安排|以后|调高|停掉|跳过|暂停|恢复|撤销",
     _FLAGS,
 )
 _OF_TEXT = re.compile(r"^(?:write|translate|summari|fix the)|\bthis \w* ?shorter|总结|翻译|这[句段]话", _FLAGS)

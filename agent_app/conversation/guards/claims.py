@@ -16,8 +16,9 @@ _MADE = re.compile(
 )
 _CHANGED = re.compile(
     r"\b(?:saved|updated|changed|moved|rescheduled|deleted|removed|cancell?ed|marked|snoozed|noted|a note|renamed|"
-    r"pushed|postponed|forgotten|cleared|ticked|completed|done|gone|I'll remember)\b|"
-    r"记[录下住]|保存|更新|[改换调挪][到成为整期]|切换|推迟|删|取消|标记|完成|关闭|停止|清空|忘掉|搞定",
+    r"pushed|postponed|forgotten|cleared|ticked|completed|done|gone|I'll remember|"
+    r"skipped|paused|resumed|logged|recorded|restored|undone)\b|"
+    r"记[录下住]|保存|更新|[改换调挪][到成为整期]|切换|推迟|删|取消|标记|完成|关闭|停止|清空|忘掉|搞定|跳过|暂停|恢复|撤销",
     _FLAGS,
 )
 _CEASED = re.compile(r"(?:won't|stop) remind|no more .{0,20}reminders|不会?再提醒", _FLAGS)
@@ -28,7 +29,7 @@ _OURS = re.compile(
 )
 _DEMURS = re.compile(
     r"\b(?:not|cannot|unable|failed|nothing|no \w+ is|sorry|passed|if|tell me|give me|tap)\b|n't\b(?! worry| let)|"
-    r"没(?!问题)|不能|无法|不了|失败|抱歉|过了|如果|告诉我|确认之|点击|可以帮",
+    r"没(?!问题)|不能|无法|不了|失败|抱歉|(?<!跳)过了|如果|告诉我|确认之|点击|可以帮",
     _FLAGS,
 )
 _CLAUSE = re.compile(r"[^,，;；—✅]+")

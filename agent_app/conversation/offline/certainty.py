@@ -63,8 +63,9 @@ def is_order(incoming: Incoming) -> bool:
     if separate_requests(incoming) or list_to_delete(incoming) or is_follow_up(incoming):
         return True
     if found := wish_understood(incoming):
-        is_pointed = subjects.is_pronoun(found[0].name) and not (incoming.reply_to_id or has_just_written(incoming))
-        return bool(found[1].subjects) and not is_pointed
+        skips_a_ring = found[0].verb == Verb.SKIP and subjects.just_rung(incoming.sent_at)
+        has_referent = incoming.reply_to_id or skips_a_ring or has_just_written(incoming)
+        return bool(found[1].subjects and (has_referent or not subjects.is_pronoun(found[0].name)))
     if says_done(text):
         return bool(subjects.just_rung(incoming.sent_at) or task_just_done(incoming))
     return bool(items_for_list(text) or has_marks(text) or _is_plain_addition(text))

@@ -63,7 +63,9 @@ def test_a_tick_in_routines_redraws_the_routines(phone):
     assert "☑️ 19:00 Water the plants" in listing.text
 
 
-@pytest.mark.parametrize("line", [LINES[0], "add mop floor >> done => mop done"])
+@pytest.mark.parametrize(
+    "line", [LINES[0], "add mop floor >> done => mop done", "wait: 541 >> skip => plants skipped:03-03"]
+)
 def test_a_follow_up_is_served_when_the_model_does_nothing(phone, model, settings, line):
     settings.PLAIN_REQUESTS_FIRST, model.default = True, "Sure."
     assert played(line, phone)[0] == "right"
