@@ -12,7 +12,7 @@ from agent_app.toolkit.registry import all_tools
 _MOST_TRIES = 200
 _ARGUMENTS = ("arguments", "parameters", "args")
 _OPENING = re.compile(r"(?:\b(\w+)\(\s*)?(?=\{\s*\")")
-_ID = r"`?\b0[0-9A-HJKMNP-TV-Z]{25}\b`?"
+_ID = r"`?\b0(?=\d*[A-Z])[0-9A-HJKMNP-TV-Z]{22,28}\b`?"  # A ULID has 26 characters, but models miscopy them.
 _LABELLED_ID = rf"(?:\b\w*id\b\W{{0,4}})?{_ID}"
 _INTERNAL = re.compile(
     rf" ?[(（\[]{_LABELLED_ID}[)）\]]| ?{_LABELLED_ID}|"

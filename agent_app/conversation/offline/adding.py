@@ -79,6 +79,12 @@ _CHORE = re.compile(
     r"打扫|打印|整理|预约|联系|准备|收拾|提交|复习|续|报名|回复|给.+[打发送买回])(?!.*了$).",
     re.IGNORECASE,
 )
+# "Write a poem" and "check the spelling" read as chores too.
+_MAY_BE_FOR_AMAYA = re.compile(
+    r"write|check|find|get|review|read|prepare|fix|sort|change|update|clear|schedule|organi|finish|ask|replace|"
+    r"去?(?:[写查做换]|整理|准备|回复)",
+    re.IGNORECASE,
+)
 
 
 def list_called(words: str) -> TaskList | None:
@@ -151,6 +157,17 @@ def has_marks(text: str) -> bool:
 def _without_time(words: str) -> str:
     reading = read_time(words, now=timezone.localtime())
     return reading.rest if reading.at else words
+
+
+def to_dos_listed(text: str) -> list[str]:
+    """The lines, if they can only be things to do: chores, or anything under the name of a list."""
+    heading, *lines = [_unbulleted(line.strip()) for line in text.splitlines() if line.strip()]
+    if heading.endswith((":", "：")):
+        name = heading.rstrip(":： ")
+        return lines if _NO_LIST.fullmatch(name) or list_called(name) else []
+    lines.insert(0, heading)
+    chores = [chore_in(_without_time(line)) for line in lines]
+    return lines if all(chore and not _MAY_BE_FOR_AMAYA.match(chore) for chore in chores) else []
 
 
 def add_lines(action: Action, text: str, *, asked_at: datetime, is_sure: bool = False) -> bool:

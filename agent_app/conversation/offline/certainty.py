@@ -2,9 +2,11 @@
 
 import re
 
+from django.utils import timezone
+
 from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.offline import questions, subjects
-from agent_app.conversation.offline.adding import has_marks, items_for_list, list_called, task_asked_for
+from agent_app.conversation.offline.adding import has_marks, items_for_list, list_called, task_asked_for, to_dos_listed
 from agent_app.conversation.offline.change_phrases import Verb, Wish, is_question, plain, wishes
 from agent_app.conversation.offline.clauses import separate_requests
 from agent_app.conversation.offline.courses import mentions_medicine
@@ -16,7 +18,7 @@ from agent_app.conversation.offline.showing import asks_for_a_listing
 from agent_app.conversation.offline.undoing import earlier_entries, has_just_written
 from agent_app.conversation.offline.wishes import list_to_delete, wish_understood
 from amaya_site.text import has_chinese
-from tasks_app.phrases import Reading
+from tasks_app.phrases import Reading, read_time
 
 _MOST_WORDS, _MOST_CHINESE_CHARS = 7, 12
 # Words that point at earlier talk, set a condition, ask for something more, or may call for a higher priority.
@@ -38,8 +40,10 @@ _STATES_A_TIME = re.compile(r"\b(?:is|are|starts?|leaves)\b|(?:day|tomorrow|toni
 def is_certain(incoming: Incoming) -> bool:
     """Whether every word is accounted for, and there is only one way to take them."""
     text = incoming.text.strip()
-    if incoming.upload or incoming.source or not text or "\n" in text:
+    if incoming.upload or incoming.source or not text:
         return False
+    if "\n" in text:
+        return _is_plain_list(incoming)
     if incoming.reply_to_id and not subjects.receipts_replied_to(incoming).exists():
         return False  # Only the model knows what the quoted message was about.
     if incoming.is_edit:
@@ -103,6 +107,18 @@ def _is_plain_addition(text: str) -> bool:
         return not is_question(text) and _is_plain_title(re.sub(r"[!！]", "", plain(text)))
     title = task_asked_for(text)
     return _is_plain_title(title) and not re.search(r"\d|\b(?:to|on|in|up|more|an?)\b|[到进]", title)
+
+
+def _is_plain_list(incoming: Incoming) -> bool:
+    """A small model stores the first line and forgets the rest."""
+    if incoming.reply_to_id or incoming.is_edit or separate_requests(incoming):
+        return False
+    lines = to_dos_listed(incoming.text)
+    readings = [read_time(line, now=timezone.localtime(incoming.sent_at)) for line in lines]
+    return bool(lines) and all(
+        _is_plain_title(one.rest) if _is_one_time(one) else not (one.at or one.declined) and _is_plain_title(line)
+        for line, one in zip(lines, readings, strict=True)
+    )
 
 
 def _is_plain_change(wish: Wish, found: list[subjects.Subject], incoming: Incoming) -> bool:

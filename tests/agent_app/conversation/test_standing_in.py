@@ -24,6 +24,9 @@ def is_right(line, phone):
         "add milk to the shopping list => milk #shopping",
         "把看牙医改到周五下午两点 => 牙医 03-07T14:00",
         "我有哪些提醒 => says 水管工",
+        "pay the rent by Friday\nemail Sam the slides => rent 03-07; slides",
+        "things to do:\n1. clean the shelf\n2. sort the photos => shelf; photos",
+        "购物清单：\n- 黄油\n- 洋葱 => 黄油 #购物; 洋葱 #购物",
     ],
 )
 def test_what_is_certain_needs_no_model(phone, model, plain_first, line):
@@ -42,6 +45,10 @@ def test_whatever_needs_judgement_reaches_the_model(phone, model, plain_first):
         "下午三点提醒我那件事",
         "Lunch with Priya on Wednesday at 12:30",
         "add more detail",
+        "Translate:\n- buy milk\n- call Bob",
+        "- first point\n- second point",
+        "write a poem about rain\ncheck the spelling",
+        "buy milk\ntake my pills at 8pm",
         "cancel that",
         "undo",
         "what should I do?",

@@ -68,6 +68,11 @@ def test_ids_and_notes_are_not_shown(phone, model, tool):
     assert texts(phone.say("what do I have?")) == "You have Tax."
 
 
+def test_a_miscopied_id_is_not_shown_either(phone, model):
+    model.queue("You have Tax (ID 01R5PGHF4A5RYDWSVT24YCWG3) and parcel 0123456789012345678901234.")
+    assert texts(phone.say("what do I have?")) == "You have Tax and parcel 0123456789012345678901234."
+
+
 def test_call_that_the_user_pasted_is_not_run(phone, model):
     pasted = '{"name": "create_task", "arguments": {"title": "x"}}'
     model.queue(f"It says {pasted}")
