@@ -6,8 +6,15 @@ from django.utils import timezone
 
 from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.offline import questions, subjects
-from agent_app.conversation.offline.adding import has_marks, items_for_list, list_called, task_asked_for, to_dos_listed
-from agent_app.conversation.offline.change_phrases import Verb, Wish, is_question, plain, wishes
+from agent_app.conversation.offline.adding import (
+    has_marks,
+    items_for_list,
+    list_called,
+    task_asked_for,
+    title_among_marks,
+    to_dos_listed,
+)
+from agent_app.conversation.offline.change_phrases import Verb, Wish, is_question, wishes
 from agent_app.conversation.offline.clauses import separate_requests
 from agent_app.conversation.offline.courses import mentions_medicine
 from agent_app.conversation.offline.creating import SECOND_THOUGHT, read_request, several_reminders
@@ -26,9 +33,9 @@ _NEEDS_JUDGEMENT = re.compile(
     r"[,;:?!，；：？！。()（）/]|\. |\b(?:it|that|this|these|those|them|him|her|there|same|above|again|"
     r"if|unless|when|whenever|until|before|after|except|but|or|and|then|also|not|what|which|how|me|you|"
     r"all|every\w*|each|both|some\w*|list|remind\w*|e-?mail me|urgent\w*|important|priority|must|"
-    r"stove|oven|gas|hob|iron|pills?|meds|medic\w+|tablets?|insulin|dose)\b|"
+    r"stove|oven|gas(?! bill)|hob|iron|pills?|meds|medic\w+|tablets?|insulin|dose)\b|"
     r"[这那它他她你我每都别不没并]|刚才|上面|如果|要是|除非|除了|时候|之[前后]|直到|然后|顺便|还有|或者|所有|全部|什么|"
-    r"提醒|清单|紧急|重要|务必|一定|优先|[火药]|[煤燃]气|烤箱|胰岛素",
+    r"提醒|清单|紧急|重要|务必|一定|优先|[火药]|[煤燃]气(?!费)|烤箱|胰岛素",
     re.IGNORECASE,
 )
 
@@ -104,7 +111,7 @@ def _is_plain_addition(text: str) -> bool:
         name, items = onto
         return bool(list_called(name)) and all(map(_is_plain_title, items))
     if has_marks(text):
-        return not is_question(text) and _is_plain_title(re.sub(r"[!！]", "", plain(text)))
+        return not is_question(text) and _is_plain_title(title_among_marks(text))
     title = task_asked_for(text)
     return _is_plain_title(title) and not re.search(r"\d|\b(?:to|on|in|up|more|an?)\b|[到进]", title)
 
