@@ -162,7 +162,7 @@ def writes_left(steps: Sequence[Message]) -> list[str]:
 
 
 def _holds_any_removal(turn: Turn, steps: Sequence[Message]) -> bool:
-    """Removals that come together all wait for the tap, and once one call waits, so do those that follow."""
+    """Removals wait for the tap if they come together, follow a call that waits, or go against the user's words."""
     if turn.held_calls.exists() or forbids_removal(turn):
         return True
     return len({replace(call, id="") for call in latest_calls(steps) if call.name.startswith(REMOVALS)}) >= BULK

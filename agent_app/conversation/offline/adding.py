@@ -165,24 +165,22 @@ def _without_time(words: str) -> str:
 
 def to_dos_listed(text: str) -> list[str]:
     """The lines, if they can only be things to do: chores, or anything under the name of a list."""
-    heading, *lines = [_unbulleted(line.strip()) for line in text.splitlines() if line.strip()]
-    if heading.endswith((":", "：")):
-        name = heading.rstrip(":： ")
-        return lines if _NO_LIST.fullmatch(name) or list_called(name) else []
-    lines.insert(0, heading)
+    heading, lines = _split_heading([_unbulleted(line) for line in _lines_of(text)])
+    if heading is not None:
+        return lines if _names_a_list(heading) else []
     chores = [chore_in(_without_time(line)) for line in lines]
     return lines if all(chore and not _MAY_BE_FOR_AMAYA.match(chore) for chore in chores) else []
 
 
 def add_lines(action: Action, text: str, *, asked_at: datetime, is_sure: bool = False) -> bool:
     """Whether the lines were a list of things to do, rather than one request or a paragraph of chat."""
-    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    lines = _lines_of(text)
     if len(lines) < 2:
         return False
-    heading = lines.pop(0).rstrip(":： ") if lines[0].endswith((":", "：")) else None
+    heading, lines = _split_heading(lines)
     if heading and read_time(heading, now=timezone.localtime(asked_at)).intent == "reminder":
         lines, heading, is_sure = [f"{heading} {_unbulleted(line)}" for line in lines], None, True
-    is_list = heading is not None and (_NO_LIST.fullmatch(heading) or list_called(heading) or "list" in heading)
+    is_list = heading is not None and (_names_a_list(heading) or "list" in heading)
     if not (is_sure or is_list or all(_is_item(line, asked_at) for line in lines)):
         return False
     if len(lines) > MOST_LINES:
@@ -245,6 +243,18 @@ def _items(words: str) -> list[str]:
     if (len(parts) > 1 or (are_names and not chore_in(words))) and not _ONE_THING.search(parts[-1]):
         parts[-1:] = pair
     return [part for part in parts if part]
+
+
+def _lines_of(text: str) -> list[str]:
+    return [line.strip() for line in text.splitlines() if line.strip()]
+
+
+def _split_heading(lines: list[str]) -> tuple[str | None, list[str]]:
+    return (lines[0].rstrip(":： "), lines[1:]) if lines[0].endswith((":", "：")) else (None, lines)
+
+
+def _names_a_list(heading: str) -> bool:
+    return bool(_NO_LIST.fullmatch(heading) or list_called(heading))
 
 
 def _unbulleted(line: str) -> str:
