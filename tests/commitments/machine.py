@@ -577,7 +577,7 @@ class Commitments(RuleBasedStateMachine):
         return [(task, one) for task in self.tasks() for one in task.occurrences if one.is_promised]
 
 
-def run(operations, *, seeded_with, lives, steps):
+def run(operations, *, seeded_with, lives, steps, kind=Commitments):
     """Lives through `lives` fresh accounts, counting into `operations`. Raises at the first divergence."""
     chosen = settings(
         max_examples=lives,
@@ -591,7 +591,7 @@ def run(operations, *, seeded_with, lives, steps):
     latest = deque(maxlen=1)
 
     def born():
-        latest.append(Commitments(operations))
+        latest.append(kind(operations))
         return latest[0]
 
     try:
@@ -600,9 +600,9 @@ def run(operations, *, seeded_with, lives, steps):
         raise Divergence(error, latest[0].life) from error
 
 
-def replay(script):
+def replay(script, kind=Commitments):
     """Lives one life again. For speed, the views are compared only after its last step."""
-    machine = Commitments(Counter())
+    machine = kind(Counter())
     try:
         for number, (name, arguments) in enumerate(script, start=1):
             machine.checks_views = number == len(script)

@@ -27,6 +27,8 @@ _MOST_JOBS = 2000
 
 
 class Product:
+    jobs = JOBS
+
     def __init__(self, now, zone):
         self.sent = []  # Each is when, the title, the step of the ladder, and the item's id.
         self._patches, self._account = ExitStack(), ExitStack()
@@ -70,7 +72,7 @@ class Product:
 
     def run_until(self, end):
         """Runs each job at the moment that its stored wake-up names, so a lost wake-up is a lost ring."""
-        due = Schedule.objects.filter(name__in=[f"{job}:{self.user.pk}" for job in JOBS]).order_by("next_run")
+        due = Schedule.objects.filter(name__in=[f"{job}:{self.user.pk}" for job in self.jobs]).order_by("next_run")
         for _ in range(_MOST_JOBS):
             wake_up = due.first()
             # A wake-up can be some microseconds late, which is how priorities are ordered.
