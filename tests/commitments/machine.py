@@ -569,7 +569,8 @@ class Commitments(RuleBasedStateMachine):
             if type(task) in AGENDA_KIND and one.outcome not in ("skipped", "paused")
         ]
         for task in self.tasks():
-            rings = (ring for ring in task.will_ring() if isinstance(task, Dose | Chore) or ring.is_snoozed)
+            is_reminder = isinstance(task, Dose | Chore)
+            rings = (ring for ring in task.will_ring() if is_reminder or ring.is_snoozed or ring.is_again)
             promised += [(task.title, ring.at, "reminder") for ring in rings]
         self._agree("agenda", *([row for row in rows if now < row[1] < until] for rows in (shown, promised)))
 
