@@ -155,11 +155,11 @@ def test_an_alarm_after_done_is_false(record):
 def test_a_contact_is_owed_one_alert_and_then_an_all_clear(record):
     record.presses.pop()
     record.rings[2] = replace(record.rings[2], outcome="missed")
-    assert found(record) == {"lost": [f"{WATCHED} alert"]}
+    assert found(record) == {"lost": [f"{WATCHED} alert to a contact"]}
     record.arrivals.append(Arrival("contact", 1, ALERT, 500))
     assert not found(record)
     record.presses.append(Press(WATCHED, "e", DONE, 501, fetched=30))
-    assert found(record)["lost"] == [f"{WATCHED} all-clear"]
+    assert found(record)["lost"] == [f"{WATCHED} all-clear to a contact"]
     record.arrivals.append(Arrival("contact", 1, ALERT, 502))
     record.contact_attempts += [Attempt(ALERT, began=20), Attempt(ALERT, began=31)]
     assert {TWICE, "false alarm"} < found(record).keys()

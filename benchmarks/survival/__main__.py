@@ -10,10 +10,11 @@ from statistics import median
 
 from benchmarks import rig
 from benchmarks.survival.audit import Audit
-from benchmarks.survival.record import CONTACT, Record, kind_of, titles_in
+from benchmarks.survival.people import EXTRAS
+from benchmarks.survival.push import PushServices
+from benchmarks.survival.record import CONTACTS, Emergency, Record, kind_of, titles_in
 from benchmarks.survival.run import Run
 from tests.support import caldav
-from tests.support.push import FakeNtfy
 
 
 def main() -> None:
@@ -37,12 +38,13 @@ def _run(options: argparse.Namespace) -> Path:
     folder: Path = options.keep or Path(tempfile.mkdtemp(prefix="amaya-survival-"))
     folder.mkdir(parents=True, exist_ok=True)
     print("The evidence is kept in", folder, flush=True)
+    with_pushover = any("pushover" in extras for extras in EXTRAS[: options.users])
     with (
-        FakeNtfy() as ntfy,
-        rig.installation(env={"NTFY_URL": ntfy.url}, latency=0.02) as amaya,
+        PushServices().running() as push,
+        rig.installation(env=push.settings(with_pushover=with_pushover), latency=0.02) as amaya,
         caldav.radicale(amaya.data_dir.parent) as calendars,
     ):
-        run = Run(amaya, ntfy, calendars, options)
+        run = Run(amaya, push, calendars, options)
         try:
             run.play()
         finally:
@@ -50,6 +52,7 @@ def _run(options: argparse.Namespace) -> Path:
             shutil.copy(amaya.output, folder)
             shutil.copytree(amaya.data_dir, folder / "data", dirs_exist_ok=True, ignore=shutil.ignore_patterns("run"))
             run.record().save(folder)
+    print(f"Pushover refused {push.pushover.hasty_polls} polls for coming too soon")
     return folder
 
 
@@ -61,12 +64,13 @@ def _report(record: Record) -> bool:
     print("outcomes:", _tally({(ring.title, ring.occurrence): ring.outcome for ring in record.rings}.values()))
     sends = [send for ring in record.rings for send in ring.sends]
     print(f"sends: {_tally(send.state for send in sends)}; {audit.repeats()} repeated")
-    messages = [one for one in record.arrivals if one.key or (one.channel == CONTACT and titles_in(one.text))]
+    messages = [one for one in record.arrivals if one.key or (one.channel in CONTACTS and titles_in(one.text))]
     digests = sum(len(titles_in(one.text)) > 1 for one in messages)
     print(f"messages: {_tally(one.channel for one in messages)}; {digests} of them digests")
     attempts = {attempt for send in sends for attempt in send.attempts}
     print("tries:", _tally(attempt.ending or "killed in flight" for attempt in attempts))
     print("presses:", _tally(press.label for press in record.presses))
+    print("emergencies:", _tally(map(_end_of, record.emergencies)) or "none")
     print(f"{len(record.calls)} API calls, after {sum(call.failures for call in record.calls)} failed tries")
     print(f"{len(record.synced)} synced to-dos, {sum(one.there == [True] for one in record.synced)} of them done")
     print(f"lateness of stored rings, leaps included: median {median(audit.lateness() or [0]):.1f} s")
@@ -74,6 +78,10 @@ def _report(record: Record) -> bool:
     for name, found in problems.items():
         print(f"{name}: {len(found)}", *found[:10], sep="\n  ")
     return any(problems.values())
+
+
+def _end_of(emergency: Emergency) -> str:
+    return "acknowledged" if emergency.was_reported else "cancelled" if emergency.was_cancelled else "rang on"
 
 
 def _tally(names: Iterable[str]) -> str:

@@ -8,14 +8,17 @@ from benchmarks.survival.record import (
     ALL_CLEAR,
     CHAT,
     CONTACT,
+    CONTACTS,
     DONE,
     GOT_IT,
+    SEEN,
     SKIP,
     SNOOZE,
     TELL_CONTACTS_AFTER_MINUTES,
     TITLE,
     Arrival,
     Attempt,
+    Emergency,
     Press,
     Record,
     Ring,
@@ -30,23 +33,28 @@ _LADDERS = {
     "medium": [{CHAT}, {"email", "ntfy"}],
     "low": [{CHAT}],
 }
-_ANSWERED = {DONE: "done", SKIP: "skipped", GOT_IT: "acked"}
-_UNANSWERED = {"item": "ignored", "api": "ignored", "nag": "open", "phone": "open"}  # Any other kind is missed.
+_ANSWERED = {DONE: "done", SKIP: "skipped", GOT_IT: "acked", SEEN: "seen"}
+# Any other kind is missed.
+_UNANSWERED = {"item": "ignored", "api": "ignored", "alarm": "ignored", "nag": "open", "phone": "open"}
 
 
 class Audit:
     def __init__(self, record: Record) -> None:
         self.record = record
         self._arrivals: dict[tuple[str, str, str], list[Arrival]] = defaultdict(list)
-        self._told: dict[tuple[str, bool], list[Arrival]] = defaultdict(list)  # By title, and whether it is an alert.
+        # By the kind of contact, the title, and whether it is an alert.
+        self._told: dict[tuple[str, str, bool], list[Arrival]] = defaultdict(list)
+        self._emergencies: dict[str, list[Emergency]] = defaultdict(list)
         self._rings: dict[str, list[Ring]] = defaultdict(list)
         self._presses: dict[str, list[Press]] = defaultdict(list)
         for arrival in record.arrivals:
             for title in titles_in(arrival.text):
                 if arrival.key:
                     self._arrivals[arrival.channel, arrival.key, title].append(arrival)
-                if arrival.channel == CONTACT:
-                    self._told[title, ALERT in arrival.text].append(arrival)
+                if arrival.channel in CONTACTS:
+                    self._told[arrival.channel, title, ALERT in arrival.text].append(arrival)
+        for emergency in record.emergencies:
+            self._emergencies[emergency.key].append(emergency)
         for ring in record.rings:
             self._rings[ring.title].append(ring)
         for press in record.presses:
@@ -54,11 +62,13 @@ class Audit:
 
     def problems(self) -> dict[str, list[str]]:
         return {
-            "lost": [*self.unheard(), *self.lost_steps(), *self._untold_contacts()],
+            "lost": [*self.unheard(), *self.lost_steps(), *self._untold_contacts(), *self._silenced()],
             "sent twice or without cause": [*self._doubled(), *self._without_cause(), *self._beyond_the_ladder()],
             "early": [*self._early()],
             "wrong outcome": [*self._wrong_outcomes()],
             "false alarm": [*self._false_alarms()],
+            "left ringing": [*self._left_ringing()],
+            "sent after an acknowledgment": [*self._after_acknowledgment()],
             "crossed between users": [*self._crossed()],
             "API call not answered alike": [one.title for one in self.record.calls if not _is_alike(one.answers)],
             "out of sync": [*self._out_of_sync()],
@@ -74,7 +84,7 @@ class Audit:
         for ring in self.record.rings:
             is_answered = bool(self._labels(ring))
             sends = {(send.step, send.channel): send for send in ring.sends}
-            ladder = _LADDERS[ring.priority][: max(sends)[0] + 1 if is_answered else None]
+            ladder = self._ladder(ring)[: max(sends)[0] + 1 if is_answered else None]
             wanted = {(step, channel) for step, channels in enumerate(ladder) for channel in channels}
             for step, channel in sorted(wanted | {place for place, send in sends.items() if send.state == "sent"}):
                 send = sends.get((step, channel))
@@ -89,6 +99,18 @@ class Audit:
     def lateness(self) -> list[float]:
         return [first.at - due for _ring, due, first in self._firsts() if due]
 
+    def _extras(self, title: str) -> set[str]:
+        return self.record.extras.get(int(title.split("_")[1]), set())
+
+    def _ladder(self, ring: Ring) -> list[set[str]]:
+        """Every push service that is set up is used."""
+        others = self._extras(ring.title).difference(CONTACTS)
+        return [channels | others if "ntfy" in channels else channels for channels in _LADDERS[ring.priority]]
+
+    def _emergencies_of(self, *sends: Send) -> list[Emergency]:
+        keys = {attempt.key for send in sends if send.channel == "pushover" for attempt in send.attempts}
+        return [one for key in keys for one in self._emergencies[key]]
+
     def _copies(self, ring: Ring, send: Send) -> list[Arrival]:
         """Each try may have been in a different digest, and so have had a different key."""
         keys = {attempt.key for attempt in send.attempts}
@@ -96,7 +118,45 @@ class Audit:
 
     def _labels(self, ring: Ring) -> set[str]:
         keys = {attempt.key for send in ring.sends for attempt in send.attempts}
-        return {press.label for press in self._presses[ring.title] if press.key in keys}
+        seen = {SEEN for one in self._emergencies_of(*ring.sends) if one.was_reported}
+        return seen | {press.label for press in self._presses[ring.title] if press.key in keys}
+
+    def _rings_on(self, ring: Ring, send: Send) -> bool:
+        """Whether it went by Pushover, and nothing has answered or replaced it."""
+        if (send.channel, send.state) != ("pushover", "sent"):
+            return False
+        later = (one for one in ring.sends if one.channel == send.channel and one.step > send.step)
+        is_replaced = ring is not self._rings[ring.title][-1] or any(one.state == "sent" for one in later)
+        return not (is_replaced or self._labels(ring))
+
+    def _wanted_keys(self) -> set[str]:
+        """A digest is wanted while any of it is."""
+        sends = (send for ring in self.record.rings for send in ring.sends if self._rings_on(ring, send))
+        return {attempt.key for send in sends for attempt in send.attempts}
+
+    def _left_ringing(self) -> Iterator[str]:
+        """Also a copy that Pushover took without Amaya getting its receipt."""
+        wanted = self._wanted_keys()
+        for ring in self.record.rings:
+            for send in ring.sends:
+                for one in self._emergencies_of(send):
+                    is_over = one.was_cancelled or one.was_reported
+                    if not is_over and (one.was_acknowledged or one.key not in wanted):
+                        yield f"{ring.title} step {send.step}"
+
+    def _silenced(self) -> Iterator[str]:
+        """A High reminder that nobody has answered must be ringing in Pushover."""
+        for ring in self.record.rings:
+            for send in (one for one in ring.sends if ring.priority == "high" and self._rings_on(ring, one)):
+                if self._copies(ring, send) and all(one.was_cancelled for one in self._emergencies_of(send)):
+                    yield f"{ring.title} step {send.step} does not ring in Pushover"
+
+    def _after_acknowledgment(self) -> Iterator[str]:
+        for ring in self.record.rings:
+            times = [one.stored_at for one in self._emergencies_of(*ring.sends) if one.stored_at]
+            for send in ring.sends if times else ():
+                if any(attempt.began > min(times) for attempt in send.attempts):
+                    yield f"{ring.title} step {send.step} by {send.channel}"
 
     def _firsts(self) -> Iterator[tuple[Ring, float, Arrival]]:
         for title, times in self.record.due.items():
@@ -124,11 +184,13 @@ class Audit:
         for title, rings in self._rings.items():
             if len(rings) > len(self.record.due.get(title, [])):
                 yield f"{title} rang {len(rings)} times"
-        for (title, _is_alert), copies in self._told.items():
-            texts = {one.text for one in copies}
-            attempts = [one for one in self.record.contact_attempts if one.key in texts]
-            if self._is_too_many(copies, attempts, owed=1):
-                yield f"{title} to a contact"
+        for (contact, title, is_alert), copies in self._told.items():
+            if copies and self._is_too_many(copies, self._tries_to_tell(contact, title, is_alert), owed=1):
+                yield f"{title} to a {contact}"
+
+    def _tries_to_tell(self, contact: str, title: str, is_alert: bool) -> list[Attempt]:
+        alike = (one for one in self.record.contact_attempts if (one.contact, ALERT in one.key) == (contact, is_alert))
+        return [one for one in alike if title in titles_in(one.key)]
 
     def _is_too_many(self, copies: list[Arrival], attempts: list[Attempt], *, owed: int) -> bool:
         """One more copy is allowed for each try of which Amaya could not know that it had arrived."""
@@ -149,7 +211,7 @@ class Audit:
     def _beyond_the_ladder(self) -> Iterator[str]:
         """Another channel may stand in only at a step that had trouble."""
         for ring in self.record.rings:
-            ladder, troubled = _LADDERS[ring.priority], {send.step for send in ring.sends if send.had_trouble}
+            ladder, troubled = self._ladder(ring), {send.step for send in ring.sends if send.had_trouble}
             for send in ring.sends:
                 if send.step >= len(ladder) or not (send.channel in ladder[send.step] or send.step in troubled):
                     yield f"{ring.title} step {send.step} by {send.channel}, off its ladder"
@@ -178,14 +240,17 @@ class Audit:
 
     def _untold_contacts(self) -> Iterator[str]:
         for title in (title for title in self.record.due if kind_of(title) == "watched"):
-            was_alerted, answer = bool(self._told[title, True]), self._answer(title)
-            if not (was_alerted or answer):
-                yield f"{title} alert"
-            if was_alerted and answer and not any(ALL_CLEAR in one.text for one in self._told[title, False]):
-                yield f"{title} all-clear"
+            for contact in sorted({CONTACT} | self._extras(title).intersection(CONTACTS)):
+                was_alerted, answer = bool(self._told[contact, title, True]), self._answer(title)
+                was_cleared = any(ALL_CLEAR in one.text for one in self._told[contact, title, False])
+                was_sent = any(one.ending == "sent" for one in self._tries_to_tell(contact, title, True))
+                if not was_alerted and (was_sent or not answer):
+                    yield f"{title} alert to a {contact}"
+                if was_alerted and answer and not was_cleared:
+                    yield f"{title} all-clear to a {contact}"
 
     def _false_alarms(self) -> Iterator[str]:
-        for (title, is_alert), copies in self._told.items():
+        for (_contact, title, is_alert), copies in self._told.items():
             answer = self._answer(title)
             answered_at = answer.at if answer else float("inf")
             for one in copies:

@@ -1,6 +1,5 @@
 """Gathers what the loopback servers took, and what Amaya stored, for the audit."""
 
-import re
 import time
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,9 +9,9 @@ from itertools import groupby
 from typing import Any
 
 from benchmarks.survival.faults import Faults
-from benchmarks.survival.record import CHAT, CONTACT, Arrival, Attempt, Ring, Send, key_in
+from benchmarks.survival.record import CHAT, CONTACT, EMAIL_CONTACT, Arrival, Attempt, Ring, Send, key_in
 
-CONTACTS_FROM = 500_000  # A contact's chat is their user's plus this.
+CONTACTS_FROM = 500_000  # A contact's chat, and the number in their address, is their user's plus this.
 
 
 class StampedInbox(list[Any]):
@@ -20,24 +19,25 @@ class StampedInbox(list[Any]):
 
     def append(self, mail: EmailMessage) -> None:
         owner, key = int(mail["To"].partition("@")[0]), mail["Message-ID"].strip("< ").partition("@")[0]
-        super().append(Arrival("email", owner, mail.get_content(), time.time(), key))
+        if owner > CONTACTS_FROM:
+            super().append(Arrival(EMAIL_CONTACT, owner - CONTACTS_FROM, mail.get_content(), time.time()))
+        else:
+            super().append(Arrival("email", owner, mail.get_content(), time.time(), key))
 
 
-def arrivals(faults: Faults, topics: dict[str, int]) -> Iterator[Arrival]:
-    for one in _taken(faults, topics):
+def arrivals(faults: Faults) -> Iterator[Arrival]:
+    for one in _taken(faults):
         clock_was_ahead = any(start <= one.at <= end for start, end in faults.clock_ahead)
         yield replace(one, clock_was_ahead=True) if clock_was_ahead else one
 
 
-def _taken(faults: Faults, topics: dict[str, int]) -> Iterator[Arrival]:
+def _taken(faults: Faults) -> Iterator[Arrival]:
     cut_off = set(map(id, faults.cut_off))
     for one in list(faults.amaya.telegram.messages):
         channel, owner = CONTACT if one.chat_id > CONTACTS_FROM else CHAT, one.chat_id % CONTACTS_FROM
         yield Arrival(channel, owner, one.params["text"], one.at, key_in(one.params), id(one.params) in cut_off)
     yield from list(faults.amaya.mail.inbox)
-    for at, push in list(faults.ntfy.published):
-        key = re.findall(r"(\w{26})-10\.", str(push["actions"]))[0]
-        yield Arrival("ntfy", topics[push["topic"]], f"{push['title']}\n{push['message']}", at, key)
+    yield from faults.push.arrivals()
 
 
 def rings(user: Any, attempts: dict[str, list[Attempt]], *, only_tasks: bool) -> list[Ring]:
@@ -60,7 +60,7 @@ def _outcome(item: Any) -> str:
     from tasks_app.occurrences import occurrence_get
 
     if not item.task:
-        return "acked" if item.answer == Answer.ACKNOWLEDGE else str(item.acknowledgment_status)
+        return {Answer.ACKNOWLEDGE: "acked", Answer.SEEN: "seen"}.get(item.answer, str(item.acknowledgment_status))
     occurrence = occurrence_get(item.task, item.occurrence_key)
     return str(occurrence.outcome) if occurrence else "unreadable"
 

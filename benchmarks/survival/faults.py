@@ -9,24 +9,25 @@ import struct
 import sys
 import threading
 import time
-from collections.abc import Callable
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from functools import partial
 from typing import Any
 
 from benchmarks.survival.attempts import Attempts
+from benchmarks.survival.push import PushServices
 from benchmarks.survival.record import key_in
 from tests.support.http import HANG, Reply
-from tests.support.push import FakeNtfy
 from tests.support.runbot import Installation, descendants
 from tests.support.telegram import DISCONNECT, error
 
 
 class Faults:
     def __init__(
-        self, amaya: Installation, ntfy: FakeNtfy, users: list[Any], dice: random.Random, *, seconds: float
+        self, amaya: Installation, push: PushServices, users: list[Any], dice: random.Random, *, seconds: float
     ) -> None:
         self.amaya, self.users, self.dice, self.seconds = amaya, users, dice, seconds
-        self.ntfy = ntfy
+        self.push = push
         self.attempts = Attempts(amaya)
         self.killed: set[int] = set()
         self.cut_off: list[dict[str, Any]] = []  # The messages that Telegram took without saying so.
@@ -65,15 +66,16 @@ class Faults:
             self._restart()
 
     def fault_kill_in_mid_send(self) -> None:
-        """Kills the worker whose reminder Telegram is about to take, which a kill at random seldom does."""
-        once = threading.Lock()
+        """Kills a worker whose reminder Telegram is taking, and one whose push is, as a random kill seldom does."""
 
-        def kill_sender(params: dict[str, Any]) -> None:
-            attempt = self.attempts.latest.get(key_in(params))
+        def kill_sender(once: threading.Lock, key: str) -> None:
+            attempt = self.attempts.latest.get(key)
             if attempt and once.acquire(blocking=False) and attempt.process in self.amaya.pids():
                 self._kill(attempt.process)
 
-        self._telegram("sendMessage", kill_sender)
+        once = threading.Lock()
+        with _set([self.push], "before_answering", partial(kill_sender, threading.Lock())):
+            self._telegram("sendMessage", lambda params: kill_sender(once, key_in(params)))
 
     def fault_429(self) -> None:
         self._telegram("sendMessage", lambda params: error(429, "Too Many Requests", retry_after=2))
@@ -85,19 +87,20 @@ class Faults:
         self._telegram("getUpdates", lambda params: error(409, "Conflict: terminated by other getUpdates request"))
 
     def fault_accept_then_disconnect(self) -> None:
-        self._telegram("sendMessage", lambda params: self.cut_off.append(params) or DISCONNECT)
+        with _set([self.push], "cuts_off", True):
+            self._telegram("sendMessage", lambda params: self.cut_off.append(params) or DISCONNECT)
 
     def fault_hung_model(self) -> None:
-        self._while_set(self.amaya.model, "delay", 60)
+        self._while_set([self.amaya.model], "delay", 60)
 
     def fault_hung_mail_server(self) -> None:
-        self._while_set(self.amaya.mail, "hang", True)
+        self._while_set([self.amaya.mail], "hang", True)
 
     def fault_hung_push_service(self) -> None:
-        self._while_set(self.ntfy, "fault", HANG)
+        self._while_set(self.push.servers, "fault", HANG)
 
     def fault_push_service_503(self) -> None:
-        self._while_set(self.ntfy, "fault", Reply(503, {}))
+        self._while_set(self.push.servers, "fault", Reply(503, {}))
 
     def fault_full_disk(self) -> None:
         """A file size limit of nothing makes every write fail, and needs no privileges."""
@@ -160,10 +163,18 @@ class Faults:
         def fault(called: str, params: dict[str, Any]) -> Any:
             return answer(params) if called.startswith(method) else None
 
-        self._while_set(self.amaya.telegram, "fault", fault)
+        self._while_set([self.amaya.telegram], "fault", fault)
 
-    def _while_set(self, server: object, name: str, value: object) -> None:
-        before = getattr(server, name)
+    def _while_set(self, servers: Sequence[object], name: str, value: object) -> None:
+        with _set(servers, name, value):
+            time.sleep(self.seconds)
+
+
+@contextmanager
+def _set(servers: Sequence[object], name: str, value: object) -> Iterator[None]:
+    before = [getattr(server, name) for server in servers]
+    for server in servers:
         setattr(server, name, value)
-        time.sleep(self.seconds)
-        setattr(server, name, before)
+    yield
+    for server, old in zip(servers, before, strict=True):
+        setattr(server, name, old)

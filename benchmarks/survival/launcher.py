@@ -18,6 +18,8 @@ from typing import Any
 import django
 from django.utils import timezone
 
+_APPRISE_TIMEOUT_SECONDS = 4
+
 
 def _shift_clock() -> None:
     with Path(os.environ["CLOCK_OFFSET_FILE"]).open("r+b") as file:
@@ -31,8 +33,8 @@ def _shift_clock() -> None:
 class _Report:
     """Opens just before a message leaves, and closes once Amaya has stored what came of it."""
 
-    def __init__(self) -> None:
-        self.began, self.ending = time.monotonic(), ""
+    def __init__(self, **about: object) -> None:
+        self.began, self.ending, self._about = time.monotonic(), "", about
         self.subjects: list[dict[str, str]] = []
 
     @contextmanager
@@ -40,10 +42,13 @@ class _Report:
         carried = [{"delivery": one.pk, "item": one.item_id, "title": one.item.title} for one in deliveries]
         self.subjects = [{"key": key, **one} for one in carried] or [{"key": key}]
         self._write()
+        left_at = time.monotonic()
         try:
             yield
         except Exception as error:
-            self.ending = "timed out" if _is_timeout(error) else "failed"
+            # Apprise says only that it failed, so its timeout shows in how long that took.
+            was_slow = self._about.get("channel") == "apprise" and time.monotonic() - left_at > _APPRISE_TIMEOUT_SECONDS
+            self.ending = "timed out" if was_slow or _is_timeout(error) else "failed"
             raise
         self.ending = "sent"
 
@@ -55,11 +60,15 @@ class _Report:
             self._write()
 
     def _write(self) -> None:
-        """A line at a time, since only short writes to a pipe are kept whole."""
-        state = {"ending": self.ending, "process": os.getpid(), "began": self.began}
-        with Path(os.environ["ATTEMPTS_PIPE"]).open("wb", buffering=0) as pipe:
-            for subject in self.subjects:
-                pipe.write(f"{json.dumps(subject | state)}\n".encode())
+        state = {"ending": self.ending, "process": os.getpid(), "began": self.began, **self._about}
+        _tell([subject | state for subject in self.subjects])
+
+
+def _tell(reports: Sequence[dict[str, Any]]) -> None:
+    """A line at a time, since only short writes to a pipe are kept whole."""
+    with Path(os.environ["ATTEMPTS_PIPE"]).open("wb", buffering=0) as pipe:
+        for report in reports:
+            pipe.write(f"{json.dumps(report)}\n".encode())
 
 
 def _is_timeout(error: BaseException | None) -> bool:
@@ -75,25 +84,35 @@ def _report_reminders(sending: Any) -> None:
             with report.sending(bundle[0].bundle_id, bundle):
                 return send(bundle)
 
-        with _Report() as report:
+        with _Report(channel=channel) as report:
             return send_next(channel, reported_send, **options)
 
     sending.send_next = reported_send_next
 
 
 def _report_contact_messages(sending: Any) -> None:
-    send_next, send = sending.send_next, sending._by_telegram
+    send_next, by_mail, by_telegram = sending.send_next, sending._by_email, sending._by_telegram
 
-    def reported_send_next(**options: Any) -> None:
+    def reported_send_next(*, by_email: bool) -> None:
         def reported_send(message: Any) -> None:
             with report.sending(sending.text_for_contact(message)):
-                send(message)
+                (by_mail if by_email else by_telegram)(message)
 
-        sending._by_telegram = reported_send  # A worker runs one job at a time.
-        with _Report() as report:
-            send_next(**options)
+        sending._by_email = sending._by_telegram = reported_send  # A worker runs one job at a time.
+        with _Report(by_email=by_email) as report:
+            send_next(by_email=by_email)
 
     sending.send_next = reported_send_next
+
+
+def _report_acknowledgments(following: Any) -> None:
+    acknowledge = following.deliveries_acknowledge
+
+    def reported_acknowledge(deliveries: Sequence[Any], **options: Any) -> None:
+        acknowledge(deliveries, **options)
+        _tell([{"acknowledged": deliveries[0].bundle_id, "at": time.monotonic()}])
+
+    following.deliveries_acknowledge = reported_acknowledge
 
 
 def main() -> None:
@@ -101,10 +120,12 @@ def main() -> None:
     django.setup()
     from amaya_site import cli
     from schedule_app.contacts import sending as to_contacts
+    from schedule_app.reminders import following
     from schedule_app.reminders import sending as to_users
 
     _report_reminders(to_users)
     _report_contact_messages(to_contacts)
+    _report_acknowledgments(following)
     cli.main()
 
 

@@ -4,6 +4,7 @@ import itertools
 import random
 import threading
 import time
+from collections import defaultdict
 from datetime import UTC, datetime
 from typing import Any
 
@@ -12,14 +13,18 @@ from benchmarks.survival.attempts import Attempts
 from benchmarks.survival.evidence import CONTACTS_FROM
 from benchmarks.survival.phone import LIST, Phone
 from benchmarks.survival.programs import Programs
+from benchmarks.survival.push import PushServices
 from benchmarks.survival.record import (
     ALERT,
+    CONTACT,
     DONE,
+    EMAIL_CONTACT,
     GOT_IT,
     SKIP,
     SNOOZE,
     TELL_CONTACTS_AFTER_MINUTES,
     TITLE,
+    Arrival,
     Press,
     key_in,
     kind_of,
@@ -27,41 +32,66 @@ from benchmarks.survival.record import (
 )
 from tests.support.http import wait_for
 from tests.support.model import call
+from tests.support.runbot import Installation
 
 LAP_MINUTES = 10  # Doses, nags and snoozes all come round after this long.
 LAP_SECONDS = LAP_MINUTES * 60
 _CHOICES = {GOT_IT: "ack", SKIP: "skip", SNOOZE: "10"}
+# What people have beyond Telegram, email, ntfy and a contact in Telegram, in turn. The shortest run has the first two.
+EXTRAS: list[set[str]] = [
+    *[set(), set(), {"pushover", EMAIL_CONTACT}],
+    *[{"apprise", EMAIL_CONTACT}, {"pushover", "apprise"}, {"pushover"}],
+]
+_ALARMS = 16  # High reminders, for each person with Pushover. They meet these fates in turn.
+_ACKNOWLEDGED_AT_ONCE, _ACKNOWLEDGED_SOON, _ANSWERED_IN_THE_CHAT, _UNANSWERED = _FATES = range(4)
 
 
 class People:
     def __init__(
-        self, telegram: Any, attempts: Attempts, dice: random.Random, *, start: float, laps: int, seconds_a_lap: float
+        self,
+        amaya: Installation,
+        push: PushServices,
+        attempts: Attempts,
+        dice: random.Random,
+        *,
+        start: float,
+        laps: int,
+        seconds_a_lap: float,
     ) -> None:
-        self.telegram, self.attempts, self.dice = telegram, attempts, dice
+        self.telegram, self.mail, self.push, self.attempts, self.dice = amaya.telegram, amaya.mail, push, attempts, dice
+        push.on_emergency = self._pounce
         self.start, self.laps, self.seconds_a_lap = start, laps, seconds_a_lap
         self.due: dict[str, list[float]] = {}
-        self.topics: dict[str, int] = {}
+        self.extras: dict[int, set[str]] = {}
         self.presses: list[Press] = []
         self.lock = threading.Lock()  # Held while they read and press.
-        self._read, self._numbers = 0, itertools.count(100_000)
+        self._read = self._mails_read = self._emergencies_heard = 0
+        self._numbers = itertools.count(100_000)
         self._first_messages: dict[tuple[str, int], Any] = {}
-        self._called_up: set[str] = set()
+        self._alerted: dict[str, set[str]] = defaultdict(set)  # By title, the kinds of contact who have been.
+        self._prompted: set[str] = set()
         self._unfetched: dict[str, Press] = {}
 
-    def move_in(self, user: Any, *, reminders: int) -> None:
+    def move_in(self, user: Any, *, reminders: int, extras: set[str]) -> None:
         """Turns push on, and stores a contact, plain reminders, a course of doses, a nag and two watched tasks."""
         from amaya_site.accounts.scope import user_scope
         from schedule_app.channels.sender import all_senders
         from schedule_app.contacts.services import contact_agree, contact_invite
+        from schedule_app.reminders.reach import address_set
 
         chat, now = user.telegram_user_id, datetime.now(UTC)
-        for first, priority in enumerate(["medium", "low"]):
-            times = {f"item_{chat}_{number}": self._some_time() for number in range(first, reminders, 2)}
+        self.extras[chat] = extras
+        items = [f"item_{chat}_{number}" for number in range(reminders)]
+        alarms = [f"alarm_{chat}_{number}" for number in range(_ALARMS) if "pushover" in extras]
+        for priority, titles in {"medium": items[::2], "low": items[1::2], "high": alarms}.items():
+            times = {title: self._some_time() for title in titles}
             self.due |= {title: [at] for title, at in times.items()}
             rig.add_reminders(user, times, priority)
         with user_scope(user):
             _tool("update_settings", push=True)
-            self.topics[all_senders()["ntfy"].address] = chat
+            self.push.topics[all_senders()["ntfy"].address] = chat
+            for channel in extras - {EMAIL_CONTACT}:
+                address_set(all_senders()[channel], self.push.sign_up(channel, chat), by_owner=True, now=now)
             sister = contact_invite(name="Sister", now=now)
             contact_agree(contact=sister, telegram_user_id=chat + CONTACTS_FROM, account_name="Bea", now=now)
             rule = f"FREQ=MINUTELY;INTERVAL={LAP_MINUTES};COUNT={self.laps}"
@@ -113,26 +143,55 @@ class People:
                 self._read += len(news)
                 for message in news:
                     self._react(message)
+                for mail in self.mail.inbox[self._mails_read :]:
+                    self._mails_read += 1
+                    if mail.channel == EMAIL_CONTACT:
+                        self._call_up(mail.text, EMAIL_CONTACT)
+                for receipt, emergency in self.push.emergencies[self._emergencies_heard :]:
+                    self._emergencies_heard += 1
+                    self._wake_up(receipt, emergency)
                 self._note_what_was_fetched()
 
     def unsettled(self) -> int:
         """How much they have still to read, or Amaya to fetch."""
         with self.lock:
-            unread = len(self.telegram.messages) > self._read
+            unread = len(self.telegram.messages) > self._read or len(self.mail.inbox) > self._mails_read
+            unread |= len(self.push.emergencies) > self._emergencies_heard
             return unread + len(self.telegram.updates)
 
     def _react(self, message: Any) -> None:
         text, lap = message.params["text"], int((message.at - self.start) / LAP_SECONDS + 0.1)
         is_first_send = bool(key_in(message.params)) and "again" not in text and "still unanswered" not in text
+        if message.chat_id > CONTACTS_FROM:
+            self._call_up(text, CONTACT)
         for title in sorted(titles_in(text)):
             turn = (title, lap if kind_of(title) in ("dose", "nag", "snooze") else 0)
-            if message.chat_id > CONTACTS_FROM and ALERT in text:  # The contact rings them up.
-                if title not in self._called_up and turn in self._first_messages:
-                    self._called_up.add(title)
-                    self._choose(title, self._first_messages[turn], DONE)
-            elif is_first_send and turn not in self._first_messages:
+            if is_first_send and turn not in self._first_messages:
                 self._first_messages[turn] = message
                 self._choose(title, message, self._choice(title, lap))
+
+    def _call_up(self, text: str, contact: str) -> None:
+        """Only once all their contacts know, or the answer would excuse an alert that was lost."""
+        for title in titles_in(text) if ALERT in text else ():
+            self._alerted[title].add(contact)
+            if self._alerted[title] >= self.extras[int(title.split("_")[1])] & {EMAIL_CONTACT} | {CONTACT}:
+                self._prompt(title, DONE)
+
+    def _pounce(self, receipt: str, emergency: Arrival) -> None:
+        """Before the first poll, while most of the ladder is still to come."""
+        if _fate(emergency) == _ACKNOWLEDGED_AT_ONCE:
+            self.push.pushover.acknowledged.add(receipt)
+
+    def _wake_up(self, receipt: str, emergency: Arrival) -> None:
+        if _fate(emergency) == _ACKNOWLEDGED_SOON and receipt not in self.push.pushover.cancelled:
+            self.push.pushover.acknowledged.add(receipt)
+        elif _fate(emergency) == _ANSWERED_IN_THE_CHAT:
+            self._prompt(titles_in(emergency.text).pop(), GOT_IT)
+
+    def _prompt(self, title: str, label: str) -> None:
+        if title not in self._prompted and (message := self._first_messages.get((title, 0))):
+            self._prompted.add(title)
+            self._choose(title, message, label)
 
     def _choice(self, title: str, lap: int) -> str:
         kind, chat, number = title.split("_")
@@ -143,6 +202,7 @@ class People:
             "nag": DONE if lap >= self.laps - 1 else "",
             "snooze": DONE if lap else SNOOZE,
             "watched": "" if number == "1" else [DONE, SKIP][int(chat) % 2],
+            "alarm": "",
             "phone": "" if int(number) % 2 else DONE,
         }[kind]
 
@@ -168,6 +228,12 @@ class People:
         waiting = {update.get("callback_query", {}).get("id") for update in self.telegram.updates}
         for press_id in self._unfetched.keys() - waiting:
             self._unfetched.pop(press_id).fetched = time.monotonic()
+
+
+def _fate(emergency: Arrival) -> int:
+    """They leave a digest alone, since acknowledging it would answer all of it."""
+    title, *others = titles_in(emergency.text)
+    return int(title.rpartition("_")[2]) % len(_FATES) if kind_of(title) == "alarm" and not others else _UNANSWERED
 
 
 def set_the_reminder(request: dict[str, Any]) -> Any:

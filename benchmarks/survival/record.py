@@ -8,10 +8,12 @@ from typing import Any
 from pydantic import TypeAdapter
 
 # The first number is its owner's chat. One that a subject line cut short would read as another title.
-TITLE = re.compile(r"(?:item|api|dose|nag|snooze|watched|phone|shared)_(\d+)_\d+(?![\d…])")
+TITLE = re.compile(r"(?:item|api|dose|nag|snooze|watched|alarm|phone|shared)_(\d+)_\d+(?![\d…])")
 TELL_CONTACTS_AFTER_MINUTES = 5
-CHAT, CONTACT = "telegram", "contact"
+CHAT, CONTACT, EMAIL_CONTACT = "telegram", "contact", "contact by email"
+CONTACTS = (CONTACT, EMAIL_CONTACT)
 DONE, SKIP, SNOOZE, GOT_IT = "☑️ Done", "Skip", "Snooze 10 min", "✅ Got it"
+SEEN = "Acknowledged in Pushover"
 ALERT, ALL_CLEAR = "has not confirmed", "All clear"
 
 
@@ -50,6 +52,7 @@ class Attempt:
     ending: str = "sent"  # Or "failed" or "timed out". Empty if the process died before it had stored the result.
     process: int = 0
     began: float = 0  # On the monotonic clock.
+    contact: str = CONTACT  # For a message to a contact, how they are reached.
 
 
 @dataclass(frozen=True)
@@ -73,6 +76,17 @@ class Ring:
     outcome: str  # Its occurrence's, or how a plain reminder ended.
     occurrence: str = ""
     snoozed_until: float | None = None
+
+
+@dataclass(frozen=True)
+class Emergency:
+    """A message that Pushover took, and repeats until it is acknowledged or cancelled."""
+
+    key: str
+    was_cancelled: bool = False
+    was_acknowledged: bool = False
+    was_reported: bool = False  # A poll was told that it had been acknowledged.
+    stored_at: float | None = None  # When Amaya had stored that, on the monotonic clock.
 
 
 @dataclass
@@ -115,6 +129,8 @@ class Record:
     faults: list[str] = field(default_factory=list)
     killed: set[int] = field(default_factory=set)  # The processes that the run killed, with their children.
     clock_behind: list[tuple[float, float]] = field(default_factory=list)
+    extras: dict[int, set[str]] = field(default_factory=dict)  # By owner: their channels beyond those that all have.
+    emergencies: list[Emergency] = field(default_factory=list)
 
     def save(self, folder: Path) -> None:
         (folder / "record.json").write_bytes(TypeAdapter(Record).dump_json(self))

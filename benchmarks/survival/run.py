@@ -6,17 +6,18 @@ import threading
 import time
 from collections.abc import Callable
 from functools import partial
+from itertools import cycle
 
 from benchmarks import rig
-from benchmarks.survival import evidence
+from benchmarks.survival import email_contacts, evidence
 from benchmarks.survival.audit import Audit
 from benchmarks.survival.faults import Faults
-from benchmarks.survival.people import LAP_SECONDS, People, set_the_reminder
+from benchmarks.survival.people import EXTRAS, LAP_SECONDS, People, set_the_reminder
 from benchmarks.survival.phone import Phone
 from benchmarks.survival.programs import Programs
-from benchmarks.survival.record import Record, kind_of
+from benchmarks.survival.push import PushServices
+from benchmarks.survival.record import EMAIL_CONTACT, Record, kind_of
 from tests.support import caldav
-from tests.support.push import FakeNtfy
 from tests.support.runbot import Installation
 
 _SETTINGS = {"ESCALATE_AFTER_SECONDS": 4, "REPEAT_EVERY_SECONDS": 1, "LLM_TIMEOUT_SECONDS": 3}
@@ -25,10 +26,10 @@ _MOST_PROCESSES = 8
 
 class Run:
     def __init__(
-        self, amaya: Installation, ntfy: FakeNtfy, calendars: caldav.Server, options: argparse.Namespace
+        self, amaya: Installation, push: PushServices, calendars: caldav.Server, options: argparse.Namespace
     ) -> None:
         self.amaya, self.options, self.users = amaya, options, rig.add_users(options.users)
-        self.faults = Faults(amaya, ntfy, self.users, random.Random(options.seed), seconds=options.fault_seconds)
+        self.faults = Faults(amaya, push, self.users, random.Random(options.seed), seconds=options.fault_seconds)
         self.plan = [(fault.__name__, fault) for fault in self.faults.all() * options.rounds]
         if options.kill_each_process:
             self.plan += [("kill_process", partial(self.faults.kill_process, n)) for n in range(_MOST_PROCESSES)]
@@ -37,13 +38,13 @@ class Run:
         self.laps, self.start = options.rounds + 1, (time.time() // 60 + 5 + options.users // 2) * 60
         seconds_a_lap = len(self.plan) / self.laps * options.fault_seconds * 1.7
         dice, attempts = random.Random(options.seed), self.faults.attempts
-        self.people = People(
-            amaya.telegram, attempts, dice, start=self.start, laps=self.laps, seconds_a_lap=seconds_a_lap
-        )
+        self.people = People(amaya, push, attempts, dice, start=self.start, laps=self.laps, seconds_a_lap=seconds_a_lap)
         self.url = f"http://{amaya.env['ADMIN_BIND']}"
         self.programs, self.phone = Programs(self.url, self.faults.killed), Phone(calendars, self.users[0])
-        for user in self.users:
-            self.people.move_in(user, reminders=options.each)
+        for user, extras in zip(self.users, cycle(EXTRAS)):
+            self.people.move_in(user, reminders=options.each, extras=extras)
+            if EMAIL_CONTACT in extras:
+                email_contacts.invite(user, public_url=self.url)
             self.programs.move_in(user)
         self.people.fill(self.phone, alarms=max(2, options.each // 4))
         amaya.model.default, amaya.mail.inbox = set_the_reminder, evidence.StampedInbox()
@@ -52,6 +53,8 @@ class Run:
         self.amaya.start(**_SETTINGS, PUBLIC_URL=self.url)
         last_fault_over, over = threading.Event(), threading.Event()
         chats = [user.telegram_user_id for user in self.users]
+        for chat in (chat for chat in chats if EMAIL_CONTACT in self.people.extras[chat]):
+            email_contacts.agree(self.amaya.mail.inbox, chat)
         _in_background(self.people.answer, over)
         _in_background(self.programs.run, last_fault_over, over)
         for lap in range(self.laps):
@@ -79,7 +82,7 @@ class Run:
             presses = list(self.people.presses)
         return Record(
             due=due,
-            arrivals=list(evidence.arrivals(self.faults, self.people.topics)),
+            arrivals=list(evidence.arrivals(self.faults)),
             rings=rings,
             presses=presses,
             contact_attempts=attempts[""],
@@ -88,6 +91,8 @@ class Run:
             faults=self.struck,
             killed=self.faults.killed,
             clock_behind=self.faults.clock_behind,
+            extras=self.people.extras,
+            emergencies=self.faults.push.emergencies_now(self.faults.attempts.acknowledged_at),
         )
 
     def _owed_in_lap(self, ends_at: float) -> int:
@@ -95,7 +100,7 @@ class Run:
         if backlog := self._backlog(ends_at, only_tasks=True):
             return backlog
         unheard = Audit(self.record(only_tasks=True)).unheard(before=ends_at)
-        owed = sum(kind_of(title) not in ("item", "api") for title in unheard)
+        owed = sum(kind_of(title) not in ("item", "api", "alarm") for title in unheard)
         return owed or self._backlog(ends_at, only_tasks=True)  # The last may have rung since the first look.
 
     def _backlog(self, before: float, *, only_tasks: bool) -> int:
@@ -105,7 +110,7 @@ class Run:
 
     def _owed_at_the_end(self) -> int:
         problems = Audit(self.record()).problems()
-        owed = problems["lost"] + problems["wrong outcome"] + problems["out of sync"]
+        owed = problems["lost"] + problems["wrong outcome"] + problems["out of sync"] + problems["left ringing"]
         return len(owed) + self.programs.unanswered() + self._backlog(time.time(), only_tasks=False)
 
     def _wait_for(self, name: str, count_missing: Callable[[], int]) -> None:

@@ -3,6 +3,7 @@
 import json
 import socket
 import subprocess
+import threading
 import time
 from contextlib import contextmanager, suppress
 
@@ -71,31 +72,69 @@ class FakeNtfy(FakePush):
 
 
 class FakePushover(LoopbackServer):
+    """`fault` is a reply to give instead. `on_message` sees each message that is taken, and may replace the reply."""
+
     token, user_key = "a" * 30, "u" * 30
 
     def __init__(self):
         super().__init__()
+        self.user_keys, self.fault, self.on_message = {self.user_key}, None, lambda receipt, fields: None
         self.messages, self.acknowledged, self.cancelled = [], set(), set()
+        self.reported = set()  # The receipts whose acknowledgment a poll has been told of.
+        self.hasty_polls = 0
+        self._emergencies, self._expires_at, self._polled_at = {}, {}, {}
+        self._lock = threading.Lock()
 
     @property
     def ringing(self):
-        emergencies = {f"r{number}" for number, one in enumerate(self.messages, 1) if one.get("priority") == "2"}
-        return emergencies - self.acknowledged - self.cancelled
+        return self._emergencies.keys() - self.acknowledged - self.cancelled
 
     def respond(self, request):
         fields = request.params
-        if fields.get("token") != self.token or fields.get("user", self.user_key) != self.user_key:
-            return Reply(400, {"status": 0, "errors": [f"invalid: {fields.get('user')} {fields.get('token')}"]})
-        match request.path.removesuffix(".json").split("/")[2:]:
-            case ["messages"]:
-                self.messages.append(fields)
-                if fields.get("priority") != "2":
-                    return Reply(200, {"status": 1})
-                if int(fields["retry"]) < 30 or int(fields["expire"]) > 10800:
-                    return Reply(400, {"status": 0})
-                return Reply(200, {"status": 1, "receipt": f"r{len(self.messages)}"})
-            case ["receipts", receipt, "cancel"]:
-                self.cancelled.add(receipt)
-            case ["receipts", receipt]:
-                return Reply(200, {"status": 1, "acknowledged": int(receipt in self.acknowledged), "expired": 0})
+        if fault := self.fault:
+            return fault
+        if fields.get("token") != self.token or ("user" in fields and fields["user"] not in self.user_keys):
+            return _refusal(400, f"invalid: {fields.get('user')} {fields.get('token')}")
+        with self._lock:
+            match request.method, *request.path.removesuffix(".json").split("/")[1:]:
+                case "POST", "1", "messages":
+                    return self._take(fields)
+                case "POST", "1", "receipts", "cancel_by_tag", tag:
+                    self.cancelled |= {one for one, tags in self._emergencies.items() if tag in tags}
+                case "POST", "1", "receipts", receipt, "cancel" if receipt in self._emergencies:
+                    self.cancelled.add(receipt)
+                case "GET", "1", "receipts", receipt if receipt in self._emergencies:
+                    return self._poll(receipt)
+                case "GET", "1", "apps", "limits":
+                    pass
+                case _:
+                    return _refusal(404, "not found")
         return Reply(200, {"status": 1})
+
+    def _take(self, fields):
+        is_emergency = fields.get("priority") == "2"
+        if not ("user" in fields and 0 < len(fields.get("message", "")) <= 1024 and len(fields["title"]) <= 250):
+            return _refusal(400, "the user, message or title is invalid")
+        if is_emergency and not (int(fields.get("retry", 0)) >= 30 and 0 < int(fields.get("expire", 0)) <= 10800):
+            return _refusal(400, "retry or expire is invalid")
+        self.messages.append(fields)
+        receipt = f"r{len(self.messages)}" if is_emergency else ""
+        if receipt:
+            self._emergencies[receipt] = fields.get("tags", "").split(",")
+            self._expires_at[receipt] = time.time() + int(fields["expire"])
+        return self.on_message(receipt, fields) or Reply(200, {"status": 1} | ({"receipt": receipt} if receipt else {}))
+
+    def _poll(self, receipt):
+        now = time.time()
+        if now - self._polled_at.get(receipt, 0) < 5:
+            self.hasty_polls += 1
+            return _refusal(429, "a receipt may be polled every 5 seconds")
+        self._polled_at[receipt] = now
+        if is_acknowledged := receipt in self.acknowledged:
+            self.reported.add(receipt)
+        has_expired = now > self._expires_at[receipt]
+        return Reply(200, {"status": 1, "acknowledged": int(is_acknowledged), "expired": int(has_expired)})
+
+
+def _refusal(status, cause):
+    return Reply(status, {"status": 0, "errors": [cause]})
