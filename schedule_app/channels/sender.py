@@ -54,6 +54,7 @@ class Note:
     page: str = ""  # Where a browser can acknowledge it.
     actions: Sequence[Link] = ()
     is_trial: bool = False
+    tag: str = ""  # What `withdraw_tagged` will be given.
 
 
 class Sender:
@@ -77,6 +78,9 @@ class Sender:
 
     def withdraw(self, receipt: str) -> None:
         """Takes back a message that has been answered or repeated."""
+
+    def withdraw_tagged(self, tag: str) -> None:
+        """As `withdraw`, for a High note that may have arrived though its receipt never came back."""
 
     def is_acknowledged(self, receipt: str) -> bool | None:
         """None when it no longer can be."""

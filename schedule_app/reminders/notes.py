@@ -32,6 +32,7 @@ def bundle_note(bundle: Sequence[Delivery], sender: Sender) -> Note:
         letter=letter,
         page=acknowledgment_url(first.bundle_id),
         actions=_actions(bundle),
+        tag=first.pk,  # The key would not do: a digest gets a new one when it is tried again with other reminders.
     )
 
 

@@ -19,7 +19,7 @@ from schedule_app.channels.recording import record_persistently
 from schedule_app.channels.routing import telegram_chat
 from schedule_app.channels.sender import Sender, all_senders
 from schedule_app.models import CHATS, Channel, Delivery
-from schedule_app.reminders import reach
+from schedule_app.reminders import following, reach
 from schedule_app.reminders.ladder import fall_back
 from schedule_app.reminders.messages import bundle_message, can_be_answered, digest_line, is_for_the_day
 from schedule_app.reminders.notes import bundle_note
@@ -109,6 +109,7 @@ def _claim(channel: str, *, now: datetime, awake_since: datetime | None) -> list
     for delivery in bundle:
         lateness = None if delivery.step else (now - delivery.item.due_at).total_seconds()
         delivery.store(attempts=delivery.attempts + 1, bundle_id=bundle_id, late_by_seconds=lateness)
+    following.follow_unconfirmed(bundle[0], now=now)
     return bundle
 
 
@@ -176,7 +177,7 @@ def _mark_sent(bundle: Sequence[Delivery], handle: int | str | None, *, now: dat
     if sender := all_senders().get(first.channel):
         reach.success_note(sender)
         if handle:
-            _follow(stored, str(handle), now=now)
+            following.follow_sent(stored, str(handle), now=now)
     else:
         reminder_shown.send(sender=Delivery, text=markup.plain_text(shown.html), bundle_id=first.bundle_id, now=now)
 
@@ -191,16 +192,6 @@ def _remove_earlier_messages(bundle: Sequence[Delivery]) -> None:
             if message_id and not carried.exclude(item__in=repeated).exists():
                 outbox.delete(message_id)
                 carried.update(message_id=None)
-
-
-def _follow(bundle: Sequence[Delivery], receipt: str, *, now: datetime) -> None:
-    """Has the channel's job look at this message and at those that it repeats."""
-    for delivery in bundle:
-        delivery.store(receipt=receipt)
-        earlier = delivery.item.deliveries.filter(channel=delivery.channel, step__lt=delivery.step)
-        earlier.exclude(receipt="").update(follow_up_at_utc=now)
-    if bundle:
-        bundle[0].store(follow_up_at_utc=now)
 
 
 @user_transaction

@@ -15,7 +15,7 @@ from schedule_app import jobs
 from schedule_app.channels import sender
 from schedule_app.models import Delivery, ScheduleItem
 from tasks_app.models import Task
-from tests.support.http import HANG, Reply
+from tests.support.http import DISCONNECT, HANG, Reply
 from tests.support.push import FakePush, FakePushover, real_ntfy
 
 TITLE = '吃药 "x" <b>&amp; {{.a}}'
@@ -105,6 +105,24 @@ def test_answering_in_the_chat_cancels_pushover(pushover, phone, tool, label):
     assert pushover.ringing
     phone.press(phone.reminders()[-1], label)
     assert not pushover.ringing
+
+
+@pytest.mark.parametrize("is_sent_again", [False, True])
+def test_an_emergency_whose_receipt_was_lost_is_cancelled_too(pushover, phone, tool, is_sent_again):
+    pushover.on_message = lambda receipt, fields: None if is_sent_again and receipt != "r1" else DISCONNECT
+    tool("add_schedule_item", title="pills", in_minutes=1)
+    phone.wait(minutes=6, seconds=40)
+    assert {"r1", "r2"} <= pushover.ringing
+    phone.press(phone.reminders()[-1], "Got it")
+    phone.wait(seconds=10)
+    assert not pushover.ringing
+
+
+def test_a_repeat_does_not_poll_pushover_faster_than_it_allows(pushover, phone, tool, settings):
+    settings.REPEAT_EVERY_SECONDS = 61  # A second after a poll.
+    tool("add_schedule_item", title="pills", in_minutes=1)
+    phone.wait(minutes=7, seconds=7)
+    assert (pushover.ringing, pushover.hasty_polls) == ({"r2"}, 0)
 
 
 def test_only_the_owner_enters_an_apprise_address(phone, tool, user):

@@ -37,7 +37,7 @@ class Pushover(Sender):
         fields: dict[str, Any] = {"user": self.address, "title": note.title, "message": note.body}
         if note.priority == Priority.HIGH:
             expire = _RETRY_SECONDS if note.is_trial else _EXPIRE_SECONDS
-            fields |= {"priority": 2, "retry": _RETRY_SECONDS, "expire": expire}
+            fields |= {"priority": 2, "retry": _RETRY_SECONDS, "expire": expire, "tags": note.tag or note.key}
         elif note.priority == Priority.MEDIUM:
             fields |= {"priority": 1}
         if note.page:
@@ -52,6 +52,9 @@ class Pushover(Sender):
 
     def withdraw(self, receipt: str) -> None:
         self._call("POST", f"receipts/{receipt}/cancel.json")
+
+    def withdraw_tagged(self, tag: str) -> None:
+        self._call("POST", f"receipts/cancel_by_tag/{tag}.json")
 
     def check(self) -> bool:
         return bool(self._call("GET", "apps/limits.json"))
