@@ -5,10 +5,24 @@ from dataclasses import replace
 import pytest
 
 from benchmarks.survival.audit import Audit
-from benchmarks.survival.record import DONE, GOT_IT, Arrival, Attempt, Call, Press, Record, Ring, Send, Synced
+from benchmarks.survival.record import (
+    DONE,
+    EMAIL_CONTACT,
+    GOT_IT,
+    Arrival,
+    Attempt,
+    Call,
+    Emergency,
+    Press,
+    Record,
+    Ring,
+    Send,
+    Synced,
+)
 
 DOSE, WATCHED, CALLED, TO_DO = "dose_1_0", "watched_1_0", "api_1_0", "shared_1_0"
 ALERT = f"Ann has not confirmed {WATCHED}"
+ALARM = "alarm_2_0"
 TWICE = "sent twice or without cause"
 
 
@@ -163,3 +177,62 @@ def test_a_contact_is_owed_one_alert_and_then_an_all_clear(record):
     record.arrivals.append(Arrival("contact", 1, ALERT, 502))
     record.contact_attempts += [Attempt(ALERT, began=20), Attempt(ALERT, began=31)]
     assert {TWICE, "false alarm"} < found(record).keys()
+
+
+def test_each_contact_is_owed_their_own_alert(record):
+    record.extras[1] = {EMAIL_CONTACT}
+    record.presses.pop()
+    record.rings[2] = replace(record.rings[2], outcome="missed")
+    record.arrivals.append(Arrival("contact", 1, ALERT, 500))
+    assert found(record) == {"lost": [f"{WATCHED} alert to a contact by email"]}
+    record.arrivals.append(Arrival(EMAIL_CONTACT, 1, ALERT, 500))
+    assert not found(record)
+    record.arrivals[-1] = replace(record.arrivals[-1], at=399)
+    assert list(found(record)) == ["false alarm"]
+
+
+def test_an_answer_does_not_excuse_an_alert_that_was_sent_and_never_came(record):
+    record.contact_attempts.append(Attempt(ALERT))
+    assert found(record) == {"lost": [f"{WATCHED} alert to a contact"]}
+
+
+@pytest.fixture
+def pushed():
+    """A High reminder that climbed its whole ladder, for someone with every push service. The last step rings on."""
+    channels = ("telegram", "email", "ntfy", "apprise", "pushover")
+    sends = [sent(0, "telegram", "first"), *(sent(n, name, f"{name}{n}") for n in range(1, 5) for name in channels)]
+    return Record(
+        {ALARM: [100]},
+        [Arrival(send.channel, 2, ALARM, 100 + send.step, send.attempts[0].key) for send in sends],
+        [Ring(ALARM, "high", sends, "ignored")],
+        extras={2: {"pushover", "apprise"}},
+        emergencies=[Emergency(f"pushover{n}", was_cancelled=n < 4) for n in range(1, 5)],
+    )
+
+
+@pytest.mark.parametrize("channel", ["pushover", "apprise"])
+def test_a_push_service_is_owed_each_step_of_those_who_have_it(pushed, channel):
+    assert not found(pushed)
+    pushed.arrivals = [one for one in pushed.arrivals if one.key != f"{channel}2"]
+    assert found(pushed) == {"lost": [f"{ALARM} step 2 by {channel}"]}
+
+
+def test_an_emergency_must_ring_until_it_is_repeated_or_answered_and_no_longer(pushed):
+    repeated = replace(pushed, emergencies=[*pushed.emergencies, Emergency("pushover1")])
+    assert found(repeated) == {"left ringing": [f"{ALARM} step 1"]}
+    silenced = replace(pushed, emergencies=[replace(one, was_cancelled=True) for one in pushed.emergencies])
+    assert found(silenced) == {"lost": [f"{ALARM} step 4 does not ring in Pushover"]}
+    pushed.presses.append(Press(ALARM, "first", GOT_IT, 105))
+    pushed.rings[0] = replace(pushed.rings[0], outcome="acked")
+    assert found(pushed) == {"left ringing": [f"{ALARM} step 4"]}
+
+
+def test_an_acknowledgment_in_pushover_must_be_heard_and_stop_the_ladder(pushed):
+    pushed.emergencies[-1] = Emergency("pushover4", was_acknowledged=True)
+    assert list(found(pushed)) == ["left ringing"]
+    pushed.emergencies[-1] = replace(pushed.emergencies[-1], was_reported=True, stored_at=50)
+    assert list(found(pushed)) == ["wrong outcome"]
+    pushed.rings[0] = replace(pushed.rings[0], outcome="seen")
+    assert not found(pushed)
+    pushed.rings[0].sends[-2].attempts[0] = Attempt("apprise4", began=51)
+    assert found(pushed) == {"sent after an acknowledgment": [f"{ALARM} step 4 by apprise"]}

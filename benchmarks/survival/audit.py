@@ -126,7 +126,8 @@ class Audit:
         if (send.channel, send.state) != ("pushover", "sent"):
             return False
         later = (one for one in ring.sends if one.channel == send.channel and one.step > send.step)
-        is_replaced = ring is not self._rings[ring.title][-1] or any(one.state == "sent" for one in later)
+        *_earlier, latest = (one for one in self._rings[ring.title] if one.occurrence == ring.occurrence)
+        is_replaced = ring is not latest or any(one.state == "sent" for one in later)
         return not (is_replaced or self._labels(ring))
 
     def _wanted_keys(self) -> set[str]:
@@ -135,13 +136,14 @@ class Audit:
         return {attempt.key for send in sends for attempt in send.attempts}
 
     def _left_ringing(self) -> Iterator[str]:
-        """Also a copy that Pushover took without Amaya getting its receipt."""
+        """Also a copy whose receipt never reached Amaya, though an acknowledgment of that one cannot be heard."""
         wanted = self._wanted_keys()
         for ring in self.record.rings:
             for send in ring.sends:
                 for one in self._emergencies_of(send):
                     is_over = one.was_cancelled or one.was_reported
-                    if not is_over and (one.was_acknowledged or one.key not in wanted):
+                    has_receipt = any((tried.key, tried.ending) == (one.key, "sent") for tried in send.attempts)
+                    if not is_over and ((one.was_acknowledged and has_receipt) or one.key not in wanted):
                         yield f"{ring.title} step {send.step}"
 
     def _silenced(self) -> Iterator[str]:
