@@ -35,7 +35,12 @@ def taper_text(steps: Sequence[dict]) -> str:
 
 def dose_of(occurrence: Occurrence) -> str:
     """What the taper calls for, in the user's own words. Empty if there is no taper."""
-    return next((step["dose"] for step in occurrence.task.taper if "" < occurrence.key <= step["until"]), "")
+    return dose_at(occurrence.task, occurrence.key)
+
+
+def dose_at(task: Task, key: str) -> str:
+    """As `dose_of`, from an occurrence's key."""
+    return next((step["dose"] for step in task.taper if "" < key <= step["until"]), "")
 
 
 def is_last_dose(occurrence: Occurrence) -> bool:

@@ -12,6 +12,7 @@ from django.db.models import QuerySet
 
 from amaya_site.prepared import first, prepared
 from amaya_site.times import DAY, as_instant, local_day
+from tasks_app.courses import dose_at
 from tasks_app.models import Stock, Task, TaskStatus
 from tasks_app.occurrences import Occurrence, exceptions_of, isolated, occurrence_build, occurrences_touching
 from tasks_app.outcomes import RECENT
@@ -107,8 +108,7 @@ def _if_on_time(task: Task) -> Task:
 
 def _tapered(task: Task, key: str) -> Decimal | None:
     """What that step of a taper uses, if it is given in tablets. Nothing says how many tablets "40 mg" is."""
-    dose = next((step["dose"] for step in task.taper if "" < key <= step["until"]), "")
-    return Decimal(found[1]) if (found := _PIECES.fullmatch(dose)) else None
+    return Decimal(found[1]) if (found := _PIECES.fullmatch(dose_at(task, key))) else None
 
 
 def _amount_at(stock: Stock, at: datetime) -> Decimal:

@@ -24,6 +24,7 @@ def part_digests(entry: Entry) -> dict[str, str]:
     parts["times"] = [entry.dates_as_written or [fields.get(name) for name in _TIMES], moved]
     parts["place"] = [entry.list_name, entry.group_name, entry.parent_key]
     parts["status"] = str(entry.status)
+    parts.update(entry.tracking)
     return {name: digest(value) for name, value in parts.items()}
 
 

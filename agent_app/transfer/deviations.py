@@ -11,6 +11,7 @@ from agent_app.transfer.entries import MOST_SPELLED_OUT, Deviation, Entry
 from agent_app.transfer.records import Record
 from agent_app.transfer.report import Report
 from amaya_site.times import DAY, When, from_key, instant, local_day, shifted, to_key, wall_clock
+from tasks_app.habits import habit_of
 from tasks_app.models import Task, TaskStatus
 from tasks_app.series import dose_leads, planned_keys
 
@@ -21,7 +22,8 @@ def records_by_key(entry: Entry, task: Task, *, now: datetime, report: Report) -
     Amaya's own records are exact. The standard properties add to them only what another program has changed.
     """
     if not task.is_series:
-        return {record.key: record for record in entry.records if not record.key}
+        # Each time that a habit was done has a key of its own.
+        return {record.key: record for record in entry.records if not record.key or habit_of(task)}
     records = {record.key: record.model_copy() for record in entry.records if record.key}
     for key, one in deviations_by_key(entry, task, now=now, report=report).items():
         is_new = key not in records

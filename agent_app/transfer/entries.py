@@ -10,6 +10,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from agent_app.transfer.records import Record
+from agent_app.transfer.tracking import HabitTarget, StockCount
 from amaya_site.accounts.scope import current_user
 from amaya_site.text import one_line, shorten
 from amaya_site.times import When
@@ -53,10 +54,13 @@ class Entry:
     as_written: str = ""  # Stands for the entry if its fields depend on the day of reading, as "tomorrow" does.
     dates_as_written: str = ""  # The same, for its dates alone.
     records: list[Record] = field(default_factory=list)  # Only Amaya's own files have them.
+    tracking: dict[str, StockCount | HabitTarget] = field(default_factory=dict)  # The same. By the name of the part.
 
     @property
     def fingerprint(self) -> str:
         said = (self.fields, self.list_name, self.group_name, self.parent_key, self.status, self.deviations)
+        if self.tracking:
+            return digest(said, self.records, self.tracking)
         if self.records:
             return digest(said, self.records)
         return digest(self.as_written or said)

@@ -64,6 +64,7 @@ def _merge_outcome(row: TaskOccurrence, old: Record, new: Record, *, now: dateti
     for name, value in outcome_columns(outcome, now=new.decided_at or now, done_at=new.completed_at).items():
         setattr(row, name, value)
     row.decided_by = new.decided_by or row.decided_by
+    row.amount, row.unit = new.amount, new.unit
     if outcome == Outcome.OPEN:
         row.arm(now)
 

@@ -8,12 +8,13 @@ from django.utils.translation import gettext as _
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
 from agent_app.transfer.report import Report
+from agent_app.transfer.tracking import Amount
 from amaya_site.errors import InvalidInput
 from amaya_site.text import one_line
 from amaya_site.times import from_key
 from schedule_app.models import Channel
 from schedule_app.reminders.services import MAX_PROMPT_CHARS
-from tasks_app.models import MAX_TITLE_CHARS, OUTCOME_OF, Priority, Task, TaskOccurrence, TaskStatus
+from tasks_app.models import MAX_TITLE_CHARS, MAX_UNIT_CHARS, OUTCOME_OF, Priority, Task, TaskOccurrence, TaskStatus
 from tasks_app.overrides import Override
 from tasks_app.services.timing import check_year
 
@@ -75,6 +76,9 @@ class Record(BaseModel):
     raised_at: _Instant | None = None
     rings: dict[_RingKey, Annotated[Override, AfterValidator(_checked_override)]] = {}
     rung: dict[_RingKey, _Instant] = {}
+    # Out of the repr, so that the fingerprints of earlier imports still match.
+    amount: Amount | None = Field(default=None, repr=False)
+    unit: _Line = Field(default="", max_length=MAX_UNIT_CHARS, repr=False)
 
     @classmethod
     def of(cls, row: TaskOccurrence) -> Self:
@@ -92,6 +96,8 @@ class Record(BaseModel):
             raised_at=row.raised_at_utc,
             rings={key: Override.from_json(said) for key, said in row.ring_overrides.items()},
             rung={key: datetime.fromisoformat(at) for key, at in row.rung.items()},
+            amount=row.amount,
+            unit=row.unit,
         )
 
     @property

@@ -138,6 +138,8 @@ class Store:
             before = _imported_records(task, mark) if task else {}
             old_keys = dict(task.exceptions.values_list("pk", "key")) if task and before else {}
             written = self._write(entry, task, changed)
+            for name in changed & entry.tracking.keys():
+                entry.tracking[name].store(written, self.now)
             before = _rekeyed(before, old_keys, written)
             steps = list(self._remaining_steps(entry, written, before, sets_status="status" in changed))
         if len(steps) > MOST_STEPS_AT_ONCE:

@@ -8,6 +8,7 @@ from amaya_site.accounts.scope import current_user
 from amaya_site.events.models import Event
 from amaya_site.times import DAY, When, instant
 from schedule_app.history import history
+from tasks_app.courses import dose_at
 from tasks_app.models import Outcome, Task
 from tasks_app.receivers import ZONE_LEFT
 
@@ -21,6 +22,7 @@ class Dose:
     planned: When
     outcome: Outcome
     done_at: datetime | None
+    amount: str = ""  # What a taper called for.
 
     @property
     def day(self) -> date:
@@ -40,6 +42,6 @@ def doses_between(tasks: list[Task], *, first: date | None, last: date, now: dat
         for entry in history(since=since, until=until, now=now, task=task, most=None).entries:
             planned = entry.at.astimezone(zone_at(entry.at)) if isinstance(entry.at, datetime) else entry.at
             done_at = entry.done_at and entry.done_at.astimezone(zone_at(entry.done_at))
-            found.append(Dose(task, entry.title, planned, entry.outcome, done_at))
+            found.append(Dose(task, entry.title, planned, entry.outcome, done_at, dose_at(task, entry.key)))
     within = (dose for dose in found if (first or date.min) <= dose.day <= last)
     return sorted(within, key=lambda dose: instant(dose.planned))

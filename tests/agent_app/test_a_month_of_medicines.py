@@ -51,6 +51,6 @@ def test_the_stock_and_the_record_are_right_to_the_tablet(phone, tool, clock):
     page = next(message for message in phone.say("/record this month") if message.file)
     assert "2031-03-10 18:10 (Europe/London)" in page.file.data.decode()
     [sheet] = phone.press(page, "CSV")
-    assert list(csv.reader(io.StringIO(sheet.file.data.decode("utf-8-sig"))))[1:] == diary
+    assert list(csv.reader(io.StringIO(sheet.file.data.decode("utf-8-sig"))))[1:] == [[*row, ""] for row in diary]
     for medicine in tool("send_dose_record", since="2031-03-01")["medicines"]:
         assert +Counter(medicine["totals"]) == Counter(row[2] for row in diary if row[0] == medicine["title"])

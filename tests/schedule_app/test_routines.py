@@ -1,5 +1,8 @@
 """Medicines, repeats after completion, nagging, pauses and courses, lived through from Monday 3 March 2031."""
 
+import csv
+import re
+
 import pytest
 
 from agent_app.transfer.writers.spreadsheet import write_csv
@@ -7,6 +10,7 @@ from amaya_site.accounts.scope import user_scope
 from amaya_site.accounts.services import user_create
 from tasks_app.models import Task
 from tests.agent_app.transfer.helpers import take, todoist
+from tests.agent_app.transfer.test_csv_import import ticktick
 from tests.schedule_app.living import heard, outcomes, until
 from tests.tasks_app.helpers import local
 
@@ -120,6 +124,38 @@ def test_a_taper_names_each_dose_and_the_last(phone, tool):
     assert told == [(True, False), (True, False), (False, True)]
 
 
+def test_the_record_of_a_taper_names_each_dose(phone, tool):
+    make(tool, "Prednisone", "2031-03-03T08:00", "FREQ=DAILY", medicine=True, taper="40 mg x 1; 20 mg x 1")
+    make(tool, "Warfarin", "2031-03-04T20:00", "FREQ=DAILY", medicine=True)
+    until(phone, "2031-03-04 21:00")
+    page = next(message for message in phone.say("/record") if message.file)
+    cells = re.findall(r"<td>2031-03-0(\d) [\d:]+</td><td>(\w+)</td><td>(.*?)</td>", page.file.data.decode())
+    assert cells == [("3", "Prednisone", "40 mg"), ("4", "Prednisone", "20 mg"), ("4", "Warfarin", "")]
+    [sheet] = phone.press(page, "CSV")
+    header, *rows = csv.reader(sheet.file.data.decode("utf-8-sig").splitlines())
+    assert header == ["medicine", "planned_at", "outcome", "taken_at", "dose"]
+    assert [row[-1] for row in rows] == ["40 mg", "20 mg", ""]
+
+
+@pytest.mark.parametrize(
+    ("messages", "title", "is_medicine"),
+    [
+        (["take cefalexin every 8 hours"], "take cefalexin", True),
+        (["每8小时吃一次头孢"], "吃头孢", True),
+        (["每隔八个小时吃头孢"], "吃头孢", True),
+        (["头孢每8小时吃一次"], "头孢吃", True),
+        (["take a break every 8 hours", "yes"], "take a break", False),
+        (["take warfarin 5 mg every day at 3pm", "yes"], "take warfarin 5 mg", True),
+    ],
+)
+def test_a_dose_with_no_end_rings_at_its_time_and_not_ahead_like_a_deadline(phone, tool, messages, title, is_medicine):
+    for words in messages:
+        assert not Task.objects.exists()
+        phone.say(words)
+    assert list(Task.objects.values_list("title", "is_medicine")) == [(title, is_medicine)]
+    assert ahead(tool, 1)[0] == "03-03T15:00"
+
+
 def test_a_cycle_keeps_its_days_when_its_hour_changes(phone, tool):
     task = make(tool, "Pill", "2031-03-03T08:00", "FREQ=DAILY;X-CYCLE=2/3")
     until(phone, "2031-03-04 07:00")
@@ -178,6 +214,20 @@ def test_an_export_keeps_the_record_of_a_dose_that_was_nagged_about(phone, tool)
     with user_scope(user_create(name="Bo")):
         assert take(exported).notes == []
         assert outcomes(tool) == ["03-03 08:00 Warfarin done"]
+
+
+@pytest.mark.parametrize(
+    ("title", "words"),
+    [("Water the plants", "water the plants 3 days after I last did"), ("浇花", "上次完成后3天浇花")],
+)
+def test_a_ticktick_repeat_counts_from_completion_once_told_as_the_report_advises(phone, tool, title, words):
+    report = take(ticktick({"Title": title, "DueDate": "2031-03-04T01:00:00+0000", "Repeat": "FREQ=DAILY;INTERVAL=3"}))
+    assert "does not say which tasks repeat from completion" in str(*report.notes)
+    phone.say(words)
+    assert Task.objects.get().recurrence_rule == AFTER_3_DAYS
+    until(phone, "2031-03-05 12:00")
+    tool("mark_task_done", task_id=Task.objects.get().pk)
+    assert [at for at in ahead(tool) if at > "03-05T12:00"] == ["03-08T09:00"]
 
 
 @pytest.mark.parametrize("words", ["every! 3 days", "every!3 days", "after 3 days"])

@@ -42,6 +42,10 @@ _NO_DOSE = re.compile(
     r"|吃[早午中晚]?[饭餐]|吃(?:水果|蔬菜)|[照图卡]片|[衣校]服",
     re.IGNORECASE,
 )
+# An order to take something round the clock, which is a course even with no end.
+_EVERY_FEW_HOURS = re.compile(
+    rf"take .+ every {_N} hours$|每隔?{_N}个?小时[吃服].|.{{1,10}}每隔?{_N}个?小时[吃服]?用?一[次片粒]$", re.IGNORECASE
+)
 _EARLY = timedelta(hours=2)  # How long before its time a dose may be ticked off by name.
 _TOOK = re.compile(
     r"(?:i )?(?:just )?took (?:an? |my |the |some )?(?P<en>.+)|我?刚?[吃服]了(?:[一两\d][片粒])?(?P<zh>.+)"
@@ -82,7 +86,8 @@ def routine_as_asked(action: Action, incoming: Incoming) -> bool:
     rule = _cut_as_needed(sentence) or _cut_after_completion(sentence)
     cycle, doses = _cut_cycle(sentence), _cut_course(sentence, is_medicine=is_medicine)
     fields = sentence.fields
-    if not (fields or rule or cycle or doses):
+    is_course = bool(cycle or doses or (is_medicine and _EVERY_FEW_HOURS.match(text)))
+    if not (fields or rule or is_course):
         return False
     reading = read_time(sentence.text, now=now)
     if reading.declined:
@@ -90,8 +95,11 @@ def routine_as_asked(action: Action, incoming: Incoming) -> bool:
     if fields.keys() == {"nag_every_minutes"} and not reading.at and (known := _task_meant(reading.rest, action.now)):
         tasks.update(action, known, fields)
         return True
-    fields["title"] = re.sub(r"^(?:to|about) ", "", reading.rest)
-    if is_course := bool(cycle or doses or fields.keys() & {"course_days", "taper"} or "dose" in text.lower()):
+    if COMPLETION_RULE in rule and not reading.at and (known := _series_called(reading.rest)):
+        tasks.update(action, known, {**fields, "recurrence_rule": rule})
+        return True
+    fields["title"] = _title(reading.rest)
+    if is_course := bool(is_course or fields.keys() & {"course_days", "taper"} or "dose" in text.lower()):
         rule = rule or f"{reading.recurrence_rule or 'FREQ=DAILY'}{cycle}"
     fields["recurrence_rule"] = rule or reading.recurrence_rule or ""
     if doses and "BYHOUR" not in fields["recurrence_rule"]:
@@ -110,6 +118,11 @@ def mentions_medicine(title: str) -> bool:
     return bool(
         re.search(r"\b(?:take|taking)\b.*(?:pills?|tablets?|medicines?|meds|\d ?mg)\b|[吃服].{0,6}药", title.lower())
     )
+
+
+def _title(rest: str) -> str:
+    """With its interval cut out, 每8小时吃一次头孢 leaves 吃一次头孢."""
+    return re.sub(r"^(?:to|about) |(?<=[吃服])一次", "", rest)
 
 
 def _cut_nag(sentence: _Sentence) -> None:
@@ -186,7 +199,7 @@ def _dose_times(doses: int, first: When | None, now: datetime) -> list[When]:
 def _task_meant(title: str, now: datetime) -> Task | None:
     """With no title, the task that has just rung or was last changed."""
     open_tasks = Task.objects.filter(status=TaskStatus.TODO)
-    if title := re.sub(r"^(?:to|about) ", "", title):
+    if title := _title(title):
         return open_tasks.filter(title__iexact=title).first()
     latest, item = open_tasks.order_by("-updated_at_utc").first(), last_unanswered("", now)
     if item and not (latest and latest.updated_at_utc > (item.last_reminded_at_utc or now)):
@@ -196,6 +209,12 @@ def _task_meant(title: str, now: datetime) -> Task | None:
     if not latest:
         raise InvalidInput(_("Say what to nag you about, as in “nag me every 15 minutes to send the form”."))
     return latest
+
+
+def _series_called(title: str) -> Task | None:
+    named = Task.objects.filter(status=TaskStatus.TODO, title__iexact=_title(title))
+    series = list(named.exclude(recurrence_rule="")[:2])
+    return series[0] if len(series) == 1 else None
 
 
 def _medicine_taken(text: str) -> Task | None:

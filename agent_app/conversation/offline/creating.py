@@ -106,14 +106,17 @@ def task_from_reading(action: Action, reading: Reading, *, asked_at: datetime, *
 def fields_from_reading(reading: Reading) -> TaskFields:
     """An event, a repeating reminder or, when the words do not say which, a deadline."""
     at, fields = require_time(reading), TaskFields()
-    if reading.intent == "reminder":
+    rule = reading.recurrence_rule or ""
+    # As a deadline, a dose would ring ahead of its time.
+    is_routine = "HOURLY" in rule or "MINUTELY" in rule or (rule and mentions_medicine(reading.rest))
+    if reading.intent == "reminder" or (is_routine and not (reading.intent or reading.end_at)):
         kind, fields["reminders"] = TaskKind.REMINDER, [at]
     elif reading.intent == "event" or reading.end_at:
         kind, fields["start"], fields["end"] = TaskKind.EVENT, at, reading.end_at
     else:
         kind, fields["due"] = TaskKind.DUE, at
     fields["title"] = reading.rest or str(kind.label)
-    fields["recurrence_rule"] = reading.recurrence_rule or ""
+    fields["recurrence_rule"] = rule
     fields["is_medicine"] = kind == TaskKind.REMINDER and mentions_medicine(reading.rest)
     return fields
 

@@ -43,6 +43,13 @@ def read_ticktick(source: Source, report: Report) -> list[Entry]:
     for row, entry in read:
         entry.parent_key = keys.get(row.code("parentid"), "")
         entries += [entry, *reader.checklist(row, entry)]
+    if any(entry.fields["recurrence_rule"] for entry in entries):
+        # TickTick keeps this in `repeatFrom`, beside the rule, and its backup has no column for that.
+        advice = _(
+            "A TickTick backup does not say which tasks repeat from completion, so all keep to fixed dates. "
+            "To change one, send its title and interval in the chat: “water the plants 3 days after I last did”."
+        )
+        report.note("", advice)
     return entries
 
 

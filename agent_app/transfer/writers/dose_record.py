@@ -80,8 +80,9 @@ def _page(record: DoseRecord) -> bytes:
         "made_at": time_text(record.made_at.astimezone(zone)),
         "outcomes": list(map(outcome_word, _OUTCOMES)),
         "totals": [(task.title, (counts := record.totals(task).values()), sum(counts)) for task in record.tasks],
+        "has_amounts": any(dose.amount for dose in record.doses),
         "rows": [
-            (time_text(dose.planned), dose.title, dose.outcome, outcome_word(dose.outcome), time_text(dose.done_at))
+            (dose, time_text(dose.planned), outcome_word(dose.outcome), time_text(dose.done_at))
             for dose in record.doses
         ],
     }
@@ -95,7 +96,8 @@ def _csv(record: DoseRecord) -> bytes:
         return when.isoformat(timespec="seconds") if isinstance(when, datetime) else str(when or "")
 
     writer = csv.writer(text := io.StringIO(), quoting=csv.QUOTE_ALL)
-    writer.writerow(["medicine", "planned_at", "outcome", "taken_at"])
+    writer.writerow(["medicine", "planned_at", "outcome", "taken_at", "dose"])
     for dose in record.doses:
-        writer.writerow([guarded(dose.title), time_text(dose.planned), dose.outcome.value, time_text(dose.done_at)])
+        planned, taken = time_text(dose.planned), time_text(dose.done_at)
+        writer.writerow([guarded(dose.title), planned, dose.outcome.value, taken, guarded(dose.amount)])
     return text.getvalue().encode("utf-8-sig")  # Without the mark, Excel garbles Chinese.

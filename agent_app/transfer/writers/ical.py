@@ -78,7 +78,8 @@ def _calendar(
 ) -> bytes:
     calendar.add("VERSION", "2.0")
     calendar.add("PRODID", "-//Amaya//Amaya//EN")
-    loaded = tasks.select_related("task_list", "task_group").prefetch_related("reminders", "exceptions").order_by("pk")
+    loaded = tasks.select_related("task_list", "task_group", "stock", "habit").order_by("pk")
+    loaded = loaded.prefetch_related("reminders", "exceptions")
     zones = {task.timezone for task in loaded if task.is_series and isinstance(task.anchor, datetime)}
     calendar.subcomponents += [_zone_definition(name, now.year) for name in sorted(zones - {"UTC"})]
     for task in loaded:

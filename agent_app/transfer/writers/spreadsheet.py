@@ -37,7 +37,7 @@ def unguarded(cell: str) -> str:
 
 
 def write_csv() -> bytes:
-    tasks = Task.objects.select_related("task_list", "task_group").order_by("pk")
+    tasks = Task.objects.select_related("task_list", "task_group", "stock", "habit").order_by("pk")
     tasks = tasks.prefetch_related("reminders", "exceptions")
     rows = [*map(_task_row, tasks), *map(_reminder_row, ScheduleItem.objects.filter(task=None).order_by("pk"))]
     text = io.StringIO()
