@@ -221,7 +221,7 @@ class Commitments(RuleBasedStateMachine):
         rule = f"FREQ=DAILY;INTERVAL={CHORE_EVERY.days};X-FROM=COMPLETION"
         self._create(task, recurrence_rule=rule, **self._times_of(task))
 
-    @can(pausable)
+    @can(lambda self: self.pausable())
     @step(pick=picks, after=st.sampled_from([0, 0, 60, 720]), minutes=minutes_ahead | st.none())
     @rarely("pause", apart=6)
     def pause(self, pick, after, minutes):
