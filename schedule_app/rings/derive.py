@@ -1,6 +1,6 @@
 """When an occurrence rings. It follows from the task, the overrides and the settings, and nothing is stored here."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 
@@ -18,7 +18,7 @@ from amaya_site.times import (
     to_key,
 )
 from schedule_app.rings.again import AGAIN, after_pause, asks_again, time_again
-from tasks_app.models import Task, TaskKind
+from tasks_app.models import Task, TaskKind, TaskOccurrence
 from tasks_app.occurrences import Occurrence
 from tasks_app.outcomes import RECENT
 from tasks_app.overrides import Override
@@ -90,6 +90,25 @@ def ring_leads(task: Task) -> dict[str, timedelta]:
     doses = dose_leads(task)
     leads = [one.lead for one in task.asked_reminders if one.lead not in doses] + [timedelta(0)] * bool(doses)
     return {_name_of_lead(lead): lead for lead in leads}
+
+
+def rung_out(task: Task, rows: Iterable[TaskOccurrence], *, before: datetime) -> set[str]:
+    """The keys of a series' rows that plainly have no ring left, which is quicker to tell than to derive their rings.
+
+    A long notice on a dense series keeps hundreds of such rows ahead of the present.
+    """
+    names = ring_leads(task)
+    if not names or task.due or asks_again(task):  # Each can add a ring to those that were asked for.
+        return set()
+    return {
+        row.key
+        for row in rows
+        if not (row.ring_overrides or row.moved_to)
+        and all(
+            (at := row.rung.get(f"{row.key}|{row.key}||{name}")) and datetime.fromisoformat(at) < before
+            for name in names
+        )
+    }
 
 
 def ring_name(ring_key: str) -> str:

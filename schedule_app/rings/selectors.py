@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 
 from amaya_site.times import DAY, instant
 from schedule_app.models import RingCursor
-from schedule_app.rings.derive import DEADLINE_LEAD, DEFAULT_NAMES, Ring, ring_leads, rings_of
+from schedule_app.rings.derive import DEADLINE_LEAD, DEFAULT_NAMES, Ring, ring_leads, rings_of, rung_out
 from tasks_app.models import Task, TaskStatus, reminders_preload
 from tasks_app.occurrences import (
     Exceptions,
@@ -109,7 +109,9 @@ def task_rings(
     `closed_too` adds those of occurrences with an outcome. Without `defaults_too`, default rings may be left out.
     """
     if task.is_series:
-        own = [occurrence_build(task, key, row) for key, row in records.items() if key and is_occurrence(task, row)]
+        silent = {"", *rung_out(task, records.values(), before=since)}
+        rows = (row for key, row in records.items() if key not in silent)
+        own = [occurrence_build(task, row.key, row) for row in rows if is_occurrence(task, row)]
     else:
         row = records.get("")
         own = [occurrence_build(task, "", row)] if task.anchor or (row and row.rings_until_utc) else []
