@@ -15,6 +15,7 @@ from typing import Any, ParamSpec, TypeVar, get_origin
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import CharField, DateField, DateTimeField, Expression, QuerySet
+from django.db.models.expressions import RawSQL
 
 P = ParamSpec("P")
 Row = TypeVar("Row")
@@ -58,6 +59,11 @@ def prepare_all() -> None:
 
 def first(rows: Sequence[Row]) -> Row | None:
     return rows[0] if rows else None
+
+
+def among(texts: Sequence[str]) -> RawSQL:
+    """For an `__in` lookup of any length. The ORM is slow to take thousands of values one by one."""
+    return RawSQL("SELECT value FROM json_each(%s)", [json.dumps(texts)])
 
 
 def _shape(value: object) -> object:

@@ -40,6 +40,7 @@ def main() -> int:
     from amaya_site.accounts.storage import ensure_ready
 
     ensure_ready()
+    gc.set_threshold(20_000)
     gc.freeze()
     if options.replay:
         return 1 if _replay(options.replay) else 0

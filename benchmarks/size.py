@@ -3,6 +3,7 @@
 python -m benchmarks.size [agenda] [minutely] [fifteen] [notice] [dated]
 """
 
+import gc
 import os
 import sys
 import time
@@ -176,6 +177,7 @@ def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
     django.setup()
 
+    from agent_app.toolkit.registry import all_tools
     from amaya_site.accounts.scope import user_scope
     from amaya_site.accounts.services import user_create
     from amaya_site.accounts.storage import ensure_ready
@@ -183,6 +185,10 @@ def main() -> None:
 
     quiet_console()
     ensure_ready()
+    # As in `runbot`, the code is loaded beforehand and left out of garbage collection.
+    all_tools()
+    gc.set_threshold(20_000)
+    gc.freeze()
     verdicts = []
     for name in sys.argv[1:] or ["agenda", *ACCOUNTS]:
         with time_machine.travel(START, tick=False) as clock, user_scope(user_create()):

@@ -3,11 +3,13 @@
 from datetime import datetime, timedelta
 from typing import Any
 
+from django.db.models import QuerySet
 from django.dispatch import receiver
 
 from amaya_site.accounts.scope import current_user
 from amaya_site.accounts.signals import settings_changed
 from amaya_site.jobs.wakeups import wake
+from amaya_site.prepared import prepared
 from schedule_app import outbox
 from schedule_app.contacts.services import JOB as CONTACTS
 from schedule_app.models import Answer, Ending, Origin, ScheduleItem
@@ -38,13 +40,12 @@ def follow_tasks(
         cursors.task_reconcile_new(created, now=now)
         return
     wake(CONTACTS)
-    items = ScheduleItem.objects.filter(task__in=task_ids, acknowledgment_status__in=OPEN)
     if deleting:
-        for item in items:
+        for item in _open_items(task_ids):
             item_cancel(item, now=now, reason="task deleted")
         return
     # A block of the plan, or a snoozed copy of one, is no ring, but it too ends with its task.
-    for item in items.exclude(task__status=TaskStatus.TODO).exclude(source_key__contains="|").select_related("task"):
+    for item in _blocks_of_closed(task_ids):
         _close_with_task(item, now)
     _reopen_blocks(task_ids, now)
     cursors.tasks_reconcile(task_ids, now=now, jumped=jumped)
@@ -66,6 +67,16 @@ def explain_push(*, previous: dict[str, Any], **kwargs: Any) -> None:
         outbox.post(push_setup())
 
 
+def _open_items(task_ids: list[str]) -> QuerySet[ScheduleItem]:
+    return ScheduleItem.objects.filter(task__in=task_ids, acknowledgment_status__in=OPEN)
+
+
+@prepared
+def _blocks_of_closed(task_ids: list[str]) -> QuerySet[ScheduleItem]:
+    items = _open_items(task_ids).exclude(task__status=TaskStatus.TODO)
+    return items.exclude(source_key__contains="|").select_related("task")
+
+
 def _close_with_task(item: ScheduleItem, now: datetime) -> None:
     assert item.task
     if item.task.status == TaskStatus.DONE and item.acknowledgment_status in AWAITING_ANSWER:
@@ -78,9 +89,14 @@ def _close_with_task(item: ScheduleItem, now: datetime) -> None:
 
 def _reopen_blocks(task_ids: list[str], now: datetime) -> None:
     """Done was taken back, so the blocks that it called off return, unless their time has been planned anew."""
-    blocks = ScheduleItem.objects.filter(origin=Origin.PLAN, end_at_utc__gt=now)
-    called_off = blocks.filter(acknowledgment_status=Status.CANCELLED, ending=Ending.DONE, reminder_time_utc__gt=now)
-    for block in called_off.filter(task__in=task_ids, task__status=TaskStatus.TODO):
-        clashes = blocks.filter(reminder_time_utc__lt=block.end_at_utc, end_at_utc__gt=block.reminder_time_utc)
-        if not clashes.filter(acknowledgment_status__in=OPEN).exists():
+    for block in _called_off(task_ids, now):
+        blocks = ScheduleItem.objects.filter(origin=Origin.PLAN, acknowledgment_status__in=OPEN)
+        if not blocks.filter(reminder_time_utc__lt=block.end_at_utc, end_at_utc__gt=block.reminder_time_utc).exists():
             item_reopen(block, now=now)
+
+
+@prepared
+def _called_off(task_ids: list[str], now: datetime) -> QuerySet[ScheduleItem]:
+    blocks = ScheduleItem.objects.filter(origin=Origin.PLAN, end_at_utc__gt=now, reminder_time_utc__gt=now)
+    called_off = blocks.filter(acknowledgment_status=Status.CANCELLED, ending=Ending.DONE)
+    return called_off.filter(task__in=task_ids, task__status=TaskStatus.TODO)

@@ -81,7 +81,7 @@ URGENCY = (
 # What a list of tasks or a calendar never shows. Deferring it matters, since decoding rows is most of their cost.
 DETAIL_COLUMNS = (
     *("content", "reminder_prompt", "attachments", "external_source", "external_key"),
-    *("updated_at_utc", "completed_at_utc", "series_over_at_utc"),
+    *("completed_at_utc", "series_over_at_utc"),
 )
 
 

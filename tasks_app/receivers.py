@@ -8,6 +8,7 @@ from django.dispatch import receiver
 from amaya_site.accounts.signals import settings_changed, user_created
 from amaya_site.events.services import event_record
 from amaya_site.jobs.wakeups import wake
+from amaya_site.prepared import among
 from tasks_app.models import Habit, Stock, Task
 from tasks_app.services import lists_create_built_in, tasks_follow_zone
 from tasks_app.signals import task_changed
@@ -33,7 +34,7 @@ def follow_new_zone(*, previous: dict[str, Any], now: datetime, **kwargs: Any) -
 @receiver(task_changed)
 def follow_routines(*, task_ids: list[str], now: datetime, created: Task | None = None, **kwargs: Any) -> None:
     if not created:
-        _check_again(now, task__in=task_ids)
+        _check_again(now, task__in=among(task_ids))
 
 
 def _check_again(now: datetime, **which: Any) -> None:

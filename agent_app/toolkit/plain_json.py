@@ -12,6 +12,8 @@ from django.utils.functional import Promise
 def jsonable(value: Any) -> Any:
     """Plain JSON, with every instant in the user's zone."""
     match value:
+        case str() | int() | None:
+            return value
         case datetime():
             return timezone.localtime(value).isoformat(timespec="seconds")
         case date():

@@ -26,8 +26,11 @@ def event_span(event: Occurrence) -> Span:
     """An event with no end lasts for its estimate, or else an hour."""
     if isinstance(event.end, datetime) and event.end > event.at_utc:
         return Span(event.at_utc, event.end)
-    minutes = event.task.estimated_duration_minutes or ASSUMED_EVENT_MINUTES
-    return Span(event.at_utc, event.at_utc + timedelta(minutes=minutes))
+    return Span(event.at_utc, event.at_utc + _assumed_length(event.task))
+
+
+def _assumed_length(task: Task) -> timedelta:
+    return timedelta(minutes=task.estimated_duration_minutes or ASSUMED_EVENT_MINUTES)
 
 
 def timed_events(span: Span, *, among: QuerySet[Task] | None = None) -> list[Occurrence]:
@@ -60,7 +63,7 @@ def spans_ahead(task: Task, *, now: datetime) -> list[Span]:
     """The time that an open, timed event has still to take up. Empty for any other task."""
     if task.kind != TaskKind.EVENT:
         return []
-    upcoming = islice(upcoming_occurrences(task, since=now - DAY), _MOST_PER_SERIES)
+    upcoming = islice(upcoming_occurrences(task, since=now - _assumed_length(task)), _MOST_PER_SERIES)
     spans = (span for one in upcoming if not one.is_all_day and (span := event_span(one)).end > now)
     if not (first := next(spans, None)):
         return []

@@ -14,7 +14,7 @@ from amaya_site.accounts.batches import let_other_writers_in
 from amaya_site.accounts.scope import current_user, user_atomic, user_transaction
 from amaya_site.events.services import event_record
 from amaya_site.jobs.wakeups import wake
-from amaya_site.prepared import first, prepared
+from amaya_site.prepared import among, first, prepared
 from amaya_site.text import one_line, shorten
 from schedule_app import outbox
 from schedule_app.channels.base import Outgoing
@@ -31,7 +31,7 @@ JOB = "day_scan"
 # A change to more tasks than this is reconciled by the job, so that it holds the write lock only briefly.
 MOST_AT_ONCE = 5
 MOST_DENSE_AT_ONCE = 2
-_BATCH_SECONDS = 0.08
+_BATCH_SECONDS = 0.07
 _RETRY_AFTER = timedelta(hours=1)
 
 
@@ -49,6 +49,8 @@ def reconcile_due(
     now: datetime, *, task_ids: Sequence[str] | QuerySet | None = None, seconds: float | None = None
 ) -> None:
     """Catches up with the present, in short transactions, for at most about `seconds`."""
+    if not (soonest := next_due(now)) or soonest > now:  # As is usual, and quicker to find out this way.
+        return
     started, due = time.monotonic(), _due(now, task_ids)
     while due.exists():
         _reconcile_batch(due, now)
@@ -61,8 +63,18 @@ def reconcile_due(
 @user_transaction
 def tasks_catch_up(task_ids: Sequence[str], *, now: datetime) -> None:
     """One pass each, for those that are behind. Only a dense series after long downtime needs more."""
-    for cursor in _due(now, task_ids).select_related("task"):
+    for cursor in _behind(list(task_ids), now):
         _advance(cursor, cursor.task, now)
+
+
+@prepared
+def _behind(task_ids: list[str], now: datetime) -> QuerySet[RingCursor]:
+    return _due(now, task_ids).select_related("task")
+
+
+@prepared
+def _with_cursors(task_ids: list[str]) -> QuerySet[Task]:
+    return Task.objects.filter(pk__in=task_ids).select_related("cursor")
 
 
 def task_reconcile_new(task: Task, *, now: datetime) -> None:
@@ -72,12 +84,12 @@ def task_reconcile_new(task: Task, *, now: datetime) -> None:
 
 def tasks_reconcile(task_ids: Sequence[str], *, now: datetime, jumped: timedelta = timedelta(0)) -> None:
     """For tasks that have just changed. What fell in the hours that a flight `jumped` over goes out late."""
-    cursors = RingCursor.objects.filter(task__in=task_ids)
+    cursors = RingCursor.objects.filter(task__in=among(task_ids))
     if jumped:
         cursors.update(reconciled_at_utc=F("reconciled_at_utc") - jumped)
-    few = list(Task.objects.filter(pk__in=task_ids).select_related("cursor")) if len(task_ids) <= MOST_AT_ONCE else None
+    few = _with_cursors(list(task_ids)) if len(task_ids) <= MOST_AT_ONCE else None
     if few is None or sum(task.is_dense for task in few) > MOST_DENSE_AT_ONCE:
-        new = Task.objects.filter(pk__in=task_ids, cursor=None).values_list("pk", flat=True)
+        new = Task.objects.filter(pk__in=among(task_ids), cursor=None).values_list("pk", flat=True)
         RingCursor.objects.bulk_create([RingCursor(task_id=pk, reconciled_at_utc=now) for pk in new])
         cursors.update(next_at_utc=now)
         wake(JOB)

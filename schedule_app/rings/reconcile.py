@@ -30,7 +30,7 @@ from tasks_app.series import is_planned
 OVERLAP = timedelta(minutes=15)
 # These bound the work of one pass, and so how long it holds the user's write lock.
 MOST_ITEMS_AHEAD = 12
-MOST_CAUGHT_UP = 120
+MOST_CAUGHT_UP = 60
 MOST_ITEMS_AHEAD_IF_DENSE = 2
 _TICK = timedelta(microseconds=1)
 

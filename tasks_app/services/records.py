@@ -132,9 +132,10 @@ def _follow_series(task: Task, before: Task, now: datetime) -> None:
     today = local_day(now, task.zone)
     said_something = Q(due_at_utc=None) & (~Q(status=TaskStatus.TODO) | Q(moved_to__gt="") | Q(rings_until_utc__gt=now))
     todays_keys = _keys_on(before, today)
-    first_key = str(today) if len(todays_keys) <= _MOST_MATCHED_A_DAY else to_key(now, task.zone)
+    # A dense series can have hundreds of rows that only note a notice. Those that the new rule lacks do no harm.
+    from_today = Q(key__gte=str(today)) if len(todays_keys) <= _MOST_MATCHED_A_DAY else Q()
     by_day: dict[date, dict[str, TaskOccurrence]] = defaultdict(dict, {today: {}})
-    for row in task.exceptions.filter(Q(key__gte=first_key) | said_something, key__gt=""):
+    for row in task.exceptions.filter(from_today | said_something, key__gt=""):
         by_day[local_day(from_key(row.key), task.zone)][row.key] = row
     for day, rows in by_day.items():
         old_keys = todays_keys if day == today else _keys_on(before, day)
