@@ -375,6 +375,10 @@ class TaskOccurrence(UserData):
             models.Index(fields=["status", "decided_at_utc"]),
         ]
 
+    @property
+    def is_open(self) -> bool:
+        return self.status == TaskStatus.TODO
+
     def arm(self, now: datetime) -> None:
         """In memory. A ring that the change has left in the past then falls back, rather than being dropped."""
         self.armed_at_utc = self.updated_at_utc = now

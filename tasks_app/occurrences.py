@@ -3,7 +3,7 @@
 import heapq
 import logging
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta, tzinfo
@@ -241,16 +241,22 @@ def _rows_around(
 
 
 def series_occurrences(
-    task: Task, exceptions: Exceptions, *, since: datetime, until: datetime | None = None
+    task: Task,
+    exceptions: Exceptions,
+    *,
+    since: datetime,
+    until: datetime | None = None,
+    leave_out: Container[str] = (),
 ) -> Iterator[Occurrence]:
-    """Lazily and in order, those whose anchor is in [since, until), whatever their status."""
+    """Lazily and in order, those whose anchor is in [since, until), whatever their status. `leave_out` has keys."""
     zone = task.zone
     apart = {key: row for key, row in exceptions.items() if key and _stands_alone(row)}
-    stored = sorted((occurrence_build(task, key, row) for key, row in apart.items()), key=_start_of)
+    near_enough = (row for row in apart.values() if not (row.due_at_utc and row.due_at_utc < since))
+    stored = sorted((occurrence_build(task, row.key, row) for row in near_enough), key=_start_of)
     times = occurrence_times(
         task, since=since - _clock_change(since, zone), until=until and until + _clock_change(until, zone)
     )
-    keys = (key for when in times if (key := to_key(when, zone)) not in apart)
+    keys = (key for when in times if (key := to_key(when, zone)) not in apart and key not in leave_out)
     in_place = (one for key in keys if not _never_was(one := occurrence_build(task, key, exceptions.get(key))))
     for occurrence in heapq.merge(in_place, stored, key=_start_of) if stored else in_place:
         at = occurrence.at_utc

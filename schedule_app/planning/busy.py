@@ -37,6 +37,7 @@ def timed_events(span: Span, *, among: QuerySet[Task] | None = None) -> list[Occ
     """Those that overlap `span`, in order. An all-day event, such as a birthday, takes up no time."""
     since, until = span.start - DAY, span.end  # From a day earlier, since one with no end may still be going on.
     tasks = _all_events_near(since, until) if among is None else list(_events_near(among, since, until))
+    since = max(since, span.start - max(map(_assumed_length, tasks), default=DAY))
     found = occurrences_among(tasks, since, until, most_per_series=_MOST_PER_SERIES)
     return [event for event in found if event.is_open and not event.is_all_day and event_span(event).overlaps(span)]
 

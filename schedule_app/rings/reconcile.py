@@ -15,7 +15,7 @@ from schedule_app.rings.again import AGAIN, asks_again, time_again
 from schedule_app.rings.derive import Ring
 from schedule_app.rings.selectors import occurrence_rings, ring_records, task_rings
 from schedule_app.states import Status
-from tasks_app.models import Task, TaskOccurrence, TaskStatus
+from tasks_app.models import Outcome, Task, TaskOccurrence, TaskStatus
 from tasks_app.occurrences import (
     Exceptions,
     Occurrence,
@@ -241,11 +241,13 @@ class _Pass:
         self.items = sync.ring_items(self.task, occurrence_keys={one.occurrence_key for one in self.items})
 
     def _settle(self, upto: datetime) -> list[datetime | None]:
-        if not self.task.is_reminder_only or self.task.repeats_after_completion:
+        if self.task.repeats_after_completion or not (self.task.is_reminder_only or self.task.pauses):
             return []
         items, wake_ups, closed = sync.by_occurrence(self.items), [], set()
         for key, row in self.records.items():
-            if row.due_at_utc and row.status == TaskStatus.TODO and (occurrence := self._occurrence(key)):
+            occurrence = self._occurrence(key) if row.due_at_utc and row.is_open else None
+            # A deadline is never missed, but it can be reopened inside a pause.
+            if occurrence and (self.task.is_reminder_only or occurrence.outcome == Outcome.PAUSED):
                 wake_ups.append(settle.settle(occurrence, items[key], now=upto))
                 if row.status != TaskStatus.TODO:
                     closed.add(key)

@@ -3,7 +3,7 @@
 import heapq
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
-from itertools import islice
+from itertools import chain, islice
 
 from django.db.models import QuerySet
 
@@ -110,7 +110,7 @@ def task_rings(
     """
     if task.is_series:
         silent = {"", *rung_out(task, records.values(), before=since)}
-        rows = (row for key, row in records.items() if key not in silent)
+        rows = (row for key, row in records.items() if key not in silent and (closed_too or row.is_open))
         own = [occurrence_build(task, row.key, row) for row in rows if is_occurrence(task, row)]
     else:
         row = records.get("")
@@ -141,9 +141,8 @@ def _usual_rings(
     """The rings of one name, of the occurrences that have no row."""
     without = 0
     spans = unpaused(task, since + reach[0], until and until + reach[1])
-    for occurrence in (one for low, high in spans for one in series_occurrences(task, {}, since=low, until=high)):
-        if occurrence.key in records:
-            continue
+    found = (series_occurrences(task, {}, since=low, until=high, leave_out=records) for low, high in spans)
+    for occurrence in chain.from_iterable(found):
         ring = next((ring for ring in rings_of(occurrence) if ring.name == name), None)
         without = 0 if ring or occurrence.at_utc <= task.armed_at else without + 1
         if without > _MOST_WITHOUT:

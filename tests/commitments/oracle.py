@@ -549,7 +549,7 @@ class Oracle:
     def move_house(self):
         """An import does not ask again about what was sent from the old account, so an unanswered dose is missed."""
         for commitment in self.commitments:
-            for ring in (ring for one in commitment.occurrences for ring in one.asking):
+            for ring in (ring for one in commitment.occurrences if one.is_open for ring in one.asking):
                 ring.asks_again_at = None
 
     def run_until(self, end):

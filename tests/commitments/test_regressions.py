@@ -238,3 +238,12 @@ def test_a_reminder_that_is_reopened_too_late_to_ring_is_missed(phone, tool, by_
     until(phone, "2031-03-05 11:00")
     undo() if by_undo else tool("update_task", task_id=task_id, status="todo")
     assert outcomes(tool) == ["03-03 11:00 Call missed"]
+
+
+def test_a_deadline_reopened_inside_a_pause_is_paused_in_history_too(phone, tool):
+    task_id = tool("create_task", title="Log", due_at="2031-03-03T12:00", **DAILY)["task_id"]
+    tool("pause_tasks", task_ids=[task_id], until="2031-03-04T00:00")
+    until(phone, "2031-03-03 13:00")
+    tool("set_outcome", task_id=task_id, occurrence="2031-03-03T12:00", outcome="done")
+    tool("restore_occurrence", task_id=task_id, occurrence="2031-03-03T12:00")
+    assert [one["outcome"] for one in tool("get_history", task_id=task_id)["occurrences"]] == ["paused"]
