@@ -120,8 +120,11 @@ def placement_key(occurrence: Occurrence) -> str:
     task, record = occurrence.task, occurrence.record
     if not task.is_series:
         return f"|{to_key(occurrence.at, UTC)}"
-    where = from_key(record.moved_to if record and record.moved_to else occurrence.key)
-    return f"{occurrence.key}|{to_key(placed(where, task.zone), task.zone)}"
+    where = record.moved_to if record and record.moved_to else occurrence.key
+    # A time that the clocks skip may be on record as the one that it lands on, though that differs from zone to zone.
+    landed = f"{occurrence.key}|{to_key(placed(from_key(where), task.zone), task.zone)}" if record else ""
+    is_on_record = record and any(key.startswith(landed) for key in (*record.rung, *record.ring_overrides))
+    return landed if is_on_record else f"{occurrence.key}|{where}"
 
 
 def _name_of_lead(lead: timedelta) -> str:

@@ -247,3 +247,12 @@ def test_a_deadline_reopened_inside_a_pause_is_paused_in_history_too(phone, tool
     tool("set_outcome", task_id=task_id, occurrence="2031-03-03T12:00", outcome="done")
     tool("restore_occurrence", task_id=task_id, occurrence="2031-03-03T12:00")
     assert [one["outcome"] for one in tool("get_history", task_id=task_id)["occurrences"]] == ["paused"]
+
+
+def test_a_flight_does_not_stop_the_ladder_of_a_chore_first_due_in_a_skipped_hour(phone, tool):
+    tool("update_settings", timezone="America/New_York")
+    rule = "FREQ=DAILY;INTERVAL=2;X-FROM=COMPLETION"
+    tool("create_task", title="Water", remind_at=["2031-03-09T02:30"], recurrence_rule=rule, priority="medium")
+    until(phone, "2031-03-10 02:31")
+    tool("update_settings", timezone="Europe/London")
+    assert len(phone.wait(minutes=10)) == 1
