@@ -100,7 +100,7 @@ def change_undo(*, change: Change, now: datetime) -> None:
         raise _conflict() from None  # Its name or key has been taken since.
     for name, model in reversed(_MODELS.items()):
         model.objects.filter(pk__in=[step["id"] for step in made if step["model"] == name]).delete()
-    for row in restored:
+    for row in (row for row in restored if getattr(row, "task_id", None) not in doomed):
         _refuse_if_orphaned(row)
         if isinstance(row, Task):
             records_drop_left(row)

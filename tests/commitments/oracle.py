@@ -409,7 +409,7 @@ class Dose(Commitment):
     def _come_due(self, one):
         if one.is_open:
             for earlier in self._open():
-                is_put_off = any(ring.is_snoozed and ring.snoozed_at >= one.at for ring in earlier.waiting)
+                is_put_off = any(ring.is_snoozed and ring.snoozed_at >= one.at for ring in earlier.rings)
                 if earlier.has_come_due and earlier.at < one.at and not is_put_off:
                     self._miss(earlier)
         one.has_come_due = True
@@ -472,7 +472,7 @@ class Nag(AsksAgain, Dose):
     def _turn_after(self, one, now):
         last = one.rang_as_of or one.at
         at = self._awake(last + NAG_EVERY)
-        if at <= now:
+        if at <= now and not self._is_paused(at):  # A pause ends it, even one that passed in downtime.
             at = self._awake(now + NAG_EVERY - (now - last) % NAG_EVERY)
         is_overtaken = any(one.at < other.at <= at and other.is_asked_for for other in self.occurrences)
         return None if is_overtaken or self._is_paused(at) else at

@@ -7,8 +7,10 @@ from agent_app.actions.receipts import receipt_undo
 from agent_app.models import Receipt
 from schedule_app.models import ScheduleItem
 from schedule_app.rings.pending import pending_reminders
+from tasks_app.models import Task
+from tasks_app.services import change_undo, occurrence_skip, recording, task_create
 from tests.schedule_app.living import heard, outcomes, until
-from tests.tasks_app.helpers import text
+from tests.tasks_app.helpers import local, text
 
 DAILY = {"recurrence_rule": "FREQ=DAILY", "priority": "low"}
 
@@ -256,3 +258,13 @@ def test_a_flight_does_not_stop_the_ladder_of_a_chore_first_due_in_a_skipped_hou
     until(phone, "2031-03-10 02:31")
     tool("update_settings", timezone="Europe/London")
     assert len(phone.wait(minutes=10)) == 1
+
+
+def test_undo_takes_back_a_task_that_was_made_together_with_a_record(clock, tool):
+    with recording() as change:
+        task = task_create(
+            title="Gym", start=local("2031-03-04 19:00"), recurrence_rule="FREQ=DAILY", now=timezone.now()
+        )
+        occurrence_skip(task=task, key="2031-03-05T19:00:00", now=timezone.now())
+    change_undo(change=change, now=timezone.now())
+    assert not Task.objects.exists()
