@@ -92,3 +92,9 @@ def as_instant(moment: date | datetime) -> datetime:
 def same_time_tomorrow(now: datetime) -> datetime:
     local = now.astimezone(current_user().zone)
     return instant(datetime.combine(local.date() + timedelta(days=1), time(local.hour, local.minute)))
+
+
+def clock_change(at: datetime, zone: tzinfo) -> timedelta:
+    """How far a window's edge must be widened before it is read on the wall clock, which can jump."""
+    before, after = ((at + days).astimezone(zone).utcoffset() or timedelta(0) for days in (-DAY, DAY))
+    return abs(after - before)

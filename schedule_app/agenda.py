@@ -20,15 +20,9 @@ from schedule_app.rings.derive import Ring
 from schedule_app.rings.selectors import ring_records, task_rings
 from schedule_app.states import OPEN, Status
 from tasks_app.models import DETAIL_COLUMNS, Outcome, Task, TaskKind, TaskStatus
-from tasks_app.occurrences import (
-    Exceptions,
-    Occurrence,
-    isolated,
-    length_of,
-    near,
-    occurrence_build,
-    occurrences_touching,
-)
+from tasks_app.occurrence_queries import Exceptions, near
+from tasks_app.occurrences import Occurrence, length_of, occurrence_build, occurrences_touching
+from tasks_app.series import isolated
 
 # Of all series together. They take turns, so a dense one cannot crowd out a daily one, and one-offs are never cut.
 MOST_REPEATS = 6000

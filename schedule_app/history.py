@@ -18,7 +18,9 @@ from amaya_site.times import DAY, When, from_key, instant, last_instant, placed,
 from schedule_app.models import Answer, Origin, ScheduleItem
 from schedule_app.states import Status
 from tasks_app.models import STATUS_OF, Outcome, Task, TaskKind, TaskOccurrence, TaskStatus
-from tasks_app.occurrences import Occurrence, isolated, near, occurrences_among
+from tasks_app.occurrence_queries import near
+from tasks_app.occurrences import Occurrence, occurrences_among
+from tasks_app.series import isolated
 
 NEW_MISS = "new_miss"  # A job that raises misses lists this in its `woken_by`.
 MOST_ENTRIES = 5000

@@ -1,26 +1,20 @@
 """Where tasks fall in the calendar. A one-off task has one occurrence, and a series has many."""
 
 import heapq
-import logging
-from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import UTC, datetime, timedelta
 from itertools import islice
 
-from django.db import DatabaseError
-from django.db.models import Q, QuerySet, Value
-from django.db.models.functions import Concat
-from django.db.models.lookups import Exact
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from amaya_site.errors import InvalidInput, NotFound
-from amaya_site.prepared import prepared
 from amaya_site.text import when_text
 from amaya_site.times import (
     DAY,
     When,
+    clock_change,
     from_key,
     instant,
     last_instant,
@@ -38,20 +32,14 @@ from tasks_app.models import (
     Task,
     TaskKind,
     TaskOccurrence,
-    TaskReminder,
     TaskStatus,
-    reminders_preload,
 )
+from tasks_app.occurrence_queries import Exceptions, exceptions_of, near, open_tasks_near
 from tasks_app.overrides import Override
 from tasks_app.pauses import is_paused_for_good, pause_at, pauses_of
-from tasks_app.series import is_planned, occurrence_keys, occurrence_times
-
-logger = logging.getLogger(__name__)
+from tasks_app.series import is_planned, isolated, occurrence_keys, occurrence_times
 
 _LONG_AGO = datetime(1600, 1, 1, tzinfo=UTC)
-
-# A task's rows, by key.
-Exceptions = dict[str, TaskOccurrence]
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,27 +95,6 @@ class Occurrence:
         return {ring_key: Override.from_json(said) for ring_key, said in stored.items()}
 
 
-@contextmanager
-def isolated(task: Task) -> Iterator[None]:
-    """Leaves out a task that cannot be expanded, so that it hides no other. The reconciler tells its owner."""
-    try:
-        yield
-    except DatabaseError:
-        raise
-    except Exception as error:
-        logger.warning("Task %s cannot be expanded: %s", task.pk, type(error).__name__)
-
-
-def can_expand(task: Task) -> bool:
-    """False if its stored zone, rule or dates cannot be read."""
-    with isolated(task):
-        since = wall_clock(task.armed_at, task.zone)
-        if task.is_series:
-            next(occurrence_keys(task, since=since, until=since + DAY), None)
-        return True
-    return False
-
-
 def occurrences_between(
     since: datetime,
     until: datetime,
@@ -140,29 +107,9 @@ def occurrences_between(
 
     `closed_too` adds the occurrences that have an outcome.
     """
-    nearby = _open_tasks_near(since, until) if tasks is None else list(tasks.filter(near(since, until)))
+    nearby = open_tasks_near(since, until) if tasks is None else list(tasks.filter(near(since, until)))
     found = occurrences_among(nearby, since, until, most_per_series=most_per_series)
     return [one for one in found if closed_too or one.is_open]
-
-
-@prepared
-def _open_tasks_near(since: datetime, until: datetime) -> QuerySet[Task]:
-    return Task.objects.filter(near(since, until), status=TaskStatus.TODO)
-
-
-def near(since: datetime, until: datetime) -> Q:
-    """Matches, by indexes alone, every task that may occur, be due or ring in a window, and a few that do not."""
-    reminding = TaskReminder.objects.filter(at_utc__range=(since, until)).values("task")
-    out_of_place = TaskOccurrence.objects.filter(rings_until_utc__gte=since).values("task")
-    return Q(
-        Q(series_start__gt="") & ~ran_out_before(since),
-        Q(start_at_utc__lt=until, end_at_utc__gt=since),
-        Q(pk__in=out_of_place),
-        start_at_utc__range=(since, until),
-        due_at_utc__range=(since, until + DAY),  # A deadline with no time is stored at the end of its day.
-        pk__in=reminding,
-        _connector=Q.OR,
-    )
 
 
 def occurrences_among(
@@ -190,56 +137,6 @@ def occurrences_touching(
     return (one for one in found if one.at_utc >= since or one.over_at_utc > since)
 
 
-def ran_out_before(since: datetime) -> Q:
-    """Matches a series that has nothing left from `since` on, not even an occurrence moved past its end."""
-    moved_later = TaskOccurrence.objects.filter(moved_to__gte=since - 2 * DAY)  # A key sorts like a time.
-    return Q(series_over_at_utc__lt=since) & ~Q(pk__in=moved_later.values("task"))
-
-
-def exceptions_of(series: Iterable[Task], *, since: datetime, until: datetime | None = None) -> dict[str, Exceptions]:
-    """By task id: the rows that can bear on a window, which leaves out the years of history before it."""
-    found: dict[str, Exceptions] = defaultdict(dict)
-    tasks = list(series)
-    if len(tasks) > 1:
-        reminders_preload(tasks)
-    rows = []
-    if one_offs := [task.pk for task in tasks if not task.is_series]:
-        rows += _rows_of_one_offs(one_offs)
-    if repeating := [task for task in tasks if task.is_series]:
-        only_task_id = repeating[0].pk if len(repeating) == 1 else None
-        rows += _rows_around(since, until, *_keys_around(repeating, since, until), only_task_id)
-    for row in rows:
-        found[row.task_id][row.key] = row
-    return found
-
-
-@prepared
-def _rows_of_one_offs(task_ids: list[str]) -> QuerySet[TaskOccurrence]:
-    return TaskOccurrence.objects.filter(key="", task__in=task_ids).order_by()
-
-
-def _keys_around(series: list[Task], since: datetime, until: datetime | None) -> tuple[str, str]:
-    lows, highs = [], []
-    for task in {task.timezone: task for task in series}.values():
-        with isolated(task):
-            # Wide enough to take in a key that is a bare date, which sorts before that day's first time.
-            lows.append(to_key(since - _clock_change(since, task.zone) - timedelta(seconds=1), task.zone))
-            highs.append(to_key(until + _clock_change(until, task.zone), task.zone) if until else "9999")
-    return min(lows, default="9999"), max(highs, default="9999")
-
-
-@prepared
-def _rows_around(
-    since: datetime, until: datetime | None, first_key: str, last_key: str, task_id: str | None
-) -> QuerySet[TaskOccurrence]:
-    keys = first_key, last_key
-    came_due = Q(due_at_utc__range=(since, until)) if until else Q(due_at_utc__gte=since)
-    in_window = Q(key__range=keys) | Q(moved_to__range=keys) | came_due | Q(rings_until_utc__gte=since)
-    rows = TaskOccurrence.objects.filter(in_window).order_by()
-    # Matched as text, or SQLite would go by the task's index and read through its whole history.
-    return rows.filter(Exact(Concat("task_id", Value("")), task_id)) if task_id else rows
-
-
 def series_occurrences(
     task: Task,
     exceptions: Exceptions,
@@ -254,7 +151,7 @@ def series_occurrences(
     near_enough = (row for row in apart.values() if not (row.due_at_utc and row.due_at_utc < since))
     stored = sorted((occurrence_build(task, row.key, row) for row in near_enough), key=_start_of)
     times = occurrence_times(
-        task, since=since - _clock_change(since, zone), until=until and until + _clock_change(until, zone)
+        task, since=since - clock_change(since, zone), until=until and until + clock_change(until, zone)
     )
     keys = (key for when in times if (key := to_key(when, zone)) not in apart and key not in leave_out)
     in_place = (one for key in keys if not _never_was(one := occurrence_build(task, key, exceptions.get(key))))
@@ -414,12 +311,6 @@ def _never_was(occurrence: Occurrence) -> bool:
     if occurrence.record or not task.recorded_since_utc or task.armed_at <= task.recorded_since_utc:
         return False
     return task.needs_outcome and task.recorded_since_utc < occurrence.over_at_utc < task.armed_at
-
-
-def _clock_change(at: datetime, zone: tzinfo) -> timedelta:
-    """How far a window's edge must be widened before it is read on the wall clock, which can jump."""
-    before, after = ((at + days).astimezone(zone).utcoffset() or timedelta(0) for days in (-DAY, DAY))
-    return abs(after - before)
 
 
 def _start_of(occurrence: Occurrence) -> datetime:

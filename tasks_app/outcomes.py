@@ -12,10 +12,9 @@ from amaya_site.errors import Conflict
 from amaya_site.prepared import prepared
 from amaya_site.times import DAY, instant, local_day, start_of_day
 from tasks_app.models import COMPLETION_RULE, Outcome, Task, TaskOccurrence, TaskStatus
+from tasks_app.occurrence_queries import exceptions_of
 from tasks_app.occurrences import (
     Occurrence,
-    exceptions_of,
-    isolated,
     length_of,
     occurrence_build,
     occurrence_get,
@@ -26,6 +25,7 @@ from tasks_app.occurrences import (
 )
 from tasks_app.pauses import pause_at
 from tasks_app.recurrence import parse_rule
+from tasks_app.series import isolated
 from tasks_app.signals import task_catch_up
 
 # For this long, a miss is still what "done" means, and a ring that was held back is still worth sending.

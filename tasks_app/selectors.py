@@ -15,7 +15,8 @@ from amaya_site.prepared import first, prepared
 from amaya_site.text import one_line, shorten
 from amaya_site.times import instant, last_instant
 from tasks_app.models import DETAIL_COLUMNS, URGENCY, BuiltInList, Task, TaskGroup, TaskList, TaskOccurrence, TaskStatus
-from tasks_app.occurrences import ran_out_before, recurring_between
+from tasks_app.occurrence_queries import ran_out_before
+from tasks_app.occurrences import recurring_between
 from tasks_app.outcomes import overdue_records
 
 MAX_SEARCH_TERMS = 12

@@ -4,14 +4,20 @@ A key is the wall-clock time as text (see `times.to_key`), so it names the same 
 """
 
 import heapq
+import logging
 from collections import deque
 from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 from itertools import groupby, islice
 
-from amaya_site.times import When, from_key, instant, to_key, wall_clock
+from django.db import DatabaseError
+
+from amaya_site.times import DAY, When, from_key, instant, to_key, wall_clock
 from tasks_app.models import Task
 from tasks_app.recurrence import expand, parse_rule
+
+logger = logging.getLogger(__name__)
 
 
 def planned_keys(task: Task, *, since: When, until: When | None = None) -> Iterator[str]:
@@ -83,3 +89,24 @@ def _until_the_end(task: Task, times: Iterator[When]) -> Iterator[When]:
             latest = max(at, latest or at)
             recent.append(at)
             yield when
+
+
+@contextmanager
+def isolated(task: Task) -> Iterator[None]:
+    """Leaves out a task that cannot be expanded, so that it hides no other. The reconciler tells its owner."""
+    try:
+        yield
+    except DatabaseError:
+        raise
+    except Exception as error:
+        logger.warning("Task %s cannot be expanded: %s", task.pk, type(error).__name__)
+
+
+def can_expand(task: Task) -> bool:
+    """False if its stored zone, rule or dates cannot be read."""
+    with isolated(task):
+        since = wall_clock(task.armed_at, task.zone)
+        if task.is_series:
+            next(occurrence_keys(task, since=since, until=since + DAY), None)
+        return True
+    return False

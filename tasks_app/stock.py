@@ -14,8 +14,10 @@ from amaya_site.prepared import first, prepared
 from amaya_site.times import DAY, as_instant, local_day
 from tasks_app.courses import dose_at
 from tasks_app.models import Stock, Task, TaskStatus
-from tasks_app.occurrences import Occurrence, exceptions_of, isolated, occurrence_build, occurrences_touching
+from tasks_app.occurrence_queries import exceptions_of
+from tasks_app.occurrences import Occurrence, occurrence_build, occurrences_touching
 from tasks_app.outcomes import RECENT
+from tasks_app.series import isolated
 
 _HORIZON = timedelta(days=3 * 366)
 _MOST_OCCURRENCES = 5000

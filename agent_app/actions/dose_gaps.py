@@ -11,8 +11,7 @@ from django.utils.translation import gettext as _
 from amaya_site.text import shorten, when_text
 from amaya_site.times import DAY, from_key, instant, wall_clock
 from tasks_app.models import Task, TaskStatus
-from tasks_app.occurrences import isolated
-from tasks_app.series import occurrence_times
+from tasks_app.series import isolated, occurrence_times
 
 _HOUR = timedelta(hours=1)
 _REACH = 8 * DAY  # Takes in a weekly dose.

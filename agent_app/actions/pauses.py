@@ -17,7 +17,7 @@ from amaya_site.times import When
 from schedule_app.channels.markup import bold, escape
 from tasks_app import services
 from tasks_app.models import Task, TaskStatus
-from tasks_app.occurrences import ran_out_before
+from tasks_app.occurrence_queries import ran_out_before
 from tasks_app.pauses import Pause, pause_ahead
 from tasks_app.services.pausing import can_pause
 

@@ -20,7 +20,7 @@ from amaya_site.errors import Conflict, InvalidInput
 from amaya_site.jobs.wakeups import wake
 from amaya_site.times import When, instant, local_day
 from tasks_app.models import Task, TaskStatus
-from tasks_app.occurrences import ran_out_before
+from tasks_app.occurrence_queries import ran_out_before
 from tasks_app.services import tasks_follow_zone
 
 JOB = "trips"

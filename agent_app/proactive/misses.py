@@ -14,7 +14,7 @@ from schedule_app.history import MOST_ENTRIES, Entry, entry_of_record, entry_of_
 from schedule_app.models import ScheduleItem
 from schedule_app.planning.messages import short
 from tasks_app.models import STATUS_OF, Outcome, TaskOccurrence
-from tasks_app.occurrences import isolated
+from tasks_app.series import isolated
 
 BUTTON = "missed"
 

@@ -9,8 +9,9 @@ from schedule_app.contacts.selectors import watched_tasks
 from schedule_app.models import Answer, Delivery, Ending, ScheduleItem
 from schedule_app.states import Status
 from tasks_app.models import Outcome, Task, TaskKind, TaskStatus
-from tasks_app.occurrences import Occurrence, isolated, occurrence_get
+from tasks_app.occurrences import Occurrence, occurrence_get
 from tasks_app.pauses import pauses_of
+from tasks_app.series import isolated
 
 _LOOK_BACK = timedelta(days=8)  # Enough for a notice given a week ahead, and the longest wait after it.
 

@@ -11,7 +11,8 @@ from amaya_site.times import DAY, instant, local_day
 from schedule_app.planning.hours import working_spans_between
 from schedule_app.planning.spans import Span, on_grid, without
 from tasks_app.models import Task, TaskKind, TaskList, TaskStatus
-from tasks_app.occurrences import Occurrence, near, occurrences_among, upcoming_occurrences
+from tasks_app.occurrence_queries import near
+from tasks_app.occurrences import Occurrence, occurrences_among, upcoming_occurrences
 
 ASSUMED_EVENT_MINUTES = 60
 CLASH_LOOK_AHEAD = timedelta(days=60)  # From a series' next occurrence.

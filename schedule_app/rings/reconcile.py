@@ -16,13 +16,8 @@ from schedule_app.rings.derive import Ring
 from schedule_app.rings.selectors import occurrence_rings, ring_records, task_rings
 from schedule_app.states import Status
 from tasks_app.models import Outcome, Task, TaskOccurrence, TaskStatus
-from tasks_app.occurrences import (
-    Exceptions,
-    Occurrence,
-    is_occurrence,
-    occurrence_build,
-    occurrences_touching,
-)
+from tasks_app.occurrence_queries import Exceptions
+from tasks_app.occurrences import Occurrence, is_occurrence, occurrence_build, occurrences_touching
 from tasks_app.outcomes import next_due_after
 from tasks_app.series import is_planned
 

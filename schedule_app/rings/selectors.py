@@ -11,18 +11,11 @@ from amaya_site.times import DAY, instant
 from schedule_app.models import RingCursor
 from schedule_app.rings.derive import DEADLINE_LEAD, DEFAULT_NAMES, Ring, ring_leads, rings_of, rung_out
 from tasks_app.models import Task, TaskStatus, reminders_preload
-from tasks_app.occurrences import (
-    Exceptions,
-    Occurrence,
-    exceptions_of,
-    is_occurrence,
-    isolated,
-    near,
-    occurrence_build,
-    series_occurrences,
-)
+from tasks_app.occurrence_queries import Exceptions, exceptions_of, near
+from tasks_app.occurrences import Occurrence, is_occurrence, occurrence_build, series_occurrences
 from tasks_app.outcomes import next_due_after
 from tasks_app.pauses import unpaused
+from tasks_app.series import isolated
 
 _CLOCK_CHANGE = timedelta(hours=2)
 # Once so many occurrences in a row lack a ring of some name, the rest of the series does too.

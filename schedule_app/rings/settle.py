@@ -18,7 +18,8 @@ from schedule_app.rings.derive import Ring, placement_key, ring_name
 from schedule_app.rings.selectors import occurrence_rings
 from schedule_app.states import OPEN
 from tasks_app.models import Outcome, TaskOccurrence, TaskStatus
-from tasks_app.occurrences import Exceptions, Occurrence
+from tasks_app.occurrence_queries import Exceptions
+from tasks_app.occurrences import Occurrence
 from tasks_app.outcomes import next_due_after
 from tasks_app.pauses import pause_at
 from tasks_app.services.records import AMAYA, outcome_columns

@@ -12,7 +12,8 @@ from schedule_app.models import Answer, Origin, ScheduleItem
 from schedule_app.rings.derive import ring_name, rings_of
 from schedule_app.states import OPEN, Status
 from tasks_app.models import STATUS_OF, Outcome, Task, TaskKind, TaskOccurrence, TaskStatus
-from tasks_app.occurrences import Exceptions, is_occurrence, occurrence_build, series_occurrences
+from tasks_app.occurrence_queries import Exceptions
+from tasks_app.occurrences import is_occurrence, occurrence_build, series_occurrences
 from tasks_app.overrides import Override
 from tasks_app.series import dose_leads
 

@@ -12,7 +12,7 @@ from amaya_site.errors import Conflict
 from amaya_site.events.services import event_record
 from amaya_site.prepared import prepared
 from tasks_app.models import DENSE_RULE, BuiltInList, Task, TaskList, TaskStatus
-from tasks_app.occurrences import ran_out_before
+from tasks_app.occurrence_queries import ran_out_before
 from tasks_app.selectors import task_get, with_subtasks
 from tasks_app.services.fields import TaskFields, contact_wait_apply, details_apply, links_apply
 from tasks_app.services.records import records_follow

@@ -13,11 +13,10 @@ from amaya_site.accounts.scope import current_actor
 from amaya_site.errors import InvalidInput
 from amaya_site.times import DAY, from_key, instant, last_instant, local_day, to_key, wall_clock
 from tasks_app.models import STATUS_OF, Outcome, Task, TaskOccurrence, TaskStatus
-from tasks_app.occurrences import isolated
 from tasks_app.outcomes import RECENT
 from tasks_app.overrides import Override
 from tasks_app.recurrence import parse_rule
-from tasks_app.series import is_planned, occurrence_keys
+from tasks_app.series import is_planned, isolated, occurrence_keys
 
 AMAYA = "scheduler"  # Who decided an outcome that nobody gave.
 # With more occurrences a day than this, nobody thinks of one of them as having changed its hour.

@@ -12,7 +12,7 @@ from amaya_site.accounts.scope import current_user, user_database, user_transact
 from amaya_site.accounts.validators import find_zone
 from amaya_site.times import When, instant, last_instant, local_day, wall_clock
 from tasks_app.models import Task, TaskStatus
-from tasks_app.occurrences import isolated
+from tasks_app.series import isolated
 from tasks_app.services.records import records_follow_back, records_freeze_history
 from tasks_app.services.timing import times_store
 from tasks_app.signals import task_catch_up, task_changed

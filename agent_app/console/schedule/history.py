@@ -28,8 +28,8 @@ from schedule_app.history import Entry, History, history_of_days
 from schedule_app.reminders.selectors import reminder_get
 from schedule_app.routines.grid import month_grid
 from tasks_app.models import Outcome, Task
-from tasks_app.occurrences import can_expand
 from tasks_app.selectors import task_get
+from tasks_app.series import can_expand
 from tasks_app.services.timing import YEARS
 
 CORRECTIONS = (Outcome.DONE, Outcome.SKIPPED, Outcome.MISSED, Outcome.OPEN)

@@ -19,8 +19,8 @@ from amaya_site.console.fields import WhenField
 from amaya_site.errors import InvalidInput
 from tasks_app.courses import taper_text
 from tasks_app.models import Task, TaskReminder
-from tasks_app.occurrences import can_expand
 from tasks_app.pauses import pause_ahead
+from tasks_app.series import can_expand
 from tasks_app.services import TaskFields
 from tasks_app.services.pausing import pause_between
 from tasks_app.services.timing import checked_span

@@ -23,9 +23,9 @@ from amaya_site.errors import AmayaError, InvalidInput
 from amaya_site.text import when_text
 from amaya_site.times import When, last_instant, placed
 from tasks_app.models import Task
-from tasks_app.occurrences import can_expand
 from tasks_app.phrases import read_time
 from tasks_app.recurrence import describe_rule, expand, parse_rule
+from tasks_app.series import can_expand
 
 DATES_PREVIEWED = 5
 _TIMES = ("start", "due", "recurrence_end")

@@ -32,10 +32,11 @@ from schedule_app.rings.derive import Ring
 from schedule_app.rings.selectors import faulty_tasks, ring_records, rings_to_come
 from tasks_app.habits import habit_of
 from tasks_app.models import BY_PRIORITY, Priority, Task, TaskStatus
-from tasks_app.occurrences import Occurrence, can_expand, isolated, upcoming_occurrences
+from tasks_app.occurrences import Occurrence, upcoming_occurrences
 from tasks_app.outcomes import current_occurrence, overdue_occurrences, overdue_records
 from tasks_app.recurrence import describe_rule
 from tasks_app.selectors import matching, task_get, with_subtasks
+from tasks_app.series import can_expand, isolated
 
 OCCURRENCES_SHOWN = 5
 DELETED_AT_ONCE = 50

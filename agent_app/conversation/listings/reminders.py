@@ -11,7 +11,7 @@ from schedule_app.channels.base import Button, Outgoing
 from schedule_app.channels.markup import bold, escape
 from schedule_app.rings.pending import pending_reminders
 from schedule_app.states import Status
-from tasks_app.occurrences import isolated
+from tasks_app.series import isolated
 
 
 def reminders_listing(page_number: str, now: datetime, *, only: str = "") -> Outgoing:
