@@ -18,7 +18,9 @@ from schedule_app.reminders.reach import push_setup
 from schedule_app.rings import cursors
 from schedule_app.states import AWAITING_ANSWER, OPEN, Status
 from tasks_app.models import DENSE_RULE, Task, TaskStatus
-from tasks_app.signals import task_catch_up, task_changed
+from tasks_app.signals import task_catch_up, task_changed, task_undeleted
+
+_MOST_TAKEN_BACK = 50  # Occurrences.
 
 
 @receiver(task_catch_up)
@@ -49,6 +51,14 @@ def follow_tasks(
         _close_with_task(item, now)
     _reopen_blocks(task_ids, now)
     cursors.tasks_reconcile(task_ids, now=now, jumped=jumped)
+
+
+@receiver(task_undeleted)
+def take_back_items(*, task: Task, **kwargs: Any) -> None:
+    """Its items outlived it with no task, and the buttons on their messages must work on it again."""
+    lately = task.exceptions.exclude(rang_at_utc=None).order_by("-rang_at_utc")[:_MOST_TAKEN_BACK]
+    if ring_keys := [key for rung in lately.values_list("rung", flat=True) for key in rung]:
+        ScheduleItem.objects.filter(task=None, source_key__in=ring_keys, title=task.title).update(task=task)
 
 
 @receiver(settings_changed)

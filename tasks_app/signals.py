@@ -11,3 +11,6 @@ task_changed = Signal()
 # Sent with `task_ids` and `now` before tasks are changed or their outcomes are read. Whatever has fallen due is put
 # on record then, under the rule that it fell due by, even if Amaya was not running at the time.
 task_catch_up = Signal()
+
+# Sent with the `task` when Undo has brought it back, before `task_changed`.
+task_undeleted = Signal()

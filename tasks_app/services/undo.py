@@ -48,7 +48,7 @@ from tasks_app.services.records import (
 )
 from tasks_app.services.timing import TIMING_COLUMNS
 from tasks_app.services.zones import task_place_in, tasks_follow_zone
-from tasks_app.signals import task_catch_up, task_changed
+from tasks_app.signals import task_catch_up, task_changed, task_undeleted
 
 # A row's columns as text, or None where there was no row.
 Snapshot = dict[str, Any] | None
@@ -113,6 +113,7 @@ def change_undo(*, change: Change, now: datetime) -> None:
             records_arm_recent(task, now=now)
             if step["after"] is None:
                 records_ring_again(task, now=now)
+                task_undeleted.send(sender=Task, task=task)
     task_ids = concerned - set(doomed)
     _reopen_silenced(change, task_ids)
     event_record("task_change_undone", at=now, subject_id=change[0]["id"] if change else "", rows=len(change))

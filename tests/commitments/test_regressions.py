@@ -268,3 +268,12 @@ def test_undo_takes_back_a_task_that_was_made_together_with_a_record(clock, tool
         occurrence_skip(task=task, key="2031-03-05T19:00:00", now=timezone.now())
     change_undo(change=change, now=timezone.now())
     assert not Task.objects.exists()
+
+
+def test_an_earlier_message_snoozes_its_own_task_after_a_deletion_is_undone(phone, tool):
+    task_id = tool("create_task", title="Pill", remind_at=["2031-03-03T11:00"], **DAILY)["task_id"]
+    until(phone, "2031-03-03 12:00")
+    tool("delete_task", task_id=task_id)
+    undo()
+    tool("snooze_reminder", schedule_item_id=last_sent(), in_minutes=60)
+    assert tool("get_task_detail", task_id=task_id)["remind_at"][0].startswith("2031-03-03T13:00")
