@@ -1,7 +1,5 @@
 """A user's own settings."""
 
-import re
-from datetime import datetime
 from typing import Any
 
 from django import forms
@@ -13,12 +11,13 @@ from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget, UnfoldBooleanSwitchWidget
 
 from agent_app.actions.settings import settings_apply, zone_warnings
+from agent_app.console.times import ClockField, GreetingTimeField
 from agent_app.toolkit.action import Action
 from amaya_site.accounts.models import User
 from amaya_site.accounts.scope import current_user
 from amaya_site.accounts.validators import find_zone
 from amaya_site.console.access import is_owner
-from amaya_site.console.fields import ClockInput, HoursField
+from amaya_site.console.fields import HoursField
 from amaya_site.console.menu import Menu, Section
 from amaya_site.console.pages import FormPage, in_users_language
 from amaya_site.console.site import site
@@ -26,7 +25,6 @@ from amaya_site.errors import InvalidInput
 from schedule_app.channels.sender import all_senders
 from schedule_app.reminders import reach
 from schedule_app.reminders.steps import OWN_STEPS, ladder_lines, read_steps
-from tasks_app.phrases import read_time
 from tasks_app.phrases.zones import zone_of_place
 from tasks_app.workdays import holidays_in
 
@@ -39,28 +37,10 @@ _SETTINGS = {
     _("When Amaya writes first"): ["morning_time", "follow_up_time", "nudge_time", "evening_time"],
     _LADDER: ["ladder", "ladder_high", "ladder_medium", "ladder_low", "push"],
 }
-
-
-_SWITCH_WORDS = {"auto": ("auto", "automatic", "自动"), "off": ("off", "no", "never", "关", "关闭", "不要")}
-
-
-class GreetingTimeField(forms.CharField):
-    """Takes "8:30", "8pm", "早上八点半" or "Off", and gives the stored form."""
-
-    widget = UnfoldAdminTextInputWidget
-
-    def __init__(self, **options: Any) -> None:
-        options["max_length"] = None  # The words may be longer than the stored form.
-        super().__init__(**options)
-
-    def to_python(self, value: Any) -> str:
-        text = (super().to_python(value) or "").casefold().replace("：", ":")
-        if switch := next((name for name, words in _SWITCH_WORDS.items() if text in words), None):
-            return switch
-        if clock := re.fullmatch(r"([0-9]{1,2})(?:[:.]([0-9]{2}))?", text):
-            return f"{int(clock[1]):02}:{clock[2] or '00'}"
-        reading = read_time(f"tomorrow {text}" if text.isascii() else f"明天{text}", now=timezone.localtime())
-        return f"{reading.at:%H:%M}" if isinstance(reading.at, datetime) and not reading.rest else text
+_CLOCKS: dict[str, type[forms.Field]] = {
+    **dict.fromkeys(["day_start", "day_end", "dnd_start", "dnd_end"], ClockField),
+    **dict.fromkeys(["morning_time", "follow_up_time", "nudge_time", "evening_time"], GreetingTimeField),
+}
 
 
 class SettingsForm(forms.ModelForm):
@@ -72,14 +52,11 @@ class SettingsForm(forms.ModelForm):
         model = User
         fields = [name for names in _SETTINGS.values() for name in names]
         widgets = {
-            **dict.fromkeys(fields, UnfoldAdminTextInputWidget),
+            **dict.fromkeys(set(fields) - _CLOCKS.keys(), UnfoldAdminTextInputWidget),
             **dict.fromkeys(["language", "language_style", "ladder"], UnfoldAdminSelectWidget),
-            **dict.fromkeys(["day_start", "day_end", "dnd_start", "dnd_end"], ClockInput),
             **dict.fromkeys(["language_is_fixed", "push"], UnfoldBooleanSwitchWidget),
         }
-        field_classes = dict.fromkeys(
-            ["morning_time", "follow_up_time", "nudge_time", "evening_time"], GreetingTimeField
-        )
+        field_classes = _CLOCKS
         help_texts = {
             "email": _("Where an unanswered reminder goes next."),
             "country": _("For holidays and working days, such as CN, US or GB-SCT for Scotland."),

@@ -20,12 +20,12 @@ from amaya_site.console.display import NOTHING
 from amaya_site.console.fields import with_plain_newlines
 
 F = TypeVar("F", bound=forms.BaseForm)
-Inputs = list[str]  # A field's text, or its date and its time.
+Inputs = list[str]  # A field's text, or its date, its time and its words.
 Digests = dict[str, str]  # By field name.
 
 OPENED_AS = "opened_as"
 SHOWN_IN_ZONE = "shown_in_zone"
-_CLOCK_PART = "_1"  # A `WhenWidget` has the date first and the time second.
+_CLOCK_PARTS = ("_1", "_2")  # A `WhenWidget` has the date first, then the time, then the words.
 _MAIN = "form"  # The form's own key. An inline row's is its id.
 
 
@@ -135,9 +135,9 @@ def zone_conflicts(posted: QueryDict, merged: QueryDict) -> dict[str, str]:
     problem = _(
         "The time zone has changed from %(shown)s to %(now)s since you opened this. Check the time and save again."
     )
-    clocks = {text for name, text in posted.items() if text and name.endswith(_CLOCK_PART)}
-    names = (name for name, text in merged.items() if name.endswith(_CLOCK_PART) and text in clocks)
-    return {name.removesuffix(_CLOCK_PART): problem % zones for name in names}
+    clocks = {text for name, text in posted.items() if text and name.endswith(_CLOCK_PARTS)}
+    names = (name for name, text in merged.items() if name.endswith(_CLOCK_PARTS) and text in clocks)
+    return {name.rpartition("_")[0]: problem % zones for name in names}
 
 
 def typed_text(posted: QueryDict) -> list[str]:
@@ -196,7 +196,8 @@ def _read(text: str) -> dict[str, Digests]:
 
 
 def _in_words(field: forms.BoundField, inputs: Inputs) -> Any:
-    text, widget = " ".join(inputs).strip(), field.field.widget
+    words = inputs[2:]  # They stand for the date and the time before them.
+    text, widget = " ".join(words if any(words) else inputs).strip(), field.field.widget
     if isinstance(widget, forms.CheckboxInput):
         return _("Yes") if text else _("No")
     if isinstance(field.field, forms.ModelChoiceField) and text:

@@ -17,10 +17,10 @@ from agent_app.actions.tasks import finish_if_open
 from agent_app.console.schedule.display import state_badge
 from agent_app.console.schedule.timeline import timeline
 from agent_app.console.tasks.display import priority_badge
+from agent_app.console.times import WhenField
 from agent_app.toolkit.action import Action
 from amaya_site.console.display import Words, moment, row_name, with_note
 from amaya_site.console.editing import Edit, ServiceAdmin
-from amaya_site.console.fields import WhenField
 from amaya_site.console.menu import Menu, Section
 from amaya_site.console.operations import Operation
 from amaya_site.console.site import site

@@ -11,11 +11,11 @@ from unfold.widgets import UnfoldAdminTextareaWidget, UnfoldAdminTextInputWidget
 from agent_app.actions import pauses
 from agent_app.actions import tasks as task_actions
 from agent_app.console.tasks.repeats import RepeatWidget, first_reminder, repeat_read, repeat_shown
+from agent_app.console.times import WhenField
 from agent_app.toolkit.action import Action
 from amaya_site.accounts.scope import current_user
 from amaya_site.accounts.validators import find_zone
 from amaya_site.console.editing import Edit, ServiceInline
-from amaya_site.console.fields import WhenField
 from amaya_site.errors import InvalidInput
 from tasks_app.courses import taper_text
 from tasks_app.models import Task, TaskReminder

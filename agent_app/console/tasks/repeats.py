@@ -15,8 +15,8 @@ from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminTextInputWidget
 
+from agent_app.console.times import WhenField
 from amaya_site.accounts.scope import current_user
-from amaya_site.console.fields import WhenField
 from amaya_site.console.pages import Page
 from amaya_site.console.site import site
 from amaya_site.errors import AmayaError, InvalidInput
@@ -64,7 +64,7 @@ def first_reminder(data: Mapping[str, Any]) -> When | None:
     for row in (found[1] for name in data if (found := _REMINDER.fullmatch(name))):
         with suppress(forms.ValidationError):
             if not data.get(f"{row}-DELETE"):
-                times.append(WhenField(needs_time=True).clean([data.get(f"{row}-at_utc_{part}") for part in "01"]))
+                times.append(WhenField(needs_time=True).clean([data.get(f"{row}-at_utc_{part}") for part in "012"]))
     return min(times, default=None)
 
 

@@ -27,6 +27,33 @@ function isLoginPage(xhr) {
   return xhr.responseURL.includes("/admin/login/");
 }
 
+// A time's words fill its pickers as soon as they are read, and picking by hand clears them.
+document.addEventListener("htmx:afterSwap", ({ target }) => {
+  const [date, time, words] = target.closest(".am-when")?.querySelectorAll("input") ?? [];
+  const reading = readingOf(words);
+  if (reading) [date.value, time.value] = [reading.date, reading.time];
+});
+
+document.addEventListener("input", ({ target }) => {
+  if (!target.matches(".am-when > input")) return;
+  target.parentElement.querySelector("[type=text]").value = "";
+  target.parentElement.querySelector(".am-preview").replaceChildren();
+});
+
+// "In an hour" would mean another time by now, so the pickers go alone.
+document.addEventListener("formdata", ({ target, formData }) => {
+  for (const words of target.querySelectorAll(".am-when [type=text]")) {
+    if (readingOf(words)) formData.set(words.name, "");
+  }
+}, { capture: true });
+
+function readingOf(words) {
+  const reading = words?.parentElement.querySelector("[data-words]")?.dataset;
+  return reading?.words === words?.value ? reading : undefined;
+}
+
+document.addEventListener("formset:added", ({ target }) => htmx.process(target));
+
 // select2 hides the labelled <select>, and leaves what it draws in its place without a name.
 document.addEventListener("DOMContentLoaded", () => window.django?.jQuery?.(nameSelect2Boxes));
 
