@@ -148,11 +148,12 @@ class SettingsPage(FormPage):
     def submit(self, form: forms.BaseForm) -> HttpResponse:
         assert isinstance(form, SettingsForm)
         now, changes = timezone.now(), {name: form.cleaned_data[name] for name in form.changed_data}
+        warnings = zone_warnings(form.cleaned_data["timezone"], now)
         with in_users_language(self.request):
             for name, sender in form.senders.items():
                 if address := changes.pop(name, ""):
                     reach.address_set(sender, "" if address == "-" else address, by_owner=form.by_owner, now=now)
-            for warning in zone_warnings(form.cleaned_data["timezone"], now):
-                messages.warning(self.request, warning)
             settings_apply(Action(now), changes)
+        for warning in warnings:
+            messages.warning(self.request, warning)
         return self.done(_("Saved."))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
 
@@ -27,6 +27,7 @@ from agent_app.transfer.storing import Store
 from amaya_site.accounts.scope import current_user
 from amaya_site.errors import InvalidInput
 from amaya_site.events.services import event_record
+from amaya_site.rewording import reworded, writing_in
 from amaya_site.text import one_line, shorten
 from schedule_app.channels.markup import escape
 
@@ -127,9 +128,17 @@ def import_file(
     return report
 
 
-def _writing(report: Report) -> AbstractContextManager[object]:
+@contextmanager
+def _writing(report: Report) -> Iterator[None]:
     """What is stored is in the user's language, though the owner may be reading the report in another."""
-    return nullcontext() if report.dry_run else translation.override(current_user().language)
+    if report.dry_run or current_user().language == translation.get_language():
+        yield
+        return
+    earlier = [(remarks, len(remarks)) for remarks in (report.skipped, report.notes)]
+    with writing_in(current_user().language):
+        yield
+    for remarks, count in earlier:
+        remarks[count:] = [Remark(one.where, reworded(one.reason)) for one in remarks[count:]]
 
 
 def _issue_receipt(report: Report, name: str, now: datetime) -> None:

@@ -16,6 +16,7 @@ from amaya_site.errors import AmayaError, Conflict, InvalidInput, NotFound
 from amaya_site.events.services import event_record
 from amaya_site.files import file_lock, lease_path
 from amaya_site.jobs.wakeups import wake
+from amaya_site.rewording import reworded
 from amaya_site.text import one_line, shorten, when_text
 from tasks_app.models import MAX_NAME_CHARS, Task
 
@@ -97,7 +98,7 @@ def subscription_status(subscription: Subscription) -> str:
     if subscription.next_refresh_at_utc is None:
         state = _("paused until the owner refreshes it")
     elif subscription.last_error:
-        state = f"⚠️ {subscription.last_error}"
+        state = f"⚠️ {reworded(subscription.last_error)}"
     elif subscription.refreshed_at_utc:
         counts = {"count": subscription.entry_count, "when": when_text(subscription.refreshed_at_utc)}
         state = _("entries: %(count)d, refreshed %(when)s") % counts

@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 from amaya_site.console.display import Words, row_name
 from amaya_site.console.pages import call_service
 from amaya_site.errors import AmayaError, Conflict
+from amaya_site.rewording import reworded
 
 _MOST_REFUSALS_SHOWN = 3
 _MOST_NAMED = 3
@@ -40,7 +41,7 @@ class Operation:
                 refused.append(str(error))
         if self.tells_outcome:
             for sentence in dict.fromkeys(map(str, outcomes)):
-                messages.success(request, sentence)
+                messages.success(request, reworded(sentence))
         elif outcomes:
             count = _("%(action)s: %(count)d done.") % {"action": self.label, "count": len(outcomes)}
             messages.success(request, f"{count} {'; '.join(aims[:_MOST_NAMED])}".strip())

@@ -21,15 +21,16 @@ from amaya_site.console.menu import Menu
 from amaya_site.console.merging import Merge, marking, opened_as
 from amaya_site.console.site import site
 from amaya_site.errors import AmayaError
+from amaya_site.rewording import writing_in
 
 T = TypeVar("T")
 
 
 @contextmanager
 def in_users_language(request: HttpRequest) -> Iterator[None]:
-    """For calling services, which may write to the user's chat. The page itself is in the reader's language."""
+    """For calling services, which may write to the user's chat. A refusal comes out in the reader's language."""
     user = viewed_user(request)
-    with translation.override(user.language if user else translation.get_language()):
+    with writing_in(user.language if user else translation.get_language()):
         yield
 
 

@@ -1,8 +1,10 @@
-"""Why a send failed, in the reader's language and with what to do. It is stored in English, as the log has it."""
+"""Why something failed, in the reader's language and with what to do. A send's is stored in English, as in the log."""
 
 import re
 
 from django.utils.translation import gettext_lazy as _
+
+from amaya_site.rewording import reworded
 
 _CAUSES = {
     r"(?P<name>.+) is not set up": _("%(name)s is not set up. Run doctor to see what it needs."),
@@ -26,4 +28,4 @@ def cause_in_words(cause: str) -> str:
     for pattern, words in _CAUSES.items():
         if found := re.fullmatch(pattern, cause, re.DOTALL):
             return str(words) % found.groupdict()
-    return cause
+    return reworded(cause)

@@ -18,6 +18,7 @@ _SUBJECTS = {
     "message": _("Message"),
     "occurrence": _("Task"),
     "plan": _("Plan"),
+    "proactive": _("Message"),
     "project": _("Project"),
     "reminder": _("Reminder"),
     "settings": _("Settings"),
@@ -58,9 +59,12 @@ _HAPPENINGS = {
     "resumed": _("Resumed"),
     "retried": _("Tried again"),
     "skipped": _("Skipped"),
+    "served_without_model": _("Answered without a model"),
     "snoozed": _("Snoozed"),
     "started": _("Begun"),
+    "times_learned": _("Times learned"),
     "unanswered": _("Unanswered"),
+    "zone_left": _("Left a time zone"),
 }
 _ACTORS = {
     "admin": _("In the admin"),
@@ -73,6 +77,7 @@ _ACTORS = {
     "project": _("By a project"),
     "push": _("From a notification"),
     "scheduler": _("Automatically"),
+    "system": _("Automatically"),
 }
 
 

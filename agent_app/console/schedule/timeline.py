@@ -66,6 +66,10 @@ def timeline(item: ScheduleItem, *, now: datetime) -> list[Step]:
     return [*map(_happened, Event.objects.filter(subject_id=item.pk)), *_ahead(item, now)]
 
 
+def reason_in_words(reason: str) -> Words:
+    return _REASONS.get(reason, reason)
+
+
 def _happened(event: Event) -> Step:
     wording, tone = _EVENTS.get(event.event_type, (type_in_words(event.event_type), "grey"))
     facts = event.payload
@@ -78,8 +82,7 @@ def _happened(event: Event) -> Step:
         "step": facts.get("step"),
     }
     text = str(wording) % defaultdict(str, values)
-    reason = facts.get("reason", "")
-    detail = cause_in_words(facts.get("error", "")) or _REASONS.get(reason, reason)
+    detail = cause_in_words(facts.get("error", "")) or reason_in_words(facts.get("reason", ""))
     return Step(event.at_utc, text, tone, detail, actor_in_words(event.node))
 
 

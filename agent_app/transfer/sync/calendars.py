@@ -13,6 +13,7 @@ from amaya_site.errors import Conflict, InvalidInput, NotFound
 from amaya_site.events.services import event_record
 from amaya_site.files import file_lock, lease_path
 from amaya_site.jobs.wakeups import wake
+from amaya_site.rewording import reworded
 from amaya_site.text import when_text
 from tasks_app.models import TaskList
 from tasks_app.services import list_ensure
@@ -61,7 +62,7 @@ def calendar_status(calendar: SyncedCalendar) -> str:
     if not calendar.mode:
         state = _("not synced")
     elif calendar.last_error:
-        state = f"⚠️ {calendar.last_error}"
+        state = f"⚠️ {reworded(calendar.last_error)}"
     elif calendar.synced_at_utc:
         counts = {"count": calendar.items.count(), "when": when_text(calendar.synced_at_utc)}
         state = _("entries: %(count)d, refreshed %(when)s") % counts
