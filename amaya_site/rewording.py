@@ -17,10 +17,11 @@ from amaya_site.errors import AmayaError
 from amaya_site.text import sentences, when_text
 
 _MOST_CHARS = 600  # Amaya's own messages are shorter, and matching slows with length.
+_MOST_NESTED = 3  # A message may quote another, which may quote a third.
 _PLACEHOLDER = re.compile(r"%\((\w+)\)[.\d]*([sdfg])")
 _DATE = re.compile(r"(?:[A-Z][a-z]{2} )?(\d{4}-\d\d-\d\d)(?:（周.）)? ?(\d\d:\d\d)?")
 _SENTENCE_END = re.compile(r"(?<=[.?]) |(?<=[。？])")
-_BEFORE_TITLE = re.compile(r"(.*?\d)( “.*”)")
+_BEFORE_TITLE = re.compile(r"([^“]+)( “.*”)")
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class _Template:
     def fixed_parts(self) -> list[str]:
         return _PLACEHOLDER.split(self.source)[::3]
 
-    def apply(self, text: str) -> str | None:
+    def apply(self, text: str, depth: int) -> str | None:
         if not all(part in text for part in self.fixed_parts):
             return None
         places = _PLACEHOLDER.findall(self.source)
@@ -42,7 +43,10 @@ class _Template:
             return None
         given = {name: value for (name, _kind), value in zip(places, found.groups(), strict=True)}
         # What is in quotes is the user's own, even if the catalogue happens to have it.
-        values = {name: value if f"“%({name})" in self.source else _reworded(value) for name, value in given.items()}
+        values = {
+            name: value if f"“%({name})" in self.source else _reworded(value, depth + 1)
+            for name, value in given.items()
+        }
         if values == given and not re.search(r"\w", "".join(self.fixed_parts)):
             return None  # Punctuation alone is no sign that this was the message.
         return _PLACEHOLDER.sub(lambda place: values.get(place[1], ""), self.target)
@@ -66,18 +70,19 @@ def reworded(text: str) -> str:
     return "\n".join(line if len(line) > _MOST_CHARS else _reworded(line) for line in text.split("\n"))
 
 
-def _reworded(text: str) -> str:
-    plain, templates = _catalogue(into_chinese=translation.get_language().startswith("zh"))
-    if text in plain:
-        return plain[text]
+def _reworded(text: str, depth: int = 0) -> str:
+    into_chinese = translation.get_language().startswith("zh")
+    plain, templates = _catalogue(into_chinese=into_chinese)
+    if text in plain or depth > _MOST_NESTED:
+        return plain.get(text, text)
     if dated := _DATE.fullmatch(text):
         return _date_text(dated)
-    if whole := next(filter(None, (template.apply(text) for template in templates)), None):
-        return whole
+    if results := list(filter(None, (template.apply(text, depth) for template in templates))):
+        return min(results, key=lambda result: len(re.findall("[a-z]" if into_chinese else "[一-鿿]", result)))
     if titled := _BEFORE_TITLE.fullmatch(text):
-        return _reworded(titled[1]) + titled[2]
+        return _reworded(titled[1], depth + 1) + titled[2]
     parts = list(filter(None, _SENTENCE_END.split(text)))
-    new_parts = list(map(_reworded, parts)) if len(parts) > 1 else parts
+    new_parts = [_reworded(part, depth + 1) for part in parts] if len(parts) > 1 else parts
     return text if new_parts == parts else sentences(*new_parts)
 
 

@@ -15,7 +15,10 @@ from amaya_site.console.menu import Menu, Section
 from amaya_site.console.pages import Page, call_service, go_back
 from amaya_site.console.rows import ROWS_PER_PAGE
 from amaya_site.console.site import site
+from amaya_site.rewording import reworded
 from schedule_app.channels.markup import plain_text
+
+_MOST_REMARKS = 3
 
 
 @site.page
@@ -32,12 +35,17 @@ class ChangesPage(Page):
         """All or none. The middleware shows a refusal."""
         offer = request.POST.get("offer")
         receipt_ids = offered_with(request, offer) if offer else [request.POST.get("receipt", "")]
-        call_service(request, lambda: _undo_all(receipt_ids))
+        remarks = call_service(request, lambda: _undo_all(receipt_ids))
         messages.success(request, _("↩️ Taken back"))
+        for remark in remarks[:_MOST_REMARKS]:
+            messages.info(request, reworded(remark))
         return go_back(request)
 
 
 @user_transaction
-def _undo_all(receipt_ids: list[str]) -> None:
-    for receipt_id in reversed(receipt_ids):
-        receipt_undo(receipt=receipt_get(receipt_id), now=timezone.now())
+def _undo_all(receipt_ids: list[str]) -> list[str]:
+    """Returns what the receipts say about how things now stand."""
+    receipts = [receipt_get(receipt_id) for receipt_id in reversed(receipt_ids)]
+    for receipt in receipts:
+        receipt_undo(receipt=receipt, now=timezone.now())
+    return [receipt.after_undo for receipt in receipts if receipt.after_undo]

@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from django.db.models import Model
+from django.utils.functional import Promise
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
@@ -26,8 +27,11 @@ _FOR_AMAYA_ONLY = ("about", "misses", "extra")
 
 
 def field_names(model: type[Model], names: list[str]) -> str:
-    labels = {name: field.verbose_name for field in model._meta.concrete_fields for name in (field.name, field.attname)}
-    return ", ".join(dict.fromkeys(str(labels.get(name, name.replace("_", " "))) for name in names))
+    """Columns that only Amaya keeps have no label, and are left out."""
+    fields = [field for field in model._meta.concrete_fields if isinstance(field.verbose_name, Promise)]
+    labels = {name: field.verbose_name for field in fields for name in (field.name, field.attname)}
+    labels |= {"reminders": _("Reminder"), "pauses": _("Paused")}
+    return ", ".join(dict.fromkeys(str(labels[name]) for name in names if name in labels))
 
 
 def _moment(text: str) -> str:

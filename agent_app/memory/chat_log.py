@@ -26,8 +26,8 @@ class ChatEntry:
     text: str
 
 
-def chat_log_import(entries: Iterable[ChatEntry]) -> int:
-    """Returns how many entries were new. They never enter the prompt.
+def chat_log_import(entries: Iterable[ChatEntry], *, turn_ids: list[str] | None = None) -> int:
+    """Returns how many entries were new, and adds their turns' ids to `turn_ids`. They never enter the prompt.
 
     Call it outside any transaction: it commits in batches, so that reminders go out during a long import.
     """
@@ -35,7 +35,10 @@ def chat_log_import(entries: Iterable[ChatEntry]) -> int:
     for batch in _batches(entries):
         if added:
             let_other_writers_in()
-        added += _store_new(batch)
+        new = _store_new(batch)
+        added += len(new)
+        if turn_ids is not None:
+            turn_ids += [message.turn_id for message in new]
         index_catch_up()
     return added
 
@@ -73,9 +76,9 @@ def _new(messages: list[ConversationMessage]) -> list[ConversationMessage]:
 
 
 @user_transaction
-def _store_new(messages: list[ConversationMessage]) -> int:
+def _store_new(messages: list[ConversationMessage]) -> list[ConversationMessage]:
     new = _new(messages)
     Turn.objects.bulk_create(
         Turn(pk=m.turn_id, started_at_utc=m.at_utc, finished_at_utc=m.at_utc, in_prompt=False) for m in new
     )
-    return len(ConversationMessage.objects.bulk_create(new))
+    return ConversationMessage.objects.bulk_create(new)

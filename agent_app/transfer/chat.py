@@ -3,6 +3,7 @@
 A short list of tasks or events goes in at once. For anything else a worker makes a dry run first, and the user decides.
 """
 
+import json
 import time
 from collections.abc import Sequence
 from datetime import datetime
@@ -22,6 +23,7 @@ from agent_app.transfer.models import Parcel
 from agent_app.transfer.readers.dates import AmbiguousDate, DateOrder
 from agent_app.transfer.readers.source import Source
 from agent_app.transfer.report import Progress, Report
+from agent_app.transfer.undoing import import_undo
 from amaya_site.accounts.scope import user_atomic, user_transaction
 from amaya_site.errors import AmayaError, Conflict
 from amaya_site.jobs.wakeups import wake
@@ -84,6 +86,9 @@ def work_on_parcels(now: datetime) -> None:
     chat_files.parcels_expire(now=now)
     if (parcel := chat_files.waiting_parcel()) is None:
         return
+    if parcel.state == Parcel.State.TO_UNDO:
+        _take_back(parcel, now)
+        return
     # Counted beforehand, since a file that kills its worker leaves no chance to count afterwards.
     parcel.store(attempts=parcel.attempts + 1)
     try:
@@ -99,6 +104,16 @@ def work_on_parcels(now: datetime) -> None:
         _finish(parcel, _refusal(parcel.name, error), now=now)
 
 
+def _take_back(parcel: Parcel, now: datetime) -> None:
+    parcel.store(attempts=parcel.attempts + 1)
+    if parcel.attempts > _MOST_ATTEMPTS:
+        lines = [_("Undo failed several times, and part of the import is still there. The log has the details.")]
+    else:
+        kept = import_undo(json.loads(chat_files.parcel_path(parcel).read_bytes()), now)
+        lines = [_("↩️ Taken back"), *filter(None, [kept])]
+    _finish(parcel, _about(parcel.name, *lines), now=now)
+
+
 def _is_brief(format: Format, source: Source) -> bool:
     """Reading it here also loads the reader's libraries before the lock is taken."""
     if format in (Format.AMAYA, Format.CHAT_LOG) or len(source.text) > _MOST_CHARS_AT_ONCE:
@@ -109,7 +124,7 @@ def _is_brief(format: Format, source: Source) -> bool:
 def _import_at_once(action: Action, content: bytes, name: str, *, subject_id: str) -> None:
     with user_atomic():
         report = import_file(content=content, name=name, now=action.now, with_receipt=False)
-        html, undo = _reported(name, report), take_back_import if report.change else None
+        html, undo = _reported(name, report), take_back_import if report.can_undo else None
         receipt_issue(action, html, undo=undo, undo_data=report.undo_data, subject_id=subject_id)
         notice_record(plain_text(html), now=action.now)
     _send_all_remarks(report, now=action.now)
@@ -131,7 +146,7 @@ def _preview_or_import(parcel: Parcel, now: datetime) -> None:
         return
     with user_atomic():
         _finish(parcel, html, now=now)
-        if report.change:
+        if report.can_undo:
             html = _about(parcel.name, _("Imported."))
             action = Action(now, sheet=f"import:{parcel.pk}")
             receipt_issue(action, html, undo=take_back_import, undo_data=report.undo_data, subject_id=parcel.pk)

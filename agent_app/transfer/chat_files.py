@@ -12,6 +12,11 @@ from amaya_site.text import one_line, shorten
 
 JOB = "parcels"
 KEPT_FOR = timedelta(days=2)  # Longer than the outbox keeps trying to send one.
+_KEPT_FOR = {
+    Parcel.State.OFFERED: KEPT_FOR,
+    Parcel.State.OUTGOING: KEPT_FOR,
+    Parcel.State.UNDOABLE: timedelta(days=60),  # As long as its receipt.
+}
 
 
 def parcel_create(*, content: bytes, name: str, state: Parcel.State, now: datetime, parcel_id: str = "") -> Parcel:
@@ -34,21 +39,20 @@ def parcel_discard(parcel: Parcel) -> None:
 
 
 def waiting_parcel() -> Parcel | None:
-    return (
-        Parcel.objects.filter(state__in=(Parcel.State.TO_PREVIEW, Parcel.State.TO_IMPORT))
-        .order_by("created_at_utc")
-        .first()
-    )
+    return Parcel.objects.exclude(state__in=_KEPT_FOR).order_by("created_at_utc").first()
 
 
 def next_due(now: datetime) -> datetime | None:
     if waiting := waiting_parcel():
         return min(waiting.created_at_utc, now)
-    oldest = Parcel.objects.order_by("created_at_utc").first()
-    return oldest.created_at_utc + KEPT_FOR if oldest else None
+    return min(map(_expiry, Parcel.objects.filter(state__in=_KEPT_FOR)), default=None)
 
 
 def parcels_expire(*, now: datetime) -> None:
-    resting = Parcel.objects.filter(state__in=(Parcel.State.OFFERED, Parcel.State.OUTGOING))
-    for parcel in resting.filter(created_at_utc__lte=now - KEPT_FOR):
-        parcel_discard(parcel)
+    for parcel in Parcel.objects.filter(state__in=_KEPT_FOR):
+        if _expiry(parcel) <= now:
+            parcel_discard(parcel)
+
+
+def _expiry(parcel: Parcel) -> datetime:
+    return parcel.created_at_utc + _KEPT_FOR[Parcel.State(parcel.state)]

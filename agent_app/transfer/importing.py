@@ -1,5 +1,6 @@
 """The one way in for a file, whether it comes from the command line, the admin or the chat."""
 
+import json
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,10 +14,13 @@ from django.utils.translation import gettext_lazy
 
 from agent_app.actions.receipts import receipt_issue
 from agent_app.memory.chat_log import ChatEntry, chat_log_count_new, chat_log_import
+from agent_app.models import Turn
 from agent_app.toolkit.action import Action
 from agent_app.transfer.actions import take_back_import
 from agent_app.transfer.archive.loading import is_archive, load_archive
+from agent_app.transfer.chat_files import parcel_create
 from agent_app.transfer.entries import MOST_SPELLED_OUT, Entry
+from agent_app.transfer.models import Parcel
 from agent_app.transfer.readers import chat_log, own_csv, ticktick, todoist
 from agent_app.transfer.readers.decoding import decode
 from agent_app.transfer.readers.source import Source
@@ -33,7 +37,7 @@ from schedule_app.channels.markup import escape
 
 MAX_MEGABYTES = 20
 MAX_BYTES = MAX_MEGABYTES * 1024 * 1024
-# Undo is one transaction, and the user's reminders wait for it.
+# Undo is one transaction, and the user's reminders wait for it. Beyond this many entries, a worker does it in batches.
 MOST_UNDONE = 1000
 
 _CALENDAR = re.compile(r"^[ \t]*BEGIN ?: ?V(CALENDAR|EVENT|TODO)[ \t]*$", re.IGNORECASE | re.MULTILINE)
@@ -97,10 +101,12 @@ def import_file(
 ) -> Report:
     """Call it outside any transaction. Raises InvalidInput, with nothing written, if the file as a whole is unfit.
 
-    Tasks and events get a stored receipt with Undo, unless the caller makes its own from the report's `change`.
+    It stores a receipt with Undo, unless the caller makes its own from the report's `undo_data`.
     """
     if not any_size:
         refuse_oversize(len(content))
+    if Parcel.objects.filter(state=Parcel.State.TO_UNDO).exists():  # Its rows would pass for "already there", then go.
+        raise InvalidInput(_("An earlier import is still being taken back. Try again when that is done."))
     format, text, guess = recognise(content, encoding)
     source, report = Source(text, name, now, date_order), Report(str(format.label), dry_run)
     if guess:
@@ -113,16 +119,12 @@ def import_file(
     else:
         projects = _todoist_backup(content, encoding, report)
         entries = _read_projects(projects, source, report) if projects else _READERS[format](source, report)
-        can_undo = not dry_run and len(entries) <= MOST_UNDONE
         with _writing(report):
-            Store(format.value, report, now, records_change=can_undo).save(entries, progress)
-        if len(entries) > MOST_UNDONE and (report.added or report.updated):
-            report.note("", _("An import of more than %(count)d entries has no Undo.") % {"count": MOST_UNDONE})
-    if format in (Format.AMAYA, Format.CHAT_LOG) and dry_run and report.added:
-        report.note("", _("An import of this kind has no Undo."))
+            Store(format.value, report, now, records_change=not dry_run).save(entries, progress)
     if not dry_run:
+        _prepare_undo(report, name, now, is_list=format in _READERS)
         with _writing(report):
-            if report.change and with_receipt:
+            if report.can_undo and with_receipt:
                 _issue_receipt(report, name, now)
             event_record("imported", at=now, format=format.value, summary=report.summary())
     return report
@@ -139,6 +141,14 @@ def _writing(report: Report) -> Iterator[None]:
         yield
     for remarks, count in earlier:
         remarks[count:] = [Remark(one.where, reworded(one.reason)) for one in remarks[count:]]
+
+
+def _prepare_undo(report: Report, name: str, now: datetime, *, is_list: bool) -> None:
+    is_long = report.added + report.updated > MOST_UNDONE
+    report.in_parts = is_long or not is_list
+    if is_long and report.can_undo:
+        content = json.dumps(report.undo_data, ensure_ascii=False).encode()
+        report.parcel_id = parcel_create(content=content, name=name, state=Parcel.State.UNDOABLE, now=now).pk
 
 
 def _issue_receipt(report: Report, name: str, now: datetime) -> None:
@@ -191,8 +201,10 @@ def _read_projects(projects: dict[str, str], source: Source, report: Report) -> 
 
 def _import_chat_log(source: Source, report: Report, progress: Progress | None) -> None:
     entries = chat_log.read_chat_log(source, report)
-    take = chat_log_count_new if report.dry_run else chat_log_import
-    report.added = take(_counted(entries, progress))
+    turn_ids: list[str] = []
+    counted = _counted(entries, progress)
+    report.added = chat_log_count_new(counted) if report.dry_run else chat_log_import(counted, turn_ids=turn_ids)
+    report.rows = [(Turn._meta.label, turn_id, "") for turn_id in turn_ids]
     report.unchanged = len(entries) - report.added
 
 

@@ -62,13 +62,15 @@ class Feed(UserData):
 
 
 class Parcel(UserData):
-    """A file on its way in or out through the chat. It is kept for a few days at most."""
+    """A file on its way in or out through the chat, or the list of what a long import wrote, which its Undo needs."""
 
     class State(models.TextChoices):
         TO_PREVIEW = "to_preview"
         OFFERED = "offered"
         TO_IMPORT = "to_import"
         OUTGOING = "outgoing"
+        UNDOABLE = "undoable"
+        TO_UNDO = "to_undo"
 
     parcel_id = ulid_primary_key()
     name = models.CharField(max_length=255)

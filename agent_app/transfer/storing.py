@@ -53,8 +53,9 @@ class Store:
         self.report.unchanged += len({entry.key for entry in entries}) - len(changed)
         if self.records_change:
             keys = [entry.key for entry in changed]
-            before = ImportMark.objects.filter(source=self.source, key__in=keys).values()
-            self.report.marks = {"source": self.source, "keys": keys, "before": list(before)}
+            marks = {mark["key"]: mark for mark in ImportMark.objects.filter(source=self.source).values()}
+            before = [marks[key] for key in keys if key in marks]
+            self.report.marks = {"source": self.source, "keys": keys, "before": before}
         saves = [(entry, partial(self._save, entry)) for entry in changed]
         in_batches(saves, self._try, dry_run=self.report.dry_run, progress=progress)
         if not self.report.dry_run:

@@ -82,6 +82,21 @@ def recording() -> Iterator[Change]:
         _journals.reset(token)
 
 
+def step_that_made(row: Any) -> dict[str, Any]:
+    """A part of a `Change`, for a row that was added without `recording`."""
+    return {"model": type(row).__name__, "id": row.pk, "before": None, "after": _snapshot(row)}
+
+
+def is_undone(change: Change) -> bool:
+    """Whether every row is as it was before the change."""
+    for step in change:
+        current, before = _snapshot(_row(step["model"], step["id"])), step["before"]
+        compared = _touched(step) - _BOOKKEEPING - _NEVER_UNDONE
+        if any(current[name] != before[name] for name in compared) if current and before else current != before:
+            return False
+    return True
+
+
 @user_transaction
 def change_undo(*, change: Change, now: datetime) -> None:
     """All or nothing. Raises Conflict rather than overwrite a later edit; a later edit to other fields is kept."""

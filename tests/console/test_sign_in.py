@@ -1,6 +1,7 @@
 import re
 import sqlite3
 from contextlib import closing
+from copy import deepcopy
 from datetime import timedelta
 from io import StringIO
 from urllib.parse import urlsplit
@@ -8,6 +9,7 @@ from urllib.parse import urlsplit
 import pytest
 from django.contrib.auth.models import User as Login
 from django.contrib.contenttypes.models import ContentType
+from django.contrib.sessions.models import Session
 from django.core.management import call_command
 from django.test import Client
 
@@ -141,3 +143,47 @@ def test_a_suspended_users_login_opens_nothing(user):
 def test_the_session_cookie_is_secure_whenever_the_request_was(owner_login):
     assert log_in("a long password", secure=True).cookies["amaya_session"]["secure"]
     assert not log_in("a long password").cookies["amaya_session"]["secure"]
+
+
+def _open_form(login, user):
+    """In a client that checks tokens, as the server does for a browser."""
+    reader = Reader(login, user)
+    reader.client.handler.enforce_csrf_checks = True
+    form = reader.form("tasks_app/task/add/") | {"title": "Late", "content": 'Two\r\n"lines"'}
+    return reader, reader.url("tasks_app/task/add/"), {name: value for name, value in form.items() if value is not None}
+
+
+def test_a_form_whose_login_has_ended_is_saved_once_by_logging_in(owner_login, user):
+    reader, place, form = _open_form(owner_login, user)
+    Session.objects.all().delete()
+    asked = reader.client.post(place, form)
+    refused = reader.client.post(place, reader.form_on(asked) | {"login-username": "owner", "login-password": "guess"})
+    assert ("correct username and password" in refused.text, "guess" in refused.text) == (True, False)
+    assert not Task.objects.exists()
+    answer = reader.form_on(refused) | {"login-username": "owner", "login-password": "a long password"}
+    cookies = deepcopy(reader.client.cookies)
+    for _click in range(2):
+        reader.client.cookies = deepcopy(cookies)
+        assert "Saved “Late”" in reader.client.post(place, answer, follow=True).text
+    assert list(Task.objects.values_list("title", "content")) == [("Late", 'Two\n"lines"')]
+
+
+def test_a_form_from_before_another_tabs_login_is_offered_again_unless_another_site_sent_it(owner_login, user):
+    reader, place, form = _open_form(owner_login, user)
+    del reader.client.cookies["csrftoken"]
+    for headers in ({}, {"Origin": "http://localhost:1"}):
+        refused = reader.client.post(place, form, headers=headers)
+        assert (refused.status_code, "Late" in refused.text) == (403, False)
+    offered = reader.client.post(place, form, headers={"Origin": "http://testserver"})
+    assert not Task.objects.exists()
+    assert "Saved “Late”" in reader.client.post(place, reader.form_on(offered), follow=True).text
+
+
+def test_logging_in_from_a_kept_form_opens_nobody_elses_pages(owner_login, user):
+    other = user_login_ensure(user=user_create(telegram_user_id=2002))
+    other.set_password("another password")
+    other.save()
+    reader, place, form = _open_form(owner_login, user)
+    Session.objects.all().delete()
+    answer = form | {"login-username": other.username, "login-password": "another password"}
+    assert (reader.client.post(place, answer).status_code, Task.objects.count()) == (404, 0)

@@ -1,6 +1,7 @@
 """What the archive holds, and how a value is written in it."""
 
 import base64
+import hashlib
 from datetime import date, time, timedelta
 from pathlib import PurePosixPath
 from typing import Any
@@ -80,6 +81,10 @@ def is_archived_file(name: str) -> bool:
     parts = PurePosixPath(name.lower()).parts
     is_amayas_own = not parts or parts[0].startswith((DATABASE_FILE, ".")) or parts[0] in _FOLDERS_LEFT_OUT
     return is_inside(name) and not is_amayas_own
+
+
+def file_digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
 
 def to_json(value: Any) -> str:

@@ -8,11 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from django.core.exceptions import ValidationError
+from django.db.models import CASCADE, DO_NOTHING
 from django.utils.translation import gettext as _
 
 from agent_app.memory.search.index import index_rebuild
+from agent_app.models import Turn
+from agent_app.toolkit.plain_json import jsonable
 from agent_app.transfer.archive import layout
-from agent_app.transfer.archive.rows import Loader
+from agent_app.transfer.archive.rows import Loader, row_digest
 from agent_app.transfer.readers.source import Source
 from agent_app.transfer.report import Progress, Report
 from amaya_site.accounts.batches import in_batches
@@ -25,8 +28,9 @@ from amaya_site.jobs.wakeups import wake
 from amaya_site.text import shorten
 from schedule_app.models import RingCursor, ScheduleItem
 from schedule_app.rings.cursors import reconcile_due
-from tasks_app.models import Task
+from tasks_app.models import Task, TaskOccurrence
 from tasks_app.services import tasks_follow_zone
+from tasks_app.services.undo import step_that_made
 from tasks_app.signals import task_changed
 
 _MARK = re.compile(rf'"format"\s*:\s*"{layout.FORMAT}"')
@@ -47,6 +51,7 @@ def load_archive(source: Source, report: Report, progress: Progress | None) -> N
     _load_tables(archive["tables"], loader, progress)
     if not report.dry_run:
         _put_to_work(loader, had=had, is_first_format=archive["version"] == 1)
+        _note_for_undo(loader)
 
 
 def _parse(text: str) -> dict[str, Any]:
@@ -85,7 +90,8 @@ def _load_settings(settings: dict[str, Any], source: Source, report: Report) -> 
             report.note(name, _("Your own setting stays."))
     try:
         if changes and not report.dry_run:
-            settings_update(changes=changes, now=source.now)
+            before = settings_update(changes=changes, now=source.now)
+            report.settings = jsonable({"before": before, "after": {name: getattr(user, name) for name in before}})
         report.updated += len(changes)
     except InvalidInput as error:
         report.skip(_("Settings"), error)
@@ -103,6 +109,7 @@ def _load_file(name: str, stored: Any, report: Report) -> None:
             return
         if not report.dry_run:
             write_atomically(path, content)
+            report.files[str(path.relative_to(current_user().folder))] = layout.file_digest(content)
     except InvalidInput as error:
         report.skip(shorten(name, 100), error)
     except (OSError, ValueError, TypeError, KeyError, AttributeError):
@@ -149,3 +156,20 @@ def _put_to_work(loader: Loader, *, had: set[str], is_first_format: bool) -> Non
     for job in all_jobs().values():
         if not job.shared:
             wake(job.name)
+
+
+def _note_for_undo(loader: Loader) -> None:
+    """It reads the rows as they stand now, so that nothing which the import did to them counts as a later edit."""
+    added, report = set(loader.added), loader.report
+    concerned = {model for model, _pk in added} | {TaskOccurrence}  # Upgrading an old archive makes these.
+    for model in filter(concerned.__contains__, layout.archived_models()):
+        owners = [link for link in layout.links_of(model) if link.remote_field.on_delete in (CASCADE, DO_NOTHING)]
+        for row in model._base_manager.order_by("pk").iterator():
+            is_added = (model, row.pk) in added
+            is_part = any((link.related_model, getattr(row, link.attname)) in added for link in owners)
+            if model._meta.app_label == Task._meta.app_label:
+                report.change += [step_that_made(row)] if is_added or (is_part and model is not Task) else []
+            elif is_added and not is_part:  # A part goes, or stays, with its owner.
+                # Nobody edits a turn, and a task's reminder follows the task.
+                is_amayas = model is Turn or (isinstance(row, ScheduleItem) and (Task, row.task_id) in added)
+                report.rows.append((model._meta.label, row.pk, "" if is_amayas else row_digest(row)))

@@ -35,6 +35,7 @@ class Loader:
     here: dict[Reference, Any] = field(default_factory=dict)  # The key here, for each key in the archive.
     # Links to rows that come later in the archive: whose link it is, and the target's key in the archive.
     pending_links: list[tuple[Reference, ForeignKey, Any]] = field(default_factory=list)
+    added: list[Reference] = field(default_factory=list)  # By their keys here.
     _outdated: set[Reference] = field(default_factory=set)  # Here, but changed since the export.
     _by_content: dict[str, list[Any]] = field(default_factory=lambda: defaultdict(list))
 
@@ -76,6 +77,7 @@ class Loader:
         model_rules.check(row)
         self._insert(row, changes)
         self.here[reference] = row.pk
+        self.added.append((model, row.pk))
         self.pending_links += [((model, row.pk), link, target) for link, target in later]
 
     def _insert(self, row: Model, changes: dict[str, Any]) -> None:
@@ -162,6 +164,10 @@ def _keys(model: type[Model]) -> list[tuple[Sequence[str], Q]]:
         *((names, Q()) for names in (*single, *meta.unique_together)),
         *((one.fields, one.condition or Q()) for one in unique),
     ]
+
+
+def row_digest(row: Model) -> str:
+    return _content(row)
 
 
 def _content(row: Model, without: Set[str] = frozenset()) -> str:
