@@ -96,7 +96,8 @@ def _date_text(dated: re.Match[str]) -> str:
 @cache
 def _catalogue(*, into_chinese: bool) -> tuple[dict[str, str], list[_Template]]:
     """The fixed messages, and those with blanks. Of the latter, the one that says most comes first."""
-    plain, templates = {}, []
+    plain: dict[str, str] = {}
+    templates = []
     for key, chinese in trans_real.translation("zh-hans")._catalog.items():  # type: ignore[attr-defined]
         english = (key if isinstance(key, str) else key[0]).rpartition("\x04")[2]  # Less its plural form and context.
         source, target = (english, chinese) if into_chinese else (chinese, english)

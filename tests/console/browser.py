@@ -11,24 +11,33 @@ from axe_playwright_python.sync_playwright import Axe
 from django.utils import translation
 from playwright.sync_api import expect, sync_playwright
 
+from amaya_site.accounts.databases import DATABASE_FILE
 from tests.support.model import FakeModel, call
 from tests.support.runbot import Installation, until
 from tests.support.telegram import FakeTelegram
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 360, "height": 740}
+SCREENS = {"desktop": {"width": 1280, "height": 800}, "phone": {"width": 360, "height": 740}}
 PASSWORD = "seven quiet herons"
-# By language: the sample user, their Telegram id, the browser's locale, and the screen that the work is done on.
-PEOPLE = {"en": ("Ada", 1001, "en-GB", DESKTOP), "zh-hans": ("小林", 1002, "zh-CN", PHONE)}
+# By language: the sample user, their Telegram id, and what their browser asks for.
+PEOPLE = {"en": ("Ada", 1001, "en-GB"), "zh-hans": ("小林", 1002, "zh-CN")}
+# Each language and each screen is seen in both themes.
+SETUPS = ["en desktop light", "en phone dark", "zh-hans desktop dark", "zh-hans phone light"]
 
 # With no graphics card, Chromium would emulate one.
-_LEAN = ["--disable-background-networking", "--disable-gpu", "--disable-software-rasterizer"]
+_LEAN = [
+    "--disable-background-networking",
+    "--disable-gpu",
+    "--disable-software-rasterizer",
+    "--disable-smooth-scrolling",
+]
+_AXE, _MENU = Axe().axe_script, "#nav-sidebar"
 _POST_UNSEEN = """async (button) => {
   const body = new FormData(button.form, button);
   await fetch(button.formAction, { method: "POST", body, redirect: "manual" });
 }"""
-_SERIOUS_FAULTS = """async () => {
-  const { violations } = await axe.run({ resultTypes: ["violations"], preload: false });
+_SERIOUS_FAULTS = """async (exclude) => {
+  const { violations } = await axe.run({ exclude }, { resultTypes: ["violations"], preload: false });
   const serious = violations.filter((rule) => ["serious", "critical"].includes(rule.impact));
   return serious.flatMap((rule) => rule.nodes.map((node) => `${rule.id}: ${node.target} ${node.html.slice(0, 200)}`));
 }"""
@@ -36,7 +45,7 @@ _SERIOUS_FAULTS = """async () => {
 
 @contextmanager
 def visiting(folder):
-    """Follows the first run's link, and gives a `Visit` for each language. They share the browser and the server."""
+    """Follows the first run's link, and gives a `Visit`. Opening a window costs as much as several pages."""
     arguments = [*_LEAN, *(["--no-sandbox"] if os.geteuid() == 0 else [])]
     expect.set_options(timeout=30_000)
     with FakeTelegram() as telegram, FakeModel() as model, sync_playwright() as playwright:
@@ -49,36 +58,44 @@ def visiting(folder):
         try:
             amaya.start(PUBLIC_URL=root.replace("http", "https"))
             browser = playwright.chromium.launch(executable_path=CHROMIUM, args=arguments)
-            door = browser.new_context(base_url=root).new_page()
-            door.goto(re.search(r"/admin/enter/\S+", amaya.output.read_text())[0])
-            for field in door.locator("input[type=password]").all():
+            visit = Visit(amaya, browser.new_context(base_url=root, reduced_motion="reduce").new_page())
+            tab = visit.open(re.search(r"/admin/enter/\S+", amaya.output.read_text())[0])
+            for field in tab.locator("input[type=password]").all():
                 field.fill(PASSWORD)
-            door.get_by_role("button", name="Set the password").click()
-            visits = {}
-            for language, (name, _id, locale, screen) in PEOPLE.items():
-                home = door.get_by_role("link", name=name).get_attribute("href")
-                context = browser.new_context(
-                    base_url=root, locale=locale, viewport=screen, storage_state=door.context.storage_state()
-                )
-                visits[language] = Visit(amaya, context.new_page(), language, home)
-            door.close()
-            yield visits
+            tab.get_by_role("button", name="Set the password").click()
+            for language, (name, *_rest) in PEOPLE.items():
+                visit.homes[language] = tab.get_by_role("link", name=name).get_attribute("href")
+            yield visit
         finally:
             amaya.kill()
 
 
 class Visit:
-    """One tab on one user's pages. `faults` gathers script errors, failed requests and requests to other hosts."""
+    """One tab. `faults` gathers script errors, failed requests and requests to other hosts."""
 
-    def __init__(self, amaya, tab, language, home):
-        self.amaya, self.tab, self.language, self.home, self.faults = amaya, tab, language, home, []
+    def __init__(self, amaya, tab):
+        self.amaya, self.tab, self.homes, self.faults = amaya, tab, {}, []
         self.root = f"http://{amaya.env['ADMIN_BIND']}"
-        self.name, self.telegram_id, _locale, self.screen = PEOPLE[language]
+        self._menus_audited = set()
         self.leaves_unsaved_text = True
         tab.on("pageerror", lambda error: self.faults.append(error))
         tab.on("response", lambda response: response.status >= 400 and self.faults.append(response.url))
         tab.on("request", lambda sent: sent.url.startswith((self.root, "data:")) or self.faults.append(sent.url))
         tab.on("dialog", lambda dialog: dialog.accept() if self.leaves_unsaved_text else dialog.dismiss())
+
+    def set_up(self, setup):
+        self.setup, (self.language, screen, theme) = setup, setup.split()
+        self.name, self.telegram_id, locale = PEOPLE[self.language]
+        self.home, self.screen = self.homes[self.language], SCREENS[screen]
+        self.tab.set_extra_http_headers({"Accept-Language": locale})
+        self.tab.set_viewport_size(self.screen)
+        self.tab.emulate_media(color_scheme=theme)
+
+    def stored(self, query, *values):
+        """The first value that the query finds in the user's own file."""
+        file = self.amaya.data_dir / self.home.split("/")[2] / DATABASE_FILE
+        with closing(sqlite3.connect(file)) as database:
+            return database.execute(query, values).fetchone()[0]
 
     def open(self, place):
         self.tab.goto(place if place.startswith("/") else self.home + place)
@@ -123,8 +140,13 @@ class Visit:
         return results[0]["result"]
 
     def audit(self):
-        """The page fits the screen, and axe-core finds no serious fault."""
+        """The page fits the screen, and axe-core finds no serious fault. The menu is on every page, so once will do."""
         self.tab.wait_for_load_state()
-        self.tab.evaluate(Axe().axe_script)
-        assert self.tab.evaluate(_SERIOUS_FAULTS) == []
+        self.tab.evaluate(_AXE)
+        seen = [_MENU] if self.setup in self._menus_audited else []
+        faults = self.tab.evaluate(_SERIOUS_FAULTS, seen)
+        assert not faults, faults
+        if self.tab.locator(_MENU).count():
+            self._menus_audited.add(self.setup)
+            assert self.tab.evaluate("document.documentElement.classList.contains('dark')") == ("dark" in self.setup)
         assert self.tab.evaluate("document.documentElement.scrollWidth") <= self.screen["width"]

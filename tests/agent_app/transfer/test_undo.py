@@ -1,7 +1,7 @@
 """Every kind of import can be taken back, and what has been changed since stays."""
 
 import json
-from datetime import timedelta
+from datetime import time, timedelta
 
 import pytest
 from django.utils import timezone
@@ -87,7 +87,7 @@ def test_an_archive_takes_its_settings_files_and_reminders_along_and_spares_late
             0,
         )
         assert (WorkingMemory().load("plan.md"), WorkingMemory().load("context.md")) == ("", "Has two cats")
-        assert (bo.city, bo.dnd_start) == ("Köln", None)
+        assert (bo.city, bo.dnd_start) == ("Köln", time(23))
         take(content)
         assert titles() == ["His own", "Trip", "Visa", "Yoga"]
 
