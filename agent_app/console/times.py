@@ -79,7 +79,7 @@ class _WordsInput(forms.TimeInput):
             "hx-get": reverse_lazy("admin:time_preview", args=[kind]),
             "hx-trigger": "input delay:300ms",
             "hx-sync": "this:replace",
-            "hx-target": "next .am-preview",
+            "hx-target": "next .am-reading",
         }
         super().__init__({**_STYLE, "autocomplete": "off", **preview, **(attrs or {})}, format="%H:%M")
 

@@ -4,6 +4,7 @@ from django.utils.translation import gettext_lazy as _
 
 from amaya_site.accounts.base import ulid_primary_key
 from amaya_site.accounts.user_data import UserData
+from amaya_site.events.words import type_in_words
 
 
 class Event(UserData):
@@ -21,6 +22,10 @@ class Event(UserData):
         verbose_name_plural = _("events")
         ordering = ["at_utc", "event_id"]
         indexes = [models.Index(fields=["event_type", "at_utc"])]
+
+    @property
+    def label(self) -> str:
+        return type_in_words(self.event_type)
 
 
 class Bookmark(UserData):

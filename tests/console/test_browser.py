@@ -86,7 +86,7 @@ def test_times_and_repeats_take_words_are_saved_as_shown_or_refused_and_a_repeat
     expect(tab.locator("#id_due_1")).to_have_value("15:00")
     day = date.fromisoformat(tab.input_value("#id_due_0"))
     assert abs(day - DAY) <= timedelta(days=1)  # The user's zone is not this machine's.
-    expect(tab.locator(".am-preview[hx-get*=repeat]")).to_contain_text(str(day + timedelta(weeks=2)))
+    expect(tab.locator(".am-preview")).to_contain_text(str(day + timedelta(weeks=2)))
     visit.audit()
     with tab.expect_request(lambda request: request.is_navigation_request() and request.method == "POST") as sent:
         visit.sends_twice("[name=_continue]")
@@ -119,7 +119,7 @@ def test_a_refused_setting_is_in_sight_and_at_its_field(visit):
     expect(tab.locator("#id_dnd_end")).to_have_attribute("aria-invalid", "true")
     visit.audit()
     visit.fill(dnd_end="早上六点")
-    expect(tab.locator("#id_dnd_end + .am-preview")).to_have_text("→ 06:00")
+    expect(tab.locator("#id_dnd_end + .am-reading")).to_have_text("→ 06:00")
     visit.press("Save")
     visit.sees("Saved.")
     for name, value in {"default_hour": "7", "city": "Leeds", "dnd_end": "06:00", "morning_time": "off"}.items():

@@ -138,6 +138,7 @@ def test_an_events_page_has_labelled_lines_and_leads_to_its_subject(console, set
     page = console.get(Event.objects.get(event_type="reminder_snoozed"))
     assert "<dt>Until</dt><dd>Mon 2031-03-03 12:00</dd>" in page.text
     assert console.url(item) in page.text
+    assert words(page).startswith("Reminder · Snoozed")
     with translation.override("zh-hans"):
         lines = [" ".join(line) for one in Event.objects.all() for line in event_details(one)]
     assert len(lines) > 6

@@ -37,7 +37,7 @@ document.addEventListener("htmx:afterSwap", ({ target }) => {
 document.addEventListener("input", ({ target }) => {
   if (!target.matches(".am-when > input")) return;
   target.parentElement.querySelector("[type=text]").value = "";
-  target.parentElement.querySelector(".am-preview").replaceChildren();
+  target.parentElement.querySelector(".am-reading").replaceChildren();
 });
 
 // "In an hour" would mean another time by now, so the pickers go alone.
