@@ -1,9 +1,12 @@
-"""What the schedule had before hours by weekday and each user's own ladder."""
+"""What the schedule and its receipts no longer need."""
 
 from datetime import date, datetime
 
+from agent_app.actions.reminder_receipts import correction_buttons
 from amaya_site.accounts.scope import current_user
 from amaya_site.times import instant
+from schedule_app.channels.base import Button
+from schedule_app.models import ScheduleItem
 from schedule_app.planning.spans import Span
 from schedule_app.states import LADDER, Medium
 from tasks_app.models import Priority
@@ -20,3 +23,7 @@ def escalation_after(priority: str, step: int) -> set[Medium]:
     """What to send when `step` (0 is the first send) has gone unanswered. Empty means give up."""
     ladder = LADDER[Priority(priority)]
     return ladder[step] if step < len(ladder) else set()
+
+
+def created_buttons(item: ScheduleItem, alternative: datetime | None = None) -> list[Button]:
+    return correction_buttons(item.priority, alternative)

@@ -77,6 +77,11 @@ def from_key(key: str) -> When:
     return datetime.fromisoformat(key) if "T" in key else date.fromisoformat(key)
 
 
+def from_timestamp(seconds: str) -> datetime:
+    """As a button's data holds an instant."""
+    return datetime.fromtimestamp(int(seconds), UTC)
+
+
 def placed(when: When, zone: tzinfo) -> When:
     """A wall-clock time becomes an instant; a date stays a date."""
     return instant(when, zone) if isinstance(when, datetime) else when

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from django.utils.translation import gettext as _
 
 from agent_app.actions.task_receipts import issue_change
+from agent_app.actions.tasks import set_status
 from agent_app.toolkit.action import Action
 from amaya_site.errors import InvalidInput
 from amaya_site.text import shorten, when_text
@@ -31,21 +32,15 @@ def update(
     with services.recording() as change:
         for task, fields in edits:
             # Read afresh, since closing a parent has closed its subtasks.
-            _set_status(services.task_update(task=task_get(task.pk), now=action.now, **fields), status, action)
+            stored = services.task_update(task=task_get(task.pk), now=action.now, **fields)
+            if stored.is_series and status == TaskStatus.DONE and stored.status != status:
+                raise InvalidInput(f"{stored.title!r} repeats, so finish it with mark_task_done. Nothing was changed.")
+            set_status(stored, status, action.now)
     tasks = [task_get(task.pk) for task, _fields in edits]
     heading = _("✏️ Tasks changed (%(count)d):") % {"count": len(tasks)} if change else _("Nothing needed changing:")
     named = [name for name, value in edits[0][1].items() if value is not None]
     issue_change(action, _text(heading, tasks, named), [*earlier, *change])
     return tasks
-
-
-def _set_status(task: Task, status: str | None, action: Action) -> None:
-    if not status or status == task.status:
-        return
-    if status == TaskStatus.DONE and task.is_series:
-        raise InvalidInput(f"{task.title!r} repeats, so finish it with mark_task_done. Nothing was changed.")
-    steps = {"todo": services.task_reopen, "done": services.task_complete, "cancelled": services.task_cancel}
-    steps[status](task=task, now=action.now)  # type: ignore[operator]
 
 
 def _text(heading: str, tasks: Sequence[Task], changed: Sequence[str]) -> str:

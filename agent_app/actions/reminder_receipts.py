@@ -42,10 +42,6 @@ def created_text(item: ScheduleItem) -> str:
     return reminder_text(_("🔔 Reminder set:"), item)
 
 
-def created_buttons(item: ScheduleItem, alternative: datetime | None = None) -> list[Button]:
-    return correction_buttons(item.priority, alternative)
-
-
 def correction_buttons(priority: str | None, alternative: datetime | None, *, prefix: str = "") -> list[Button]:
     """Offers the next priority, and the other reading of the time. `prefix` begins their handlers' names."""
     buttons = []
@@ -60,7 +56,7 @@ def correction_buttons(priority: str | None, alternative: datetime | None, *, pr
 
 
 def issue_created(action: Action, item: ScheduleItem, *, alternative: datetime | None = None) -> None:
-    buttons = created_buttons(item, alternative)
+    buttons = correction_buttons(item.priority, alternative)
     receipt_issue(
         action, created_text(item), undo=cancel_reminder, undo_data={"id": item.pk}, subject_id=item.pk, buttons=buttons
     )

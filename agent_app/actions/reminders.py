@@ -6,16 +6,34 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from agent_app.actions import tasks
+from agent_app.actions.blocks import block_done
 from agent_app.actions.occurrences import issue_skipped
-from agent_app.actions.reminder_receipts import issue_changed, issue_created, issue_ring_changed, reported, snapshot
+from agent_app.actions.receipts import receipt_rewrite
+from agent_app.actions.reminder_receipts import (
+    correction_buttons,
+    created_text,
+    issue_changed,
+    issue_created,
+    issue_ring_changed,
+    reported,
+    snapshot,
+)
+from agent_app.models import Receipt
 from agent_app.toolkit.action import Action
+from amaya_site.errors import NotFound
 from amaya_site.times import same_time_tomorrow
+from schedule_app.channels.base import Button
 from schedule_app.models import Answer, Delivery, ScheduleItem
 from schedule_app.reminders import services
 from schedule_app.reminders.answers import deliveries_answer
+from schedule_app.reminders.selectors import reminder_get
 from schedule_app.states import Status
+from tasks_app.models import Priority, Task
 from tasks_app.occurrences import occurrence_get
+from tasks_app.outcomes import current_occurrence
 from tasks_app.services import recording
+from tasks_app.signals import task_catch_up
 
 DEFAULT_SNOOZE = timedelta(minutes=10)
 # What the buttons on a reminder's message can say. The numbers are minutes to snooze for.
@@ -34,6 +52,23 @@ def create(
     item = services.reminder_create(at=at, now=asked_at or action.now, **fields)
     issue_created(action, item, alternative=alternative)
     return item
+
+
+def amend_priority(action: Action, receipt: Receipt, priority: str) -> None:
+    """Corrects a new reminder from its own receipt, which is redrawn."""
+    item = reminder_get(receipt.subject_id)
+    services.reminder_update(item=item, now=action.now, priority=Priority(priority))
+    others = [Button(label, data) for label, data in receipt.buttons[1:]]
+    receipt_rewrite(receipt, created_text(item), buttons=[*correction_buttons(item.priority, None), *others])
+
+
+def amend_time(action: Action, receipt: Receipt, meant: datetime) -> None:
+    """The receipt then offers the time that it had."""
+    item = reminder_get(receipt.subject_id)
+    first_reading = item.due_at
+    if meant != first_reading:
+        services.reminder_update(item=item, now=action.now, at=meant)
+        receipt_rewrite(receipt, created_text(item), buttons=correction_buttons(item.priority, first_reading))
 
 
 def update(action: Action, item: ScheduleItem, *, at: datetime | None = None, **changes: Any) -> ScheduleItem:
@@ -71,6 +106,24 @@ def acknowledge(action: Action, item: ScheduleItem) -> None:
         before = snapshot(item)
         services.reminder_acknowledge(item=item, now=action.now)
         issue_changed(action, _("✅ Reminder acknowledged:"), item, before=before)
+
+
+def finish(action: Action, item: ScheduleItem) -> None:
+    """Done, on the reminder of a task or on a block of the plan."""
+    if item.task is None:
+        raise NotFound(_("That task has already been dealt with."))
+    task_catch_up.send(sender=Task, task_ids=[item.task.pk], now=action.now)
+    item.refresh_from_db()
+    if item.is_block and item.task.is_open and bool(item.source_key) == item.task.is_series:
+        block_done(action, item)
+        return
+    task, key = item.task, item.occurrence_key if item.is_ring else item.source_key
+    if task.is_series:
+        key = key or current_occurrence(task, now=item.due_at).key  # It was made before its task began to repeat.
+    tasks.finish(action, task, key if task.is_series else "")
+    item.refresh_from_db()
+    if item.wants_answer and item.is_sent:  # Such as a block of the plan that Amaya had given up on.
+        services.reminder_acknowledge(item=item, now=action.now)
 
 
 def skip(action: Action, item: ScheduleItem) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from pathlib import PurePath
 
 from django.utils.translation import gettext as _
 
@@ -10,6 +11,7 @@ from agent_app.actions.doses import log_dose
 from agent_app.actions.reminder_receipts import ring_line
 from agent_app.actions.stock import stock_line
 from agent_app.actions.task_receipts import (
+    amend_task_created,
     headline,
     issue_change,
     issue_task_created,
@@ -19,12 +21,13 @@ from agent_app.actions.task_receipts import (
     task_text,
     titles_line,
 )
+from agent_app.models import Receipt
 from agent_app.toolkit.action import Action
 from amaya_site.times import local_day
 from schedule_app.channels.markup import escape
 from tasks_app import selectors, services
 from tasks_app.habits import habit_of
-from tasks_app.models import Task, TaskStatus
+from tasks_app.models import Task, TaskKind, TaskStatus
 from tasks_app.occurrences import occurrence_get
 from tasks_app.outcomes import current_occurrence, owed_occurrence
 from tasks_app.services import Change, TaskFields
@@ -45,17 +48,52 @@ def create(
     return task
 
 
+def create_untimed(action: Action, fields: TaskFields, *, remark: str = "", earlier: Change | None = None) -> None:
+    """For words in which no time was read. The receipt offers no corrections, and ends with `remark`."""
+    with services.recording() as change:
+        task = services.task_create(now=action.now, **fields)
+    text = task_text(_("📌 Task added:"), task, remark, now=action.now)
+    issue_change(action, text, [*(earlier or ()), *change], subject_id=task.pk)
+
+
+def amend(action: Action, receipt: Receipt, fields: TaskFields, *, alternative: datetime | None = None) -> None:
+    """Corrects a new task from its own receipt, which is redrawn."""
+    with services.recording() as change:
+        task = services.task_update(task=selectors.task_get(receipt.subject_id), now=action.now, **fields)
+    amend_task_created(receipt, task, change, now=action.now, alternative=alternative)
+
+
+def amend_time(action: Action, receipt: Receipt, meant: datetime) -> None:
+    """The receipt then offers the time that it had."""
+    task = selectors.task_get(receipt.subject_id)
+    if isinstance(task.anchor, datetime) and meant != task.anchor:
+        moves: dict[TaskKind, TaskFields] = {
+            TaskKind.EVENT: {"start": meant},
+            TaskKind.DUE: {"due": meant},
+            TaskKind.REMINDER: {"reminders": [meant]},
+        }
+        amend(action, receipt, moves[task.kind], alternative=task.anchor)
+
+
 def update(
     action: Action, task: Task, fields: TaskFields, *, status: str | None = None, earlier: Change | None = None
 ) -> tuple[Task, list[Task]]:
     """Returns the task as stored, and the tasks that closing it has set free."""
     with services.recording() as change:
         task = services.task_update(task=task, now=action.now, **fields)
-        freed = _set_status(task, status, action) if status and status != task.status else []
+        freed = set_status(task, status, action.now)
     heading = _("✏️ Task changed:") if change else _("Nothing needed changing:")
     text = task_text(heading, task, _freed_line(freed), now=action.now)
     issue_change(action, text, [*(earlier or ()), *change], subject_id=task.pk)
     return task, freed
+
+
+def attach(action: Action, task: Task, names: Sequence[str]) -> Task:
+    with services.recording() as change:
+        task = services.task_update(task=task, now=action.now, attachments=[*task.attachments, *names])
+    shown = " · ".join(PurePath(name).name for name in names)
+    issue_change(action, headline(_("📎 Attached to:"), task.title, shown), change, subject_id=task.pk)
+    return task
 
 
 def cancel(action: Action, task: Task) -> list[Task]:
@@ -128,12 +166,15 @@ def finish_if_open(action: Action, task_id: str, occurrence: str) -> str | None:
     return None
 
 
-def _set_status(task: Task, status: str, action: Action) -> list[Task]:
+def set_status(task: Task, status: str | None, now: datetime) -> list[Task]:
+    """Issues no receipt, since it is part of a larger change. Returns the tasks set free."""
+    if not status or status == task.status:
+        return []
     if status == TaskStatus.TODO:
-        services.task_reopen(task=task, now=action.now)
+        services.task_reopen(task=task, now=now)
         return []
     close = services.task_complete if status == TaskStatus.DONE else services.task_cancel
-    return close(task=task, now=action.now)
+    return close(task=task, now=now)
 
 
 def _open_subtasks(task: Task) -> list[Task]:

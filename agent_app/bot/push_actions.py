@@ -7,8 +7,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
-from agent_app.actions.reminders import answer_message
-from agent_app.bot.handlers.tasks import finish_reminder
+from agent_app.actions import reminders
 from agent_app.toolkit.action import Action
 from amaya_site.accounts.scope import user_scope
 from amaya_site.accounts.selectors import active_users
@@ -40,9 +39,9 @@ def _answer(token: str) -> int:
         item = deliveries[0].item
         try:
             if choice == "done" and item.task_id:
-                answered = deliveries_answer(deliveries, lambda one: finish_reminder(action, one))
+                answered = deliveries_answer(deliveries, lambda one: reminders.finish(action, one))
             else:
-                answered = answer_message(action, deliveries, "ack" if choice == "done" else choice)
+                answered = reminders.answer_message(action, deliveries, "ack" if choice == "done" else choice)
         except AmayaError:
             return 409
         # After a snooze or a move this tap did nothing, and the phone must not show that it worked.

@@ -61,6 +61,13 @@ def project_start(*, goal: str, kind: str, now: datetime, deadline: date | None 
     return project
 
 
+def start_with_receipt(action: Action, *, goal: str, kind: str, deadline: date | None) -> Project:
+    project = project_start(goal=goal, kind=kind, deadline=deadline, now=action.now)
+    html = headline(_("🧭 Project started:"), project.title, _("I will send an outline for you to approve."))
+    receipt_issue(action, html, undo=call_off_project, undo_data={"project_id": project.pk}, subject_id=project.pk)
+    return project
+
+
 @user_transaction
 def project_approve(
     *, project: Project, now: datetime, revision: int | None = None, sheet: str = "", client: str = ""

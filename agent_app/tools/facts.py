@@ -4,24 +4,18 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from typing import Annotated
 
-from django.utils.translation import gettext as _
-
 from agent_app.memory import facts
-from agent_app.memory.actions.changes import change_receipt
+from agent_app.memory.actions import editing
 from agent_app.memory.actions.forgetting import forget_with_receipt
-from agent_app.memory.graph import entity_key, graph_walk
-from agent_app.memory.journal import recording
+from agent_app.memory.graph import graph_walk
 from agent_app.memory.models import Fact
 from agent_app.toolkit.action import Action
 from agent_app.toolkit.arguments import Day, doc
 from agent_app.toolkit.registry import tool
 from agent_app.tools.memory_common import MEMORY, Id, Limit, Words
 from amaya_site.errors import InvalidInput
-from amaya_site.text import shorten
 from amaya_site.times import instant
-from schedule_app.channels.markup import escape
 
-_OTHER_CHARS = 200
 _MOST_MENTIONS = 10
 
 
@@ -93,22 +87,16 @@ def remember_fact(
     standing: Annotated[bool, doc("Always keep in view: a preference, an allergy")] = False,
 ) -> Remembered:
     """Keep one lasting fact about the user's life. If one in may_conflict is outdated, repeat with replaces."""
-    old = facts.fact_get(replaces) if replaces else None
-    with recording() as change:
-        fact = facts.fact_remember(
-            text=text,
-            subject=subject,
-            relation=relation,
-            value=value,
-            is_standing=standing,
-            valid_from=instant(since) if since else None,
-            replaces=old,
-            turn=action.turn,
-            now=action.now,
-        )
-    lines = [_("🧠 Remembered: %(text)s") % {"text": fact.text}]
-    lines += [_ended_line(old)] if old and old != fact else []
-    change_receipt(action, escape("\n".join(lines)), change, subject_id=fact.pk)
+    fact = editing.remember(
+        action,
+        text=text,
+        subject=subject,
+        relation=relation,
+        value=value,
+        is_standing=standing,
+        valid_from=instant(since) if since else None,
+        replaces=facts.fact_get(replaces) if replaces else None,
+    )
     return Remembered(fact.pk, [Brief(other.pk, other.text) for other in facts.facts_in_conflict(fact, now=action.now)])
 
 
@@ -129,14 +117,7 @@ def correct_fact(
     if not (changes := {name: new for name, new in given.items() if new is not None}):
         raise InvalidInput("Give at least one thing to correct.")
     fact = facts.fact_get(fact_id)
-    old_names = _names(fact)
-    with recording() as change:
-        facts.fact_correct(fact=fact, changes=changes, now=action.now)
-    # They may be about someone else of that name, so they are shown rather than changed.
-    others = facts.facts_naming(old_names - _names(fact), now=action.now)[: facts.MOST_CONFLICTS]
-    lines = [_("🧠 Corrected: %(text)s") % {"text": fact.text}]
-    lines += [_("Still under the old name: %(text)s") % {"text": shorten(other.text, _OTHER_CHARS)} for other in others]
-    change_receipt(action, escape("\n".join(lines)), change, subject_id=fact.pk)
+    others = editing.correct(action, fact, changes)
     return Corrected(**vars(_view(fact)), others_with_old_name=[Brief(other.pk, other.text) for other in others])
 
 
@@ -144,9 +125,7 @@ def correct_fact(
 def retire_fact(action: Action, fact_id: Id, ended: Day | None = None) -> FactView:
     """Mark a fact as no longer true. It can still be found as history."""
     fact = facts.fact_get(fact_id)
-    with recording() as change:
-        facts.fact_retire(fact=fact, at=instant(ended) if ended else action.now, now=action.now)
-    change_receipt(action, escape(_ended_line(fact)), change, subject_id=fact.pk)
+    editing.retire(action, fact, at=instant(ended) if ended else action.now)
     return _view(fact)
 
 
@@ -154,11 +133,7 @@ def retire_fact(action: Action, fact_id: Id, ended: Day | None = None) -> FactVi
 def merge_facts(action: Action, fact_ids: list[Id], text: Annotated[str, doc("Better wording")] = "") -> FactView:
     """Merge facts that say the same thing into the first."""
     named = [facts.fact_get(fact_id) for fact_id in dict.fromkeys(fact_ids)]
-    with recording() as change:
-        fact = facts.facts_merge(facts=named, text=text, now=action.now)
-    line = _("🧠 Merged %(count)s facts: %(text)s") % {"count": len(named), "text": fact.text}
-    change_receipt(action, escape(line), change, subject_id=fact.pk)
-    return _view(fact)
+    return _view(editing.merge(action, named, text=text))
 
 
 @tool(writes=True, group=MEMORY)
@@ -190,14 +165,6 @@ def query_fact_graph(
 
 def _end_of(day: date) -> datetime:
     return instant(day + timedelta(days=1)) - timedelta(microseconds=1)
-
-
-def _names(fact: Fact) -> set[str]:
-    return {entity_key(fact.subject), entity_key(fact.value)} - {"", "user"}
-
-
-def _ended_line(fact: Fact) -> str:
-    return _("🕰 No longer true: %(text)s") % {"text": fact.text}
 
 
 def _view(fact: Fact) -> FactView:

@@ -1,15 +1,13 @@
 """Tools for photos and documents that the user has sent."""
 
 from dataclasses import dataclass
-from pathlib import PurePath
 from typing import Annotated
 
-from django.utils.translation import gettext as _
 from pydantic import Field
 
+from agent_app.actions import tasks
 from agent_app.actions.attachments import PAGE_CHARS, file_media, file_path, readable_text
 from agent_app.actions.receipts import signed
-from agent_app.actions.task_receipts import headline, issue_change
 from agent_app.toolkit.action import Action
 from agent_app.toolkit.arguments import doc
 from agent_app.toolkit.registry import Group, tool
@@ -19,7 +17,6 @@ from amaya_site.errors import InvalidInput
 from schedule_app import outbox
 from schedule_app.channels.base import Outgoing
 from schedule_app.channels.markup import escape
-from tasks_app import services
 from tasks_app.selectors import task_get
 
 FILES = Group("files", "read a link or a file; attach it to a task, send it back")
@@ -40,11 +37,7 @@ class Page:
 @tool(writes=True, group=FILES)
 def attach_files(action: Action, task_id: str, attachments: Names) -> Attachments:
     """Add saved files to a task, beside those that it has."""
-    task = task_get(task_id)
-    with services.recording() as change:
-        task = services.task_update(task=task, now=action.now, attachments=[*task.attachments, *attachments])
-    names = " · ".join(PurePath(name).name for name in attachments)
-    issue_change(action, headline(_("📎 Attached to:"), task.title, names), change, subject_id=task.pk)
+    task = tasks.attach(action, task_get(task_id), attachments)
     return Attachments(task.pk, task.attachments)
 
 

@@ -9,9 +9,8 @@ from django.utils.translation import gettext as _
 
 from agent_app.actions.receipts import receipt_issue
 from agent_app.memory import layers, recent_turns
-from agent_app.memory.actions.changes import change_receipt
+from agent_app.memory.actions import editing
 from agent_app.memory.facts import facts_current
-from agent_app.memory.journal import recording
 from agent_app.memory.models import PERSONAL, Embedding, Fact, Highlight, Summary
 from agent_app.memory.search.index import spoken_messages
 from agent_app.memory.search.recall import Memory, excerpt, memory_search
@@ -29,7 +28,6 @@ from schedule_app.channels.markup import escape, plain_text
 
 SubjectId = Annotated[Id, doc("Or the id of a turn, fact or summary")]
 MESSAGE_CHARS = 500
-RECEIPT_CHARS = 300
 
 
 @dataclass(frozen=True)
@@ -136,19 +134,13 @@ def query_l3_memory(
 @tool(writes=True, group=MEMORY)
 def promote_task_to_l2(action: Action, task_id: SubjectId, reason: str = "") -> Important:
     """Mark something as important, which keeps it in your world context until it is released or summarised."""
-    with recording() as change:
-        highlight = layers.highlight_add(subject_id=task_id, reason=reason, now=action.now)
-    change_receipt(action, escape(_("📌 Marked as important: %(text)s") % {"text": highlight.text}), change)
-    return _important(highlight)
+    return _important(editing.mark_important(action, task_id, reason=reason))
 
 
 @tool(writes=True, group=MEMORY)
 def release_from_l2(action: Action, task_id: SubjectId) -> Important:
     """Stop treating something as important."""
-    with recording() as change:
-        highlight = layers.highlight_release(subject_id=task_id, now=action.now)
-    change_receipt(action, escape(_("📌 No longer marked as important: %(text)s") % {"text": highlight.text}), change)
-    return _important(highlight)
+    return _important(editing.unmark_important(action, task_id))
 
 
 @tool(writes=True, group=MEMORY)
@@ -162,10 +154,9 @@ def create_task_summary(
 ) -> SummaryView:
     """Store a dated summary (L3) of a task, a topic or a day."""
     at = as_instant(day) if day else action.now
-    with recording() as change:
-        stored = layers.summary_create(text=summary, at=at, importance=importance, tags=tags or [], subject_id=task_id)
-    line = _("📝 Summary kept: %(text)s") % {"text": shorten(stored.text, RECEIPT_CHARS)}
-    change_receipt(action, escape(line), change, subject_id=stored.pk)
+    stored = editing.keep_summary(
+        action, text=summary, at=at, importance=importance, tags=tags or [], subject_id=task_id
+    )
     return _summary(stored)
 
 

@@ -1,29 +1,20 @@
 """Tools over the three files of working memory."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated, Literal
 
-from django.utils.translation import gettext as _
-
-from agent_app.memory.actions.changes import change_receipt
-from agent_app.memory.journal import recording
+from agent_app.memory.actions.editing import changing_file, preview
 from agent_app.memory.rolling_summary import rolling_summary_add
 from agent_app.memory.working import CONTEXT, CONVERSATION, MAX_BYTES, PLAN, WorkingMemory
 from agent_app.toolkit.action import Action
 from agent_app.toolkit.arguments import doc
 from agent_app.toolkit.registry import tool
 from agent_app.tools.memory_common import MEMORY, Id, named
-from amaya_site.events.services import event_record
-from amaya_site.text import one_line, shorten
-from schedule_app.channels.markup import escape
 
 FileName = Literal["conversation.md", "plan.md", "context.md"]
 Content = Annotated[str, named("content", "text", "plan", "context")]
 Append = Annotated[bool, doc("Add to the end instead")]
-PREVIEW_CHARS = 120
 VERSIONS_LISTED = 10
 
 
@@ -49,7 +40,7 @@ class File:
 @tool(writes=True, group=MEMORY)
 def update_conversation_summary(action: Action, summary: Annotated[str, named("summary", "content", "text")]) -> Saved:
     """Add an entry to conversation.md, the rolling summary of earlier talk."""
-    with _receipted(action, CONVERSATION, shown=summary):
+    with changing_file(action, CONVERSATION, shown=summary):
         rolling_summary_add(summary, now=action.now)
     return _saved(CONVERSATION)
 
@@ -70,35 +61,22 @@ def update_memory_context(action: Action, content: Content, append: Append = Fal
 def read_memory_file(action: Action, file: FileName) -> File:
     """A working-memory file in full, and its earlier versions."""
     versions = WorkingMemory().versions(file)[:VERSIONS_LISTED]
-    return File(WorkingMemory().load(file), [Version(v.pk, v.replaced_at_utc, _preview(v.text)) for v in versions])
+    return File(WorkingMemory().load(file), [Version(v.pk, v.replaced_at_utc, preview(v.text)) for v in versions])
 
 
 @tool(writes=True, group=MEMORY)
 def restore_memory_file(action: Action, file: FileName, version_id: Id = "") -> Saved:
     """Bring back an earlier version of a working-memory file, by default the latest."""
-    with _receipted(action, file):
+    with changing_file(action, file):
         WorkingMemory().restore(file, version_id)
     return _saved(file)
 
 
 def _write(action: Action, file_name: str, content: str, *, append: bool) -> Saved:
     write = WorkingMemory().append if append else WorkingMemory().save
-    with _receipted(action, file_name, shown=content):
+    with changing_file(action, file_name, shown=content):
         write(file_name, content)
     return _saved(file_name)
-
-
-@contextmanager
-def _receipted(action: Action, file_name: str, *, shown: str = "") -> Iterator[None]:
-    with recording() as change:
-        yield
-    event_record("memory_file_changed", at=action.now, file=file_name)
-    text = _preview(shown or WorkingMemory().load(file_name)) or _("(empty)")
-    change_receipt(action, escape(_("📝 Noted in %(file)s: %(text)s") % {"file": file_name, "text": text}), change)
-
-
-def _preview(text: str) -> str:
-    return shorten(one_line(text), PREVIEW_CHARS)
 
 
 def _saved(file_name: str) -> Saved:

@@ -10,7 +10,6 @@ from agent_app.actions.receipts import receipt_issue
 from agent_app.actions.task_receipts import headline
 from agent_app.llm.untrusted import as_data
 from agent_app.projects import actions
-from agent_app.projects.actions import call_off_project
 from agent_app.projects.models import Kind, Project
 from agent_app.projects.outline import outline_lines
 from agent_app.projects.selectors import part_get, project_get
@@ -66,10 +65,7 @@ def start_project(
     """Start background work. `plan` breaks a big goal (a move, an exam) into dated subtasks. `write` researches
     and writes a report or story, sent as a file. The user is sent an outline to approve, so do not draft one yourself.
     """
-    project = actions.project_start(goal=goal, kind=kind, deadline=deadline, now=action.now)
-    html = headline(_("🧭 Project started:"), project.title, _("I will send an outline for you to approve."))
-    receipt_issue(action, html, undo=call_off_project, undo_data={"project_id": project.pk}, subject_id=project.pk)
-    return _status(project)
+    return _status(actions.start_with_receipt(action, goal=goal, kind=kind, deadline=deadline))
 
 
 @tool(group=PROJECTS)

@@ -1,6 +1,6 @@
 """/plan, and the buttons that accept a plan or move it. Fitting takes a while, so none holds a transaction for it."""
 
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, datetime, timedelta
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -12,7 +12,7 @@ from agent_app.bot.registry import Request, button, command
 from agent_app.conversation.listings.paging import closable
 from agent_app.conversation.listings.plans import day_card, plan_card
 from amaya_site.errors import NotFound
-from amaya_site.times import DAY
+from amaya_site.times import DAY, from_timestamp
 from schedule_app import outbox
 from schedule_app.channels.base import Button, Outgoing
 from schedule_app.channels.markup import escape
@@ -57,7 +57,7 @@ def accept(request: Request, day: str, start: str, fingerprint: str) -> str | No
     if proposal and proposal.day + DAY * proposal.days > timezone.localdate(now):
         plan = plan_as_shown(proposal, now=now)
     else:  # Its days are over, or it is from before proposals were stored.
-        plan = plan_propose(day=_still_ahead(day, now), now=now, start=datetime.fromtimestamp(int(start), UTC))
+        plan = plan_propose(day=_still_ahead(day, now), now=now, start=from_timestamp(start))
         if plan.fingerprint != fingerprint or _has_slipped(plan, now):
             outbox.post(closable(day_card(plan.day, now)))
             return _("That plan is out of date. Here is how things stand now.")

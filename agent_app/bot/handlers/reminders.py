@@ -1,14 +1,11 @@
 """/remind, /reminders, and the buttons on reminders and their receipts."""
 
-from datetime import UTC, datetime
-
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from agent_app.actions import reminders, tasks
-from agent_app.actions.receipts import receipt_get, receipt_rewrite
-from agent_app.actions.reminder_receipts import created_buttons, created_text
+from agent_app.actions.receipts import receipt_get
 from agent_app.bot.registry import Request, button, command
 from agent_app.conversation.listings.days import days_listing
 from agent_app.conversation.listings.paging import closable
@@ -17,15 +14,14 @@ from agent_app.conversation.offline.creating import remind, several_reminders
 from agent_app.conversation.offline.showing import days_named
 from amaya_site.errors import NotFound
 from amaya_site.text import shorten, when_text
+from amaya_site.times import from_timestamp
 from schedule_app.channels.base import Button, Outgoing
 from schedule_app.channels.markup import escape
 from schedule_app.models import ScheduleItem
-from schedule_app.reminders import services
 from schedule_app.reminders.messages import bundle_message, outcome_text
 from schedule_app.reminders.selectors import bundle_deliveries, reminder_get
 from schedule_app.rings.pending import ring_item
 from schedule_app.states import OPEN
-from tasks_app.models import Priority
 from tasks_app.phrases import read_time
 from tasks_app.selectors import task_get
 
@@ -63,7 +59,7 @@ def cancel(request: Request, schedule_item_id: str, page: str) -> None:
 @button("cancel_ring")
 def cancel_ring(request: Request, task_id: str, at: str, page: str) -> None:
     """For a ring that is too far ahead to have its item."""
-    item = ring_item(task_get(task_id), datetime.fromtimestamp(int(at), UTC), now=request.now)
+    item = ring_item(task_get(task_id), from_timestamp(at), now=request.now)
     cancel(request, item.pk, page)
 
 
@@ -122,18 +118,9 @@ def open_menu(request: Request, bundle_id: str, menu: str) -> None:
 
 @button("priority")
 def change_priority(request: Request, priority: str, receipt_id: str) -> None:
-    receipt = receipt_get(receipt_id)
-    item = reminder_get(receipt.subject_id)
-    services.reminder_update(item=item, now=request.now, priority=Priority(priority))
-    others = [Button(label, data) for label, data in receipt.buttons[1:]]
-    receipt_rewrite(receipt, created_text(item), buttons=[*created_buttons(item), *others])
+    reminders.amend_priority(request, receipt_get(receipt_id), priority)
 
 
 @button("meant")
 def use_other_reading(request: Request, timestamp: str, receipt_id: str) -> None:
-    receipt = receipt_get(receipt_id)
-    item = reminder_get(receipt.subject_id)
-    first_reading, meant = item.due_at, datetime.fromtimestamp(int(timestamp), UTC)
-    if meant != first_reading:
-        services.reminder_update(item=item, now=request.now, at=meant)
-        receipt_rewrite(receipt, created_text(item), buttons=created_buttons(item, first_reading))
+    reminders.amend_time(request, receipt_get(receipt_id), from_timestamp(timestamp))

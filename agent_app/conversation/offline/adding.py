@@ -8,7 +8,6 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from agent_app.actions import tasks
-from agent_app.actions.task_receipts import issue_change, task_text
 from agent_app.conversation.offline.change_phrases import is_question, plain
 from agent_app.conversation.offline.creating import fields_from_reading, remind
 from agent_app.conversation.offline.subjects import is_pronoun
@@ -18,7 +17,7 @@ from amaya_site.text import one_line
 from tasks_app.models import BuiltInList, Priority, TaskList
 from tasks_app.phrases import read_time
 from tasks_app.selectors import list_find, list_get
-from tasks_app.services import TaskFields, list_ensure, recording, task_create
+from tasks_app.services import TaskFields, list_ensure, recording
 
 MOST_LINES = 40
 _MOST_CHARS = 500
@@ -211,11 +210,8 @@ def add_task(action: Action, line: str, *, asked_at: datetime, list_name: str = 
         tasks.create(action, fields, earlier=made, asked_at=asked_at, alternative=reading.alternative)
         return
     fields["title"] = line
-    with recording() as change:
-        task = task_create(now=action.now, **fields)
     doubt = _("No time was set. %(why)s") % {"why": reading.declined} if reading.declined else ""
-    text = task_text(_("📌 Task added:"), task, doubt, now=action.now)
-    issue_change(action, text, [*made, *change], subject_id=task.pk)
+    tasks.create_untimed(action, fields, remark=doubt, earlier=made)
 
 
 def _without_marks(line: str) -> tuple[str, TaskFields, str]:
