@@ -22,7 +22,6 @@ from amaya_site.accounts.scope import user_scope, waiting_for_lock_at_most
 from amaya_site.accounts.selectors import active_users
 from amaya_site.accounts.services import language_from_code, user_admit
 from schedule_app.channels.base import ChannelError, Outgoing
-from schedule_app.channels.markup import escape
 from schedule_app.channels.telegram import TelegramChat
 
 logger = logging.getLogger(__name__)
@@ -125,4 +124,4 @@ class Reception:
 
 def _send_once(chat_id: int, text: str) -> None:
     with suppress(ChannelError):
-        TelegramChat(chat_id).send(Outgoing(escape(text)))
+        TelegramChat(chat_id).send(Outgoing.plain(text))

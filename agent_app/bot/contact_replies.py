@@ -19,7 +19,6 @@ from amaya_site.accounts.services import language_from_code
 from amaya_site.errors import Conflict
 from schedule_app.channels import telegram
 from schedule_app.channels.base import Button, ChannelError, Outgoing
-from schedule_app.channels.markup import escape
 from schedule_app.contacts import links
 from schedule_app.contacts.messages import invitation_text
 from schedule_app.contacts.selectors import can_agree
@@ -69,7 +68,7 @@ def send(reply: Reply, incoming: Incoming, chat_id: int) -> None:
         if incoming.press_id:
             telegram.call(lambda bot: bot.answer_callback_query(incoming.press_id, reply.text, show_alert=True))
         else:
-            telegram.TelegramChat(chat_id).send(Outgoing(escape(reply.text), [[reply.button]] if reply.button else []))
+            telegram.TelegramChat(chat_id).send(Outgoing.plain(reply.text, [[reply.button]] if reply.button else []))
 
 
 def _read(incoming: Incoming) -> tuple[str, str]:

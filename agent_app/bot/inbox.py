@@ -26,7 +26,6 @@ from amaya_site.accounts.scope import current_user, user_transaction
 from amaya_site.prepared import prepared
 from schedule_app import outbox
 from schedule_app.channels.base import Outgoing
-from schedule_app.channels.markup import escape
 from schedule_app.models import Delivery
 from schedule_app.reminders.answers import deliveries_acknowledge
 from schedule_app.reminders.ladder import reminders_retry_failed
@@ -59,7 +58,7 @@ def inbox_accept(incoming: Incoming, *, now: datetime) -> Lane | None:
     is_only_acknowledgment = bool(answered and is_bare and not incoming.press)
     refused = not answered and _refuse_flood(incoming)
     if is_only_acknowledgment and not any(delivery.message_id for delivery in answered):
-        outbox.post(Outgoing(escape(_("✅ Acknowledged"))))  # There is no message to redraw.
+        outbox.post(Outgoing.plain(_("✅ Acknowledged")))  # There is no message to redraw.
     lane = _lane(incoming)
     InboxEntry.objects.create(
         external_id=incoming.external_id,
@@ -150,5 +149,5 @@ def _refuse_flood(incoming: Incoming) -> bool:
     text = _(
         "That is more than %(limit)s messages in a minute. I did nothing with the latest; send them again shortly."
     )
-    outbox.post(Outgoing(escape(text % {"limit": limit})), key=f"flood:{incoming.sent_at:%Y%m%d%H%M}")
+    outbox.post(Outgoing.plain(text % {"limit": limit}), key=f"flood:{incoming.sent_at:%Y%m%d%H%M}")
     return True

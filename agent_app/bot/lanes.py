@@ -24,7 +24,6 @@ from amaya_site.jobs.wakeups import wake
 from amaya_site.prepared import prepared
 from schedule_app import outbox
 from schedule_app.channels.base import Outgoing
-from schedule_app.channels.markup import escape
 from schedule_app.models import Channel
 
 logger = logging.getLogger(__name__)
@@ -62,7 +61,7 @@ def _take_turn_safely(entries: list[InboxEntry]) -> None:
         failed = InboxEntry.objects.filter(pk__in=[entry.pk for entry in entries])
         with user_atomic():
             if entries_abandon(failed, reason="A fault in Amaya ended this turn.", now=timezone.now()):
-                outbox.post(Outgoing(escape(_("Something went wrong on my side. Only what has a receipt was done."))))
+                outbox.post(Outgoing.plain(_("Something went wrong on my side. Only what has a receipt was done.")))
 
 
 def next_batch(channel: str) -> list[InboxEntry]:

@@ -22,7 +22,6 @@ from amaya_site.text import shorten
 from schedule_app import outbox
 from schedule_app.channels import telegram
 from schedule_app.channels.base import ChannelError, Outgoing
-from schedule_app.channels.markup import escape
 
 logger = logging.getLogger(__name__)
 
@@ -55,9 +54,9 @@ def _command(request: Request) -> tuple[Callable[[], None], bool]:
             outbox.post(closable(reply), key=listing_key(reply, request.incoming))
         if text.strip() and not handler.takes_text:  # Its message stays, so that the words are not lost.
             unused = _("/%(name)s takes nothing after it, so I did nothing about “%(words)s”.")
-            outbox.post(closable(Outgoing(escape(unused % {"name": name, "words": shorten(text.strip(), 60)}))))
-        elif request.incoming.message_id:
-            outbox.delete(request.incoming.message_id)
+            request.show(Outgoing.plain(unused % {"name": name, "words": shorten(text.strip(), 60)}))
+        else:
+            request.remove_message()
 
     return run, handler.atomic
 
@@ -80,7 +79,7 @@ def _refuse(entry: InboxEntry, incoming: Incoming, error: Exception) -> None:
     with user_atomic():
         entry.store(handled_at_utc=timezone.now())
         if not incoming.press:
-            outbox.post(closable(Outgoing(escape(cause))))
+            outbox.post(closable(Outgoing.plain(cause)))
     _answer_press(incoming, cause, alert=True)
 
 
@@ -93,4 +92,4 @@ def _answer_press(incoming: Incoming, flash: str, *, alert: bool) -> None:
             telegram.call(lambda bot: bot.answer_callback_query(incoming.press_id, text, show_alert=alert))
             return
     if flash and (alert or not incoming.press_id):
-        outbox.post(Outgoing(escape(flash)))
+        outbox.post(Outgoing.plain(flash))

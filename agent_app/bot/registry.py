@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 from django.core.exceptions import ImproperlyConfigured
 
 from agent_app.conversation.incoming import Incoming
+from agent_app.conversation.listings.paging import closable
 from agent_app.toolkit.action import Action
 from amaya_site.discovery import discover
 from schedule_app import outbox
@@ -29,8 +30,16 @@ class Request(Action):
         else:
             outbox.post(message)
 
+    def turn_to(self, listing: Outgoing) -> None:
+        """Like `redraw`, with a Close button."""
+        self.redraw(closable(listing))
+
+    def show(self, listing: Outgoing) -> None:
+        """Sends a new message, with a Close button."""
+        outbox.post(closable(listing))
+
     def remove_message(self) -> None:
-        """Deletes the message whose button was pressed."""
+        """Deletes the message whose button was pressed, or that held the command."""
         if self.incoming.message_id:
             outbox.delete(self.incoming.message_id)
 

@@ -28,7 +28,7 @@ from amaya_site.text import has_chinese, sentences, shorten, storable
 from schedule_app import outbox
 from schedule_app.channels import telegram
 from schedule_app.channels.base import Button, ChannelError, Outgoing
-from schedule_app.channels.markup import escape, italic
+from schedule_app.channels.markup import italic
 
 logger = logging.getLogger(__name__)
 
@@ -51,7 +51,7 @@ def take_in(entry: InboxEntry) -> bool:
         if incoming.upload and not incoming.upload.saved_as:
             return _take_upload(entry, incoming, incoming.upload)
     except AmayaError as error:
-        _answer(entry, Outgoing(escape(error)))
+        _answer(entry, Outgoing.plain(error))
         return False
     return True
 
@@ -61,7 +61,7 @@ def _handle_unsupported(entry: InboxEntry, incoming: Incoming) -> bool:
     if not (incoming.text or incoming.passed_on):
         raise InvalidInput(notice)
     notice = _("I cannot open that kind of attachment, so I will go by its caption.")
-    _save_progress(entry, replace(incoming, is_unsupported=False), Outgoing(escape(notice)))
+    _save_progress(entry, replace(incoming, is_unsupported=False), Outgoing.plain(notice))
     return True
 
 
@@ -169,7 +169,7 @@ def location_offer(latitude: float, longitude: float) -> Outgoing:
         if zone != current_user().timezone:
             buttons.insert(0, Button(_("Set city and time zone"), f"place:{point}:{zone}"))
     question = _("📍 Shall I use this place as your city, for the weather?")
-    return Outgoing(escape(sentences(question, about_zone)), [[button] for button in [*buttons, close_button()]])
+    return Outgoing.plain(sentences(question, about_zone), [[button] for button in [*buttons, close_button()]])
 
 
 def language_follow(text: str, *, now: datetime) -> None:

@@ -5,6 +5,8 @@ from dataclasses import asdict, dataclass, replace
 from datetime import timedelta
 from typing import Any, Protocol, Self
 
+from schedule_app.channels.markup import escape
+
 _QUICK_RETRIES = 30  # About ten minutes.
 
 
@@ -39,6 +41,11 @@ class Outgoing:
     file_name: str = ""
     as_photo: bool = False
     silent: bool = False
+
+    @classmethod
+    def plain(cls, text: object, buttons: Sequence[Sequence[Button]] = ()) -> Self:
+        """From text that is not HTML."""
+        return cls(escape(text), buttons)
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

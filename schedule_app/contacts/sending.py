@@ -12,7 +12,6 @@ from amaya_site.events.services import event_record
 from amaya_site.prepared import first, prepared
 from schedule_app.channels.base import Button, ChannelError, Outgoing
 from schedule_app.channels.email import send_email_to
-from schedule_app.channels.markup import escape
 from schedule_app.channels.recording import record_persistently
 from schedule_app.contacts import alerts, links
 from schedule_app.contacts.messages import failure_text, sent_text, text_for_contact
@@ -72,7 +71,7 @@ def _by_telegram(message: ContactMessage) -> None:
 
     stop = Button(_("Stop being their contact"), f"{links.LEAVE}:{links.telegram_code(message.contact)}")
     buttons = [] if message.kind == Kind.GOODBYE else [[stop]]
-    TelegramChat(message.contact.telegram_user_id or 0).send(Outgoing(escape(text_for_contact(message)), buttons))
+    TelegramChat(message.contact.telegram_user_id or 0).send(Outgoing.plain(text_for_contact(message), buttons))
 
 
 def _by_email(message: ContactMessage) -> None:

@@ -17,7 +17,6 @@ from amaya_site.text import one_line
 from amaya_site.times import DAY
 from schedule_app import outbox
 from schedule_app.channels.base import Button, Outgoing
-from schedule_app.channels.markup import escape
 from schedule_app.contacts.selectors import active_contacts, can_agree, current_contacts
 from schedule_app.models import Contact, ContactMessage
 from tasks_app.models import MAX_NAME_CHARS
@@ -123,7 +122,7 @@ def message_queue(contact: Contact, kind: str, *, now: datetime, **fields: Any) 
 
 
 def tell_user(text: str, button: Button | None = None) -> None:
-    outbox.post(Outgoing(escape(text), [[button]] if button else []))
+    outbox.post(Outgoing.plain(text, [[button]] if button else []))
 
 
 def _end(contact: Contact, state: str, now: datetime, *, says_goodbye: bool = True) -> None:

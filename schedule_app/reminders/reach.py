@@ -28,7 +28,7 @@ def push_setup() -> Outgoing:
     installed = [sender for sender in all_senders().values() if sender.is_push and sender.is_installed()]
     parts = [f"{bold(sender.label)}\n{text}" for sender in installed if (text := sender.instructions())]
     if not parts and not senders_for(PUSH):
-        return Outgoing(escape(_("Push cannot reach you yet. The owner must set NTFY_URL or PUSHOVER_TOKEN.")))
+        return Outgoing.plain(_("Push cannot reach you yet. The owner must set NTFY_URL or PUSHOVER_TOKEN."))
     return Outgoing("\n\n".join([bold(_("📲 Push is on")), *parts, escape(_("Send /test to hear it ring."))]))
 
 
@@ -59,13 +59,13 @@ def failure_note(sender: Sender, error: ChannelError, *, now: datetime) -> None:
     if keeps_failing and not state.failure_is_reported:
         state.store(failure_is_reported=True)
         text = _("⚠️ %(channel)s keeps failing, so do not count on it for now. Send /test to try it again.\n%(cause)s")
-        outbox.post(Outgoing(escape(text % {"channel": sender.label, "cause": cause_of(error, sender)})))
+        outbox.post(Outgoing.plain(text % {"channel": sender.label, "cause": cause_of(error, sender)}))
 
 
 def success_note(sender: Sender) -> None:
     if state := ChannelState.objects.filter(pk=sender.name, failures__gt=0).first():
         if state.failure_is_reported:
-            outbox.post(Outgoing(escape(_("✅ %(channel)s works again.") % {"channel": sender.label})))
+            outbox.post(Outgoing.plain(_("✅ %(channel)s works again.") % {"channel": sender.label}))
         state.store(failures=0, failing_since_utc=None, failure_is_reported=False)
 
 

@@ -18,7 +18,6 @@ from amaya_site.prepared import among, first, prepared
 from amaya_site.text import one_line, shorten
 from schedule_app import outbox
 from schedule_app.channels.base import Outgoing
-from schedule_app.channels.markup import escape
 from schedule_app.models import RingCursor
 from schedule_app.rings.reconcile import reconcile
 from schedule_app.rings.upgrade import task_upgrade
@@ -149,6 +148,6 @@ def _isolate(cursor: RingCursor, task: Task, error: Exception, now: datetime) ->
             "⚠️ I cannot work out when “%(title)s” comes round, so it will not ring. Please set its time and repeat "
             "again. Your other reminders are not affected."
         )
-        outbox.post(Outgoing(escape(text % {"title": task.title})))
+        outbox.post(Outgoing.plain(text % {"title": task.title}))
     cursor.fault, cursor.next_at_utc = cause, now + _RETRY_AFTER
     health.fault_note(task.pk, until=now + 1.5 * _RETRY_AFTER if task.is_open else now)

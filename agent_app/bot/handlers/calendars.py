@@ -5,7 +5,6 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from agent_app.bot.registry import Request, button, command
-from agent_app.conversation.listings.paging import closable
 from agent_app.transfer import feed, subscriptions
 from agent_app.transfer.models import Subscription
 from amaya_site.accounts.scope import current_user
@@ -28,19 +27,19 @@ def calendar_command(request: Request, text: str) -> Outgoing:
 @button("feed_renew")
 def renew_button(request: Request) -> None:
     feed.feed_renew(now=request.now)
-    request.redraw(closable(_overview()))
+    request.turn_to(_overview())
 
 
 @button("feed_revoke")
 def revoke_button(request: Request) -> None:
     feed.feed_revoke(now=request.now)
-    request.redraw(closable(_overview()))
+    request.turn_to(_overview())
 
 
 @button("unsubscribe", atomic=False)
 def unsubscribe_button(request: Request, subscription_id: str) -> None:
     subscriptions.subscription_remove(subscription=subscriptions.subscription_get(subscription_id), now=request.now)
-    request.redraw(closable(_overview()))
+    request.turn_to(_overview())
 
 
 def _overview() -> Outgoing:

@@ -9,7 +9,6 @@ from django.utils.translation import gettext_lazy
 from agent_app.actions import contacts as contact_actions
 from agent_app.actions import tasks
 from agent_app.bot.registry import Request, button, command
-from agent_app.conversation.listings.paging import closable
 from amaya_site.text import shorten
 from schedule_app.channels.base import Button, Outgoing
 from schedule_app.channels.markup import bold, escape
@@ -32,13 +31,13 @@ def contacts_command(request: Request, text: str) -> Outgoing | None:
 @button("contact_remove")
 def remove_button(request: Request, contact_id: str) -> None:
     contact_actions.remove(request, contact_get(contact_id, request.now))
-    request.redraw(closable(_overview(request.now)))
+    request.turn_to(_overview(request.now))
 
 
 @button("contact_unwatch")
 def stop_telling_button(request: Request, task_id: str) -> None:
     tasks.update(request, task_get(task_id), {"tell_contacts_after_minutes": None})
-    request.redraw(closable(_overview(request.now)))
+    request.turn_to(_overview(request.now))
 
 
 def _overview(now: datetime) -> Outgoing:

@@ -31,14 +31,14 @@ def stop_command(request: Request, text: str) -> Outgoing:
     own = InboxEntry.objects.get(external_id=request.incoming.external_id)
     earlier = InboxEntry.objects.filter(lane=InboxEntry.Lane.TURN, pk__lt=own.pk)
     if entries_abandon(earlier, reason="The user stopped this turn.", now=request.now):
-        return Outgoing(escape(_("⏹ Stopped. Only what has a receipt was done.")))
-    return Outgoing(escape(_("I was not working on an answer, so there is nothing to stop.")))
+        return Outgoing.plain(_("⏹ Stopped. Only what has a receipt was done."))
+    return Outgoing.plain(_("I was not working on an answer, so there is nothing to stop."))
 
 
 @command("new", gettext_lazy("Start a new conversation"), order=81, takes_text=False)
 def new_command(request: Request, text: str) -> Outgoing:
     conversation_restart(now=request.now)
-    return Outgoing(escape(_("🆕 A fresh start. Your tasks, reminders and memories stay as they are.")))
+    return Outgoing.plain(_("🆕 A fresh start. Your tasks, reminders and memories stay as they are."))
 
 
 @command("usage", gettext_lazy("See how much of the model you have used"), order=92, takes_text=False)

@@ -4,11 +4,9 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from agent_app.bot.registry import Request, button, command
-from agent_app.conversation.listings.paging import closable
 from agent_app.transfer.chat_files import parcel_create
 from agent_app.transfer.models import Parcel
 from amaya_site.errors import InvalidInput
-from schedule_app import outbox
 from schedule_app.channels.base import Button, Outgoing
 from schedule_app.channels.markup import escape
 
@@ -32,7 +30,7 @@ def export_command(request: Request, text: str) -> Outgoing:
 
 @button("export", atomic=False)
 def export_button(request: Request, format: str) -> None:
-    outbox.post(closable(_exported(request, format)))
+    request.show(_exported(request, format))
 
 
 @button("import")

@@ -6,7 +6,6 @@ from django.utils.translation import gettext_lazy
 from agent_app.actions.receipts import receipt_get, receipt_undo, receipts_undoable, sheet_unfold
 from agent_app.bot.registry import Request, all_commands, button, command
 from schedule_app.channels.base import Outgoing
-from schedule_app.channels.markup import escape
 
 
 @command("help", gettext_lazy("What I can do"), order=99, takes_text=False)
@@ -16,7 +15,7 @@ def help_command(request: Request, text: str) -> Outgoing:
         "I remind you until you answer, and every change comes with a receipt and Undo."
     )
     lines = [f"/{name} – {handler.description}" for name, handler in all_commands().items()]
-    return Outgoing(escape("\n".join([introduction, "", *lines])))
+    return Outgoing.plain("\n".join([introduction, "", *lines]))
 
 
 @button("close")

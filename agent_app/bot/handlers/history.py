@@ -98,7 +98,7 @@ def history_command(request: Request, text: str) -> Outgoing:
 
 @button("history")
 def turn_page(request: Request, task_id: str, packed: str, page: str = "") -> None:
-    request.redraw(closable(_page(_View.unpack(task_id, packed + page), request.now)))
+    request.turn_to(_page(_View.unpack(task_id, packed + page), request.now))
 
 
 @button("hpick")
@@ -113,7 +113,7 @@ def pick_entry(request: Request, subject_id: str, key: str, packed: str) -> None
     ]
     text = f"{escape(_entry_text(entry, request.now, titled=True))}\n{escape(_('What should it be instead?'))}"
     back = Button(_("◀ Back to the list"), f"history:{view.task_id}:{packed}")
-    request.redraw(closable(Outgoing(text, [choices, [back]])))
+    request.turn_to(Outgoing(text, [choices, [back]]))
 
 
 @button("hset")
@@ -126,7 +126,7 @@ def correct_entry(request: Request, letter: str, subject_id: str, key: str, pack
         correct_occurrence(request, task_get(entry.task_id), entry.key, outcome)
     elif entry.outcome != outcome:
         correct_reminder(request, reminder_get(subject_id), outcome)
-    request.redraw(closable(_page(view, request.now)))
+    request.turn_to(_page(view, request.now))
 
 
 def _with_grid(view: _View, now: datetime) -> Outgoing:

@@ -36,13 +36,13 @@ def memory_command(request: Request, text: str) -> Outgoing:
 
 @button("memory")
 def turn_page(request: Request, number: str) -> None:
-    request.redraw(closable(_facts_page(number, request.now)))
+    request.turn_to(_facts_page(number, request.now))
 
 
 @button("forget")
 def forget(request: Request, fact_id: str, number: str) -> str:
     forget_with_receipt(request, fact_get(fact_id))
-    request.redraw(closable(_facts_page(number, request.now)))
+    request.turn_to(_facts_page(number, request.now))
     return _("🧹 Forgotten")
 
 
@@ -77,7 +77,7 @@ def show_notes(request: Request) -> None:
         _("Latest summaries"): "\n".join(_dated(summary.at_utc, summary.text) for summary in latest_summaries),
     }
     shown = "\n\n".join(f"{bold(heading)}\n{escape(text)}" for heading, text in parts.items() if text)
-    request.redraw(closable(Outgoing(shown or escape(_("I have no notes yet.")), [[_facts_button()]])))
+    request.turn_to(Outgoing(shown or escape(_("I have no notes yet.")), [[_facts_button()]]))
 
 
 @button("tidying")
@@ -86,7 +86,7 @@ def show_tidying(request: Request) -> None:
         raise NotFound(_("There is nothing to undo."))
     heading = bold(_("Tidied on %(when)s") % {"when": when_text(tidying.at_utc)})
     buttons = [Button(_("↩️ Undo"), f"untidy:{tidying.pk}"), _facts_button()]
-    request.redraw(closable(Outgoing(f"{heading}\n{tidying.html}", [buttons])))
+    request.turn_to(Outgoing(f"{heading}\n{tidying.html}", [buttons]))
 
 
 @button("untidy")
@@ -94,7 +94,7 @@ def undo_tidying(request: Request, tidying_id: str) -> str:
     if (tidying := Tidying.objects.filter(pk=tidying_id).first()) is None:
         raise NotFound(_("There is nothing to undo."))
     outcome = tidying_undo(tidying=tidying, now=request.now)
-    request.redraw(closable(_facts_page("1", request.now)))
+    request.turn_to(_facts_page("1", request.now))
     return outcome
 
 
@@ -112,7 +112,7 @@ def _facts_page(number: str, now: datetime) -> Outgoing:
 
 def _mentions_page(receipt: Receipt, number: str, now: datetime) -> Outgoing:
     if not (mentions := traces_left(receipt, now).mentions):
-        return closable(Outgoing(escape(_("I find it in no other note."))))
+        return closable(Outgoing.plain(_("I find it in no other note.")))
     page, arrows = paginate(mentions, number, button=f"mentions_page:{receipt.pk}")
     numbered = dict(enumerate(page, start=page.start_index()))
     lines = [_("These may hold it too, and I have kept them. Remove any?")]
@@ -120,7 +120,7 @@ def _mentions_page(receipt: Receipt, number: str, now: datetime) -> Outgoing:
     remove, label = f"unmention:{receipt.pk}:{page.number}", _("Remove %(number)s")
     each = [Button(label % {"number": n}, f"{remove}:{mention.key}") for n, mention in numbered.items()]
     last = [Button(_("Remove all of these"), f"{remove}:{mentions_key([*page])}"), Button(_("Keep the rest"), "close")]
-    return Outgoing(escape("\n".join(lines)), [row for row in (*_in_rows(each), arrows, last) if row])
+    return Outgoing.plain("\n".join(lines), [row for row in (*_in_rows(each), arrows, last) if row])
 
 
 def _search(query: str, now: datetime) -> Outgoing:

@@ -6,7 +6,6 @@ from django.utils import timezone
 from django.utils.formats import date_format
 
 from agent_app.bot.registry import Request, button
-from agent_app.conversation.listings.paging import closable
 from agent_app.transfer.chat_files import parcel_create
 from agent_app.transfer.models import Parcel
 from amaya_site.times import DAY
@@ -31,7 +30,7 @@ def grid_if_any(day: date, *, now: datetime, task: Task | None = None) -> Outgoi
 @button("grid", atomic=False)
 def other_month(request: Request, task_id: str, day: str) -> None:
     task = task_get(task_id) if task_id else None
-    outbox.post(closable(_message(month_grid(date.fromisoformat(day), now=request.now, task=task), task, request.now)))
+    request.show(_message(month_grid(date.fromisoformat(day), now=request.now, task=task), task, request.now))
 
 
 def _message(grid: Grid, task: Task | None, now: datetime) -> Outgoing:

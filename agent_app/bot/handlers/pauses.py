@@ -7,7 +7,6 @@ from agent_app.bot.registry import Request, button
 from amaya_site.errors import Conflict
 from amaya_site.times import DAY, from_timestamp
 from schedule_app.channels.base import Outgoing
-from schedule_app.channels.markup import escape
 from tasks_app.models import Task
 from tasks_app.pauses import Pause
 
@@ -19,4 +18,4 @@ def confirm_pause(request: Request, asked_at: str, since: str, until: str) -> No
     span = Pause(from_timestamp(since), from_timestamp(until) if int(until) else None)
     named = Task.objects.filter(created_at_utc__lte=from_timestamp(asked_at))  # Not a medicine that was added since.
     pauses.pause(request, pauses.routines_among(named, request.now), span)
-    request.redraw(Outgoing(escape(f"{_('You confirmed:')} {_('Pause every routine')}")))
+    request.redraw(Outgoing.plain(f"{_('You confirmed:')} {_('Pause every routine')}"))

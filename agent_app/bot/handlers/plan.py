@@ -9,13 +9,10 @@ from django.utils.translation import gettext_lazy
 from agent_app.actions.blocks import block_later, block_more_time
 from agent_app.actions.plan import accept_with_receipt, proposal_card
 from agent_app.bot.registry import Request, button, command
-from agent_app.conversation.listings.paging import closable
 from agent_app.conversation.listings.plans import day_card, plan_card
 from amaya_site.errors import NotFound
 from amaya_site.times import DAY, from_timestamp
-from schedule_app import outbox
 from schedule_app.channels.base import Button, Outgoing
-from schedule_app.channels.markup import escape
 from schedule_app.models import Proposal
 from schedule_app.planning.outlook import READING_TIME
 from schedule_app.planning.proposals import Plan, day_to_plan, plan_as_shown, plan_propose
@@ -32,13 +29,13 @@ def plan_command(request: Request, text: str) -> Outgoing:
 
 @button("plan", atomic=False)
 def show_plan(request: Request, day: str) -> None:
-    outbox.post(closable(day_card(_still_ahead(day, request.now), request.now)))
+    request.show(day_card(_still_ahead(day, request.now), request.now))
 
 
 @button("replan", atomic=False)
 def plan_again(request: Request, day: str) -> None:
     plan = plan_propose(day=_still_ahead(day, request.now), now=request.now, start=request.now)
-    request.redraw(closable(proposal_card(plan)))
+    request.turn_to(proposal_card(plan))
 
 
 @button("accept_card", atomic=False)
@@ -59,7 +56,7 @@ def accept(request: Request, day: str, start: str, fingerprint: str) -> str | No
     else:  # Its days are over, or it is from before proposals were stored.
         plan = plan_propose(day=_still_ahead(day, now), now=now, start=from_timestamp(start))
         if plan.fingerprint != fingerprint or _has_slipped(plan, now):
-            outbox.post(closable(day_card(plan.day, now)))
+            request.show(day_card(plan.day, now))
             return _("That plan is out of date. Here is how things stand now.")
     return None if accept_with_receipt(request, plan) else _("That is already your plan.")
 
@@ -67,7 +64,7 @@ def accept(request: Request, day: str, start: str, fingerprint: str) -> str | No
 @button("late")
 def ask_how_late(request: Request, receipt_id: str = "") -> None:
     choices = [Button(_("%(minutes)s min") % {"minutes": minutes}, f"late_by:{minutes}") for minutes in LATE_CHOICES]
-    outbox.post(closable(Outgoing(escape(_("How long until you can get back to the plan?")), [choices])))
+    request.show(Outgoing.plain(_("How long until you can get back to the plan?"), [choices]))
 
 
 @button("late_by", atomic=False)
@@ -77,7 +74,7 @@ def replan_the_rest(request: Request, minutes: str) -> str | None:
     now, today = request.now, timezone.localdate(request.now)
     plan = plan_propose(day=today, now=now, start=now + timedelta(minutes=int(minutes)))
     if not accepted_blocks(today, now=now):
-        request.redraw(closable(proposal_card(plan)))
+        request.turn_to(proposal_card(plan))
         return None
     request.remove_message()
     return None if accept_with_receipt(request, plan) else _("The plan still works as it is.")

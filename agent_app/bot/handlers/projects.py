@@ -4,7 +4,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from agent_app.bot.registry import Request, button, command
-from agent_app.conversation.listings.paging import closable, paginate
+from agent_app.conversation.listings.paging import paginate
 from agent_app.projects import actions, chat
 from agent_app.projects.models import Project
 from agent_app.projects.selectors import project_get
@@ -24,12 +24,12 @@ def projects_command(request: Request, text: str) -> Outgoing:
 
 @button("projects")
 def turn_page(request: Request, page: str) -> None:
-    request.redraw(closable(_project_list(page)))
+    request.turn_to(_project_list(page))
 
 
 @button("project")
 def open_project(request: Request, project_id: str) -> None:
-    request.redraw(closable(_card(project_get(project_id))))
+    request.turn_to(_card(project_get(project_id)))
 
 
 @button("project_approve")
@@ -48,7 +48,7 @@ def control(request: Request, action: str, project_id: str, on_card: str = "") -
 
 @button("project_outline")
 def send_outline(request: Request, project_id: str) -> None:
-    outbox.post(closable(chat.outline_message(project_get(project_id), now=request.now)))
+    request.show(chat.outline_message(project_get(project_id), now=request.now))
 
 
 @button("project_file")
@@ -78,7 +78,7 @@ def _project_list(page_number: str) -> Outgoing:
     page, arrows = paginate(Project.objects.all(), page_number, button="projects")
     if not page:
         invitation = _("No projects yet. Tell me a big goal to plan, such as a move, or a report or story to write.")
-        return Outgoing(escape(invitation))
+        return Outgoing.plain(invitation)
     lines, rows = [bold(_("Your projects"))], []
     for number, project in enumerate(page, page.start_index()):
         lines.append(f"{number}. {chat.heading(project)} · {escape(project.status_label)}")

@@ -8,7 +8,6 @@ from agent_app.bot.registry import Request, command
 from amaya_site.accounts.scope import current_user
 from amaya_site.errors import InvalidInput
 from schedule_app.channels.base import Outgoing
-from schedule_app.channels.markup import escape
 from schedule_app.channels.sender import all_senders
 from schedule_app.reminders import reach
 
@@ -23,11 +22,11 @@ def push_command(request: Request, text: str) -> Outgoing | None:
     name, address = [*text.split(maxsplit=1), "", ""][:2]
     if name.lower() == "off":
         settings_apply(request, {"push": False})
-        return Outgoing(escape(_("➖ Push is off. Send /push to turn it on.")))
+        return Outgoing.plain(_("➖ Push is off. Send /push to turn it on."))
     if name.lower() not in ("", "on"):
         _set_address(request, name.lower(), address.strip())
         if address.strip() == "-":
-            return Outgoing(escape(_("Saved.")))
+            return Outgoing.plain(_("Saved."))
     if current_user().push:
         return reach.push_setup()
     settings_apply(request, {"push": True})  # The setup message follows from that.

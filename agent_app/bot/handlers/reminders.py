@@ -8,7 +8,6 @@ from agent_app.actions import reminders, tasks
 from agent_app.actions.receipts import receipt_get
 from agent_app.bot.registry import Request, button, command
 from agent_app.conversation.listings.days import days_listing
-from agent_app.conversation.listings.paging import closable
 from agent_app.conversation.listings.reminders import reminders_listing
 from agent_app.conversation.offline.creating import remind, several_reminders
 from agent_app.conversation.offline.showing import days_named
@@ -16,7 +15,6 @@ from amaya_site.errors import NotFound
 from amaya_site.text import shorten, when_text
 from amaya_site.times import from_timestamp
 from schedule_app.channels.base import Button, Outgoing
-from schedule_app.channels.markup import escape
 from schedule_app.models import ScheduleItem
 from schedule_app.reminders.messages import bundle_message, outcome_text
 from schedule_app.reminders.selectors import bundle_deliveries, reminder_get
@@ -44,14 +42,14 @@ def reminders_command(request: Request, text: str) -> Outgoing:
 
 @button("reminders")
 def turn_page(request: Request, page: str) -> None:
-    request.redraw(closable(reminders_listing(page, request.now)))
+    request.turn_to(reminders_listing(page, request.now))
 
 
 @button("cancel")
 def cancel(request: Request, schedule_item_id: str, page: str) -> None:
     item = reminder_get(schedule_item_id)
     if item.acknowledgment_status in OPEN and item.is_ring and item.task and item.task.is_series:
-        request.redraw(closable(_one_or_all(item, page)))
+        request.turn_to(_one_or_all(item, page))
     else:
         cancel_one(request, schedule_item_id, page)
 
@@ -84,8 +82,8 @@ def cancel_all(request: Request, task_id: str, page: str) -> None:
 
 def _one_or_all(item: ScheduleItem, page: str) -> Outgoing:
     question = _("“%(title)s” repeats. Cancel only the reminder of %(when)s, or all of them?")
-    return Outgoing(
-        escape(question % {"title": shorten(item.title, 150), "when": when_text(item.due_at)}),
+    return Outgoing.plain(
+        question % {"title": shorten(item.title, 150), "when": when_text(item.due_at)},
         [
             [
                 Button(_("Only this one"), f"cancel_one:{item.pk}:{page}"),

@@ -12,7 +12,7 @@ from agent_app.actions.stock import stock_line
 from agent_app.actions.tasks import finish
 from agent_app.bot.handlers.history import ICONS
 from agent_app.bot.registry import Request, button, command
-from agent_app.conversation.listings.paging import closable, paginate
+from agent_app.conversation.listings.paging import paginate
 from agent_app.conversation.offline.showing import days_named
 from agent_app.conversation.offline.tracking import record_asked_for
 from agent_app.transfer.record_sending import record_message
@@ -20,7 +20,6 @@ from agent_app.transfer.writers.dose_record import dose_record
 from amaya_site.errors import Conflict, NotFound
 from amaya_site.text import clock_text, shorten, when_text
 from amaya_site.times import DAY, instant
-from schedule_app import outbox
 from schedule_app.channels.base import Button, Outgoing
 from schedule_app.channels.markup import bold, escape
 from schedule_app.planning.messages import short
@@ -65,12 +64,12 @@ def other_form(request: Request, form: str, first: str, last: str, task_id: str)
     tasks = [task_get(task_id)] if task_id else None
     record = dose_record(first=date.fromisoformat(first), last=date.fromisoformat(last), now=request.now, tasks=tasks)
     format, language = ("csv", "") if form == "csv" else ("html", form)
-    outbox.post(closable(record_message(record, format=format, language=language, task_id=task_id)))
+    request.show(record_message(record, format=format, language=language, task_id=task_id))
 
 
 @button("routines")
 def turn_page(request: Request, page: str) -> None:
-    request.redraw(closable(_todays(page, request.now)))
+    request.turn_to(_todays(page, request.now))
 
 
 @button("routine_tick")
@@ -111,8 +110,8 @@ def _habit(task_id: str) -> Habit:
 def _todays(page_number: str, now: datetime) -> Outgoing:
     page, arrows = paginate(_lines(now), page_number, button="routines")
     if not page:
-        return Outgoing(
-            escape(_("No routines today. Try “run 3 times a week”, or “remind me every day at 8 to stretch”."))
+        return Outgoing.plain(
+            _("No routines today. Try “run 3 times a week”, or “remind me every day at 8 to stretch”.")
         )
     listing = _listing(list(page), timezone.localdate(now), page=page.number)
     return replace(listing, buttons=[*listing.buttons, arrows])

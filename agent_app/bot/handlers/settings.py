@@ -9,7 +9,6 @@ from django.utils.translation import gettext_lazy
 
 from agent_app.actions.settings import setting_line, zone_warnings
 from agent_app.bot.registry import Request, button, command
-from agent_app.conversation.listings.paging import closable
 from agent_app.toolkit.runner import run_tool
 from agent_app.tools.settings import SETTING_NAMES
 from amaya_site.accounts.models import LadderPreset, Language, LanguageStyle
@@ -42,7 +41,7 @@ def zone_confirmed(request: Request) -> None:
         "Try “remind me in 5 minutes to stretch”. "
         "With /settings email you@example.com I can also email you when a reminder goes unanswered."
     )
-    request.redraw(closable(Outgoing(f"{_local_time(request.now)}\n\n{escape(tip)}")))
+    request.turn_to(Outgoing(f"{_local_time(request.now)}\n\n{escape(tip)}"))
 
 
 @button("zones")
@@ -52,7 +51,7 @@ def offer_zones(request: Request) -> None:
         return Button(f"{request.now.astimezone(ZoneInfo(zone)):%H:%M} {city}", f"zone:{zone}")
 
     text = _("Choose your time zone, or send any other like this: /settings timezone Europe/Paris")
-    request.redraw(closable(Outgoing(escape(text), [[choice(zone) for zone in row] for row in COMMON_ZONES])))
+    request.turn_to(Outgoing.plain(text, [[choice(zone) for zone in row] for row in COMMON_ZONES]))
 
 
 @button("zone")
@@ -77,7 +76,7 @@ def settings_command(request: Request, text: str) -> Outgoing | None:
 @button("set")
 def choose_setting(request: Request, name: str, value: str) -> None:
     _change(request, name, value, quietly=True)
-    request.redraw(closable(_overview(request.now)))
+    request.turn_to(_overview(request.now))
 
 
 def _change(request: Request, name: str, value: str, *, quietly: bool = False) -> None:

@@ -10,7 +10,6 @@ from agent_app.actions import reminders, tasks
 from agent_app.actions.receipts import receipt_get
 from agent_app.bot.registry import Request, button, command
 from agent_app.conversation.listings.days import days_listing
-from agent_app.conversation.listings.paging import closable
 from agent_app.conversation.listings.tasks import tasks_listing
 from agent_app.conversation.offline.adding import add_lines, add_task, list_called
 from agent_app.conversation.offline.showing import days_named
@@ -58,7 +57,7 @@ def _are_notes(other_lines: str, first_line: str, now: datetime) -> bool:
 
 @button("list")
 def turn_list_page(request: Request, list_id: str, page: str) -> None:
-    request.redraw(closable(tasks_listing(page, request.now, task_list=list_get(list_id))))
+    request.turn_to(tasks_listing(page, request.now, task_list=list_get(list_id)))
 
 
 @button("tick")
@@ -70,7 +69,7 @@ def tick_off(request: Request, task_id: str, occurrence: str, page: str) -> str 
 
 @button("tasks")
 def turn_page(request: Request, page: str) -> None:
-    request.redraw(closable(tasks_listing(page, request.now)))
+    request.turn_to(tasks_listing(page, request.now))
 
 
 @button("task_done")

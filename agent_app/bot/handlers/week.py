@@ -7,10 +7,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from agent_app.bot.registry import Request, button, command
-from agent_app.conversation.listings.paging import closable
 from agent_app.conversation.listings.plans import day_named
 from amaya_site.text import when_text
-from schedule_app import outbox
 from schedule_app.channels.base import Button, Outgoing
 from schedule_app.channels.markup import bold, escape
 from schedule_app.planning.drawing import picture_file
@@ -28,7 +26,7 @@ def week_command(request: Request, text: str) -> Outgoing:
 
 @button("week", atomic=False)
 def other_week(request: Request, start: str) -> None:
-    outbox.post(closable(_week(date.fromisoformat(start), request.now)))
+    request.show(_week(date.fromisoformat(start), request.now))
 
 
 def _week(start: date, now: datetime) -> Outgoing:

@@ -21,7 +21,6 @@ from amaya_site.errors import Conflict
 from amaya_site.text import one_line, shorten
 from schedule_app import outbox
 from schedule_app.channels.base import Button, Outgoing
-from schedule_app.channels.markup import escape
 from schedule_app.models import ScheduleItem
 from schedule_app.states import Status
 from tasks_app.models import Task, TaskStatus
@@ -86,7 +85,7 @@ def held_calls_approve(action: Action, turn_id: str, *, shown: str) -> None:
     _show(turn_id, _("You confirmed:"), held)
     results = [run_tool(call.name, call.arguments, action) for call in held]
     if errors := [result.error for result in results if not result.ok]:
-        outbox.post(Outgoing(escape("\n".join([_("⚠️ Not all of it could be done:"), *errors]))))
+        outbox.post(Outgoing.plain("\n".join([_("⚠️ Not all of it could be done:"), *errors])))
     outcome = f"Some failed: {' '.join(errors)}" if errors else "It is done."
     _tell_model(held, f"(The user tapped Confirm. {outcome})", action)
 
@@ -144,5 +143,5 @@ def _show(turn_id: str, heading: str, held: list[HeldCall], buttons: list[Button
     lines = [f"• {line}" for call in held for line in call.lines]
     if len(lines) > _MOST_LINES:
         lines[_MOST_LINES:] = [_("… and %(count)d more") % {"count": len(lines) - _MOST_LINES}]
-    message = Outgoing(escape("\n".join([heading, *lines])), [buttons] if buttons else [])
+    message = Outgoing.plain("\n".join([heading, *lines]), [buttons] if buttons else [])
     outbox.post(message, key=f"held:{turn_id}:{held[0].pk}")

@@ -18,7 +18,6 @@ from amaya_site.errors import Conflict, InvalidInput, NotFound
 from amaya_site.text import shorten, when_text
 from schedule_app import outbox
 from schedule_app.channels.base import Button, Outgoing
-from schedule_app.channels.markup import escape
 
 BUTTON = "overlooked"
 
@@ -30,7 +29,7 @@ def overlooked_offer(entries: Sequence[InboxEntry], *, now: datetime) -> None:
         if reading.intent == "reminder" and reading.at and is_unmet_request(incoming.text, now=now):
             text = _("No reminder is set for “%(words)s”.") % {"words": shorten(incoming.text, 200)}
             button = Button(_("⏰ Set it for %(when)s") % {"when": when_text(reading.at)}, f"{BUTTON}:{entry.pk}")
-            outbox.post(Outgoing(escape(text), [[button]]))
+            outbox.post(Outgoing.plain(text, [[button]]))
 
 
 @user_transaction

@@ -19,9 +19,9 @@ def reminders_listing(page_number: str, now: datetime, *, only: str = "") -> Out
     pending = [one for one in pending_reminders(now) if only.casefold() in one.title.casefold()]
     page, arrows = paginate(pending, page_number, button="reminders")
     if only and not page:
-        return Outgoing(escape(_("No pending reminder has “%(words)s” in it.") % {"words": shorten(only, 40)}))
+        return Outgoing.plain(_("No pending reminder has “%(words)s” in it.") % {"words": shorten(only, 40)})
     if not page:
-        return Outgoing(escape(_("No reminders are pending.")))
+        return Outgoing.plain(_("No reminders are pending."))
     lines, rows = [bold(_("Pending reminders: %(count)s") % {"count": page.paginator.count})], []
     for number, one in enumerate(page, page.start_index()):
         facts = [when_text(one.at)]

@@ -26,9 +26,9 @@ def tasks_listing(page_number: str, now: datetime, *, task_list: TaskList | None
     page, arrows = paginate(tasks, page_number, button=f"list:{task_list.pk}" if task_list else "tasks")
     if not page and (task_list or words):
         name = task_list.label if task_list else shorten(words, 40)
-        return Outgoing(escape(_("Nothing is open under “%(name)s”.") % {"name": name}))
+        return Outgoing.plain(_("Nothing is open under “%(name)s”.") % {"name": name})
     if not page:
-        return Outgoing(escape(_("No tasks are open. /add puts one in the Inbox.")))
+        return Outgoing.plain(_("No tasks are open. /add puts one in the Inbox."))
     lines, rows = [bold(_("Open tasks: %(count)d") % {"count": page.paginator.count})], []
     if task_list:
         lines[0] += escape(f" · {task_list.label}")

@@ -15,7 +15,6 @@ from agent_app.actions.tasks import finish
 from agent_app.toolkit.action import Action
 from amaya_site.text import shorten
 from schedule_app.channels.base import Button, Outgoing
-from schedule_app.channels.markup import escape
 from schedule_app.models import Delivery, ScheduleItem
 from schedule_app.states import Status
 from tasks_app.models import Outcome, TaskKind
@@ -97,7 +96,7 @@ def which_are_done(items: list[ScheduleItem], *, asked_at: datetime) -> Outgoing
     rows = [[Button(f"☑️ {shorten(one.title, 40)}", f"done_one:{one.pk}:{asked}")] for one in items]
     if len(items) > 1:
         rows.append([Button(_("All done"), f"done_all:{items[0].pk}:{asked}")])
-    return Outgoing(escape(_("These are still open. Which are done?")), [*rows, [close_button()]])
+    return Outgoing.plain(_("These are still open. Which are done?"), [*rows, [close_button()]])
 
 
 def finish_rung(action: Action, item: ScheduleItem) -> None:

@@ -24,7 +24,6 @@ from amaya_site.errors import NotFound
 from amaya_site.text import shorten, when_text
 from schedule_app import outbox
 from schedule_app.channels.base import Button, Outgoing
-from schedule_app.channels.markup import escape
 from schedule_app.models import OutboxMessage
 from tasks_app.models import Task
 from tasks_app.phrases import read_time
@@ -54,7 +53,7 @@ def offer_to_add(action: Action, incoming: Incoming) -> bool:
         return False
     question = _("Add these as tasks?\n%(lines)s") if "\n" in words else _("Add “%(lines)s” as a task?")
     buttons = [Button(_("➕ Add"), f"{ADD_BUTTON}:{entry.pk}"), close_button()]
-    outbox.post(Outgoing(escape(question % {"lines": shorten(words, 1000)}), [buttons]), key=question_key(entry))
+    outbox.post(Outgoing.plain(question % {"lines": shorten(words, 1000)}, [buttons]), key=question_key(entry))
     return True
 
 
@@ -69,7 +68,7 @@ def offer_to_move(action: Action, incoming: Incoming) -> bool:
         Button(_("➡️ Move it"), f"{MOVE_BUTTON}:{entry.pk}"),
         Button(_("➕ Add another"), f"{ADD_BUTTON}:{entry.pk}"),
     ]
-    outbox.post(Outgoing(escape(question), [buttons, [close_button()]]), key=question_key(entry))
+    outbox.post(Outgoing.plain(question, [buttons, [close_button()]]), key=question_key(entry))
     return True
 
 

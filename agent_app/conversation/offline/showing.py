@@ -19,7 +19,6 @@ from agent_app.toolkit.action import Action
 from amaya_site.text import when_text
 from schedule_app import outbox
 from schedule_app.channels.base import Outgoing
-from schedule_app.channels.markup import escape
 from tasks_app.phrases import read_time
 
 _MOST_CHARS = 100
@@ -104,4 +103,4 @@ def _when_is(words: str, incoming: Incoming) -> Outgoing | None:
     found = subjects.find(asked[1] or asked[2], incoming).subjects[:8]
     times = [(one.title, subjects.time_of(one, incoming.sent_at)) for one in found]
     lines = [f"{title} · {when_text(at) if at else _('No time is set')}" for title, at in times]
-    return Outgoing(escape("\n".join(lines))) if lines else None
+    return Outgoing.plain("\n".join(lines)) if lines else None

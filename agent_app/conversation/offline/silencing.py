@@ -15,7 +15,6 @@ from amaya_site.errors import InvalidInput
 from amaya_site.times import When
 from schedule_app import outbox
 from schedule_app.channels.base import Button, Outgoing
-from schedule_app.channels.markup import escape
 from tasks_app.models import Task, TaskStatus
 from tasks_app.pauses import Pause
 from tasks_app.phrases import read_time
@@ -98,7 +97,7 @@ def _ask_first(lines: list[str], span: Pause, now: datetime) -> None:
     times = now.timestamp() + 1, span.since.timestamp(), span.until.timestamp() if span.until else 0
     confirm = Button(_("✅ Confirm"), ":".join(["pause_all", *(str(int(at)) for at in times)]))
     text = "\n".join([_("⚠️ This is not done yet. It needs your tap:"), *(f"• {line}" for line in lines)])
-    outbox.post(Outgoing(escape(text), [[confirm, close_button()]]))
+    outbox.post(Outgoing.plain(text, [[confirm, close_button()]]))
 
 
 def _time(words: str | None, now: datetime) -> When | None:

@@ -23,7 +23,6 @@ from amaya_site.errors import InvalidInput, NotFound
 from amaya_site.text import shorten, when_text, with_near_days
 from schedule_app import outbox
 from schedule_app.channels.base import Button, Outgoing
-from schedule_app.channels.markup import escape
 from tasks_app.models import Task, TaskList
 from tasks_app.phrases import read_time
 
@@ -191,7 +190,7 @@ def _ask_which(incoming: Incoming, choices: list[Subject]) -> None:
     lines = [_("Which one do you mean?")]
     if len(choices) > MOST_CHOICES:
         lines.append(_("There are %(count)d. If yours is not here, say more of its title.") % {"count": len(choices)})
-    outbox.post(Outgoing(escape("\n".join(lines)), [*rows, [close_button()]]), key=question_key(entry))
+    outbox.post(Outgoing.plain("\n".join(lines), [*rows, [close_button()]]), key=question_key(entry))
 
 
 def question_key(entry: InboxEntry) -> str:
