@@ -1,13 +1,16 @@
 """What the schedule and its receipts no longer need."""
 
+from collections.abc import Sequence
 from datetime import date, datetime
 
 from agent_app.actions.reminder_receipts import correction_buttons
 from amaya_site.accounts.scope import current_user
 from amaya_site.times import instant
 from schedule_app.channels.base import Button
-from schedule_app.models import ScheduleItem
+from schedule_app.channels.sender import all_senders
+from schedule_app.models import Channel, Delivery, ScheduleItem
 from schedule_app.planning.spans import Span
+from schedule_app.reminders.sending import by_sender
 from schedule_app.states import LADDER, Medium
 from tasks_app.models import Priority
 
@@ -27,3 +30,7 @@ def escalation_after(priority: str, step: int) -> set[Medium]:
 
 def created_buttons(item: ScheduleItem, alternative: datetime | None = None) -> list[Button]:
     return correction_buttons(item.priority, alternative)
+
+
+def by_email(bundle: Sequence[Delivery]) -> None:
+    by_sender(all_senders()[Channel.EMAIL], bundle)

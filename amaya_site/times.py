@@ -11,6 +11,7 @@ from amaya_site.accounts.scope import current_user
 When = date | datetime
 
 DAY = timedelta(days=1)
+LONG_AGO = datetime(1600, 1, 1, tzinfo=UTC)  # The start of a span that has none.
 _LAST_SECOND = time(23, 59, 59)
 # "Half an hour before" is elapsed time, even across a clock change; "the evening before" is wall-clock time.
 _LONGEST_ELAPSED_LEAD = timedelta(hours=3)

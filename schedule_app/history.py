@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, datetime, timedelta
 
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Coalesce
@@ -14,7 +14,7 @@ from amaya_site.accounts.scope import current_user, user_transaction
 from amaya_site.accounts.validators import find_zone
 from amaya_site.errors import InvalidInput
 from amaya_site.prepared import prepared
-from amaya_site.times import DAY, When, from_key, instant, last_instant, placed, start_of_day
+from amaya_site.times import DAY, LONG_AGO, When, from_key, instant, last_instant, placed, start_of_day
 from schedule_app.models import Answer, Origin, ScheduleItem
 from schedule_app.states import Status
 from tasks_app.models import STATUS_OF, Outcome, Task, TaskKind, TaskOccurrence, TaskStatus
@@ -27,7 +27,6 @@ MOST_ENTRIES = 5000
 # A miss stays in the briefings for a day. One that has never been put to the user stays far longer.
 MISS_IS_NEWS_FOR = DAY
 MISS_IS_RAISED_WITHIN = timedelta(days=30)
-_LONG_AGO = datetime(1600, 1, 1, tzinfo=UTC)
 _MISSED = STATUS_OF[Outcome.MISSED]
 
 
@@ -72,7 +71,7 @@ def history(
     *, since: datetime | None, until: datetime, now: datetime, task: Task | None = None, most: int | None = MOST_ENTRIES
 ) -> History:
     """What fell due in [since, until). With no task, also what was finished then, whenever it was due."""
-    since, zone = since or _LONG_AGO, current_user().zone
+    since, zone = since or LONG_AGO, current_user().zone
     task_id = task.pk if task else None
     totals = Counter(dict.fromkeys(Outcome.values, 0))
     entries = [

@@ -3,7 +3,7 @@
 import heapq
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from itertools import islice
 
 from django.db.models import QuerySet
@@ -13,6 +13,7 @@ from amaya_site.errors import InvalidInput, NotFound
 from amaya_site.text import when_text
 from amaya_site.times import (
     DAY,
+    LONG_AGO,
     When,
     clock_change,
     from_key,
@@ -38,8 +39,6 @@ from tasks_app.occurrence_queries import Exceptions, exceptions_of, near, open_t
 from tasks_app.overrides import Override
 from tasks_app.pauses import is_paused_for_good, pause_at, pauses_of
 from tasks_app.series import is_planned, isolated, occurrence_keys, occurrence_times
-
-_LONG_AGO = datetime(1600, 1, 1, tzinfo=UTC)
 
 
 @dataclass(frozen=True, slots=True)
@@ -177,7 +176,7 @@ def silent_from(task: Task) -> datetime | None:
 
 def recurring_between(series: list[Task], *, since: datetime | None, until: datetime | None) -> list[str]:
     """The ids of those with an occurrence in [since, until), moved there or not, that has not been skipped."""
-    since = since or _LONG_AGO
+    since = since or LONG_AGO
     exceptions = exceptions_of(series, since=since, until=until)
     ids = []
     for task in series:

@@ -24,7 +24,6 @@ from schedule_app.states import AWAITING_ANSWER, OPEN, Status
 from tasks_app.models import Priority, Task
 from tasks_app.services import Change, change_undo, recording
 
-_EDITABLE = ("title", "priority", "reminder_prompt", "channel")
 _TIMES = ("reminder_time_utc", "start_at_utc", "due_at_utc")
 _MOST_RING_LINES = 5
 NEXT_PRIORITY = {Priority.HIGH: Priority.MEDIUM, Priority.MEDIUM: Priority.LOW}
@@ -105,7 +104,7 @@ def _next_ring_text(item: ScheduleItem, now: datetime) -> str:
 
 def snapshot(item: ScheduleItem) -> dict[str, Any]:
     """What a person can change about a reminder, leaving out what the scheduler changes."""
-    fields = {name: getattr(item, name) for name in _EDITABLE}
+    fields = {name: getattr(item, name) for name in services.EDITABLE}
     is_closed = item.acknowledgment_status == Status.CANCELLED or bool(item.answer)
     of_block = {"block": {"is_pinned": item.is_pinned, "detail": item.detail}} if item.is_block else {}
     return fields | of_block | {"at": item.due_at.isoformat(), "is_closed": is_closed}
@@ -129,7 +128,7 @@ def restore_reminder(data: dict[str, Any], now: datetime) -> str:
         services.reminder_reopen(item=item, now=now)
     at = datetime.fromisoformat(before["at"])
     at = at if at == item.due_at else max(at, now)
-    services.reminder_update(item=item, now=now, at=at, **{name: before[name] for name in _EDITABLE})
+    services.reminder_update(item=item, now=now, at=at, **{name: before[name] for name in services.EDITABLE})
     if "block" in before and at == datetime.fromisoformat(before["at"]):  # Moving it, even back, has pinned it.
         item.store(**before["block"])
     return reminder_line(reminder_get(item.pk), now)

@@ -72,10 +72,6 @@ def by_telegram(bundle: Sequence[Delivery]) -> int | None:
     return telegram_chat().send(bundle_message(bundle))
 
 
-def by_email(bundle: Sequence[Delivery]) -> None:
-    by_sender(all_senders()[Channel.EMAIL], bundle)
-
-
 def by_sender(sender: Sender, bundle: Sequence[Delivery]) -> str | None:
     if not senders_for(sender.name):
         raise ChannelError(f"{sender.label} is not set up", permanent=True)

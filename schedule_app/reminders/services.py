@@ -26,7 +26,7 @@ MAX_OPEN_REMINDERS = 20_000
 MAX_PROMPT_CHARS = 2000
 URGENT_WITHIN = timedelta(hours=1)
 FURTHEST_AHEAD = timedelta(days=365 * 200)
-_OVERRIDABLE = ("title", "priority", "reminder_prompt", "channel")
+EDITABLE = ("title", "priority", "reminder_prompt", "channel")
 
 
 @user_transaction
@@ -63,8 +63,7 @@ def reminder_copy(*, item: ScheduleItem, at: datetime, now: datetime, **changes:
         item_answer(item, Answer.SNOOZE, now=now)
         item.store(snoozed_until_utc=at)
         messages_close(item)
-    kept = ("title", "priority", "reminder_prompt", "channel", "detail")
-    fields = {name: getattr(item, name) for name in kept} | changes
+    fields = {name: getattr(item, name) for name in (*EDITABLE, "detail")} | changes
     if not (item.is_ring and _can_ring(item)):
         of_plan: dict[str, Any] = {} if item.is_ring else {"task_id": item.task_id, "source_key": item.source_key}
         if item.is_block and item.end_at_utc:
@@ -90,7 +89,7 @@ def reminder_update(*, item: ScheduleItem, now: datetime, at: datetime | None = 
         raise Conflict(_("“%(title)s” is over. Set a new reminder instead.") % {"title": item.title})
     cleaners = {"title": _clean_title, "reminder_prompt": _clean_prompt}
     changes = {name: cleaners[name](value) if name in cleaners else value for name, value in changes.items()}
-    said = {name: changes[name] for name in _OVERRIDABLE if name in changes and changes[name] != getattr(item, name)}
+    said = {name: changes[name] for name in EDITABLE if name in changes and changes[name] != getattr(item, name)}
     if at is not None and at != item.due_at:
         _check_future(at, now)
         said |= {"at": at, "snoozed_at": now if item.is_sent else None}  # Moving one that has rung is putting it off.

@@ -10,6 +10,7 @@ from amaya_site.times import instant
 from schedule_app.agenda import STATUS_LABELS, AgendaEntry, agenda_of_days
 from schedule_app.channels.base import Outgoing
 from schedule_app.channels.markup import bold, escape
+from schedule_app.planning.messages import at_most
 from schedule_app.reminders.selectors import reminders_in_trouble
 from schedule_app.states import Status
 from tasks_app.models import TaskStatus
@@ -27,12 +28,8 @@ def days_listing(first: date, count: int, *, now: datetime) -> Outgoing:
 
 def _day_lines(day: date, now: datetime) -> list[str]:
     entries = agenda_of_days(start=day, days=1, answered_too=True, most_repeats=_MOST_ENTRIES * 2).entries
-    lines = [
-        bold(when_text(day)),
-        *(map(_line, entries[:_MOST_ENTRIES]) if entries else [escape(_("Nothing is scheduled."))]),
-    ]
-    if len(entries) > _MOST_ENTRIES:
-        lines.append(escape(_("…and %(count)s more") % {"count": len(entries) - _MOST_ENTRIES}))
+    listed = at_most([_line(entry) for entry in entries], _MOST_ENTRIES) or [escape(_("Nothing is scheduled."))]
+    lines = [bold(when_text(day)), *listed]
     if day != timezone.localdate(now):
         return lines
     if overdue := _overdue_lines(now):

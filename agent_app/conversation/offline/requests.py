@@ -49,7 +49,7 @@ from amaya_site.accounts.scope import user_atomic, user_transaction
 from amaya_site.errors import AmayaError, InvalidInput
 from amaya_site.text import sentences
 from schedule_app import outbox
-from tasks_app.phrases import Reading, read_time
+from tasks_app.phrases import read_time
 
 # Returns the reply; True when a receipt or a message of its own says it all; or False or None to pass.
 Reader = Callable[[Action, Incoming], str | bool | None]
@@ -128,7 +128,7 @@ def _contacts(action: Action, incoming: Incoming) -> bool:
 
 
 def _snooze(action: Action, incoming: Incoming) -> bool:
-    reading = _reading(incoming)
+    reading = read_request(incoming.text, incoming.sent_at)
     if items := reminders_put_off(incoming, reading):
         snooze(action, items, reading)
     return bool(items)
@@ -144,7 +144,7 @@ def _add(action: Action, incoming: Incoming) -> bool:
 
 
 def _timed(action: Action, incoming: Incoming) -> str | bool:
-    reading, asked_at = _reading(incoming), incoming.sent_at
+    reading, asked_at = read_request(incoming.text, incoming.sent_at), incoming.sent_at
     if several := several_reminders(incoming.text, asked_at):
         for one in several:
             remind(action, one, asked_at=asked_at)
@@ -159,10 +159,6 @@ def _timed(action: Action, incoming: Incoming) -> str | bool:
     else:
         return False
     return True
-
-
-def _reading(incoming: Incoming) -> Reading:
-    return read_request(incoming.text, incoming.sent_at)
 
 
 @user_transaction
