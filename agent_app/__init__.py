@@ -1,3 +1,3 @@
 """The conversation and every way in. docs/architecture.md draws its parts, whose imports run one way."""
 
-import amaya_site  # noqa: F401  Its import hook serves the names that have moved.
+import amaya_site  # Its import hook serves the names that have moved.

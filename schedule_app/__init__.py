@@ -1,3 +1,3 @@
 """When and how the user hears of things: rings, ladders, channels and the plan."""
 
-import amaya_site  # noqa: F401  Its import hook serves the names that have moved.
+import amaya_site  # Its import hook serves the names that have moved.

@@ -1,3 +1,3 @@
 """What needs doing: tasks, occurrences and outcomes, recurrence and time phrases."""
 
-import amaya_site  # noqa: F401  Its import hook serves the names that have moved.
+import amaya_site  # Its import hook serves the names that have moved.

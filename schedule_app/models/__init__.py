@@ -15,20 +15,3 @@ from schedule_app.models.reminders import (
     ScheduleItem,
     channel_choices,
 )
-
-__all__ = [
-    "CHATS",
-    "Answer",
-    "Channel",
-    "ChannelState",
-    "Contact",
-    "ContactMessage",
-    "Delivery",
-    "Ending",
-    "Origin",
-    "OutboxMessage",
-    "Proposal",
-    "RingCursor",
-    "ScheduleItem",
-    "channel_choices",
-]

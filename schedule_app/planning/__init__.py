@@ -3,5 +3,3 @@
 from schedule_app.planning.busy import clashes, event_span, free_time, spans_ahead
 from schedule_app.planning.fitting import Fit, Work, fit
 from schedule_app.planning.spans import Span
-
-__all__ = ["Fit", "Span", "Work", "clashes", "event_span", "fit", "free_time", "spans_ahead"]

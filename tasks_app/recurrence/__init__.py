@@ -3,15 +3,3 @@
 from tasks_app.recurrence.expansion import END_OF_TIME, end_of, expand, first_occurrence
 from tasks_app.recurrence.rules import Frequency, Rule, calendar_rule, parse_rule
 from tasks_app.recurrence.words import describe_rule
-
-__all__ = [
-    "END_OF_TIME",
-    "Frequency",
-    "Rule",
-    "calendar_rule",
-    "describe_rule",
-    "end_of",
-    "expand",
-    "first_occurrence",
-    "parse_rule",
-]

@@ -26,36 +26,3 @@ from tasks_app.services.series import (
 )
 from tasks_app.services.undo import Change, change_undo, recording
 from tasks_app.services.zones import tasks_follow_zone
-
-__all__ = [
-    "Change",
-    "TaskFields",
-    "change_undo",
-    "dose_log",
-    "group_delete",
-    "group_ensure",
-    "group_rename",
-    "list_delete",
-    "list_ensure",
-    "list_plan",
-    "list_rename",
-    "lists_create_built_in",
-    "occurrence_complete",
-    "occurrence_move",
-    "occurrence_restore",
-    "occurrence_seen",
-    "occurrence_set_outcome",
-    "occurrence_skip",
-    "recording",
-    "ring_override",
-    "task_cancel",
-    "task_complete",
-    "task_create",
-    "task_delete",
-    "task_pause",
-    "task_reopen",
-    "task_resume",
-    "task_update",
-    "tasks_delete",
-    "tasks_follow_zone",
-]
