@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date, datetime
+from importlib import import_module
 
 from agent_app.actions.reminder_receipts import correction_buttons
 from amaya_site.accounts.scope import current_user
@@ -34,3 +35,7 @@ def created_buttons(item: ScheduleItem, alternative: datetime | None = None) -> 
 
 def by_email(bundle: Sequence[Delivery]) -> None:
     by_sender(all_senders()[Channel.EMAIL], bundle)
+
+
+def register_contact_jobs() -> None:
+    import_module("schedule_app.jobs")

@@ -8,7 +8,9 @@ from amaya_site.jobs.registry import Job, Limit, Queue, register
 from amaya_site.prepared import first, prepared
 from schedule_app import outbox
 from schedule_app.channels.sender import Sender, all_senders
-from schedule_app.contacts.jobs import register_jobs as register_contact_jobs
+from schedule_app.contacts import alerts
+from schedule_app.contacts import sending as contact_sending
+from schedule_app.contacts.services import JOB as CONTACTS
 from schedule_app.models import Channel, Delivery, ScheduleItem
 from schedule_app.reminders import following, ladder, reach, sending, transitions
 from schedule_app.rings import cursors
@@ -65,6 +67,11 @@ def _run_reminders(now: datetime) -> None:
     _send(Channel.TELEGRAM, sending.by_telegram, awake_since)
 
 
+def _next_contact_message(now: datetime) -> datetime | None:
+    times = [alerts.next_change_at(now), contact_sending.next_attempt_at(by_email=False)]
+    return min(filter(None, times), default=None)
+
+
 def _sender_job(sender: Sender) -> Job:
     """Each has a job and a limit of its own, so that a hung service holds up no other channel."""
 
@@ -95,4 +102,24 @@ for _sender in all_senders().values():
 register(
     Job(outbox.JOB, Queue.REMINDERS, outbox.next_due, lambda now: outbox.flush(), limit=Limit("outbox", workers=2))
 )
-register_contact_jobs()
+# Two, each with its own limit, so that a hung mail server delays neither Telegram nor anyone's reminders.
+register(
+    Job(
+        CONTACTS,
+        Queue.REMINDERS,
+        _next_contact_message,
+        run=lambda now: contact_sending.send_next(by_email=False),
+        limit=Limit("contacts", workers=2),
+        woken_by=(transitions.JOB, outbox.JOB),  # A reminder has gone out, or an answer has redrawn one.
+    )
+)
+register(
+    Job(
+        "contact_email",
+        Queue.REMINDERS,
+        next_due=lambda now: contact_sending.next_attempt_at(by_email=True),
+        run=lambda now: contact_sending.send_next(by_email=True),
+        limit=Limit("contact_email", workers=1),
+        woken_by=(CONTACTS,),
+    )
+)
