@@ -12,7 +12,7 @@ from schedule_app.contacts import alerts
 from schedule_app.contacts import sending as contact_sending
 from schedule_app.contacts.services import JOB as CONTACTS
 from schedule_app.models import Channel, Delivery, ScheduleItem
-from schedule_app.reminders import following, ladder, reach, sending, transitions
+from schedule_app.reminders import channel_checks, ladder, push_follow_up, sending, transitions
 from schedule_app.rings import cursors
 from tasks_app.models import PRIORITY_RANK
 
@@ -76,13 +76,13 @@ def _sender_job(sender: Sender) -> Job:
     """Each has a job and a limit of its own, so that a hung service holds up no other channel."""
 
     def next_due(now: datetime) -> datetime | None:
-        times = [_next_attempt(sender.name), reach.trial_due(sender), following.next_due(sender)]
+        times = [_next_attempt(sender.name), channel_checks.trial_due(sender), push_follow_up.next_due(sender)]
         return min(filter(None, times), default=None)
 
     def run(now: datetime) -> None:
         _send(sender.name, partial(sending.by_sender, sender), _awake_since())
-        reach.trial_send(sender)
-        following.follow_next(sender, now=now)
+        channel_checks.trial_send(sender)
+        push_follow_up.follow_next(sender, now=now)
 
     limit = Limit(sender.name, sender.workers, adds_workers=sender.is_push and sender.is_installed())
     return Job(sender.name, Queue.REMINDERS, next_due, run, limit=limit)

@@ -19,7 +19,7 @@ from amaya_site.jobs.worker import run_now
 from amaya_site.prepared import first, prepared
 from schedule_app.channels import markup, pacing
 from schedule_app.channels.base import ChannelError, Chat, Outgoing
-from schedule_app.channels.recording import record_persistently
+from schedule_app.channels.mark_sent import record_persistently
 from schedule_app.channels.routing import home_channel, telegram_chat
 from schedule_app.models import Channel, OutboxMessage
 

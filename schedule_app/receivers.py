@@ -13,8 +13,8 @@ from amaya_site.prepared import prepared
 from schedule_app import outbox
 from schedule_app.contacts.services import JOB as CONTACTS
 from schedule_app.models import Answer, Ending, Origin, ScheduleItem
+from schedule_app.reminders.channel_checks import push_setup
 from schedule_app.reminders.items import item_answer, item_cancel, item_reopen, messages_close
-from schedule_app.reminders.reach import push_setup
 from schedule_app.rings import cursors
 from schedule_app.states import AWAITING_ANSWER, OPEN, Status
 from tasks_app.models import DENSE_RULE, Task, TaskStatus

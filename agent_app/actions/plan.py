@@ -15,8 +15,8 @@ from amaya_site.text import when_text
 from schedule_app.channels.base import Button, Outgoing
 from schedule_app.channels.markup import bold, escape
 from schedule_app.planning.blocks import Acceptance, plan_accept, plan_take_back
-from schedule_app.planning.drawing import picture_file
 from schedule_app.planning.messages import days_text, proposal_lines, risk_section, timeline_lines
+from schedule_app.planning.picture_files import picture_file
 from schedule_app.planning.proposals import Plan, proposal_store
 from schedule_app.planning.repair import JOB as REPAIR
 from schedule_app.planning.selectors import Block, replaceable_items

@@ -1,1 +1,1 @@
-"""The way in: polling Telegram, the terminal, the inbox, and the commands and buttons."""
+"""The way in from chat: polling Telegram, the terminal, the inbox, and the commands and buttons."""

@@ -23,7 +23,7 @@ from amaya_site.console.pages import FormPage, in_users_language
 from amaya_site.console.site import site
 from amaya_site.errors import InvalidInput
 from schedule_app.channels.sender import all_senders
-from schedule_app.reminders import reach
+from schedule_app.reminders import channel_checks
 from schedule_app.reminders.steps import OWN_STEPS, ladder_lines, read_steps
 from tasks_app.phrases.zones import zone_of_place
 from tasks_app.workdays import holidays_in
@@ -87,7 +87,7 @@ class SettingsForm(forms.ModelForm):
         for name, sender in self.senders.items():
             try:
                 if (address := self.cleaned_data.get(name)) and address != "-":
-                    reach.address_clean(sender, address, by_owner=self.by_owner)
+                    channel_checks.address_clean(sender, address, by_owner=self.by_owner)
             except InvalidInput as error:
                 self.add_error(name, str(error))
         for name in OWN_STEPS.values():
@@ -152,7 +152,9 @@ class SettingsPage(FormPage):
         with in_users_language(self.request):
             for name, sender in form.senders.items():
                 if address := changes.pop(name, ""):
-                    reach.address_set(sender, "" if address == "-" else address, by_owner=form.by_owner, now=now)
+                    channel_checks.address_set(
+                        sender, "" if address == "-" else address, by_owner=form.by_owner, now=now
+                    )
             settings_apply(Action(now), changes)
         for warning in warnings:
             messages.warning(self.request, warning)

@@ -105,14 +105,14 @@ def _report_contact_messages(sending: Any) -> None:
     sending.send_next = reported_send_next
 
 
-def _report_acknowledgments(following: Any) -> None:
-    acknowledge = following.deliveries_acknowledge
+def _report_acknowledgments(push_follow_up: Any) -> None:
+    acknowledge = push_follow_up.deliveries_acknowledge
 
     def reported_acknowledge(deliveries: Sequence[Any], **options: Any) -> None:
         acknowledge(deliveries, **options)
         _tell([{"acknowledged": deliveries[0].bundle_id, "at": time.monotonic()}])
 
-    following.deliveries_acknowledge = reported_acknowledge
+    push_follow_up.deliveries_acknowledge = reported_acknowledge
 
 
 def main() -> None:
@@ -120,12 +120,12 @@ def main() -> None:
     django.setup()
     from amaya_site import cli
     from schedule_app.contacts import sending as to_contacts
-    from schedule_app.reminders import following
+    from schedule_app.reminders import push_follow_up
     from schedule_app.reminders import sending as to_users
 
     _report_reminders(to_users)
     _report_contact_messages(to_contacts)
-    _report_acknowledgments(following)
+    _report_acknowledgments(push_follow_up)
     cli.main()
 
 

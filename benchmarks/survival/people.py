@@ -77,7 +77,7 @@ class People:
         from amaya_site.accounts.scope import user_scope
         from schedule_app.channels.sender import all_senders
         from schedule_app.contacts.services import contact_agree, contact_invite
-        from schedule_app.reminders.reach import address_set
+        from schedule_app.reminders.channel_checks import address_set
 
         chat, now = user.telegram_user_id, datetime.now(UTC)
         self.extras[chat] = extras

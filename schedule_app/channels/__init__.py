@@ -1,1 +1,1 @@
-"""The ways of reaching a user: Telegram, email and the terminal."""
+"""The ways of reaching a user: Telegram, the terminal, email and push."""

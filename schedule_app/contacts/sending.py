@@ -12,7 +12,7 @@ from amaya_site.events.services import event_record
 from amaya_site.prepared import first, prepared
 from schedule_app.channels.base import Button, ChannelError, Outgoing
 from schedule_app.channels.email import send_email_to
-from schedule_app.channels.recording import record_persistently
+from schedule_app.channels.mark_sent import record_persistently
 from schedule_app.contacts import alerts, links
 from schedule_app.contacts.messages import failure_text, sent_text, text_for_contact
 from schedule_app.contacts.services import contact_leave, tell_user

@@ -1,4 +1,4 @@
-"""Schedule items and their deliveries, the outbox, and the reconciler's cursors."""
+"""Schedule items and their deliveries, the outbox, contacts, proposed plans, and the reconciler's cursors."""
 
 from schedule_app.models.channels import ChannelState
 from schedule_app.models.contacts import Contact, ContactMessage

@@ -15,11 +15,11 @@ from amaya_site.prepared import prepared
 from schedule_app import outbox
 from schedule_app.channels import markup, pacing
 from schedule_app.channels.base import ChannelError
-from schedule_app.channels.recording import record_persistently
+from schedule_app.channels.mark_sent import record_persistently
 from schedule_app.channels.routing import telegram_chat
 from schedule_app.channels.sender import Sender, all_senders
 from schedule_app.models import CHATS, Channel, Delivery
-from schedule_app.reminders import following, reach
+from schedule_app.reminders import channel_checks, push_follow_up
 from schedule_app.reminders.ladder import fall_back
 from schedule_app.reminders.messages import bundle_message, can_be_answered, digest_line, is_for_the_day
 from schedule_app.reminders.notes import bundle_note
@@ -78,7 +78,7 @@ def by_sender(sender: Sender, bundle: Sequence[Delivery]) -> str | None:
     try:
         return sender.send(bundle_note(bundle, sender))
     except ChannelError as error:
-        cause = reach.cause_of(error, sender)
+        cause = channel_checks.cause_of(error, sender)
         raise ChannelError(cause, permanent=error.permanent, retry_after=error.retry_after) from None
 
 
@@ -105,7 +105,7 @@ def _claim(channel: str, *, now: datetime, awake_since: datetime | None) -> list
     for delivery in bundle:
         lateness = None if delivery.step else (now - delivery.item.due_at).total_seconds()
         delivery.store(attempts=delivery.attempts + 1, bundle_id=bundle_id, late_by_seconds=lateness)
-    following.follow_unconfirmed(bundle[0], now=now)
+    push_follow_up.follow_unconfirmed(bundle[0], now=now)
     return bundle
 
 
@@ -171,9 +171,9 @@ def _mark_sent(bundle: Sequence[Delivery], handle: int | str | None, *, now: dat
     if message_id:
         _remove_earlier_messages(stored)
     if sender := all_senders().get(first.channel):
-        reach.success_note(sender)
+        channel_checks.success_note(sender)
         if handle:
-            following.follow_sent(stored, str(handle), now=now)
+            push_follow_up.follow_sent(stored, str(handle), now=now)
     else:
         reminder_shown.send(sender=Delivery, text=markup.plain_text(shown.html), bundle_id=first.bundle_id, now=now)
 
@@ -194,7 +194,7 @@ def _remove_earlier_messages(bundle: Sequence[Delivery]) -> None:
 def _mark_failed(bundle: Sequence[Delivery], error: ChannelError, *, now: datetime) -> None:
     logger.warning("Delivery %s by %s failed: %s", bundle[0].pk, bundle[0].channel, error)
     if sender := all_senders().get(bundle[0].channel):
-        reach.failure_note(sender, error, now=now)
+        channel_checks.failure_note(sender, error, now=now)
     patience = timedelta(seconds=min(TELEGRAM_PATIENCE_SECONDS, settings.ESCALATE_AFTER_SECONDS))
     still_wanted = waiting_deliveries(bundle[0].channel).filter(pk__in=[delivery.pk for delivery in bundle])
     for delivery in still_wanted.select_related("item"):

@@ -11,8 +11,8 @@ from agent_app.conversation.listings.plans import day_named
 from amaya_site.text import when_text
 from schedule_app.channels.base import Button, Outgoing
 from schedule_app.channels.markup import bold, escape
-from schedule_app.planning.drawing import picture_file
 from schedule_app.planning.messages import entry_line, risk_section, section
+from schedule_app.planning.picture_files import picture_file
 from schedule_app.planning.proposals import deadlines_at_risk
 from schedule_app.planning.week import DAYS, week_from
 

@@ -1,4 +1,4 @@
-"""Chinese, in simplified characters: folding has dealt with traditional ones."""
+"""Chinese, in simplified characters: `normalization` has converted traditional ones."""
 
 from tasks_app.phrases.chinese import clocks, days, festivals, repeats, wording
 from tasks_app.phrases.language import Language

@@ -1,3 +1,5 @@
+"""Notes that a message went out, even when the database refuses at first."""
+
 import logging
 import time
 from collections.abc import Callable

@@ -9,12 +9,12 @@ from amaya_site.accounts.scope import current_user
 from amaya_site.errors import InvalidInput
 from schedule_app.channels.base import Outgoing
 from schedule_app.channels.sender import all_senders
-from schedule_app.reminders import reach
+from schedule_app.reminders import channel_checks
 
 
 @command("test", gettext_lazy("Try every way of reaching you"), order=92, takes_text=False)
 def trial_command(request: Request, text: str) -> None:
-    reach.trial_start(now=request.now)
+    channel_checks.trial_start(now=request.now)
 
 
 @command("push", gettext_lazy("Set up push that rings on your phone"), order=91)
@@ -28,7 +28,7 @@ def push_command(request: Request, text: str) -> Outgoing | None:
         if address.strip() == "-":
             return Outgoing.plain(_("Saved."))
     if current_user().push:
-        return reach.push_setup()
+        return channel_checks.push_setup()
     settings_apply(request, {"push": True})  # The setup message follows from that.
     return None
 
@@ -39,4 +39,4 @@ def _set_address(request: Request, name: str, address: str) -> None:
         forms = ["/push", "/push off", *(f"/push {key} <{one.address_label}>" for key, one in senders.items())]
         raise InvalidInput("\n".join([_("Send one of these:"), *forms]))
     address = "" if address == "-" else address
-    reach.address_set(senders[name], address, by_owner=current_user().is_owner, now=request.now)
+    channel_checks.address_set(senders[name], address, by_owner=current_user().is_owner, now=request.now)
