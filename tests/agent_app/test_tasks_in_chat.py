@@ -144,3 +144,11 @@ def test_models_nulls_beside_a_real_change_clear_nothing(phone, model, tool):
     model.queue([call("update_task", task_id=task_id, priority="high", due_at=None, content=None)], "Done.")
     phone.say("make the taxes urgent")
     assert (Task.objects.get().priority, str(Task.objects.get().due)) == ("high", "2031-03-07")
+
+
+def test_receipt_marks_a_new_routine_as_a_medicine(phone):
+    receipt = receipt_in(phone.say("remind me every day at 8pm to stretch"))
+    phone.press(receipt, "It is a medicine")
+    assert Task.objects.get().is_medicine
+    phone.press(receipt, "Not a medicine")
+    assert not Task.objects.get().is_medicine
