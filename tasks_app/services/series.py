@@ -51,10 +51,14 @@ def dose_log(*, task: Task, at: datetime, now: datetime) -> Occurrence:
     """Records a dose of something that is taken as needed."""
     check_done_at(at, now)
     check_year(at)
-    row = record_ensure(task, to_key(at, task.zone), now=now)
+    key = to_key(at, task.zone)
+    # Undo must delete the row. A blank one would be an open dose, and would ring.
+    row = task.exceptions.filter(key=key).first() or TaskOccurrence(task=task, key=key)
     if row.status == TaskStatus.DONE:
         raise Conflict(_("“%(title)s” is already done.") % {"title": task.title})
-    row.store(due_at_utc=at, **outcome_columns(Outcome.DONE, now=now, done_at=at))
+    row.due_at_utc = at
+    for name, value in outcome_columns(Outcome.DONE, now=now, done_at=at).items():
+        setattr(row, name, value)
     _save(row, task, "occurrence_done", now)
     return occurrence_build(task, row.key, row)
 

@@ -93,7 +93,8 @@ def check(row: Model) -> None:
             row.zone  # noqa: B018
             for when in filter(None, (row.start, row.end, row.due, row.reminder_time_utc)):
                 check_year(when)
-            if row.is_series and not (row.anchor and any(planned_keys(row, since=from_key(row.series_start)))):
+            is_planned = row.is_series and not row.is_as_needed
+            if is_planned and not (row.anchor and any(planned_keys(row, since=from_key(row.series_start)))):
                 raise InvalidInput(_("The series ends before its first occurrence."))
         case Stock():
             checked_amount(row.per_occurrence, name=_("The amount used each time"))
