@@ -5,15 +5,18 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
+from zoneinfo import ZoneInfo
 
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from amaya_site.accounts.scope import current_user
 from amaya_site.errors import NotFound
+from amaya_site.events.models import Event
 from amaya_site.prepared import first, prepared
 from amaya_site.times import DAY, When, instant, local_day, to_key
 from tasks_app.models import Habit, Task, TaskStatus
+from tasks_app.signals import ZONE_LEFT
 
 NUDGE_TIME = time(18)
 
@@ -64,7 +67,7 @@ def nudge_at(habit: Habit, *, now: datetime) -> datetime | None:
     zone = current_user().zone
     today = local_day(now, zone)
     start, end = _start(habit, today), _start(habit, today) + _length(habit)
-    if (habit.warned_at_utc and local_day(habit.warned_at_utc, zone) >= start) or _is_paused_in(habit, start):
+    if (habit.warned_at_utc and _day_then(habit.warned_at_utc) >= start) or _is_paused_in(habit, start):
         return None
     found, pace = progress(habit, now=now), math.ceil(habit.times / _length(habit).days)
     needed = habit.times - found.done
@@ -77,13 +80,23 @@ def nudge_at(habit: Habit, *, now: datetime) -> datetime | None:
 def logged_key(habit: Habit, when: When | None) -> str:
     """Of the latest time that was logged in that minute, on that day, or at all."""
     prefix = to_key(when, current_user().zone)[: len("2031-03-08T15:00")] if when else ""
-    if row := habit.task.exceptions.filter(status=TaskStatus.DONE, key__startswith=prefix).last():
+    done, row = habit.task.exceptions.filter(status=TaskStatus.DONE), None
+    if isinstance(when, datetime):  # History shows it by today's clock, while its key is by the clock of the time.
+        minute = instant(when).replace(second=0, microsecond=0)
+        row = done.filter(due_at_utc__gte=minute, due_at_utc__lt=minute + timedelta(minutes=1)).last()
+    if row := row or done.filter(key__startswith=prefix).last():
         return row.key
     raise NotFound(_("Nothing is logged for “%(title)s” at that time.") % {"title": habit.title})
 
 
 def period_end(habit: Habit, *, now: datetime) -> datetime:
     return instant(_start(habit, local_day(now, current_user().zone)) + _length(habit))
+
+
+def _day_then(at: datetime) -> date:
+    """By the clock of the time. After a flight east, last evening can fall on today."""
+    left = Event.objects.filter(event_type=ZONE_LEFT, at_utc__gt=at).order_by("at_utc").first()
+    return local_day(at, ZoneInfo(left.payload["zone"]) if left else current_user().zone)
 
 
 def _start(habit: Habit, day: date) -> date:

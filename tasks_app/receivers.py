@@ -11,10 +11,9 @@ from amaya_site.jobs.wakeups import wake
 from amaya_site.prepared import among
 from tasks_app.models import Habit, Stock, Task
 from tasks_app.services import lists_create_built_in, tasks_follow_zone
-from tasks_app.signals import task_changed
+from tasks_app.signals import ZONE_LEFT, task_changed
 
 ROUTINES_JOB = "routines"
-ZONE_LEFT = "zone_left"  # An event, from which history knows what the clocks then said.
 
 
 @receiver(user_created)
@@ -27,7 +26,7 @@ def follow_new_zone(*, previous: dict[str, Any], now: datetime, **kwargs: Any) -
     if "timezone" in previous:
         event_record(ZONE_LEFT, at=now, zone=previous["timezone"])
         tasks_follow_zone(now=now)
-    if previous.keys() & {"timezone", "default_hour"}:
+    if previous.keys() & {"timezone", "default_hour", "dnd_start", "dnd_end"}:
         _check_again(now)
 
 

@@ -14,3 +14,5 @@ task_catch_up = Signal()
 
 # Sent with the `task` when Undo has brought it back, before `task_changed`.
 task_undeleted = Signal()
+
+ZONE_LEFT = "zone_left"  # An event, from which history knows what the clocks then said.
