@@ -110,6 +110,8 @@ def digest_line(delivery: Delivery) -> str:
         parts = [bold(item.title), escape(outcome_text(delivery) or item.detail)]
     else:
         parts = [escape(outcome_text(delivery) or when_text(item.due_at)), bold(item.title)]
+        if item.task and (item.task.is_medicine or item.task.taper) and not outcome_text(delivery):
+            parts.append(escape(item.detail))  # It names the dose, and says if it is the last.
     parts.append(escape(_missed_repeats(item)))
     return "• " + " ".join(filter(None, parts))
 
