@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from schedule_app.reminders import ladder
-from tests.commitments import oracle
+from tests.commitments import oracle, routines_oracle
 from tests.commitments.machine import Commitments, run
 
 
@@ -27,8 +27,12 @@ def test_the_oracle_notices_a_lost_ring(data_dir, monkeypatch):
         machine.teardown()
 
 
-def test_the_oracle_shares_no_code_with_amaya():
-    nodes = list(ast.walk(ast.parse(Path(oracle.__file__).read_text())))
+@pytest.mark.parametrize(
+    ("module", "more"), [(oracle, set()), (routines_oracle, {"collections", "itertools", oracle.__name__})]
+)
+def test_the_oracle_shares_no_code_with_amaya(module, more):
+    nodes = list(ast.walk(ast.parse(Path(module.__file__).read_text())))
     imported = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
     imported |= {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
-    assert imported == {"dataclasses", "datetime", "zoneinfo"}
+    assert "datetime" in imported
+    assert imported <= {"dataclasses", "datetime", "zoneinfo", *more}

@@ -1,0 +1,65 @@
+"""Faults that the routines machine found."""
+
+from django.utils import timezone
+
+from agent_app.transfer.exporting import export
+from amaya_site.accounts.scope import user_scope
+from amaya_site.accounts.services import user_create
+from tests.agent_app.transfer.helpers import take
+from tests.schedule_app.living import heard, outcomes, until
+
+AS_NEEDED = {"recurrence_rule": "FREQ=HOURLY;INTERVAL=6;X-AS-NEEDED=TRUE", "medicine": True}
+
+
+def nudges(messages):
+    return [message for message in messages if "target in reach" in message.text]
+
+
+def test_undo_of_a_dose_taken_as_needed_leaves_nothing_to_ring(phone, tool):
+    tool("mark_task_done", task_id=tool("create_task", title="Ibuprofen", **AS_NEEDED)["task_id"])
+    tool("undo")
+    assert heard(phone, "2031-03-03 12:00") == []
+    assert outcomes(tool) == []
+
+
+def test_an_import_keeps_a_medicine_that_is_taken_as_needed(clock, tool):
+    tool("mark_task_done", task_id=tool("create_task", title="Ibuprofen", **AS_NEEDED)["task_id"])
+    exported = export("json", now=timezone.now()).content
+    with user_scope(user_create(name="Bo")):
+        assert take(exported).skipped == []
+        assert outcomes(tool) == ["03-03 10:00 Ibuprofen done"]
+
+
+def test_a_time_logged_before_a_flight_can_be_taken_out_as_history_names_it(clock, tool):
+    task_id = tool("create_habit", title="Run")["task_id"]
+    tool("log_habit", task_id=task_id)
+    tool("update_settings", timezone="Europe/London")
+    [logged] = tool("get_history", task_id=task_id)["occurrences"]
+    tool("set_outcome", task_id=task_id, occurrence=logged["at"], outcome="missed")
+    assert outcomes(tool) == []
+
+
+def test_a_flight_east_does_not_cost_the_next_day_its_nudge(phone, tool):
+    tool("update_settings", timezone="Europe/London")
+    tool("create_habit", title="Run")
+    assert len(nudges(phone.wait(seconds=17 * 3600))) == 1
+    tool("update_settings", timezone="Asia/Shanghai")
+    assert len(nudges(until(phone, "2031-03-04 18:01"))) == 1
+
+
+def test_a_nudge_stops_waiting_when_quiet_hours_are_switched_off(phone, tool):
+    tool("update_settings", dnd_start="17:00", dnd_end="07:00")
+    tool("create_habit", title="Run")
+    assert nudges(until(phone, "2031-03-03 19:00")) == []
+    tool("update_settings", dnd_start="off")
+    assert len(nudges(until(phone, "2031-03-03 19:05"))) == 1
+
+
+def test_late_rings_that_come_together_still_name_the_dose_and_the_last(phone, tool, clock):
+    daily = {"remind_at": "2031-03-03T11:00", "recurrence_rule": "FREQ=DAILY", "medicine": True, "priority": "low"}
+    tool("create_task", title="Prednisone", taper="40 mg x 1", **daily)
+    for number in range(5):
+        tool("create_task", title=f"Pill {number}", **daily)
+    clock.shift(3 * 3600)
+    [digest] = [message for message in until(phone, "2031-03-03 13:01") if "are late" in message.text]
+    assert "Prednisone 40 mg · This is the last dose of the course." in digest.text
