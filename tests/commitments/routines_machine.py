@@ -286,10 +286,11 @@ class Routines(Commitments):
 
     @can(lambda self: any(at < self.oracle.now + 3 * DAY for at in self.oracle.notices_ahead()))
     @step(minutes=st.sampled_from([0, 10]))
+    @rarely("wait for a notice", apart=6)  # Each miss puts a refill off, so a life could chase one for months.
     def wait_for_a_refill_or_nudge(self, minutes):
         at = min(self.oracle.notices_ahead()) + minutes * MINUTE
         self._note(f"wait until {at}")
-        self._end_step("wait", lasting=at - self.oracle.now + SECOND)
+        self._end_step("wait for a notice", lasting=at - self.oracle.now + SECOND)
 
     def _add(self, name, tool, task, **arguments):
         self.task_ids[task] = self._call(tool, title=task.title, **arguments)["task_id"]
@@ -359,7 +360,7 @@ class Routines(Commitments):
     def _check_record(self):
         if not any(task.is_medicine for task in self.doses()):
             return
-        rows, totals = self.product.record(self.oracle.today - 100 * DAY, self.oracle.today + 5 * DAY)
+        rows, totals = self.product.record(self.oracle.today - 365 * DAY, self.oracle.today + 5 * DAY)
         shown = [(row["medicine"], row["planned_at"], row["outcome"], row["taken_at"]) for row in rows]
         self._agree("record", shown, self.oracle.record())
         counted = {(title, outcome): number for title, counts in totals.items() for outcome, number in counts.items()}

@@ -1,6 +1,7 @@
 """What docs/routines.md promises of medicines, stock and habits, as a plain model. It imports nothing of Amaya's."""
 
 from collections import Counter
+from copy import copy
 from dataclasses import dataclass, field
 from datetime import datetime, time
 from itertools import groupby
@@ -144,7 +145,11 @@ class Medicine(Dose):
 
 
 class NaggingMedicine(Nag, Medicine):
-    pass
+    def _turn_after(self, one, now):
+        """After a flight east, yesterday's dose can lie later than today's. It does not take over from it."""
+        later = copy(self)
+        later.occurrences = [other for other in self.occurrences if self._place(other) > self._place(one)]
+        return Nag._turn_after(later, one, now)
 
 
 class NaggingDeadline(AsksAgain, Deadline):

@@ -28,7 +28,7 @@ def test_the_oracle_notices_a_lost_ring(data_dir, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("module", "more"), [(oracle, set()), (routines_oracle, {"collections", "itertools", oracle.__name__})]
+    ("module", "more"), [(oracle, set()), (routines_oracle, {"collections", "copy", "itertools", oracle.__name__})]
 )
 def test_the_oracle_shares_no_code_with_amaya(module, more):
     nodes = list(ast.walk(ast.parse(Path(module.__file__).read_text())))
