@@ -11,9 +11,10 @@ from amaya_site.errors import Conflict
 from amaya_site.text import when_text
 from tasks_app import services
 from tasks_app.models import Outcome, Task, TaskStatus
-from tasks_app.occurrences import occurrence_get
+from tasks_app.occurrences import Occurrence, occurrence_get
 from tasks_app.outcomes import current_occurrence
 from tasks_app.recurrence import Frequency, parse_rule
+from tasks_app.signals import task_catch_up
 
 
 def log_dose(action: Action, task: Task, *, at: datetime | None = None) -> None:
@@ -40,7 +41,7 @@ def stop_asking(action: Action, task: Task) -> None:
     if not (task.is_open and task.nag_every_minutes):
         raise Conflict(_("“%(title)s” is not nagging you.") % {"title": task.title})
     now = action.now
-    occurrence = current_occurrence(task, now=now) if task.is_series else occurrence_get(task, "")
+    occurrence = _asked_about(task, now) if task.is_series else occurrence_get(task, "")
     can_lapse = task.is_reminder_only and not task.repeats_after_completion
     with services.recording() as change:
         if can_lapse and occurrence and occurrence.at_utc <= now:
@@ -51,6 +52,14 @@ def stop_asking(action: Action, task: Task) -> None:
             outcome = _("It is not done, and stays open.")
     text = headline(_("🔕 I have stopped asking:"), task.title, outcome, ring_line(task, now))
     issue_change(action, text, change, subject_id=task.pk)
+
+
+def _asked_about(task: Task, now: datetime) -> Occurrence | None:
+    """One that was snoozed goes on asking, though a later one has been answered."""
+    task_catch_up.send(sender=Task, task_ids=[task.pk], now=now)
+    asking = task.exceptions.filter(status=TaskStatus.TODO, due_at_utc__isnull=False, rang_at_utc__isnull=False)
+    row = asking.order_by("rang_at_utc").last()
+    return occurrence_get(task, row.key) if row else current_occurrence(task, now=now)
 
 
 def _gap(task: Task) -> timedelta:
