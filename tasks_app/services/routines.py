@@ -1,7 +1,8 @@
 """Checks and sets what makes a task a routine: its medicine mark, its nagging, and the length of its course."""
 
+from copy import copy
 from datetime import date, datetime, time, timedelta
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from django.utils.translation import gettext as _
 
@@ -61,6 +62,24 @@ def course_apply(task: Task, fields: TaskFields, *, now: datetime) -> None:
     task.recurrence_end_at_utc = instant(_end_after(task, first, days), task.zone)
 
 
+def course_follow_times(task: Task, *, before: Task) -> None:
+    """A course or a taper's step that ends between two doses of a day stays between them when their times change."""
+    end = task.recurrence_end_at_utc
+    is_same_course = end == before.recurrence_end_at_utc and task.timezone == before.timezone
+    if not (end and is_same_course and len(dose_leads(task)) > 1) or task.is_dense or before.is_dense:
+        return
+
+    def followed(edge: datetime) -> datetime:
+        old, new = _midpoints(before, edge.date()), _midpoints(task, edge.date())
+        return new[old.index(edge)] if edge in old and len(old) == len(new) else edge
+
+    task.recurrence_end_at_utc = instant(followed(wall_clock(end, task.zone)), task.zone)
+    task.taper = [
+        step | {"until": to_key(followed(wall_clock(from_key(step["until"]), task.zone)), task.zone)}
+        for step in task.taper
+    ]
+
+
 def cycle_anchor(task: Task, *, before: Task) -> None:
     """Writes a cycle's first day into its rule, so that a new time of day does not start the cycle afresh."""
     rule = parse_rule(task.recurrence_rule) if task.recurrence_rule and task.is_series else None
@@ -78,6 +97,13 @@ def _days_counted_by_rule(task: Task, fields: TaskFields) -> int | None:
     rule = parse_rule(task.recurrence_rule)
     is_plain = rule.frequency == Frequency.DAILY and len(rule.text.split(";")) == 2
     return rule.count if is_plain and not fields.get("recurrence_end") else None
+
+
+def _midpoints(task: Task, day: date) -> list[datetime]:
+    endless = copy(task)
+    endless.recurrence_end_at_utc = None
+    times = (wall_clock(one, task.zone) for one in occurrence_times(endless, since=day, until=day + DAY))
+    return [(first + (second - first) / 2).replace(microsecond=0) for first, second in pairwise(times)]
 
 
 def _end_after(task: Task, first: datetime, days: int) -> datetime:

@@ -34,7 +34,7 @@ from tasks_app.services.reminders import (
     reminders_as_asked,
     reminders_carried_over,
 )
-from tasks_app.services.routines import course_apply, cycle_anchor
+from tasks_app.services.routines import course_apply, course_follow_times, cycle_anchor
 
 MAX_EXTRA_DATES = 2000
 # Each occurrence that has had its notice has a row until it is over, and every pass of the reconciler reads those.
@@ -80,6 +80,7 @@ def timing_apply(task: Task, fields: TaskFields, *, kept: Sequence[TaskReminder]
     if task.repeats_after_completion and len(dose_leads(task)) > 1:
         raise InvalidInput(_("A task that repeats after completion has one time of day."))
     cycle_anchor(task, before=before)
+    course_follow_times(task, before=before)
     course_apply(task, fields, now=now)
     del task.asked_reminders
     task.series_over_at_utc = _series_over_at(task, reminders)
