@@ -221,7 +221,7 @@ class Routines(Commitments):
         [task] = self.all(AsNeeded)
         at = self._free_time(task, ago)
         self._tell("mark_task_done", task, **({"done_at": at.isoformat()} if at < self.oracle.now else {}))
-        self._agree("too soon", ["⚠" in self.product.last_receipt().html], [task.is_too_soon(at)])
+        self._agree("too soon", [("⚠" in self.product.last_receipt().html,)], [(task.is_too_soon(at),)])
         one = task.log(at)
         self._end_step("take as needed", task, undo=Undo(lambda: task.take_out(one)))
 
@@ -308,8 +308,8 @@ class Routines(Commitments):
         task.stocked_at = self.oracle.now
         at = self.oracle.refill_at(task) if isinstance(task, Medicine) else None
         named = re.findall(r"🔔.*(\d{4}-\d\d-\d\d)\D+(\d\d:\d\d)", self.product.last_receipt().html)
-        promised = [f"{at.astimezone(self.oracle.zone):%Y-%m-%d %H:%M}"] if at else []
-        self._agree("refill in the receipt", map(" ".join, named), promised)
+        promised = [tuple(f"{at.astimezone(self.oracle.zone):%Y-%m-%d %H:%M}".split())] if at else []
+        self._agree("refill in the receipt", named, promised)
         self._end_step(name, task, undo=undo, names_next_ring=False)
 
     def _end_step(self, name, task=None, **how):
@@ -329,10 +329,12 @@ class Routines(Commitments):
         words.clear()
 
     def _check_words(self, task, one, html, buttons):
-        doses = re.findall(r"\d+ (?:mg|tablets)", html)
-        self._agree(f"dose in {html!r}", doses, filter(None, [task.dose(one)]))
-        self._agree(f"last dose in {html!r}", [bool(re.search("last dose|最后一", html))], [task.is_last(one)])
-        self._agree(f"Taken in {buttons}", ["💊" in "".join(buttons)], [task.is_medicine])
+        dose, is_last = "".join(re.findall(r"\d+ (?:mg|tablets)", html)), bool(re.search("last dose|最后一", html))
+        shown, promised = (
+            (dose, is_last, "💊" in "".join(buttons)),
+            (task.dose(one), task.is_last(one), task.is_medicine),
+        )
+        self._agree(f"dose, last dose and Taken in {html!r}", [shown], [promised])
 
     def _check_detail(self, task):
         super()._check_detail(task)

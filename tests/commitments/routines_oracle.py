@@ -74,7 +74,7 @@ class Medicine(Dose):
         return f"{step[0]} {step[1]}" if step else ""
 
     def is_last(self, one):
-        return self.is_medicine and self._number(one) + 1 == self._length()
+        return self.is_medicine and 0 <= self._number(one) == self._length() - 1
 
     def is_over(self):
         return bool(self._length()) and all(one.has_come_due or not one.is_open for one in self.occurrences)

@@ -1,10 +1,12 @@
 """Faults that the routines machine found."""
 
+import pytest
 from django.utils import timezone
 
 from agent_app.transfer.exporting import export
 from amaya_site.accounts.scope import user_scope
 from amaya_site.accounts.services import user_create
+from schedule_app.models import ScheduleItem
 from tests.agent_app.transfer.helpers import take
 from tests.schedule_app.living import heard, outcomes, until
 
@@ -63,3 +65,27 @@ def test_late_rings_that_come_together_still_name_the_dose_and_the_last(phone, t
     clock.shift(3 * 3600)
     [digest] = [message for message in until(phone, "2031-03-03 13:01") if "are late" in message.text]
     assert "Prednisone 40 mg · This is the last dose of the course." in digest.text
+
+
+@pytest.mark.parametrize("hours", [("11:00", "13:00"), ("17:00", "23:00")])
+def test_new_hours_neither_add_a_dose_to_a_course_nor_drop_one(phone, tool, hours):
+    twice = {"remind_at": ["2031-03-03T09:00", "2031-03-03T20:00"], "recurrence_rule": "FREQ=DAILY", "priority": "low"}
+    task_id = tool("create_task", title="Prednisone", medicine=True, taper="40 mg x 1; 20 mg x 1", **twice)["task_id"]
+    until(phone, "2031-03-03 23:30")
+    tool("update_task", task_id=task_id, remind_at=[f"2031-03-04T{hour}" for hour in hours])
+    until(phone, "2031-03-07 12:00")
+    told = [("40 mg" in one.text, "last dose" in one.text) for one in phone.reminders()]
+    assert told == [(True, False), (True, False), (False, False), (False, True)]
+
+
+def test_stop_asking_ends_a_snoozed_nag_after_the_last_dose_is_answered(phone, tool):
+    twice = {"remind_at": ["2031-03-03T11:00", "2031-03-03T13:00"], "recurrence_rule": "FREQ=DAILY", "priority": "low"}
+    task_id = tool("create_task", title="Pill", course_days=1, nag_every_minutes=170, **twice)["task_id"]
+    until(phone, "2031-03-03 11:01")
+    first = ScheduleItem.objects.exclude(last_reminded_at_utc=None).get()
+    until(phone, "2031-03-04 09:00")
+    tool("skip_occurrence", task_id=task_id, occurrence="2031-03-03T13:00")
+    tool("snooze_reminder", schedule_item_id=first.pk, in_minutes=3)
+    tool("stop_nagging", task_id=task_id)
+    assert heard(phone, "2031-03-04 15:00") == []
+    assert outcomes(tool, since="2031-03-03") == ["03-03 11:00 Pill missed", "03-03 13:00 Pill skipped"]
