@@ -410,7 +410,8 @@ class Dose(Commitment):
         if one.is_open:
             for earlier in self._open():
                 is_put_off = any(ring.is_snoozed and ring.snoozed_at >= one.at for ring in earlier.rings)
-                if earlier.has_come_due and earlier.at < one.at and not is_put_off:
+                has_rung_since = earlier.rang_at and earlier.rang_at > one.at
+                if earlier.has_come_due and earlier.at < one.at and not (is_put_off or has_rung_since):
                     self._miss(earlier)
         one.has_come_due = True
 

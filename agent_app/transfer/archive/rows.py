@@ -35,9 +35,9 @@ class Loader:
     here: dict[Reference, Any] = field(default_factory=dict)  # The key here, for each key in the archive.
     # Links to rows that come later in the archive: whose link it is, and the target's key in the archive.
     pending_links: list[tuple[Reference, ForeignKey, Any]] = field(default_factory=list)
-    added: list[Reference] = field(default_factory=list)  # By their keys here.
     _outdated: set[Reference] = field(default_factory=set)  # Here, but changed since the export.
     _by_content: dict[str, list[Any]] = field(default_factory=lambda: defaultdict(list))
+    added: list[Reference] = field(default_factory=list)  # By their keys here.
 
     def prepare(self, model: type[Model]) -> None:
         """Rows that are merely numbered can be told only by their content. Call it outside any transaction."""
