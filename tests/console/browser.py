@@ -24,20 +24,27 @@ PEOPLE = {"en": ("Ada", 1001, "en-GB"), "zh-hans": ("小林", 1002, "zh-CN")}
 # Each language and each screen is seen in both themes.
 SETUPS = ["en desktop light", "en phone dark", "zh-hans desktop dark", "zh-hans phone light"]
 
-# With no graphics card, Chromium would emulate one.
+# This list replaces Playwright's own, so it starts with those of them that matter here.
+_FEATURES_OFF = """AvoidUnnecessaryBeforeUnloadCheckSync HttpsUpgrades HttpsFirstBalancedModeAutoEnable LensOverlay
+MediaRouter PaintHolding OptimizationHints NetworkTimeServiceQuerying AimEnabled PreconnectToSearch
+AutofillServerCommunication RenderDocument InitialWebUI WebUIReloadButton WebUIOmniboxPopup WebUIOmniboxAimPopup
+SpareRendererForSitePerProcess"""
+_SCALE = 0.5  # Nobody looks at the pixels, and the layout is the same.
 _LEAN = [
     "--disable-background-networking",
-    "--disable-gpu",
-    "--disable-software-rasterizer",
+    *("--disable-gpu", "--disable-software-rasterizer", "--in-process-gpu"),  # It would emulate a graphics card.
     "--disable-smooth-scrolling",
+    f"--force-device-scale-factor={_SCALE}",
+    f"--disable-features={','.join(_FEATURES_OFF.split())}",
 ]
-_AXE, _MENU = Axe().axe_script, "#nav-sidebar"
+_AXE = Axe().axe_script
 _POST_UNSEEN = """async (button) => {
   const body = new FormData(button.form, button);
   await fetch(button.formAction, { method: "POST", body, redirect: "manual" });
 }"""
-_SERIOUS_FAULTS = """async (exclude) => {
-  const { violations } = await axe.run({ exclude }, { resultTypes: ["violations"], preload: false });
+_SERIOUS_FAULTS = """async (enabled) => {
+  const options = { resultTypes: ["violations"], preload: false, rules: { "color-contrast": { enabled } } };
+  const { violations } = await axe.run(options);
   const serious = violations.filter((rule) => ["serious", "critical"].includes(rule.impact));
   return serious.flatMap((rule) => rule.nodes.map((node) => `${rule.id}: ${node.target} ${node.html.slice(0, 200)}`));
 }"""
@@ -58,7 +65,7 @@ def visiting(folder):
         try:
             amaya.start(PUBLIC_URL=root.replace("http", "https"))
             browser = playwright.chromium.launch(executable_path=CHROMIUM, args=arguments)
-            visit = Visit(amaya, browser.new_context(base_url=root, reduced_motion="reduce").new_page())
+            visit = Visit(amaya, browser.new_context(base_url=root, device_scale_factor=_SCALE).new_page())
             tab = visit.open(re.search(r"/admin/enter/\S+", amaya.output.read_text())[0])
             for field in tab.locator("input[type=password]").all():
                 field.fill(PASSWORD)
@@ -76,20 +83,20 @@ class Visit:
     def __init__(self, amaya, tab):
         self.amaya, self.tab, self.homes, self.faults = amaya, tab, {}, []
         self.root = f"http://{amaya.env['ADMIN_BIND']}"
-        self._menus_audited = set()
+        self._contrast_checked = set()
         self.leaves_unsaved_text = True
         tab.on("pageerror", lambda error: self.faults.append(error))
         tab.on("response", lambda response: response.status >= 400 and self.faults.append(response.url))
         tab.on("request", lambda sent: sent.url.startswith((self.root, "data:")) or self.faults.append(sent.url))
         tab.on("dialog", lambda dialog: dialog.accept() if self.leaves_unsaved_text else dialog.dismiss())
 
-    def set_up(self, setup):
-        self.setup, (self.language, screen, theme) = setup, setup.split()
+    def set_up(self, setup, *, story):
+        self.setup, self.story, (self.language, screen, self.theme) = setup, story, setup.split()
         self.name, self.telegram_id, locale = PEOPLE[self.language]
         self.home, self.screen = self.homes[self.language], SCREENS[screen]
         self.tab.set_extra_http_headers({"Accept-Language": locale})
         self.tab.set_viewport_size(self.screen)
-        self.tab.emulate_media(color_scheme=theme)
+        self.tab.emulate_media(color_scheme=self.theme)
 
     def stored(self, query, *values):
         """The first value that the query finds in the user's own file."""
@@ -140,13 +147,14 @@ class Visit:
         return results[0]["result"]
 
     def audit(self):
-        """The page fits the screen, and axe-core finds no serious fault. The menu is on every page, so once will do."""
+        """The page fits the screen, and axe-core finds no serious fault.
+
+        Contrast takes most of axe's time and depends only on the theme, so it is checked once for each page and theme.
+        """
         self.tab.wait_for_load_state()
         self.tab.evaluate(_AXE)
-        seen = [_MENU] if self.setup in self._menus_audited else []
-        faults = self.tab.evaluate(_SERIOUS_FAULTS, seen)
+        view = (self.story, re.sub(r"\w{26}", "", self.tab.url), self.theme)
+        faults = self.tab.evaluate(_SERIOUS_FAULTS, view not in self._contrast_checked)
         assert not faults, faults
-        if self.tab.locator(_MENU).count():
-            self._menus_audited.add(self.setup)
-            assert self.tab.evaluate("document.documentElement.classList.contains('dark')") == ("dark" in self.setup)
+        self._contrast_checked.add(view)
         assert self.tab.evaluate("document.documentElement.scrollWidth") <= self.screen["width"]

@@ -33,7 +33,7 @@ def browser(migrated_folder, tmp_path_factory):
 
 @pytest.fixture
 def visit(browser, request):
-    browser.set_up(getattr(request, "param", SETUPS[0]))
+    browser.set_up(getattr(request, "param", SETUPS[0]), story=request.node.originalname)
     yield browser
     faults, browser.faults = browser.faults, []
     assert not faults
@@ -61,8 +61,8 @@ def test_a_save_keeps_what_chat_changed_and_a_conflict_shows_both_values(visit):
     tab.click("[name=_continue]")
     visit.sees("Saved “%(name)s”.", name="Typed")
     expect(tab.locator("#id_reminders-0-at_utc_1")).to_have_value("11:00")
-    subtasks = {one["title"]: one["status"] for one in visit.chat("get_task_detail", task_id=move)["subtasks"]}
-    assert subtasks == {"Boxes": "done", "Van": "todo"}
+    statuses = "SELECT status FROM tasks_app_task WHERE parent_task_id = ? AND title = ?"
+    assert [visit.stored(statuses, move, title) for title in ("Boxes", "Van")] == ["done", "todo"]
     for name in ("#id_reminders-0-at_utc_1", "#reminders-group td.delete", "#id_subtasks-0-title"):
         box = tab.locator(name).first.bounding_box()
         assert box["x"] + box["width"] <= visit.screen["width"], name
@@ -108,7 +108,7 @@ def test_mark_done_acts_once_and_picking_a_time_clears_its_words(visit):
     expect(tab.locator("#id_start_2")).to_be_empty()
 
 
-@on_a_phone
+@pytest.mark.parametrize("visit", ["en phone dark"], indirect=True)
 def test_a_refused_setting_is_in_sight_and_at_its_field(visit):
     tab = visit.open("settings/")
     visit.chat("update_settings", default_hour=7)
@@ -187,18 +187,17 @@ def test_a_timeline_is_in_the_readers_words(visit):
     visit.audit()
 
 
-@pytest.mark.parametrize("visit", ["en desktop light", "en phone dark"], indirect=True)
+@pytest.mark.parametrize("visit", ["en desktop dark", "zh-hans phone light"], indirect=True)
 def test_the_overview_has_no_serious_fault(visit):
-    visit.open("")
+    expect(visit.open("").locator("html.dark")).to_have_count(1 if visit.theme == "dark" else 0)
     visit.audit()
 
 
 @in_the_dark
-def test_the_settings_and_an_event_have_no_serious_fault_in_the_dark(visit):
+def test_an_events_page_is_labelled_in_the_readers_words(visit):
     event = visit.stored("SELECT event_id FROM events_event WHERE event_type = 'delivery_failed'")
-    for place in ("settings/", f"events/event/{event}/change/"):
-        visit.open(place)
-        visit.audit()
+    expect(visit.open(f"events/event/{event}/change/").locator(".am-details")).to_contain_text(visit.words("Cause"))
+    visit.audit()
 
 
 @on_a_phone
