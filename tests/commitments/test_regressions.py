@@ -277,3 +277,13 @@ def test_an_earlier_message_snoozes_its_own_task_after_a_deletion_is_undone(phon
     undo()
     tool("snooze_reminder", schedule_item_id=last_sent(), in_minutes=60)
     assert tool("get_task_detail", task_id=task_id)["remind_at"][0].startswith("2031-03-03T13:00")
+
+
+def test_a_nag_does_not_outlive_a_pause_that_passed_in_downtime(phone, clock, tool):
+    nagging = {"recurrence_rule": "FREQ=DAILY", "nag_every_minutes": 170, "priority": "high"}
+    task_id = tool("create_task", title="Pill", remind_at=["2031-03-03T11:00"], **nagging)["task_id"]
+    until(phone, "2031-03-03 11:01")
+    tool("pause_tasks", task_ids=[task_id], since="2031-03-03T12:00")
+    clock.move_to(local("2031-03-05 12:00"))
+    tool("resume_tasks", task_ids=[task_id])
+    assert tool("get_task_detail", task_id=task_id)["remind_at"] == ["2031-03-06T11:00:00+08:00"]
