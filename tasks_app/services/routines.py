@@ -2,14 +2,15 @@
 
 from copy import copy
 from datetime import date, datetime, time, timedelta
-from itertools import accumulate, pairwise
+from itertools import accumulate, islice, pairwise
+from math import ceil
 
 from django.utils.translation import gettext as _
 
 from amaya_site.errors import InvalidInput
 from amaya_site.times import DAY, from_key, instant, local_day, to_key, wall_clock
-from tasks_app.courses import MAX_COURSE_DAYS, read_taper
-from tasks_app.models import Priority, Task, TaskKind
+from tasks_app.courses import MAX_COURSE_DAYS, read_taper, taper_text
+from tasks_app.models import Priority, Task, TaskKind, TaskStatus
 from tasks_app.pauses import next_notice
 from tasks_app.recurrence import Frequency, parse_rule
 from tasks_app.series import dose_leads, occurrence_times
@@ -53,13 +54,41 @@ def course_apply(task: Task, fields: TaskFields, *, now: datetime) -> None:
     ends = ("COUNT=", "UNTIL=")
     task.recurrence_rule = ";".join(part for part in task.recurrence_rule.split(";") if not part.startswith(ends))
     task.recurrence_end_at_utc = None
-    since = now if isinstance(task.anchor, datetime) else local_day(now, task.zone)
-    first = wall_clock(next(occurrence_times(task, since=since), since), task.zone)
+    first = _next_dose(task, now)
     task.taper = [
         {"dose": dose, "days": length, "until": to_key(_end_after(task, first, passed), task.zone)}
         for (dose, length), passed in zip(steps, accumulate(length for _dose, length in steps), strict=True)
     ] or task.taper
     task.recurrence_end_at_utc = instant(_end_after(task, first, days), task.zone)
+
+
+def course_restated(task: Task, fields: TaskFields, *, before: Task, now: datetime) -> TaskFields:
+    """`fields`, with the length of a course that has not begun, which is then counted from its new first dose."""
+    end, is_given = before.recurrence_end_at_utc, fields.keys() & {"recurrence_end", "course_days", "taper"}
+    is_same_rule = task.recurrence_rule == before.recurrence_rule
+    if is_given or not (end and is_same_rule and task.keeps_to_calendar and task.recurrence_rule) or task.is_dense:
+        return fields
+    if task.exceptions.exclude(due_at_utc=None, status=TaskStatus.TODO).exists():
+        return fields
+    first, edge = _next_dose(before, now), wall_clock(end, before.zone)
+    days = ceil((edge - first) / DAY)
+    if not 1 <= days <= MAX_COURSE_DAYS or _end_after(before, first, days) != edge:  # The user named that end.
+        return fields
+    is_whole_taper = sum(step["days"] for step in task.taper) == days
+    return fields | ({"taper": taper_text(task.taper)} if is_whole_taper else {"course_days": days})
+
+
+def course_first_times(task: Task, now: datetime) -> list[datetime]:
+    """The times to start a new course from, if one that it was given has gone. A flight west would bring that back."""
+    doses = len(dose_leads(task))
+    if not (doses and task.reminder_time_utc and task.reminder_time_utc < now):
+        return []
+    rule = parse_rule(task.recurrence_rule)
+    # Only where every day is alike can a day's doses be counted from any one of them.
+    if doses > 1 and rule.text not in ("FREQ=DAILY", "FREQ=DAILY;INTERVAL=1"):
+        return []
+    times = [wall_clock(one, task.zone) for one in islice(occurrence_times(task, since=now), doses)]
+    return times if len(times) == doses else []
 
 
 def course_follow_times(task: Task, *, before: Task) -> None:
@@ -99,6 +128,11 @@ def _days_counted_by_rule(task: Task, fields: TaskFields) -> int | None:
     return rule.count if is_plain and not fields.get("recurrence_end") else None
 
 
+def _next_dose(task: Task, now: datetime) -> datetime:
+    since = now if isinstance(task.anchor, datetime) else local_day(now, task.zone)
+    return wall_clock(next(occurrence_times(task, since=since), since), task.zone)
+
+
 def _midpoints(task: Task, day: date) -> list[datetime]:
     endless = copy(task)
     endless.recurrence_end_at_utc = None
@@ -111,5 +145,6 @@ def _end_after(task: Task, first: datetime, days: int) -> datetime:
     edge = first + days * DAY
     last = max((wall_clock(one, task.zone) for one in occurrence_times(task, since=first, until=edge)), default=first)
     if last.date() < edge.date():
-        return datetime.combine(edge, time.min) - timedelta(seconds=1)
+        # Not the last second, which is where a last day that the user named ends.
+        return max(last, datetime.combine(edge, time.min) - timedelta(minutes=1))
     return (last + (edge - last) / 2).replace(microsecond=0)

@@ -34,7 +34,13 @@ from tasks_app.services.reminders import (
     reminders_as_asked,
     reminders_carried_over,
 )
-from tasks_app.services.routines import course_apply, course_follow_times, cycle_anchor
+from tasks_app.services.routines import (
+    course_apply,
+    course_first_times,
+    course_follow_times,
+    course_restated,
+    cycle_anchor,
+)
 
 MAX_EXTRA_DATES = 2000
 # Each occurrence that has had its notice has a row until it is over, and every pass of the reconciler reads those.
@@ -81,8 +87,16 @@ def timing_apply(task: Task, fields: TaskFields, *, kept: Sequence[TaskReminder]
         raise InvalidInput(_("A task that repeats after completion has one time of day."))
     cycle_anchor(task, before=before)
     course_follow_times(task, before=before)
-    course_apply(task, fields, now=now)
+    course = course_restated(task, fields, before=before, now=now)
+    is_new_course = course is not fields or (task._state.adding and not task.external_source)
+    course_apply(task, course, now=now)
+    is_counted = task.recurrence_end_at_utc and "recurrence_end" not in fields
+    first_times = course_first_times(task, now) if is_new_course and is_counted else []
+    notices = [one.lead for one in reminders if one.lead not in dose_leads(task)] if first_times else []
     del task.asked_reminders
+    if first_times:
+        start = TaskFields(reminders=[*first_times, *notices], recurrence_end=task.recurrence_end_at_utc)
+        return timing_apply(task, start, kept=kept, now=now)
     task.series_over_at_utc = _series_over_at(task, reminders)
     if is_asked or "recurrence_rule" in fields:
         _refuse_long_notice(task, reminders)

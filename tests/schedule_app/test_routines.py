@@ -280,3 +280,45 @@ def test_a_habit_is_resumed_with_no_word_of_rings(phone):
 def test_the_stock_receipt_of_a_taper_names_no_fixed_amount(phone, tool):
     make(tool, "Prednisone", "2031-03-03T08:00", "FREQ=DAILY", medicine=True, taper="3 tablets x 2; 1 tablet x 2")
     assert "what the taper says" in phone.say("prednisone: 7 left")[-1].text
+
+
+def test_a_medicine_accepted_from_an_offer_goes_to_routine(phone):
+    phone.press(phone.say("take warfarin 5 mg every day at 6pm")[-1], "Add")
+    assert Task.objects.get().task_list.name == "Routine"
+
+
+def taken_to_the_end(phone):
+    rings = []
+    for _hour in range(5 * 24):
+        for ring in (one for one in phone.wait(hours=1) if one.text.startswith("⏰") and not one.deleted):
+            rings.append(ring.text)
+            phone.press(ring, "Taken")
+    return rings
+
+
+@pytest.mark.parametrize("length", [{"course_days": 2}, {"taper": "40 mg x 1; 20 mg x 1"}])
+@pytest.mark.parametrize(
+    ("hours", "change"),
+    [
+        (["06"], ["2031-03-03T20:00"]),
+        (["20"], ["2031-03-03T06:00"]),
+        (["06", "20"], ["2031-03-03T09:00", "2031-03-03T21:00"]),
+        (["06"], "Europe/London"),
+        (["06", "20"], "Europe/London"),
+    ],
+)
+def test_a_course_keeps_its_doses_when_a_time_that_had_gone_comes_back(phone, tool, hours, change, length):
+    task = make(tool, "Pills", [f"2031-03-03T{hour}:00" for hour in hours], "FREQ=DAILY", medicine=True, **length)
+    if isinstance(change, str):
+        tool("update_settings", timezone=change)
+    else:
+        tool("update_task", task_id=task, remind_at=change)
+    rings = taken_to_the_end(phone)
+    assert len(rings) == 2 * len(hours)
+    assert sum("40 mg" in ring for ring in rings) == len(hours) * ("taper" in length)
+
+
+def test_a_last_day_that_was_named_stays_when_the_hour_changes(phone, tool):
+    task = make(tool, "Pills", "2031-03-03T06:00", "FREQ=DAILY", medicine=True, recurrence_end_at="2031-03-05")
+    tool("update_task", task_id=task, remind_at="2031-03-03T20:00")
+    assert len(taken_to_the_end(phone)) == 3

@@ -192,7 +192,7 @@ def add_lines(action: Action, text: str, *, asked_at: datetime, is_sure: bool = 
 
 
 def add_task(action: Action, line: str, *, asked_at: datetime, list_name: str = "", notes: str = "") -> None:
-    """Words that hold no clear time are kept as they are. With no list named, it goes in the Inbox."""
+    """Words that hold no clear time are kept as they are. With no list named, all but a medicine go in the Inbox."""
     line, fields, tag = _without_marks(line)
     reading = read_time(line, now=timezone.localtime(asked_at))
     if reading.intent == "reminder" and not (fields or tag or list_name or notes) and reading.at:
@@ -207,6 +207,8 @@ def add_task(action: Action, line: str, *, asked_at: datetime, list_name: str = 
         reading = replace(reading, at=reading.passed, intent=None)
     if reading.at and one_line(reading.rest):
         fields = fields_from_reading(reading) | fields
+        if is_unnamed and fields["is_medicine"] and fields["recurrence_rule"]:
+            fields["task_list"] = list_get(BuiltInList.ROUTINE)
         tasks.create(action, fields, earlier=made, asked_at=asked_at, alternative=reading.alternative)
         return
     fields["title"] = line
