@@ -6,6 +6,8 @@ from typing import Annotated, Literal
 
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
+from django.db.models import TextChoices
+from django.utils import translation
 from django.utils.translation import gettext as _
 from pydantic import BeforeValidator, Field, StringConstraints
 
@@ -13,18 +15,34 @@ from agent_app.actions.settings import settings_apply
 from agent_app.toolkit.action import Action
 from agent_app.toolkit.arguments import Clock, Hours, doc, lowercase
 from agent_app.toolkit.registry import Group, NeedsApproval, tool
+from amaya_site.accounts.models import LadderPreset, Language, LanguageStyle
 from amaya_site.accounts.scope import current_user
 from amaya_site.errors import InvalidInput
 from amaya_site.hours import WeeklyHours, hours_between, hours_read
 from amaya_site.text import one_line
 from schedule_app.reminders.steps import OWN_STEPS
 
-_LANGUAGES = {"chinese": "zh-hans", "中文": "zh-hans", "english": "en", "英文": "en"}
+_LANGUAGES = {"chinese": "zh-hans", "中文": "zh-hans", "简体中文": "zh-hans", "english": "en", "英文": "en"}
 
 
 def _language(value: object) -> object:
     name = str(value).strip().lower().replace("_", "-")
     return _LANGUAGES.get(name) or {"zh": "zh-hans", "en": "en"}.get(name.partition("-")[0], name)
+
+
+def _choice(choices: type[TextChoices]) -> BeforeValidator:
+    """Takes a choice by the words that it is shown in, in any language, as well as by its name."""
+
+    def named(value: object) -> object:
+        words = one_line(str(value)).lower().replace("_", " ").replace("-", " ")
+        for language in Language.values:
+            with translation.override(language):
+                for name, label in choices.choices:
+                    if words in (name.replace("_", " "), str(label).lower()):
+                        return name
+        return value
+
+    return BeforeValidator(named)
 
 
 Text = Annotated[str, BeforeValidator(lambda value: one_line(value) if isinstance(value, str) else value)]
@@ -71,7 +89,7 @@ def update_settings(
     timezone: Annotated[Text | None, doc("IANA name")] = None,
     email: Text | None = None,
     language: Annotated[Literal["en", "zh-hans", "auto"] | None, BeforeValidator(_language)] = None,
-    language_style: Annotated[Literal["formal", "casual"] | None, BeforeValidator(lowercase)] = None,
+    language_style: Annotated[Literal["formal", "casual"] | None, _choice(LanguageStyle)] = None,
     default_hour: Annotated[int | None, Field(ge=0, le=23)] = None,
     day_start: Clock | None = None,
     day_end: Clock | None = None,
@@ -84,7 +102,7 @@ def update_settings(
     nudge_time: ProactiveTime | None = None,
     evening_time: ProactiveTime | None = None,
     push: bool | None = None,
-    ladder: Annotated[Literal["gentle", "standard", "must_wake"] | None, BeforeValidator(lowercase)] = None,
+    ladder: Annotated[Literal["gentle", "standard", "must_wake"] | None, _choice(LadderPreset)] = None,
     ladder_high: Annotated[Text | None, doc("Own steps, in minutes apart: 0 chat, 5 chat+email, 3 push x3")] = None,
     ladder_medium: Text | None = None,
     ladder_low: Text | None = None,

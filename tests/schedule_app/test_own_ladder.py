@@ -53,3 +53,9 @@ def test_settings_shows_the_steps_in_plain_words(phone, mail):
     phone.press(page, "Gentle")
     phone.press(page, "简体中文")
     assert "到点发聊天消息 → 15 分钟后发聊天消息 + " in page.text
+
+
+@pytest.mark.parametrize("words", ["must wake me", "Must wake", "must_wake", "务必叫醒我"])
+def test_a_preset_is_chosen_by_the_words_that_it_is_shown_in(phone, user, words):
+    phone.say(f"/settings ladder {words}")
+    assert user.ladder == "must_wake"
