@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from datetime import UTC, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from django.utils.translation import gettext as _
@@ -120,7 +120,11 @@ class _Reader:
             if wall_clock(first, zone).date() != wall_clock(last, zone).date():
                 fields["start"], fields["end"], fields["due"], fields["is_fixed_time_event"] = first, last, None, True
             fields["pinned_zone"] = "" if zone == current_user().zone else zone.key
-            repeat_from(entry, self._rule(entry, row), first=fields["due"] or first, zone=zone, report=self.report)
+            first = fields["due"] or first
+            if days := _days_listed(row.value("repeat")):
+                fields["extra_dates"] = [day for day in days if day > wall_clock(first, zone).date()]
+            else:
+                repeat_from(entry, self._rule(entry, row), first=first, zone=zone, report=self.report)
 
     def _when(self, row: Row, column: str, zone: ZoneInfo) -> When | None:
         when = require_date(row.value(column), self.order)
@@ -147,6 +151,10 @@ class _Reader:
     def _rule(self, entry: Entry, row: Row) -> str:
         """In RFC 5545's terms. TickTick's own parts start with TT_."""
         text = row.value("repeat").upper().replace("LUNAR:", "RSCALE=CHINESE;")
+        if workday := re.search(r"TT_WORKDAY=(-?1)\b", text):  # The month's first or last.
+            country = current_user().country
+            days = f"X-WORKDAYS={country}" if country else "BYDAY=MO,TU,WE,TH,FR"
+            return re.sub(r"(?:TT_\w+|BYMONTHDAY)=[^;]*", "", text) + f";{days};BYSETPOS={workday[1]}"
         if "TT_SKIP" in text and "HOLIDAY" in text:
             return re.sub(r"TT_\w+=[^;]*", "", text) + f";X-WORKDAYS={current_user().country or 'CN'}"
         if "TT_SKIP=WEEKEND" in text and "BYDAY" not in text:
@@ -154,6 +162,15 @@ class _Reader:
         elif own := re.search(r"TT_(?!TIMES)\w+=[^;]*", text):
             self.report.note(entry.where, _("“%(part)s” was left out of its repeat rule.") % {"part": own[0]})
         return re.sub(r"TT_\w+=[^;]*", "", text)
+
+
+def _days_listed(repeat: str) -> list[date]:
+    """From ERULE:NAME=CUSTOM;BYDATE=20310304,20310311. Empty for any other rule, or if one is no date."""
+    found = re.search(r"\bBYDATE=([^;]+)", repeat.upper())
+    try:
+        return [date.fromisoformat(day.strip()) for day in found[1].split(",")] if found else []
+    except ValueError:
+        return []
 
 
 def _usual_leads(first: When, leads: list[timedelta]) -> list[timedelta]:

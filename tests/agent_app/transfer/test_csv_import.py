@@ -222,3 +222,20 @@ def test_todoists_after_is_a_repeat():
 def test_an_estimate_that_is_no_number_is_reported():
     report = take("title,kind,due_at,remind_at,estimated_minutes\nTax,due,2031-03-20,,about 30\n")
     assert list(map(str, report.notes)) == ["line 2: “about 30” is not a valid estimated_minutes."]
+
+
+@pytest.mark.parametrize("country", ["", "CN"])
+@pytest.mark.parametrize(
+    ("repeat", "later"),
+    [
+        ("ERULE:NAME=CUSTOM;BYDATE=20310301,20310331,20310402,20310520", ["04-02", "05-20"]),
+        ("RRULE:FREQ=MONTHLY;INTERVAL=1;BYMONTHDAY=-1;TT_WORKDAY=-1", ["04-30", "05-30"]),
+        ("ERULE:NAME=FORGETTINGCURVE;CYCLE=3", []),
+        ("ERULE:NAME=CUSTOM;BYDATE=20310231", []),
+    ],
+)
+def test_ticktick_repeats_of_its_own_are_followed_or_named_in_the_report(tool, country, repeat, later):
+    tool("update_settings", country=country)
+    report = take(ticktick({"Title": "Pay", "DueDate": "2031-03-31T01:00:00+0000", "Repeat": repeat}))
+    assert shown("2031-03-31", 62) == [f"{day} 09:00 Pay" for day in ["03-31", *later]]
+    assert ("without its repeats" in str(report.notes)) == (not later)
