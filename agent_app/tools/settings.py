@@ -22,6 +22,7 @@ from amaya_site.hours import WeeklyHours, hours_between, hours_read
 from amaya_site.text import one_line
 from schedule_app.reminders.steps import OWN_STEPS
 
+_SWITCHES = {"automatic": "auto", "自动": "auto", "开": "on", "开启": "on", "关": "off", "关闭": "off"}
 _LANGUAGES = {"chinese": "zh-hans", "中文": "zh-hans", "简体中文": "zh-hans", "english": "en", "英文": "en"}
 
 
@@ -45,9 +46,17 @@ def _choice(choices: type[TextChoices]) -> BeforeValidator:
     return BeforeValidator(named)
 
 
+def _switch(value: object) -> object:
+    """On, off and automatic, as /settings shows them."""
+    return _SWITCHES.get(value.strip().lower(), value) if isinstance(value, str) else value
+
+
+_Switch = BeforeValidator(_switch)
 Text = Annotated[str, BeforeValidator(lambda value: one_line(value) if isinstance(value, str) else value)]
-Minutes = Annotated[int, BeforeValidator(lambda value: 0 if lowercase(value) in ("", "off") else value)]
-ProactiveTime = Annotated[str, BeforeValidator(lambda value: lowercase(value.zfill(5) if ":" in str(value) else value))]
+Minutes = Annotated[int, BeforeValidator(lambda value: 0 if lowercase(value) in ("", "off") else value), _Switch]
+ProactiveTime = Annotated[
+    str, BeforeValidator(lambda value: lowercase(value.zfill(5) if ":" in str(value) else value)), _Switch
+]
 
 
 @dataclass(frozen=True)
@@ -93,15 +102,15 @@ def update_settings(
     default_hour: Annotated[int | None, Field(ge=0, le=23)] = None,
     day_start: Clock | None = None,
     day_end: Clock | None = None,
-    dnd_start: Clock | Literal["off"] | None = None,
-    dnd_end: Clock | Literal["off"] | None = None,
+    dnd_start: Annotated[Clock | Literal["off"] | None, _Switch] = None,
+    dnd_end: Annotated[Clock | Literal["off"] | None, _Switch] = None,
     city: Text | None = None,
     country: Annotated[Annotated[str, StringConstraints(to_upper=True)] | None, doc("CN, GB-SCT")] = None,
     morning_time: ProactiveTime | None = None,
     follow_up_time: ProactiveTime | None = None,
     nudge_time: ProactiveTime | None = None,
     evening_time: ProactiveTime | None = None,
-    push: bool | None = None,
+    push: Annotated[bool | None, _Switch] = None,
     ladder: Annotated[Literal["gentle", "standard", "must_wake"] | None, _choice(LadderPreset)] = None,
     ladder_high: Annotated[Text | None, doc("Own steps, in minutes apart: 0 chat, 5 chat+email, 3 push x3")] = None,
     ladder_medium: Text | None = None,

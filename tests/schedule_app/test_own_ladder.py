@@ -59,3 +59,9 @@ def test_settings_shows_the_steps_in_plain_words(phone, mail):
 def test_a_preset_is_chosen_by_the_words_that_it_is_shown_in(phone, user, words):
     phone.say(f"/settings ladder {words}")
     assert user.ladder == "must_wake"
+
+
+def test_switches_are_set_by_the_words_that_they_are_shown_in(phone, user):
+    for words in ("push 开", "morning_time automatic", "nudge_time 自动", "nudge_time 关闭", "dnd_start 关闭"):
+        phone.say(f"/settings {words}")
+    assert (user.push, user.morning_time, user.nudge_time, user.dnd_start) == (True, "auto", "off", None)
