@@ -13,7 +13,7 @@ from tasks_app.courses import MAX_COURSE_DAYS, read_taper, taper_text
 from tasks_app.models import Priority, Task, TaskKind, TaskStatus
 from tasks_app.pauses import next_notice
 from tasks_app.recurrence import Frequency, parse_rule
-from tasks_app.series import dose_leads, occurrence_times
+from tasks_app.series import can_expand, dose_leads, occurrence_times
 from tasks_app.services.fields import TaskFields
 
 MIN_NAG_MINUTES = 5
@@ -65,10 +65,12 @@ def course_apply(task: Task, fields: TaskFields, *, now: datetime) -> None:
 def course_restated(task: Task, fields: TaskFields, *, before: Task, now: datetime) -> TaskFields:
     """`fields`, with the length of a course that has not begun, which is then counted from its new first dose."""
     end, is_given = before.recurrence_end_at_utc, fields.keys() & {"recurrence_end", "course_days", "taper"}
-    is_same_rule = task.recurrence_rule == before.recurrence_rule
-    if is_given or not (end and is_same_rule and task.keeps_to_calendar and task.recurrence_rule) or task.is_dense:
+    has_own_end = "COUNT=" in task.recurrence_rule or "UNTIL=" in task.recurrence_rule
+    is_course = end and task.keeps_to_calendar and task.recurrence_rule and before.keeps_to_calendar
+    if is_given or has_own_end or not is_course or task.is_dense or before.is_dense:
         return fields
-    if task.exceptions.exclude(due_at_utc=None, status=TaskStatus.TODO).exists():
+    # A task that cannot be expanded is mended by giving it new times, so that must not fail.
+    if task.exceptions.exclude(due_at_utc=None, status=TaskStatus.TODO).exists() or not can_expand(before):
         return fields
     first, edge = _next_dose(before, now), wall_clock(end, before.zone)
     days = ceil((edge - first) / DAY)
@@ -95,7 +97,8 @@ def course_follow_times(task: Task, *, before: Task) -> None:
     """A course or a taper's step that ends between two doses of a day stays between them when their times change."""
     end = task.recurrence_end_at_utc
     is_same_course = end == before.recurrence_end_at_utc and task.timezone == before.timezone
-    if not (end and is_same_course and len(dose_leads(task)) > 1) or task.is_dense or before.is_dense:
+    has_several = len(dose_leads(task)) > 1 or "BYHOUR" in task.recurrence_rule
+    if not (end and is_same_course and has_several) or task.is_dense or before.is_dense:
         return
 
     def followed(edge: datetime) -> datetime:
