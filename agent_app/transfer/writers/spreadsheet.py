@@ -14,6 +14,7 @@ from agent_app.transfer.timing import Timing
 from amaya_site.accounts.scope import current_user
 from amaya_site.times import When, from_key, instant, placed
 from schedule_app.models import ScheduleItem
+from schedule_app.states import Status
 from tasks_app.models import Task
 from tasks_app.services import TaskFields
 
@@ -39,7 +40,9 @@ def unguarded(cell: str) -> str:
 def write_csv() -> bytes:
     tasks = Task.objects.select_related("task_list", "task_group", "stock", "habit").order_by("pk")
     tasks = tasks.prefetch_related("reminders", "exceptions")
-    rows = [*map(_task_row, tasks), *map(_reminder_row, ScheduleItem.objects.filter(task=None).order_by("pk"))]
+    # A task that was deleted or undone leaves its called-off rings behind. An import would record them as skipped.
+    items = ScheduleItem.objects.filter(task=None).exclude(acknowledgment_status=Status.CANCELLED, source_key__gt="")
+    rows = [*map(_task_row, tasks), *map(_reminder_row, items.order_by("pk"))]
     text = io.StringIO()
     # Every cell is quoted, or a spreadsheet that splits at semicolons would find a formula in the middle of one.
     writer = csv.DictWriter(text, COLUMNS, quoting=csv.QUOTE_ALL)
