@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from django.utils.translation import gettext as _
 
 from agent_app.actions.reminder_receipts import ring_line
+from agent_app.actions.stock import stock_line
 from agent_app.actions.task_receipts import headline, issue_change, warning_lines
 from agent_app.toolkit.action import Action
 from amaya_site.errors import Conflict
@@ -23,7 +24,8 @@ def log_dose(action: Action, task: Task, *, at: datetime | None = None) -> None:
     with services.recording() as change:
         services.dose_log(task=task, at=at, now=action.now)
     gap_ends = _("Your minimum gap ends %(when)s.") % {"when": when_text(_dose_times(task)[0] + _gap(task))}
-    text = headline(_("💊 Taken:"), task.title, when_text(at), *warning_lines(too_soon(task, at)), gap_ends)
+    lines = [when_text(at), *warning_lines(too_soon(task, at)), gap_ends, stock_line(task, action.now)]
+    text = headline(_("💊 Taken:"), task.title, *lines)
     issue_change(action, text, change, subject_id=task.pk)
 
 

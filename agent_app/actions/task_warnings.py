@@ -16,7 +16,7 @@ from schedule_app.planning.selectors import blocks_overlapping
 from schedule_app.planning.spans import Span
 from schedule_app.rings.selectors import next_ring_times
 from schedule_app.states import Status
-from tasks_app.models import Task, TaskKind
+from tasks_app.models import Task, TaskKind, TaskStatus
 from tasks_app.occurrences import Occurrence, shown_occurrence, upcoming_occurrences
 from tasks_app.recurrence import parse_rule
 from tasks_app.workdays import missing_table_note
@@ -28,6 +28,7 @@ def warnings_about(task: Task, now: datetime) -> list[str]:
     if not task.is_open:
         return []
     found = [_already_past(task, now), _no_official_workdays(task, now), _nobody_would_be_told(task, now)]
+    found.append(_second_schedule(task, now))
     if task.kind != TaskKind.EVENT and (upcoming := next(upcoming_occurrences(task, since=now), None)):
         found += _during_events(upcoming.at, task.pk, now)
     return [*filter(None, found), *_clashes(task, spans_ahead(task, now=now))]
@@ -82,6 +83,16 @@ def _nobody_would_be_told(task: Task, now: datetime) -> str:
     if not (next_ring_times(task, now=now) or task.schedule_items.exclude(last_reminded_at_utc=None).exists()):
         return _("It has no reminder, and contacts are told only after one has reached you.")
     return ""
+
+
+def _second_schedule(task: Task, now: datetime) -> str:
+    """Someone who restates a medicine may mean to change it, and would be asked for both sets of doses."""
+    if not (task.is_medicine and task.keeps_to_calendar):
+        return ""
+    namesakes = Task.objects.filter(status=TaskStatus.TODO, is_medicine=True, title__iexact=task.title)
+    if not any(any(upcoming_occurrences(one, since=now)) for one in namesakes.exclude(pk=task.pk)):
+        return ""
+    return _("You have another medicine called “%(title)s”, and both will ring.") % {"title": shorten(task.title, 60)}
 
 
 def _clashes(task: Task, spans: list[Span]) -> list[str]:

@@ -322,3 +322,74 @@ def test_a_last_day_that_was_named_stays_when_the_hour_changes(phone, tool):
     task = make(tool, "Pills", "2031-03-03T06:00", "FREQ=DAILY", medicine=True, recurrence_end_at="2031-03-05")
     tool("update_task", task_id=task, remind_at="2031-03-03T20:00")
     assert len(taken_to_the_end(phone)) == 3
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        (
+            "take ibuprofen as needed, at most every 6 hours",
+            "ibuprofen: 9 left",
+            "took ibuprofen at 5am",
+            "took 1 ibuprofen",
+        ),
+        ("布洛芬需要时吃，最多每6小时一次", "布洛芬还剩9片", "早上5点吃了布洛芬", "又吃了一片布洛芬"),
+        ("布洛芬需要时吃，最多每6小时一次", "布洛芬还剩9片", "早上5点吃了布洛芬", "布洛芬吃了"),
+    ],
+)
+def test_a_dose_as_needed_is_logged_with_its_time_and_shows_the_stock(phone, said):
+    receipt = [phone.say(words)[-1].text for words in said][-1]
+    assert re.search("⚠️.*05:00", receipt)
+    assert re.search("8 left|还剩 8", receipt)  # The first was taken before the count.
+
+
+def test_a_time_that_is_named_is_recorded_but_ticks_off_no_later_dose(phone, tool):
+    make(tool, "Warfarin", ["2031-03-03T08:00", "2031-03-03T20:00"], "FREQ=DAILY", medicine=True)
+    until(phone, "2031-03-03 20:30")
+    assert "/history" in phone.say("took warfarin at 8am")[-1].text
+    phone.say("took warfarin at 8:10")
+    assert Task.objects.get().exceptions.get(status="done").completed_at_utc == local("2031-03-03 20:10")
+
+
+def test_doses_a_day_can_follow_the_verb_in_chinese(phone, tool):
+    phone.say("每天吃两次水果")
+    phone.say("阿莫西林每天吃两次，连吃3天")
+    assert Task.objects.get(is_medicine=True).title == "阿莫西林"
+    assert len(ahead(tool)) == 6
+
+
+def test_a_medicine_gets_a_new_hour_after_todays_dose(phone, tool):
+    make(tool, "Warfarin", "2031-03-03T08:00", "FREQ=DAILY", medicine=True, course_days=3)
+    until(phone, "2031-03-03 08:01")
+    phone.say("took warfarin")
+    phone.say("move warfarin to 10am")
+    assert heard(phone, "2031-03-07 12:00") == ["03-04 10:00 Warfarin", "03-05 10:00 Warfarin"]
+
+
+def test_a_second_schedule_for_a_medicine_is_pointed_out(phone):
+    assert "both will ring" not in phone.say("take cefalexin every 8 hours")[-1].text
+    assert "both will ring" in phone.say("take cefalexin every 6 hours")[-1].text
+
+
+def test_a_medicine_that_was_undone_is_not_exported_as_skipped(phone):
+    phone.press(phone.say("take cefalexin every 8 hours")[-1], "Undo")
+    assert "cefalexin" not in str(write_csv())
+
+
+@pytest.mark.parametrize(("taken", "hours"), [(0, "7:30am and 9pm"), (0, "11am and 9pm"), (1, "3pm and 11pm")])
+def test_a_course_keeps_its_doses_when_its_hours_are_changed_in_words(phone, taken, hours):
+    until(phone, "2031-03-03 10:00")
+    phone.say("take amoxicillin twice a day for 2 days")
+    if taken:
+        until(phone, "2031-03-03 20:01")
+        phone.say("took amoxicillin")
+        until(phone, "2031-03-03 23:30")
+    phone.say(f"move amoxicillin to {hours} every day")
+    assert taken + len(taken_to_the_end(phone)) == 4
+
+
+@pytest.mark.parametrize("clock_said", ["25:00", "0:00", "12am"])
+def test_an_odd_time_for_a_dose_is_recorded_at_midnight_or_refused(phone, clock_said):
+    phone.say("take ibuprofen as needed, at most every 6 hours")
+    reply = phone.say(f"took ibuprofen at {clock_said}")[-1].text
+    assert ("2031-03-03 00:00" in reply) == (clock_said in ("0:00", "12am"))

@@ -17,7 +17,7 @@ from agent_app.conversation.offline.creating import require_time
 from agent_app.conversation.offline.new_times import is_clock_only, span_of, time_instead
 from agent_app.conversation.offline.subjects import Subject, occurrence_on, time_of
 from agent_app.toolkit.action import Action
-from amaya_site.errors import InvalidInput
+from amaya_site.errors import Conflict, InvalidInput
 from amaya_site.times import When, as_instant, instant, wall_clock
 from schedule_app.models import ScheduleItem
 from tasks_app.models import Outcome, Task, TaskKind
@@ -167,7 +167,7 @@ def _shift(action: Action, wish: Wish, target: Target) -> None:
 
 def _move(action: Action, wish: Wish, target: Target) -> None:
     subject, series = target.subject, target.series
-    if not (reading := time_instead(wish.value, _time(target, action.now), target.asked_at)):
+    if not (reading := time_instead(wish.value, _time_to_move(wish, target, action.now), target.asked_at)):
         raise InvalidInput(_("When should “%(title)s” be instead?") % {"title": subject.title})
     at = require_time(reading)
     if reading.recurrence_rule and isinstance(subject, Task):
@@ -223,6 +223,19 @@ def _timed(task: Task, at: When) -> TaskFields:
 
 def _time(target: Target, now: datetime) -> When | None:
     return target.occurrence(target.series, now).at if target.series else time_of(target.subject, now)
+
+
+def _time_to_move(wish: Wish, target: Target, now: datetime) -> When | None:
+    """A series can be given a new hour although today's turn is done."""
+    try:
+        return _time(target, now)
+    except Conflict:
+        series = target.series
+        if not series or target.is_once or not is_clock_only(wish.value) or "HOURLY" in series.recurrence_rule:
+            raise
+        if upcoming := next(upcoming_occurrences(series, since=now), None):
+            return upcoming.at
+        raise
 
 
 def _time_needed(target: Target, now: datetime) -> When:

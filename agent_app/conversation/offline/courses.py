@@ -39,7 +39,7 @@ _STEP = re.compile(rf"(?:then |然后|再)?(?P<dose>{_DOSE}) ?(?:for |吃|服用
 _TAKES = re.compile(r"\b(?:take|pills?|tablets?|medicine|doses?|\d+ ?mg)\b|[吃服药]|[片粒]|毫克", re.IGNORECASE)
 _NO_DOSE = re.compile(
     r"take (?:out|(?:\w+ ){1,2}(?:out|for a)|an? (?:walk|break|nap|shower|bath|photo)|the (?:dog|kids|bus|train))\b"
-    r"|吃[早午中晚]?[饭餐]|吃(?:水果|蔬菜)|[照图卡]片|[衣校]服",
+    r"|吃(?:.次)?(?:[早午中晚]?[饭餐]|水果|蔬菜)|[照图卡]片|[衣校]服",
     re.IGNORECASE,
 )
 # An order to take something round the clock, which is a course even with no end.
@@ -48,7 +48,13 @@ _EVERY_FEW_HOURS = re.compile(
 )
 _EARLY = timedelta(hours=2)  # How long before its time a dose may be ticked off by name.
 _TOOK = re.compile(
-    r"(?:i )?(?:just )?took (?:an? |my |the |some )?(?P<en>.+)|我?刚?[吃服]了(?:[一两\d][片粒])?(?P<zh>.+)"
+    r"(?:i )?(?:just )?took (?:(?:an?|my|the|some|another|one|two|\d) )?(?P<en>.+)|"
+    r"我?刚?又?[吃服]了(?:[一两\d][片粒])?(?P<zh>.+)"
+)
+_TOOK_AT = re.compile(
+    r"(?<=\w) at \d{1,2}(?::\d\d ?(?:[ap]m)?| ?[ap]m)$|"
+    r"(?:[早晚]上|[上中下]午|凌晨)[\d一二两三四五六七八九十]+点(?:半|\d+分?)?(?=[吃服]了)",
+    re.IGNORECASE,
 )
 _ASKS = re.compile(r"remind me|提醒我|记得", re.IGNORECASE)
 _IS_CHAT = re.compile(
@@ -75,8 +81,8 @@ class _Sentence:
 def routine_as_asked(action: Action, incoming: Incoming) -> bool:
     """Whether the words set up such a routine, or logged a dose of one."""
     text = incoming.text.strip().rstrip(".!。！")
-    if task := _medicine_taken(text):
-        _tick_dose(action, task, at=min(incoming.sent_at, action.now))
+    if task := _medicine_taken(_TOOK_AT.sub("", text)):
+        _tick_dose(action, task, at=_taken_at(text, min(incoming.sent_at, action.now)))
         return True
     if len(text) > 300 or (_IS_CHAT.search(text) and not _ASKS.search(text)):
         return False
@@ -146,7 +152,7 @@ def _cut_as_needed(sentence: _Sentence) -> str:
         rf"at least {_SPAN} apart",
         rf"(?:最多每|至少间?隔|间隔至少){_SPAN}(?:一次)?",
     )
-    sentence.cut("(?:as|when|if) needed|(?:按需|需要时|必要时)(?:服用)?")
+    sentence.cut("(?:as|when|if) needed|(?:按需|需要时|必要时)(?:服用|[吃服](?=$|[，,]))?")
     return f"{_interval(found)};{AS_NEEDED_RULE}" if found else ""
 
 
@@ -174,7 +180,10 @@ def _cut_course(sentence: _Sentence, *, is_medicine: bool) -> int:
         sentence.fields["taper"] = "; ".join(f"{step['dose']} x {_number(step['n'])}" for step in steps)
         for _step in steps:
             sentence.cut(_STEP.pattern)
-    per_day = (rf"(?:(?P<n>{_N}) times|(?P<word>once|twice)) (?:a day|daily|per day)", rf"[每一][天日](?P<n>{_N})次")
+    per_day = (
+        rf"(?:(?P<n>{_N}) times|(?P<word>once|twice)) (?:a day|daily|per day)",
+        rf"[每一][天日](?:吃|服用?)?(?P<n>{_N})次",
+    )
     has_doses = any(re.search(pattern, sentence.text, re.IGNORECASE) for pattern in per_day)
     is_course = has_doses or (is_medicine and re.search("every|daily|每", sentence.text, re.IGNORECASE))
     lengths = (
@@ -218,6 +227,9 @@ def _series_called(title: str) -> Task | None:
 
 
 def _medicine_taken(text: str) -> Task | None:
+    if name_first := re.fullmatch(r"([^吃服]+?)又?[吃服]了", text):  # For other tasks, a report like 花浇了.
+        task = _medicine_taken(f"吃了{name_first[1]}")
+        return task if task and task.is_as_needed else None
     if not (found := _TOOK.fullmatch(text.lower())):
         return None
     name = found["en"] or found["zh"]
@@ -229,9 +241,22 @@ def _medicine_taken(text: str) -> Task | None:
     return named[0] if len(named) == 1 else None
 
 
+def _taken_at(text: str, now: datetime) -> datetime:
+    """The last time that the clock showed the hour that is named, if one is."""
+    if not (said := _TOOK_AT.search(text)):
+        return now
+    local = timezone.localtime(now)
+    reading = read_time(said[0].strip(), now=local.replace(hour=0, minute=0, second=0, microsecond=0))
+    clocks = [timezone.localtime(as_instant(one)).time() for one in (reading.at, reading.alternative) if one]
+    times = (instant(datetime.combine(local.date() - back, clock)) for clock in clocks for back in (0 * DAY, DAY))
+    if not (at := max((one for one in times if one <= now), default=None)):
+        raise InvalidInput(reading.declined)
+    return at
+
+
 def _tick_dose(action: Action, task: Task, *, at: datetime) -> None:
     """Saying it twice must not silence the next dose."""
-    if task.keeps_to_calendar and (due := current_occurrence(task, now=action.now).at_utc) > action.now + _EARLY:
+    if task.keeps_to_calendar and (due := current_occurrence(task, now=action.now).at_utc) > at + _EARLY:
         problem = _("I changed nothing: the next dose of “%(title)s” is %(when)s. /history corrects earlier ones.")
         raise InvalidInput(problem % {"title": task.title, "when": when_text(due)})
     tasks.finish_current(action, task, done_at=at)
