@@ -66,8 +66,8 @@ def course_restated(task: Task, fields: TaskFields, *, before: Task, now: dateti
     """`fields`, with the length of a course that has not begun, which is then counted from its new first dose."""
     end, is_given = before.recurrence_end_at_utc, fields.keys() & {"recurrence_end", "course_days", "taper"}
     has_own_end = "COUNT=" in task.recurrence_rule or "UNTIL=" in task.recurrence_rule
-    is_course = end and task.keeps_to_calendar and task.recurrence_rule and before.keeps_to_calendar
-    if is_given or has_own_end or not is_course or task.is_dense or before.is_dense:
+    has_fixed_times = task.keeps_to_calendar and task.recurrence_rule and before.keeps_to_calendar
+    if is_given or has_own_end or not (end and has_fixed_times) or task.is_dense or before.is_dense:
         return fields
     # A task that cannot be expanded is mended by giving it new times, so that must not fail.
     if task.exceptions.exclude(due_at_utc=None, status=TaskStatus.TODO).exists() or not can_expand(before):
@@ -77,7 +77,7 @@ def course_restated(task: Task, fields: TaskFields, *, before: Task, now: dateti
     if not 1 <= days <= MAX_COURSE_DAYS or _end_after(before, first, days) != edge:  # The user named that end.
         return fields
     is_whole_taper = sum(step["days"] for step in task.taper) == days
-    return fields | ({"taper": taper_text(task.taper)} if is_whole_taper else {"course_days": days})
+    return fields | (TaskFields(taper=taper_text(task.taper)) if is_whole_taper else TaskFields(course_days=days))
 
 
 def course_first_times(task: Task, now: datetime) -> list[datetime]:
