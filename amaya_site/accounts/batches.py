@@ -4,7 +4,7 @@ import gc
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import TypeVar
 
 from amaya_site.accounts.scope import user_atomic, user_database
@@ -19,19 +19,6 @@ _BRIEF_BATCH_SECONDS = 0.1
 _BRIEF_PAUSE_SECONDS = 0.055
 
 
-class _RollBack(Exception):
-    pass
-
-
-@contextmanager
-def _batch(*, dry_run: bool) -> Iterator[None]:
-    """A dry run does the real work and rolls it back, so that it finds whatever the real run would."""
-    with suppress(_RollBack), user_atomic():
-        yield
-        if dry_run:
-            raise _RollBack
-
-
 def let_other_writers_in() -> None:
     if not user_database().in_atomic_block:  # A pause would only keep the lock for longer.
         time.sleep(PAUSE_SECONDS)
@@ -44,17 +31,20 @@ def in_batches(
     dry_run: bool = False,
     progress: Callable[[int, int], object] | None = None,
 ) -> None:
+    """A dry run does the real work and rolls it back, so that it finds whatever the real run would."""
     done = 0
     while done < len(items):
         if done:
             let_other_writers_in()
-        with _batch(dry_run=dry_run):
+        with user_atomic():
             deadline = time.monotonic() + BATCH_SECONDS
             while done < len(items):
                 step(items[done])
                 done += 1
                 if time.monotonic() > deadline:
                     break
+            if dry_run:
+                user_database().set_rollback(True)
         if progress:
             progress(done, len(items))
 
