@@ -5,14 +5,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import islice
 
 from django.utils import timezone
 from ulid import ULID
 
 from agent_app.memory.search.index import BATCH_SIZE, index_catch_up
 from agent_app.models import ConversationMessage, Turn
-from amaya_site.accounts.batches import let_other_writers_in
+from amaya_site.accounts.batches import chunked, let_other_writers_in
 from amaya_site.accounts.scope import user_transaction
 from amaya_site.text import one_line, storable
 
@@ -32,7 +31,7 @@ def chat_log_import(entries: Iterable[ChatEntry], *, turn_ids: list[str] | None 
     Call it outside any transaction: it commits in batches, so that reminders go out during a long import.
     """
     added = 0
-    for batch in _batches(entries):
+    for batch in chunked(_as_messages(entries), BATCH_SIZE):
         if added:
             let_other_writers_in()
         new = _store_new(batch)
@@ -45,13 +44,7 @@ def chat_log_import(entries: Iterable[ChatEntry], *, turn_ids: list[str] | None 
 
 def chat_log_count_new(entries: Iterable[ChatEntry]) -> int:
     """What `chat_log_import` would return. It writes nothing."""
-    return sum(len(_new(batch)) for batch in _batches(entries))
-
-
-def _batches(entries: Iterable[ChatEntry]) -> Iterator[list[ConversationMessage]]:
-    messages = _as_messages(entries)
-    while batch := list(islice(messages, BATCH_SIZE)):
-        yield batch
+    return sum(len(_new(batch)) for batch in chunked(_as_messages(entries), BATCH_SIZE))
 
 
 def _as_messages(entries: Iterable[ChatEntry]) -> Iterator[ConversationMessage]:

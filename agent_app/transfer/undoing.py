@@ -9,7 +9,7 @@ from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from itertools import groupby
-from typing import Any, TypeVar
+from typing import Any
 
 from django.apps import apps
 from django.db.models import Model
@@ -19,7 +19,7 @@ from agent_app.toolkit.plain_json import jsonable
 from agent_app.transfer.archive.layout import file_digest
 from agent_app.transfer.archive.rows import row_digest
 from agent_app.transfer.models import ImportMark
-from amaya_site.accounts.batches import in_batches
+from amaya_site.accounts.batches import chunked, in_batches
 from amaya_site.accounts.scope import current_user, on_user_commit
 from amaya_site.accounts.services import settings_update
 from amaya_site.console.display import row_name
@@ -30,8 +30,6 @@ from schedule_app.models import ScheduleItem
 from tasks_app.models import Task
 from tasks_app.services import change_undo
 from tasks_app.services.undo import Change, is_undone
-
-T = TypeVar("T")
 
 _TASKS_AT_A_TIME = 10
 _ROWS_AT_A_TIME = 100
@@ -52,10 +50,6 @@ def import_undo(data: dict[str, Any], now: datetime) -> str:
         "count": len(kept),
         "names": names,
     }
-
-
-def _chunks(items: Sequence[T], size: int) -> list[Sequence[T]]:
-    return [items[start : start + size] for start in range(0, len(items), size)]
 
 
 def _undo_tasks(change: Change, marks: dict[str, Any], now: datetime) -> list[str]:
@@ -87,13 +81,14 @@ def _undo_tasks(change: Change, marks: dict[str, Any], now: datetime) -> list[st
         for task_id in task_ids:
             del steps[task_id]
 
-    in_batches(_chunks(list(reversed(steps)), _TASKS_AT_A_TIME), undo)
+    in_batches(list(chunked(reversed(steps), _TASKS_AT_A_TIME)), undo)
     # One edited task holds back its whole chunk, and a parent has to wait for its subtasks.
     waiting = 0
     while waiting != len(steps):
         waiting = len(steps)
-        in_batches(_chunks(list(reversed(steps)), 1), undo)
-    in_batches(_chunks(sorted(unrestored - {keys.get(task_id) for task_id in steps}), _ROWS_AT_A_TIME), restore_marks)
+        in_batches([[task_id] for task_id in reversed(steps)], undo)
+    left_over = sorted(unrestored - {keys.get(task_id) for task_id in steps})
+    in_batches(list(chunked(left_over, _ROWS_AT_A_TIME)), restore_marks)
     return [title for task_id, title in Task.objects.values_list("pk", "title") if task_id in steps]
 
 
@@ -126,7 +121,7 @@ def _delete_rows(rows: list[list[Any]]) -> list[str]:
 
 def _by_model(rows: list[list[Any]]) -> Iterator[tuple[type[Model], dict[Any, str]]]:
     for label, alike in groupby(rows, key=lambda row: row[0]):
-        for chunk in _chunks(list(alike), _ROWS_AT_A_TIME):
+        for chunk in chunked(alike, _ROWS_AT_A_TIME):
             yield apps.get_model(label), {pk: digest for _label, pk, digest in chunk}
 
 

@@ -5,6 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import islice
 from typing import TypeVar
 
 from amaya_site.accounts.scope import user_atomic, user_database
@@ -17,6 +18,12 @@ PAUSE_SECONDS = 0.11
 # For its first 0.2 s it asks every 0.05 s at most, so batches that end within that time need only half the pause.
 _BRIEF_BATCH_SECONDS = 0.1
 _BRIEF_PAUSE_SECONDS = 0.055
+
+
+def chunked(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    remaining = iter(items)
+    while chunk := list(islice(remaining, size)):
+        yield chunk
 
 
 def let_other_writers_in() -> None:

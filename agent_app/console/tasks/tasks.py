@@ -20,6 +20,7 @@ from agent_app.console.tasks.display import priority_badge, status_badge
 from agent_app.console.tasks.filters import GroupFilter, ListFilter, WhenFilter
 from agent_app.console.tasks.forms import ReminderInline, SubtaskInline, TaskForm, task_store
 from agent_app.toolkit.action import Action
+from amaya_site.accounts.batches import chunked
 from amaya_site.console.display import moment, row_name, with_names, with_note
 from amaya_site.console.editing import Edit, ServiceAdmin
 from amaya_site.console.menu import Menu, Section
@@ -221,6 +222,5 @@ class TaskAdmin(ServiceAdmin):
 
     def remove(self, rows: list[Task], now: datetime) -> None:
         """A batch at a time, because the user's reminders wait while their file is locked."""
-        for first in range(0, len(rows), DELETED_AT_ONCE):
-            batch = [task.pk for task in rows[first : first + DELETED_AT_ONCE]]
+        for batch in chunked([task.pk for task in rows], DELETED_AT_ONCE):
             task_actions.delete_many(Action(now), list(Task.objects.filter(pk__in=batch)))

@@ -18,7 +18,7 @@ from agent_app.transfer.archive import layout
 from agent_app.transfer.archive.rows import Loader, row_digest
 from agent_app.transfer.readers.source import Source
 from agent_app.transfer.report import Progress, Report
-from amaya_site.accounts.batches import in_batches
+from amaya_site.accounts.batches import chunked, in_batches
 from amaya_site.accounts.scope import current_user
 from amaya_site.accounts.services import settings_update
 from amaya_site.errors import InvalidInput
@@ -148,7 +148,7 @@ def _put_to_work(loader: Loader, *, had: set[str], is_first_format: bool) -> Non
     cursors = (RingCursor(task_id=pk, reconciled_at_utc=now, needs_upgrade=is_first_format) for pk in set(ids) - had)
     RingCursor.objects.bulk_create(cursors, ignore_conflicts=True)
     tasks_follow_zone(now=now)
-    chunks = [ids[start : start + _TASKS_AT_A_TIME] for start in range(0, len(ids), _TASKS_AT_A_TIME)]
+    chunks = list(chunked(ids, _TASKS_AT_A_TIME))
     in_batches(chunks, lambda chunk: task_changed.send(sender=Task, task_ids=chunk, now=now, deleting=False))
     reconcile_due(now)
     if loader.report.added:

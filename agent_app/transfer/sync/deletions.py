@@ -8,7 +8,7 @@ from agent_app.transfer.sync import local
 from agent_app.transfer.sync.copies import read_entry
 from agent_app.transfer.sync.dav import Outdated, Refused
 from agent_app.transfer.sync.rounds import Round
-from amaya_site.accounts.batches import in_brief_batches
+from amaya_site.accounts.batches import chunked, in_brief_batches
 from amaya_site.accounts.scope import user_atomic
 from schedule_app.channels.base import Button
 from tasks_app import services
@@ -114,8 +114,7 @@ def _delete_tasks(sync: Round, items: list[SyncedItem]) -> None:
     changes: list[services.Change] = []
     lines: list[str] = []
 
-    def delete(start: int) -> None:
-        chunk = items[start : start + MOST_UNASKED]
+    def delete(chunk: list[SyncedItem]) -> None:
         ids = [item.subject_id for item in chunk]
         tasks = list(Task.objects.filter(pk__in=ids))
         with services.recording() as change:
@@ -130,4 +129,4 @@ def _delete_tasks(sync: Round, items: list[SyncedItem]) -> None:
             undoable = changes if len(lines) <= _MOST_UNDONE else []
             sync.receipt(_("Deleted here, as on the server:"), *lines, changes=undoable)
 
-    in_brief_batches(range(0, len(items), MOST_UNASKED), delete)
+    in_brief_batches(chunked(items, MOST_UNASKED), delete)

@@ -14,7 +14,7 @@ from agent_app.transfer.sync.copies import Copy, read_entry, read_plainly
 from agent_app.transfer.sync.dav import UNKNOWN_ETAG
 from agent_app.transfer.sync.merging import merge
 from agent_app.transfer.sync.rounds import Round, server_of
-from amaya_site.accounts.batches import in_brief_batches
+from amaya_site.accounts.batches import chunked, in_brief_batches
 from amaya_site.accounts.scope import user_atomic
 from amaya_site.errors import AmayaError, InvalidInput
 from amaya_site.text import shorten
@@ -43,8 +43,8 @@ def pull(sync: Round, etags: dict[str, str], task_list: TaskList) -> bool:
 
 def _fetch(sync: Round, paths: list[str]) -> list[Copy]:
     copies = []
-    for start in range(0, len(paths), _READ_AT_ONCE):
-        for found in sync.server.read(paths[start : start + _READ_AT_ONCE]):
+    for chunk in chunked(paths, _READ_AT_ONCE):
+        for found in sync.server.read(chunk):
             copies.append(Copy(found.path, found.text("d:getetag"), found.text("c:calendar-data"), sync.now))
     return copies
 
@@ -98,9 +98,9 @@ def _add_plain_ones(sync: Round, arrivals: list[Copy], task_list: TaskList) -> s
     seen = {*Task.objects.values_list("external_key", flat=True), *SyncedItem.objects.values_list("uid", flat=True)}
     added: set[str] = set()
 
-    def add(start: int) -> None:
+    def add(chunk: list[Copy]) -> None:
         made = {}
-        for copy in arrivals[start : start + _ADDED_AT_ONCE]:
+        for copy in chunk:
             entry = copy.entry
             if not entry or entry.parent_key or entry.own_id or copy.follows or {entry.key, copy.uid} & seen:
                 continue
@@ -118,7 +118,7 @@ def _add_plain_ones(sync: Round, arrivals: list[Copy], task_list: TaskList) -> s
         added.update(item.path for item in SyncedItem.objects.bulk_create(items))
 
     reading_ahead = ((copy.entry, copy.uid) for copy in arrivals)
-    in_brief_batches(range(0, len(arrivals), _ADDED_AT_ONCE), add, meanwhile=reading_ahead)
+    in_brief_batches(chunked(arrivals, _ADDED_AT_ONCE), add, meanwhile=reading_ahead)
     return added
 
 
