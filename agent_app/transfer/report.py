@@ -63,6 +63,9 @@ class Report:
     def note(self, where: str, reason: object) -> None:
         self.notes.append(Remark(where, one_line(str(reason))))
 
+    def note_invalid(self, where: str, name: str, value: str) -> None:
+        self.note(where, _("“%(value)s” is not a valid %(name)s.") % {"value": value[:60], "name": name})
+
     def summary(self) -> str:
         counts = _("%(added)d new, %(updated)d updated, %(unchanged)d already there, %(skipped)d skipped") % {
             "added": self.added,

@@ -43,7 +43,7 @@ class Loader:
         """Rows that are merely numbered can be told only by their content. Call it outside any transaction."""
         if _is_numbered(model):
             for row in model._base_manager.order_by("-pk").iterator():
-                self._by_content[_content(row)].append(row.pk)
+                self._by_content[row_digest(row)].append(row.pk)
 
     def load(self, model: type[Model], record: Any) -> None:
         try:
@@ -70,7 +70,7 @@ class Loader:
         if twin := self._twin(row):
             self.here[reference] = twin.pk
             ignored = {*changes, *(link.attname for link, _target in later)}
-            if _content(twin, without=ignored) != _content(row, without=ignored):
+            if row_digest(twin, without=ignored) != row_digest(row, without=ignored):
                 self._outdated.add(reference)
             self.report.unchanged += 1
             return
@@ -119,7 +119,7 @@ class Loader:
 
     def _twin(self, row: Model) -> Model | None:
         model = type(row)
-        if _is_numbered(model) and (alike := self._by_content[_content(row)]):
+        if _is_numbered(model) and (alike := self._by_content[row_digest(row)]):
             return model._base_manager.filter(pk=alike.pop()).first()
         found = (model._base_manager.filter(lookup).first() for lookup in _lookups(row))
         return next(filter(None, found), None)
@@ -166,11 +166,7 @@ def _keys(model: type[Model]) -> list[tuple[Sequence[str], Q]]:
     ]
 
 
-def row_digest(row: Model) -> str:
-    return _content(row)
-
-
-def _content(row: Model, without: Set[str] = frozenset()) -> str:
+def row_digest(row: Model, without: Set[str] = frozenset()) -> str:
     names = columns_of(type(row)).keys() - {row._meta.pk.attname} - without
     return digest(
         row._meta.label, json.dumps({name: getattr(row, name) for name in names}, default=to_json, sort_keys=True)

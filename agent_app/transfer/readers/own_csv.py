@@ -68,8 +68,7 @@ def _entry(row: Row, key: str, order: str, report: Report) -> Entry:
     minutes = row.code("estimatedminutes")[:9]
     fields["estimated_duration_minutes"] = int(minutes) if minutes.isdecimal() else None
     if minutes and not minutes.isdecimal():
-        unreadable = {"value": row.value("estimatedminutes")[:60], "name": "estimated_minutes"}
-        report.note(place(row.line), _("“%(value)s” is not a valid %(name)s.") % unreadable)
+        report.note_invalid(place(row.line), "estimated_minutes", row.value("estimatedminutes"))
     created, completed = (read_date(row.value(column), order) for column in ("createdat", "completedat"))
     entry = Entry(
         key=key,

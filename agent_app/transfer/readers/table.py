@@ -50,9 +50,7 @@ class Row:
     def choice(self, column: str, meanings: Mapping[str, T], default: T, report: Report) -> T:
         """An empty cell means the default. So does an unknown value, which is reported."""
         if (code := self.code(column)) and code not in meanings:
-            report.note(
-                place(self.line), _("“%(value)s” is not a valid %(name)s.") % {"value": code[:60], "name": column}
-            )
+            report.note_invalid(place(self.line), column, code)
         return meanings.get(code, default)
 
     def flag(self, column: str) -> bool:

@@ -105,11 +105,11 @@ def _entry(task: _Task, *, order: str, now: datetime, report: Report) -> Entry:
     if comments != task.comments:
         report.note(where, _("Its attachments stay at Todoist. The notes link to them."))
     if row.value("timezone") and not find_zone(row.value("timezone")):
-        _note_invalid(row.value("timezone"), "timezone", where, report)
+        report.note_invalid(where, "timezone", row.value("timezone"))
     if row.value("duration") and _minutes(row) is None:
-        _note_invalid(f"{row.value('duration')} {row.value('durationunit')}".strip(), "duration", where, report)
+        report.note_invalid(where, "duration", f"{row.value('duration')} {row.value('durationunit')}".strip())
     if row.value("indent") and _depth(row) is None:
-        _note_invalid(row.value("indent"), "indent", where, report)
+        report.note_invalid(where, "indent", row.value("indent"))
     if row.value("responsible"):
         report.note(where, _("That it is assigned to %(name)s is not kept.") % {"name": row.value("responsible")[:60]})
     zone = ZoneInfo(find_zone(row.value("timezone")) or current_user().timezone)
@@ -137,10 +137,6 @@ def _entry(task: _Task, *, order: str, now: datetime, report: Report) -> Entry:
     if rule and zone != current_user().zone:
         fields["pinned_zone"] = zone.key
     return Entry("", where, fields, group_name=task.section)
-
-
-def _note_invalid(value: str, column: str, where: str, report: Report) -> None:
-    report.note(where, _("“%(value)s” is not a valid %(name)s.") % {"value": value[:60], "name": column})
 
 
 def _attachment_line(found: re.Match[str]) -> str:

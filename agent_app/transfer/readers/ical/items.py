@@ -170,8 +170,7 @@ class Item:
 
     def _priority(self) -> Priority:
         if (text := self.component.text("PRIORITY")) not in ("", "0", *_PRIORITIES):
-            names = {"value": text[:60], "name": "PRIORITY"}
-            self.report.note(self.where, _("“%(value)s” is not a valid %(name)s.") % names)
+            self.report.note_invalid(self.where, "PRIORITY", text)
         return _PRIORITIES.get(text, Priority.NONE)
 
     def _alarms(self) -> Iterator[Component]:
