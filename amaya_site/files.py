@@ -47,6 +47,11 @@ def file_lock(path: Path, *, wait_seconds: float | None = None) -> Iterator[bool
         os.close(descriptor)
 
 
+def is_locked(path: Path) -> bool:
+    with file_lock(path, wait_seconds=0) as won:
+        return not won
+
+
 def _acquire(descriptor: int, wait_seconds: float | None) -> bool:
     deadline = time.monotonic() + (wait_seconds or 0)
     while True:

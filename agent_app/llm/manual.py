@@ -18,7 +18,7 @@ from agent_app.llm.failures import Cause, ServiceError
 from agent_app.llm.history import assistant_message, mended
 from agent_app.llm.remote import Service
 from amaya_site.accounts.base import new_id
-from amaya_site.files import file_lock, write_atomically
+from amaya_site.files import file_lock, is_locked, write_atomically
 
 logger = logging.getLogger(__name__)
 
@@ -85,7 +85,7 @@ class Question:
 def next_question() -> tuple[Question, Json] | None:
     """The oldest unanswered request, and what it holds."""
     for question in map(Question, sorted(_folder().glob("*.request"))):
-        if not _is_held(question.lock_file):
+        if not is_locked(question.lock_file):
             question.withdraw()
         elif not question.answer_file.exists():
             with suppress(FileNotFoundError):
@@ -98,7 +98,7 @@ def console_lock() -> AbstractContextManager[bool]:
 
 
 def console_is_open() -> bool:
-    return _is_held(_folder() / "console")
+    return is_locked(_folder() / "console")
 
 
 @contextmanager
@@ -124,11 +124,6 @@ def _as_json(request: LLMRequest) -> Json:
     ]
     heading = f"{request.purpose}, {'smart' if request.smart else 'fast'} model"
     return {"heading": heading, "system": request.system, "tools": list(map(vars, request.tools)), "messages": messages}
-
-
-def _is_held(lock_file: Path) -> bool:
-    with file_lock(lock_file, wait_seconds=0) as won:
-        return not won
 
 
 def _folder() -> Path:

@@ -8,7 +8,7 @@ from pathlib import Path
 from django.conf import settings
 
 from amaya_site.errors import Conflict
-from amaya_site.files import file_lock
+from amaya_site.files import file_lock, is_locked
 
 _WAIT_SECONDS = 2  # The children of a runbot that was just killed hold the lock for a moment longer.
 _OPEN_FILES = 8192
@@ -24,8 +24,7 @@ def be_the_only_runbot() -> Iterator[None]:
 
 
 def runbot_is_running() -> bool:
-    with file_lock(_lock_file(), wait_seconds=0) as nobody_there:
-        return not nobody_there
+    return is_locked(_lock_file())
 
 
 def _lock_file() -> Path:

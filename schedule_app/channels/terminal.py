@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TextIO
 
 from amaya_site.accounts.scope import current_user
-from amaya_site.files import file_lock, lease_path
+from amaya_site.files import file_lock, is_locked, lease_path
 from schedule_app.channels import markup
 from schedule_app.channels.base import Button, ChannelError, Outgoing
 
@@ -51,10 +51,7 @@ def occupy_terminal() -> Iterator[bool]:
 
 
 def terminal_is_open() -> bool:
-    if not _presence_file().exists():
-        return False
-    with file_lock(_presence_file(), wait_seconds=0) as nobody_there:
-        return not nobody_there
+    return _presence_file().exists() and is_locked(_presence_file())
 
 
 def _presence_file() -> Path:
