@@ -1,12 +1,12 @@
 """The argument types that tools share."""
 
-from datetime import UTC, date, datetime, time
+from datetime import date, datetime, time
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, PlainValidator, WithJsonSchema
 
 from amaya_site.accounts.scope import current_user
-from amaya_site.times import as_instant, instant
+from amaya_site.times import as_instant, instant, local_day
 
 _AS_STRING = WithJsonSchema({"type": "string"})
 
@@ -29,9 +29,7 @@ def parse_moment(value: object) -> date | datetime:
             raise ValueError
     except ValueError:
         raise ValueError("use an ISO 8601 date or time that exists, such as 2031-03-08 or 2031-03-08T15:00") from None
-    if not isinstance(parsed, datetime):
-        return parsed
-    return parsed.astimezone(UTC) if parsed.tzinfo else instant(datetime.combine(parsed.date(), parsed.time()))
+    return instant(parsed) if isinstance(parsed, datetime) else parsed
 
 
 def _parse_task_moment(value: object) -> date | datetime:
@@ -43,8 +41,7 @@ def _parse_task_moment(value: object) -> date | datetime:
 
 
 def _parse_day(value: object) -> date:
-    moment = parse_moment(value)
-    return moment.astimezone(current_user().zone).date() if isinstance(moment, datetime) else moment
+    return local_day(parse_moment(value), current_user().zone)
 
 
 def _parse_clock(value: object) -> time:

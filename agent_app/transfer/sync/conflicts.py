@@ -1,14 +1,12 @@
 """Where both sides changed one field, the server's value stands, and Amaya's is given to the user in full."""
 
-from datetime import UTC, datetime
-
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from agent_app.actions.task_receipts import repeat_text
 from agent_app.transfer.sync.resources import OCCURRENCE
 from amaya_site.text import when_text
-from amaya_site.times import from_key, instant
+from amaya_site.times import from_key, placed
 from tasks_app.models import Task, TaskStatus
 
 
@@ -22,13 +20,11 @@ def conflict_lines(mine: Task, parts: set[str]) -> list[str]:
 
 
 def key_text(task: Task, key: str) -> str:
-    when = from_key(key)
-    return when_text(instant(when, task.zone) if isinstance(when, datetime) else when)
+    return when_text(placed(from_key(key), task.zone))
 
 
 def _part_of(task: Task, key: str) -> str:
-    when = from_key(key)
-    return OCCURRENCE + (instant(when, task.zone).astimezone(UTC) if isinstance(when, datetime) else when).isoformat()
+    return OCCURRENCE + placed(from_key(key), task.zone).isoformat()
 
 
 def _occurrence_value(task: Task, part: str) -> str:
