@@ -6,8 +6,10 @@ last day before anything else is due. When not every deadline can be met, the le
 
 import heapq
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
+from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from schedule_app.planning.spans import Span
@@ -154,18 +156,15 @@ def _with_inherited_urgency(work: Sequence[Work]) -> list[Work]:
 def _in_order(work: Sequence[Work], key: Callable[[Work], Any]) -> list[Work]:
     """Sorted by `key`, except that nothing comes before what it waits for. Leaves out work that is in a cycle."""
     entries = {item.key: (key(item), position, item) for position, item in enumerate(work)}
-    waiting_for = {item.key: set(item.after) for item in work}
-    waiters: dict[str, list[str]] = {item.key: [] for item in work}
-    for waiter, blockers in waiting_for.items():
-        for blocker in blockers:
-            waiters[blocker].append(waiter)
-    ready = sorted(entries[waiter] for waiter, blockers in waiting_for.items() if not blockers)
+    sorter = TopologicalSorter({item.key: item.after for item in work})
+    with suppress(CycleError):
+        sorter.prepare()
+    ready: list[tuple[Any, int, Work]] = []
     ordered = []
-    while ready:
+    while sorter.is_active():
+        for freed in sorter.get_ready():
+            heapq.heappush(ready, entries[freed])
         *_, item = heapq.heappop(ready)
         ordered.append(item)
-        for waiter in waiters[item.key]:
-            waiting_for[waiter].remove(item.key)
-            if not waiting_for[waiter]:
-                heapq.heappush(ready, entries[waiter])
+        sorter.done(item.key)
     return ordered
