@@ -11,17 +11,15 @@ from django.urls import reverse_lazy
 from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
-from unfold.widgets import INPUT_CLASSES
 
 from amaya_site.console.display import Words
-from amaya_site.console.fields import ClockInput
+from amaya_site.console.fields import INPUT_STYLE, ClockInput
 from amaya_site.console.pages import Page
 from amaya_site.console.site import site
 from amaya_site.text import clock_text, sentences, shorten, when_text
 from amaya_site.times import When, instant
 from tasks_app.phrases import read_time
 
-_STYLE = {"class": " ".join(INPUT_CLASSES)}
 _MOST_CHARS = 200
 _SWITCH_WORDS = {"auto": ("auto", "automatic", "自动"), "off": ("off", "no", "never", "关", "关闭", "不要")}
 
@@ -81,7 +79,7 @@ class _WordsInput(forms.TimeInput):
             "hx-sync": "this:replace",
             "hx-target": "next .am-reading",
         }
-        super().__init__({**_STYLE, "autocomplete": "off", **preview, **(attrs or {})}, format="%H:%M")
+        super().__init__({**INPUT_STYLE, "autocomplete": "off", **preview, **(attrs or {})}, format="%H:%M")
 
 
 class WhenWidget(forms.MultiWidget):
@@ -90,7 +88,7 @@ class WhenWidget(forms.MultiWidget):
     template_name = "console/when_widget.html"
 
     def __init__(self) -> None:
-        day = forms.DateInput({**_STYLE, "type": "date", "aria-label": _("Date")}, format="%Y-%m-%d")
+        day = forms.DateInput({**INPUT_STYLE, "type": "date", "aria-label": _("Date")}, format="%Y-%m-%d")
         words = _WordsInput("when", {"aria-label": _("In words"), "placeholder": _("or in words: tomorrow 3pm")})
         super().__init__([day, ClockInput({"aria-label": _("Time")}), words])
 

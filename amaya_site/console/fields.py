@@ -10,7 +10,7 @@ from unfold.widgets import INPUT_CLASSES
 from amaya_site.errors import InvalidInput
 from amaya_site.hours import WeeklyHours, hours_read, hours_text
 
-_STYLE = {"class": " ".join(INPUT_CLASSES)}
+INPUT_STYLE = {"class": " ".join(INPUT_CLASSES)}
 
 
 def with_plain_newlines(value: Any) -> Any:
@@ -22,13 +22,13 @@ class ClockInput(forms.TimeInput):
     input_type = "time"
 
     def __init__(self, attrs: dict[str, Any] | None = None) -> None:
-        super().__init__(_STYLE | (attrs or {}), format="%H:%M")
+        super().__init__(INPUT_STYLE | (attrs or {}), format="%H:%M")
 
 
 class HoursField(forms.Field):
     """Hours by weekday, as a line of text."""
 
-    widget = forms.TextInput({**_STYLE, "placeholder": _("Mon–Fri 09:00–12:00, 13:00–17:00; Sat 10:00–14:00")})
+    widget = forms.TextInput({**INPUT_STYLE, "placeholder": _("Mon–Fri 09:00–12:00, 13:00–17:00; Sat 10:00–14:00")})
 
     def prepare_value(self, value: WeeklyHours | str | None) -> str | None:
         return hours_text(value) if isinstance(value, dict) else value
