@@ -68,13 +68,9 @@ def mentions_find(trace: Trace, now: datetime) -> list[Mention]:
 def mentions_remove(trace: Trace, mentions: Collection[Mention]) -> None:
     chosen = {mention.text for mention in mentions}
     turns_withhold({turn_id for mention in mentions for turn_id in mention.turn_ids})
-    rows: list[Summary | FileVersion | Highlight] = [
-        *Summary.objects.all(),
-        *FileVersion.objects.all(),
-        *Highlight.objects.all(),
-    ]
-    for row in rows:
-        _remove_from_row(row, trace, chosen)
+    for model in (Summary, FileVersion, Highlight):
+        for row in model.objects.all():
+            _remove_from_row(row, trace, chosen)
     for name in MAX_BYTES:  # Last, because a rollback does not reach a file.
         if chosen.intersection(trace.found_in(text := WorkingMemory().load(name))):
             WorkingMemory().overwrite(name, trace.removed_from(text, only=chosen), keep_version=False)

@@ -96,11 +96,9 @@ def handover_message(project: Project) -> Outgoing:
         lines.append(_("To have a section redone, tell me which and how.") if is_done else _("This is what I have."))
     html = "\n".join([heading(project), *map(escape, filter(None, lines))])
     buttons = _rows(controls(project) if project.status != Status.CANCELLED else [])
-    return (
-        Outgoing(html, buttons, manuscript_save(project), manuscript_name(project))
-        if words
-        else Outgoing(html, buttons)
-    )
+    if not words:
+        return Outgoing(html, buttons)
+    return Outgoing(html, buttons, manuscript_save(project), manuscript_name(project))
 
 
 def _announce(project: Project, message: Outgoing, *, now: datetime, key: str = "") -> None:

@@ -112,11 +112,8 @@ def next_due(now: datetime) -> datetime | None:
 
 
 def refresh_next(now: datetime) -> None:
-    if (
-        subscription := Subscription.objects.filter(next_refresh_at_utc__lte=now)
-        .order_by("next_refresh_at_utc")
-        .first()
-    ):
+    due = Subscription.objects.filter(next_refresh_at_utc__lte=now).order_by("next_refresh_at_utc")
+    if subscription := due.first():
         with suppress(AmayaError):  # It is on record, and the next refresh tries again.
             subscription_refresh(subscription=subscription, now=now)
 
