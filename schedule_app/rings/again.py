@@ -20,6 +20,8 @@ def asks_again(task: Task) -> bool:
 def time_again(occurrence: Occurrence, *, last: datetime, after: datetime) -> datetime | None:
     """The first time past `after`, for an occurrence that last rang at `last`."""
     task = occurrence.task
+    if task.is_reminder_only and task.keeps_to_calendar and pause_at(task, _next_turn(occurrence, last, last)):
+        return None  # A pause ends the asking about a dose, even if Amaya was not running when it began.
     at = _next_turn(occurrence, last, max(last, after))
     while pause := pause_at(task, at):
         if pause.until is None or task.keeps_to_calendar:

@@ -440,13 +440,20 @@ class AsksAgain:
     can_move = False
 
     def _plan_again(self, one, now):
-        one.rings = [ring for ring in one.rings if ring.is_sent or ring.is_snoozed or not ring.is_again]
+        self._forget_next_turn(one)
         if (one.rang_as_of or one.has_come_due) and not one.waiting and (at := self._turn_after(one, now)):
             one.rings.append(Ring(at, is_again=True))
 
     def reopen(self, one, now):
-        one.rings = [ring for ring in one.rings if ring.is_sent or ring.is_snoozed or not ring.is_again]
+        self._forget_next_turn(one)
         super().reopen(one, now)
+
+    def snooze(self, one, ring, now, until):
+        self._forget_next_turn(one)
+        return super().snooze(one, ring, now, until)
+
+    def _forget_next_turn(self, one):
+        one.rings = [ring for ring in one.rings if ring.is_sent or ring.is_snoozed or not ring.is_again]
 
     def _repeat(self, now):
         for one in self._open():

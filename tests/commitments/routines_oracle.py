@@ -56,9 +56,25 @@ class Medicine(Dose):
     passed_over: int = 0  # How many of the first day's times had gone by when it was set.
 
     def begin(self, now, at=None):
-        today = now.astimezone(self.zone).date()
-        self.passed_over = sum(instant(datetime.combine(today, clock), self.zone) <= now for clock in self.times)
+        self.passed_over = self._gone_by(now.astimezone(self.zone).date(), now)
         super().begin(now)
+
+    def retime(self, times, now):
+        """A course that has not begun is counted afresh, from its new first dose."""
+        has_begun = any(one.has_come_due or one.is_answered for one in self.occurrences)
+        super().retime(times, now)
+        if has_begun or not self._length():
+            return
+        self.passed_over = self._gone_by(self.first_day, now)
+        known = {(one.day, one.slot): one for one in self.occurrences}
+        doses = [one for number in range(self.days_listed) for one in self._doses_on(number)]
+        self.occurrences = [known.get((one.day, one.slot), one) for one in doses]
+        for one in set(self.occurrences) - set(known.values()):
+            self._arm(one, now)
+
+    def _gone_by(self, day, now):
+        times = (datetime.combine(day + later * DAY, clock) for later in range(3) for clock in self.times)
+        return sum(instant(wall, self.zone) <= now for wall in times)
 
     def finish(self, one, outcome, now):
         self.taken_at[one] = now
@@ -113,12 +129,12 @@ class Medicine(Dose):
         return (self.course_days or sum(days for *_, days in self.taper)) * len(self.times)
 
     def _number(self, one):
-        """Below zero for a time that had gone by. A new hour or a flight can bring it back, and the end stays."""
+        """Below zero for a time that had gone by, which is no part of a course."""
         return (one.day - self.first_day).days * len(self.times) + one.slot - self.passed_over
 
     def _step(self, one):
         by_dose = [step for step in self.taper for _ in range(step[2] * len(self.times))]
-        return by_dose[max(self._number(one), 0)] if by_dose else None
+        return by_dose[self._number(one)] if by_dose else None
 
     def _uses(self, one):
         step = self._step(one)
@@ -132,7 +148,7 @@ class Medicine(Dose):
             Occurrence(instant(datetime.combine(day, clock), self.zone), day, slot, clock)
             for slot, clock in enumerate(self.times)
         ]
-        return [one for one in doses if not self._length() or self._number(one) < self._length()]
+        return [one for one in doses if not self._length() or 0 <= self._number(one) < self._length()]
 
     def _list_ahead(self, now, since=None):
         while self.first_day + self.days_listed * DAY <= now.date() + DAYS_LISTED_AHEAD * DAY:
