@@ -12,7 +12,7 @@ from agent_app.projects.models import Node
 from agent_app.projects.tree import Tree
 from amaya_site.accounts.scope import current_user
 from amaya_site.times import DAY, instant
-from schedule_app.planning import Fit, Span, Work, fit, free_time
+from schedule_app.planning import Span, Work, finish_times, free_time
 from schedule_app.planning.proposals import plan_propose
 from schedule_app.planning.selectors import booked_blocks
 from schedule_app.planning.spans import without
@@ -41,11 +41,12 @@ def timetable(tree: Tree, *, now: datetime) -> Timetable:
     whole_days = {
         node.due for node in nodes if node.due and node.due == node.not_before
     }  # Such as the day of the move itself.
-    fitted = _gentlest_fit(work, free, whole_days)
+    finish = _at_gentlest_pace(work, free, whole_days, now)
+    late = _late(work, finish)
     return Timetable(
-        days={key: timezone.localdate(max(finish, now)) for key, finish in fitted.finish.items()},
+        days={key: timezone.localdate(at) for key, at in finish.items()},
         minutes={node.pk: sum(leaf.minutes for leaf in tree.leaves(node)) for node in nodes},
-        late=[node for node in nodes if node.pk in fitted.late],
+        late=[node for node in nodes if node.pk in late],
     )
 
 
@@ -108,14 +109,19 @@ def _time_left_by_other_tasks(now: datetime, until: datetime) -> list[Span]:
     return without(free_time(now, until), [block.span for block in [*pressing, *booked.movable, *booked.fixed]])
 
 
-def _gentlest_fit(work: list[Work], free: list[Span], whole_days: Set[date]) -> Fit:
-    fits = []
+def _at_gentlest_pace(work: list[Work], free: list[Span], whole_days: Set[date], now: datetime) -> dict[str, datetime]:
+    tried = []
     cap = current_user().max_planned_minutes or PACES[-1]
     for minutes in sorted({min(pace, cap) for pace in PACES}):
-        fits.append(fitted := fit(work, _paced(free, timedelta(minutes=minutes), whole_days)))
-        if not fitted.late and len(fitted.finish) == len(work):
-            return fitted
-    return min(reversed(fits), key=lambda fitted: len(fitted.late))
+        finish = finish_times(work, _paced(free, timedelta(minutes=minutes), whole_days), since=now)
+        if len(finish) == len(work) and not _late(work, finish):
+            return finish
+        tried.append(finish)
+    return min(reversed(tried), key=lambda finish: len(_late(work, finish)))
+
+
+def _late(work: list[Work], finish: dict[str, datetime]) -> set[str]:
+    return {one.key for one in work if one.deadline and (one.key not in finish or finish[one.key] > one.deadline)}
 
 
 def _paced(free: list[Span], a_day: timedelta, whole_days: Set[date]) -> list[Span]:

@@ -1,4 +1,4 @@
-"""Which tasks a plan is made of, and what each asks of the fitting."""
+"""Which tasks a plan is made of, and what each asks of the solver."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -9,10 +9,10 @@ from django.db.models import Q, QuerySet
 
 from amaya_site.times import DAY, When, instant, last_instant, start_of_day
 from schedule_app.planning.busy import event_span
-from schedule_app.planning.fitting import Work
 from schedule_app.planning.hours import is_planned
 from schedule_app.planning.selectors import Block
 from schedule_app.planning.spans import Span
+from schedule_app.planning.work import Work
 from tasks_app.models import PRIORITY_RANK, BuiltInList, Task, TaskKind, TaskList, TaskStatus
 from tasks_app.occurrences import Occurrence, occurrences_between, upcoming_occurrences
 from tasks_app.selectors import by_urgency

@@ -12,18 +12,16 @@ from amaya_site.accounts.scope import current_user
 from amaya_site.times import DAY, When
 from schedule_app.planning.backlog import ASSUMED_MINUTES, Chore
 from schedule_app.planning.busy import free_time, whole_day
-from schedule_app.planning.packing import LONGEST_SITTING, Stretch
+from schedule_app.planning.packing import LONGEST_SITTING
 from schedule_app.planning.selectors import Block
 from schedule_app.planning.solver import Sitting, Work, solve
 from schedule_app.planning.spans import Span, without
+from schedule_app.planning.work import MINUTE, WEIGHTS, Axis
 from tasks_app.models import Task, TaskList
 
 HORIZON = timedelta(days=60)
 # A block that began while its plan was being read is this much shorter at most, and is not made up for.
 READING_TIME = timedelta(minutes=10)
-
-_MINUTE = timedelta(minutes=1)
-_WEIGHTS = (8, 4, 2, 1)  # By rank of priority.
 
 
 @dataclass(frozen=True)
@@ -60,7 +58,7 @@ def minutes_left(
     left = {}
     for key, chore in chores.items():
         minutes = chore.work.minutes - spent[key]
-        if spent[key] and 0 < minutes - ahead[key] <= READING_TIME / _MINUTE:
+        if spent[key] and 0 < minutes - ahead[key] <= READING_TIME / MINUTE:
             minutes = ahead[key]
         left[key] = max(minutes, 0) or (0 if key in going_on else min(chore.work.minutes, ASSUMED_MINUTES))
     return left
@@ -77,7 +75,7 @@ def arrange(
     avoid: Sequence[Span] = (),
 ) -> Outlook:
     """Places `minutes` of each chore around what is `fixed`, and leaves what is in `keep` wherever it can stay."""
-    axis, until, kept = _Axis(since), since + HORIZON, list(keep)
+    axis, until, kept = Axis(since), since + HORIZON, list(keep)
     taken = [*avoid, *(block.span for block in fixed if block.span.end > since)]
     usual = without(free_time(since, until), taken)
     lists = TaskList.objects.filter(pk__in={chore.task.task_list_id for chore in chores.values()})
@@ -93,9 +91,8 @@ def arrange(
     for key, chore in chores.items():
         wish = chore.work
         earliest = max(filter(None, [since, wish.not_before, *map(fixed_until.get, wish.after)]))
-        deadline = axis.floor(wish.deadline + timedelta(seconds=1)) if wish.deadline else None
         windows = own.get(chore.task.task_list_id, otherwise)
-        work.append(Work(key, minutes[key], deadline, _WEIGHTS[wish.rank], axis.ceil(earliest), wish.after, windows))
+        work.append(axis.work(replace(wish, minutes=minutes[key], not_before=earliest), windows))
     first_day = timezone.localdate(since)
     solve_for = partial(
         solve,
@@ -120,29 +117,10 @@ def arrange(
     return Outlook(blocks, _risks(chores, ahead, solution.unplaced, now))
 
 
-@dataclass(frozen=True)
-class _Axis:
-    """The solver counts whole minutes."""
-
-    origin: datetime
-
-    def floor(self, moment: datetime) -> int:
-        return (moment - self.origin) // _MINUTE
-
-    def ceil(self, moment: datetime) -> int:
-        return -((self.origin - moment) // _MINUTE)
-
-    def stretches(self, spans: Iterable[Span]) -> tuple[Stretch, ...]:
-        return tuple((self.ceil(span.start), self.floor(span.end)) for span in spans)
-
-    def span(self, start: int, end: int) -> Span:
-        return Span(self.origin + start * _MINUTE, self.origin + end * _MINUTE)
-
-
 def _hastened(work: list[Work], first_evening: int) -> list[Work]:
     """Important work with no deadline would otherwise come after everything that has one."""
     return [
-        replace(one, deadline=first_evening) if one.deadline is None and one.weight == _WEIGHTS[0] else one
+        replace(one, deadline=first_evening) if one.deadline is None and one.weight == WEIGHTS[0] else one
         for one in work
     ]
 
@@ -165,7 +143,7 @@ def _within_cap(free: list[Span], cap: int, fixed: Sequence[Block], kept: list[S
         if (day := timezone.localdate(span.start)) not in room:
             left.append(span)
         elif (minutes := min(room[day], span.minutes)) > 0:
-            left.append(Span(span.start, span.start + minutes * _MINUTE))
+            left.append(Span(span.start, span.start + minutes * MINUTE))
             room[day] -= minutes
     return sorted(left)
 

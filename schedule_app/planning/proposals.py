@@ -16,7 +16,6 @@ from schedule_app.models import Proposal
 from schedule_app.planning.backlog import Chore, backlog
 from schedule_app.planning.busy import free_time, timed_events, whole_day
 from schedule_app.planning.changes import Move, moves_between
-from schedule_app.planning.fitting import SHORTEST_PIECE, Work
 from schedule_app.planning.hours import working_spans
 from schedule_app.planning.outlook import (
     HORIZON,
@@ -28,8 +27,10 @@ from schedule_app.planning.outlook import (
     minutes_left,
     up_to,
 )
+from schedule_app.planning.packing import SHORTEST_SITTING
 from schedule_app.planning.selectors import Block, Booked, blocks_of, booked_blocks
 from schedule_app.planning.spans import Span, on_grid
+from schedule_app.planning.work import MINUTE, Work
 from tasks_app.models import Task
 from tasks_app.occurrences import Occurrence
 
@@ -75,7 +76,8 @@ def day_to_plan(now: datetime) -> date:
     """Today, or the next working day once today's hours are as good as over."""
     today = timezone.localdate(now)
     days = (today + DAY * number for number in range(FURTHEST_DAY.days))
-    return next((day for day in days if any(now + SHORTEST_PIECE <= one.end for one in working_spans(day))), today)
+    first_sitting_ends = now + SHORTEST_SITTING * MINUTE
+    return next((day for day in days if any(first_sitting_ends <= one.end for one in working_spans(day))), today)
 
 
 def plan_propose(*, day: date, now: datetime, start: datetime | None = None, days: int = 1) -> Plan:

@@ -3,10 +3,10 @@ from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 
 import pytest
+from schedule_app.planning.fitting import LONGEST_SITTING, SHORTEST_PIECE
 
 from schedule_app.planning import Span, Work, fit
-from schedule_app.planning.fitting import LONGEST_SITTING, SHORTEST_PIECE
-from schedule_app.planning.spans import on_grid, without
+from schedule_app.planning.spans import without
 
 MIDNIGHT = datetime(2031, 3, 3, tzinfo=UTC)
 
@@ -73,10 +73,6 @@ def test_work_in_a_cycle_is_left_out_and_the_rest_is_planned():
     work = [Work("a", 30, at(12), after=("b",)), Work("b", 30, after=("a",)), Work("c", 30, after=("long done",))]
     fitted = fit(work, office_hours())
     assert (order(fitted), fitted.late) == (["c"], ["a"])
-
-
-def test_times_are_rounded_up_to_five_minutes():
-    assert [on_grid(at(9) + timedelta(seconds=seconds)) for seconds in (0, 1, 3599)] == [at(9), at(9 + 1 / 12), at(10)]
 
 
 def random_case(seed):

@@ -1,4 +1,4 @@
-"""Fits work into free time, over as many days as there are. Pure: no clock, no rows, no user.
+"""The planner from before the solver, kept whole because the solver cuts long work into other pieces.
 
 Deadlines come first and priority second: the most important work goes as early as it can without eating into the
 last day before anything else is due. When not every deadline can be met, the least important are the ones missed.
@@ -13,6 +13,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from schedule_app.planning.spans import Span
+from schedule_app.planning.work import Work
 
 SHORTEST_PIECE = timedelta(minutes=30)
 LONGEST_SITTING = timedelta(hours=2)
@@ -20,18 +21,6 @@ BREAK = timedelta(minutes=10)  # After a sitting of the longest kind.
 SAFETY_MARGIN = timedelta(days=1)
 
 _ALWAYS, _NEVER = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
-
-
-@dataclass(frozen=True)
-class Work:
-    """With no minutes it is a milestone, such as a parent task: it is reached when all it comes `after` is done."""
-
-    key: str
-    minutes: int
-    deadline: datetime | None = None
-    rank: int = 1  # Lower is more important.
-    after: tuple[str, ...] = ()  # Keys that are not among the work count as done.
-    not_before: datetime | None = None
 
 
 @dataclass(frozen=True)
