@@ -55,6 +55,7 @@ def solve(
     keep: Sequence[Sitting] = (),
     day_starts: Sequence[int] = (),
     daily_cap: int | None = None,
+    search_steps: int = _SEARCH_STEPS,
 ) -> Solution:
     """Meets the deadlines that are worth most, then places overdue work, late work and the rest, in that order.
 
@@ -63,7 +64,7 @@ def solve(
     horizon = max([end for _, end in free] + [start + _DAY for start in day_starts], default=0)
     problem = _Problem(work, FreeTime(free, day_starts, daily_cap), horizon)
     kept = problem.still_valid(keep)
-    packing = _repaired(problem, kept) if kept else _afresh(problem)
+    packing = _repaired(problem, kept) if kept else _afresh(problem, search_steps)
     return _solution(work, packing, horizon)
 
 
@@ -184,9 +185,9 @@ def _worth(work: Sequence[Work]) -> int:
     return sum(one.weight * max(one.minutes, 1) for one in work)
 
 
-def _afresh(problem: _Problem) -> Packing:
+def _afresh(problem: _Problem, steps: int) -> Packing:
     """With time to spare, what matters most goes first, unless that pushes other work into its last day."""
-    plain = problem.completed(_best_order(problem, {}), {})
+    plain = problem.completed(_best_order(problem, {}, steps=steps), {})
     if not problem.deadlines or problem.loss(plain):
         return plain
     urgency, lightest = problem.urgency, min(one.weight for one in problem.by_urgency)

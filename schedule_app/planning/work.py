@@ -53,7 +53,8 @@ class Axis:
 def finish_times(work: Sequence[Work], free: Sequence[Span], *, since: datetime) -> dict[str, datetime]:
     """By key, for what fits whole into `free`, as does all that it waits for. If there is a cycle, nothing does."""
     axis, by_key = Axis(since), {item.key: item for item in work}
-    solution = solver.solve([axis.work(item) for item in work], axis.stretches(free))
+    # Over months, the search for a better order takes seconds.
+    solution = solver.solve([axis.work(item) for item in work], axis.stretches(free), search_steps=0)
     last_ends = {one.key: axis.span(one.start, one.end).end for one in solution.sittings}
     finish: dict[str, datetime] = {}
     with suppress(CycleError):
