@@ -13,6 +13,7 @@ from agent_app.transfer.archive.dumping import write_json
 from agent_app.transfer.writers.spreadsheet import write_csv
 from amaya_site.accounts.scope import user_database
 from amaya_site.errors import InvalidInput
+from schedule_app.rings.cursors import reconcile_due
 
 
 class ExportFormat(models.TextChoices):
@@ -30,6 +31,7 @@ class Export:
 
 def export(format: str, *, now: datetime) -> Export:
     """JSON holds everything. The other two hold the tasks and the reminders."""
+    reconcile_due(now)  # Beforehand, since it writes.
     with _one_moment():
         match format:
             case ExportFormat.JSON:

@@ -7,13 +7,11 @@ from django.db.models import Model, QuerySet
 
 from agent_app.transfer.archive import layout
 from amaya_site.accounts.scope import current_user
-from schedule_app.rings.cursors import reconcile_due
 from tasks_app.models import Task, TaskOccurrence
 
 
 def write_json(now: datetime) -> bytes:
     user = current_user()
-    reconcile_due(now)
     archive = {
         "format": layout.FORMAT,
         "version": layout.VERSION,

@@ -204,3 +204,9 @@ def test_unfit_rows_and_files_are_skipped_by_name(tool, as_someone_new):
 def test_an_archive_that_cannot_be_trusted_is_refused_whole(damage, cause):
     with pytest.raises(InvalidInput, match=cause):
         take(damage(archive().decode()))
+
+
+def test_an_export_after_downtime_records_what_came_due_meanwhile(tool, clock):
+    tool("create_task", title="Bins", due_at="2031-03-03T20:00", recurrence_rule="FREQ=DAILY")
+    clock.shift(timedelta(days=3))
+    assert len(json.loads(archive())["tables"]["tasks_app.taskoccurrence"]) >= 3
