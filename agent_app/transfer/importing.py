@@ -37,8 +37,8 @@ from schedule_app.channels.markup import escape
 
 MAX_MEGABYTES = 20
 MAX_BYTES = MAX_MEGABYTES * 1024 * 1024
-# Undo is one transaction, and the user's reminders wait for it. Beyond this many entries, a worker does it in batches.
-MOST_UNDONE = 1000
+# Undo is one transaction, and the user's reminders wait for it. Beyond this many tasks, a worker does it in batches.
+MOST_UNDONE = 50
 
 _CALENDAR = re.compile(r"^[ \t]*BEGIN ?: ?V(CALENDAR|EVENT|TODO)[ \t]*$", re.IGNORECASE | re.MULTILINE)
 _RECOGNISED_WITHIN_CHARS = 2000
@@ -144,7 +144,9 @@ def _writing(report: Report) -> Iterator[None]:
 
 
 def _prepare_undo(report: Report, name: str, now: datetime, *, is_list: bool) -> None:
-    is_long = report.added + report.updated > MOST_UNDONE
+    # A task brings a reminder or two, but a series may bring hundreds of occurrences. Other rows go far more quickly.
+    tasks = sum(step["model"] == "Task" for step in report.change)
+    is_long = max(tasks, len(report.change) / 4, len(report.rows) / 4) > MOST_UNDONE
     report.in_parts = is_long or not is_list
     if is_long and report.can_undo:
         content = json.dumps(report.undo_data, ensure_ascii=False).encode()

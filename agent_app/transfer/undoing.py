@@ -19,7 +19,7 @@ from agent_app.toolkit.plain_json import jsonable
 from agent_app.transfer.archive.layout import file_digest
 from agent_app.transfer.archive.rows import row_digest
 from agent_app.transfer.models import ImportMark
-from amaya_site.accounts.batches import chunked, in_batches
+from amaya_site.accounts.batches import chunked, in_brief_batches
 from amaya_site.accounts.scope import current_user, on_user_commit
 from amaya_site.accounts.services import settings_update
 from amaya_site.console.display import row_name
@@ -81,14 +81,14 @@ def _undo_tasks(change: Change, marks: dict[str, Any], now: datetime) -> list[st
         for task_id in task_ids:
             del steps[task_id]
 
-    in_batches(list(chunked(reversed(steps), _TASKS_AT_A_TIME)), undo)
+    in_brief_batches(chunked(reversed(steps), _TASKS_AT_A_TIME), undo)
     # One edited task holds back its whole chunk, and a parent has to wait for its subtasks.
     waiting = 0
     while waiting != len(steps):
         waiting = len(steps)
-        in_batches([[task_id] for task_id in reversed(steps)], undo)
+        in_brief_batches([[task_id] for task_id in reversed(steps)], undo)
     left_over = sorted(unrestored - {keys.get(task_id) for task_id in steps})
-    in_batches(list(chunked(left_over, _ROWS_AT_A_TIME)), restore_marks)
+    in_brief_batches(chunked(left_over, _ROWS_AT_A_TIME), restore_marks)
     return [title for task_id, title in Task.objects.values_list("pk", "title") if task_id in steps]
 
 
@@ -99,7 +99,7 @@ def _undo_lists(change: Change, now: datetime) -> None:
         with suppress(Conflict):
             change_undo(change=[step], now=now)
 
-    in_batches([step for model in ("TaskGroup", "TaskList") for step in change if step["model"] == model], undo)
+    in_brief_batches([step for model in ("TaskGroup", "TaskList") for step in change if step["model"] == model], undo)
 
 
 def _delete_rows(rows: list[list[Any]]) -> list[str]:
@@ -115,7 +115,7 @@ def _delete_rows(rows: list[list[Any]]) -> list[str]:
                 doomed.append(row.pk)
         model._base_manager.filter(pk__in=doomed).delete()
 
-    in_batches(list(_by_model(rows)), delete)
+    in_brief_batches(_by_model(rows), delete)
     return kept
 
 

@@ -29,7 +29,7 @@ CHORES = todoist(*(f"task,Chore {number:02},,4,{1 + number % 2}" for number in r
 
 @pytest.fixture
 def long_imports(monkeypatch):
-    monkeypatch.setattr(importing, "MOST_UNDONE", 1)
+    monkeypatch.setattr(importing, "MOST_UNDONE", 0)
 
 
 def said(*texts):
@@ -102,14 +102,19 @@ def test_a_long_import_is_taken_back_by_a_worker_in_batches(long_imports, phone,
     with pytest.raises(InvalidInput, match="still being taken back"):
         take(CHORES, "Home.csv")
     unlocked = []
-    monkeypatch.setattr(batches, "BATCH_SECONDS", -1)
-    monkeypatch.setattr(batches, "let_other_writers_in", lambda: unlocked.append(not user_database().in_atomic_block))
+    monkeypatch.setattr(batches, "_BRIEF_BATCH_SECONDS", -1)
+    monkeypatch.setattr(batches.time, "sleep", lambda _seconds: unlocked.append(not user_database().in_atomic_block))
     phone.deliver()
     assert set(unlocked) == {True}
     assert titles() == ["Chore 04", "Edited"]  # The edited subtask keeps its parent.
     assert phone.messages[-1].text.endswith("changed since the import (2): Chore 04, Edited")
     assert not list((current_user().folder / "parcels").glob("*"))
     assert counts(take(CHORES, "Home.csv")) == (22, 0, 2, 0)
+
+
+def test_an_import_too_long_for_one_brief_transaction_is_left_to_a_worker():
+    assert not take(CHORES, "Home.csv").parcel_id
+    assert take(todoist(*(f"task,Job {number},,4,1" for number in range(51))), "Work.csv").parcel_id
 
 
 def test_a_long_update_goes_back_even_after_a_crash_and_can_come_again(long_imports, phone, tool, monkeypatch):
