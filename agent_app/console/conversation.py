@@ -8,6 +8,8 @@ from django.contrib import admin
 from django.core.paginator import Paginator
 from django.utils.translation import gettext_lazy as _
 
+from agent_app.console.events import InWordsFilter
+from agent_app.llm.usage import purpose_in_words
 from agent_app.models import ConversationMessage, ModelCall
 from amaya_site.console.display import moment, verbatim
 from amaya_site.console.menu import Menu, Section
@@ -63,14 +65,18 @@ class ConversationPage(Page):
 @admin.register(ModelCall, site=site)
 class ModelCallAdmin(ReadOnlyAdmin):
     menu = Menu(Section.ASSISTANT, 80, "toll")
-    list_display = fields = ["when", "purpose", "model_name", "input_tokens", "output_tokens", "duration_ms"]
+    list_display = fields = ["when", "used_for", "model_name", "input_tokens", "output_tokens", "duration_ms"]
     list_display_links = None
-    list_filter = ["purpose", "model"]
+    list_filter = [("purpose", InWordsFilter), "model"]
     ordering = ["-at_utc"]
 
     @admin.display(description=_("time"), ordering="at_utc")
     def when(self, call: ModelCall) -> str:
         return moment(call.at_utc)
+
+    @admin.display(description=_("purpose"), ordering="purpose")
+    def used_for(self, call: ModelCall) -> str:
+        return purpose_in_words(call.purpose)
 
     @admin.display(description=_("model"), ordering="model")
     def model_name(self, call: ModelCall) -> str:

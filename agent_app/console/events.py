@@ -6,6 +6,7 @@ from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext_lazy as _
 
 from agent_app.console.event_details import event_details, field_names
+from agent_app.llm.usage import purpose_in_words
 from agent_app.memory.models import Fact
 from agent_app.projects.models import Project
 from amaya_site.accounts.models import User
@@ -25,7 +26,7 @@ _SUBJECTS = (Task, ScheduleItem, TaskList, TaskGroup, Project, Fact)
 
 class InWordsFilter(admin.AllValuesFieldListFilter):
     def choices(self, changelist: Any) -> Iterator[Any]:
-        in_words = type_in_words if self.field_path == "event_type" else actor_in_words
+        in_words = {"event_type": type_in_words, "purpose": purpose_in_words}.get(self.field_path, actor_in_words)
         for choice in super().choices(changelist):
             yield {**choice, "display": in_words(str(choice["display"]))}
 

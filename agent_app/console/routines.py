@@ -13,7 +13,7 @@ from unfold.widgets import UnfoldAdminDecimalFieldWidget, UnfoldAdminSelectWidge
 from agent_app.actions import habits
 from agent_app.actions import tasks as task_actions
 from agent_app.actions.stock import remove_stock, set_stock, supply_text
-from agent_app.console.schedule.history import DayField
+from agent_app.console.times import DayField
 from agent_app.toolkit.action import Action
 from agent_app.transfer.writers.dose_record import MEDIA_TYPES, dose_record
 from amaya_site.accounts.models import Language
@@ -128,8 +128,10 @@ class HabitAdmin(ServiceAdmin):
 
 class RecordForm(forms.Form):
     task = forms.ChoiceField(label=_("task"), required=False, widget=UnfoldAdminSelectWidget)
-    first = DayField(label=_("First day"), required=False, help_text=_("With no days given, it covers the last 30."))
-    last = DayField(label=_("Last day"), required=False)
+    first = DayField(
+        label=_("First day"), required=False, looks_back=True, help_text=_("With no days given, it covers the last 30.")
+    )
+    last = DayField(label=_("Last day"), required=False, looks_back=True)
     language = forms.ChoiceField(label=_("language"), choices=Language.choices, widget=UnfoldAdminSelectWidget)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

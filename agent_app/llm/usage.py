@@ -8,6 +8,7 @@ from django.conf import settings
 from django.db import DatabaseError
 from django.db.models import Count, QuerySet, Sum
 from django.utils import timezone
+from django.utils.translation import gettext_lazy
 
 from agent_app.llm.base import LLMRequest, LLMResponse, Message
 from agent_app.models import ModelCall
@@ -16,6 +17,15 @@ from amaya_site.prepared import prepared
 logger = logging.getLogger(__name__)
 
 _BYTES_PER_TOKEN = 3  # About right for Chinese, and on the safe side for English.
+_PURPOSES = {
+    "chat": gettext_lazy("Chat"),
+    "wording": gettext_lazy("Wording reminders"),
+    "transcription": gettext_lazy("Transcription"),
+    "memory": gettext_lazy("Memory"),
+    "tidying": gettext_lazy("Tidying memory"),
+    "project": gettext_lazy("Projects"),
+    "proactive": gettext_lazy("Greetings and reviews"),
+}
 
 
 @dataclass(frozen=True)
@@ -64,6 +74,10 @@ def usage_by_day(*, now: datetime, days: int = 7) -> dict[date, Usage]:
     span = [timezone.localdate(now) - timedelta(days=age) for age in range(days)]
     totals = _totals("day", now, days)
     return {day: totals.get(day, Usage(0, 0, 0)) for day in span}
+
+
+def purpose_in_words(purpose: str) -> str:
+    return str(_PURPOSES.get(purpose, purpose))
 
 
 def usage_by_purpose(*, now: datetime, days: int = 1) -> dict[str, Usage]:

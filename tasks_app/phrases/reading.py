@@ -1,10 +1,13 @@
 """The way in: fold the sentence, find its time, resolve it, and keep the rest as the title."""
 
 from dataclasses import dataclass, replace
-from datetime import date, datetime
+from datetime import date, datetime, time
 
 from amaya_site.errors import InvalidInput
+from amaya_site.times import DAY
 from tasks_app.phrases.ambiguity import Impossible, NotUnderstood, Passed, UnknownZone
+from tasks_app.phrases.days import stretch
+from tasks_app.phrases.hours import times_of_day
 from tasks_app.phrases.intent import Intent, find_intent, find_requests, find_title, is_due, is_putting_off
 from tasks_app.phrases.normalization import Sentence, Span
 from tasks_app.phrases.parts import FRIDAY, MONDAY, SATURDAY, Clock, Parts
@@ -24,20 +27,27 @@ class Reading:
     puts_off: bool = False  # "Snooze until 3": it is about a reminder that has just come, and names no other.
     declined: str = ""  # Why a time that was there has not been read, in the active language.
     passed: date | datetime | None = None  # The time, if it was declined only for being in the past.
+    is_skipped: bool = False  # The clocks skip the time that was said, so `at` or `passed` is after the gap.
 
 
-def read_time(text: str, *, now: datetime) -> Reading:
-    """`now` is in the user's zone, and so are the results. Never raises, and `at` is never in the past."""
+def read_time(text: str, *, now: datetime, since: datetime | None = None) -> Reading:
+    """`now` is in the user's zone, and so are the results. Never raises, and `at` is never in the past.
+
+    With `since`, "5pm" or "Friday" is the first after that, past or not. "Tomorrow" still counts from `now`.
+    """
     sentence = Sentence(text)
     requests = find_requests(sentence.folded)
     times: list[Span] = []
+    parts = Parts()
     try:
         parts, times = find_time(sentence.folded, requests)
         if parts.may_be_range and not requests:
             parts = _as_range(parts)
-        moment = _moment(parts, now, is_deadline=is_due(sentence.folded, times)) if times else None
+        moment = _moment(parts, now, since, is_deadline=is_due(sentence.folded, times)) if times else None
     except InvalidInput as doubt:
-        return _declined(_untimed(sentence, requests, times), doubt, find_title(sentence, requests=requests, times=[]))
+        whole_title = find_title(sentence, requests=requests, times=[])
+        reading = _declined(_untimed(sentence, requests, times), doubt, whole_title)
+        return replace(reading, is_skipped=_is_skipped(parts, reading.passed))
     reading = _untimed(sentence, requests, times)
     if moment is None:
         return reading
@@ -48,7 +58,15 @@ def read_time(text: str, *, now: datetime) -> Reading:
         end_at=moment.end_at,
         alternative=moment.alternative,
         intent=reading.intent if _is_plan(reading, parts, moment, now) else None,
+        is_skipped=_is_skipped(parts, moment.at),
     )
+
+
+def _is_skipped(parts: Parts, at: date | None) -> bool:
+    if not (parts.clock and isinstance(at, datetime)) or parts.shift or parts.repeats:
+        return False
+    there = at.astimezone(parts.zone or at.tzinfo).replace(tzinfo=None)
+    return there - datetime.combine(there, time()) not in [said % DAY for said in times_of_day(parts)]
 
 
 def _untimed(sentence: Sentence, requests: list[Span], times: list[Span]) -> Reading:
@@ -87,7 +105,7 @@ def _as_range(parts: Parts) -> Parts:
     return Parts(weekdays=(MONDAY,), until=Parts(weekdays=(FRIDAY,)), today_counts=True)
 
 
-def _moment(parts: Parts, now: datetime, *, is_deadline: bool) -> Moment:
+def _moment(parts: Parts, now: datetime, since: datetime | None, *, is_deadline: bool) -> Moment:
     for piece in filter(None, (parts, parts.since, parts.until, *(parts.also or ()))):
         if piece.unknown_zone:
             raise UnknownZone
@@ -100,6 +118,8 @@ def _moment(parts: Parts, now: datetime, *, is_deadline: bool) -> Moment:
     if is_deadline:
         parts = replace(parts, today_counts=True)
     try:
+        if since and not stretch(parts, now.date()):
+            now = since
         return resolve_repeat(parts, now) if parts.repeats else resolve(parts, now)
     except (OverflowError, ValueError) as error:  # Beyond the years that a date can hold.
         raise Impossible from error

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -10,11 +10,15 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone, translation
 
 from agent_app.console.event_details import event_details
+from agent_app.llm.base import LLMResponse, Message
+from agent_app.llm.usage import usage_record
 from agent_app.models import Receipt
 from agent_app.transfer.models import Subscription
 from agent_app.transfer.subscriptions import subscription_add
 from amaya_site.accounts.models import User
 from amaya_site.events.models import Event
+from amaya_site.jobs.registry import all_jobs
+from amaya_site.jobs.wakeups import wake_at
 from amaya_site.rewording import reworded
 from schedule_app.models import ScheduleItem
 from schedule_app.reminders.services import reminder_create
@@ -71,6 +75,40 @@ def test_words_are_previewed_as_they_would_be_saved(console):
     assert console.read("time-preview/clock/?dnd_start=晚上十点半") == "→ 22:30"
     assert console.read("time-preview/greeting/?morning_time=关闭") == "→ off"
     assert "Fri 2031-03-07 · Fri 2031-03-21" in console.read("repeat-preview/?recurrence_rule=每两周&due_2=Friday")
+
+
+@pytest.mark.parametrize(
+    ("typed", "end"),
+    [
+        ("5pm", march(20, 17)),
+        ("凌晨一点", march(21, 1)),
+        ("Friday 5pm", march(21, 17)),
+        ("in 20 days 5pm", march(23, 17)),
+    ],
+)
+def test_an_end_counts_from_its_start_unless_it_counts_from_today(console, typed, end):
+    console.submit(f"{TASKS}add/", title="Talk", start_2="20 March 3pm", end_2=typed)
+    assert Task.objects.get().end == end
+    preview = console.read(f"time-preview/when/?end_2={typed}&start_0=2031-03-20&start_1=15:00&since=start")
+    assert f"{end:%F %H:%M}" in preview
+
+
+def test_words_for_a_time_that_the_clocks_skip_are_refused(console, clock):
+    User.objects.update(timezone="America/New_York")
+    for typed in ("9 March 2:30am", "2030-03-10 2:30am"):
+        assert "skip this time" in console.submit(f"{TASKS}add/", title="Feed", due_2=typed)
+    for typed in ("9 March 3:30am", "9 March 7:30am UTC"):
+        assert console.read(f"time-preview/when/?due_2={typed}") == "→ Sun 2031-03-09 03:30"
+    clock.shift(timedelta(days=6))
+    assert console.read("time-preview/clock/?dnd_start=2:30am") == "→ 02:30"
+
+
+def test_the_days_of_a_list_take_words(console):
+    span = console.get("history/?first=2031-01-01&first_words=1 Feb&last_words=周五").context["span"]
+    assert (span.cleaned_data["first"], span.cleaned_data["last"]) == (date(2031, 2, 1), date(2031, 2, 28))
+    assert console.read("time-preview/past-day/?first_words=Monday") == "→ Mon 2031-03-03"
+    assert console.read("time-preview/day/?first_words=Friday") == "→ Fri 2031-03-07"
+    assert 'value="banana"' in console.get("upcoming/?first_words=banana").text
 
 
 def test_words_meet_a_newer_change_like_any_other_value(console):
@@ -155,3 +193,13 @@ def test_whatever_the_source_puts_in_an_event_has_a_chinese_label():
         labels = [label for label, _text in event_details(Event(payload=dict.fromkeys(keys, 1)))]
     assert len(labels) > 20
     assert [label for label in labels if label.isascii()] == []
+
+
+def test_jobs_and_the_purposes_of_model_calls_are_named_in_the_readers_language(console, user):
+    for job in all_jobs().values():
+        wake_at(job, user.pk, timezone.now())
+    usage_record(response=LLMResponse(Message("assistant", "")), purpose="wording", seconds=1, now=timezone.now())
+    console.post("/admin/language/", language="zh-hans")
+    assert "wording" not in console.read("agent_app/modelcall/")
+    page = console.read("/admin/django_q/schedule/")
+    assert {name for name in [*all_jobs(), user.pk] if name in page} == {"apprise", "ntfy", "pushover"}

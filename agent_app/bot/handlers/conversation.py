@@ -9,21 +9,11 @@ from agent_app.bot.registry import Request, button, command
 from agent_app.conversation import quick_replies
 from agent_app.conversation.guards import approvals, unmet_requests
 from agent_app.conversation.turn_store import conversation_restart, entries_abandon
-from agent_app.llm.usage import Usage, usage_by_day, usage_by_purpose
+from agent_app.llm.usage import Usage, purpose_in_words, usage_by_day, usage_by_purpose
 from agent_app.models import InboxEntry
 from amaya_site.text import when_text
 from schedule_app.channels.base import Outgoing
 from schedule_app.channels.markup import bold, escape
-
-_PURPOSES = {
-    "chat": gettext_lazy("Chat"),
-    "wording": gettext_lazy("Wording reminders"),
-    "transcription": gettext_lazy("Transcription"),
-    "memory": gettext_lazy("Memory"),
-    "tidying": gettext_lazy("Tidying memory"),
-    "project": gettext_lazy("Projects"),
-    "proactive": gettext_lazy("Greetings and reviews"),
-}
 
 
 @command("stop", gettext_lazy("Stop what I am working on"), order=80, takes_text=False)
@@ -46,7 +36,7 @@ def usage_command(request: Request, text: str) -> Outgoing:
     (_today, used), *earlier = usage_by_day(now=request.now).items()
     lines = [bold(_usage_line(_("Today"), used))]
     for purpose, usage in usage_by_purpose(now=request.now).items():
-        lines.append(escape(f"• {_usage_line(_PURPOSES.get(purpose, purpose), usage)}"))
+        lines.append(escape(f"• {_usage_line(purpose_in_words(purpose), usage)}"))
     if limit := settings.DAILY_TOKEN_LIMIT:
         amounts = {"left": f"{max(0, limit - used.tokens):,}", "limit": f"{limit:,}"}
         lines.append(escape(_("%(left)s of today's %(limit)s tokens are left.") % amounts))

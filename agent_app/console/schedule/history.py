@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import date, datetime
+from datetime import datetime
 from typing import Any
 
 from django import forms
@@ -12,9 +12,9 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
-from unfold.widgets import INPUT_CLASSES
 
 from agent_app.actions.outcomes import correct_occurrence, correct_reminder
+from agent_app.console.times import DayField
 from agent_app.toolkit.action import Action
 from amaya_site.accounts.scope import current_user
 from amaya_site.console.display import Tone, badge
@@ -36,19 +36,10 @@ CORRECTIONS = (Outcome.DONE, Outcome.SKIPPED, Outcome.MISSED, Outcome.OPEN)
 _TONES: dict[str, Tone] = {Outcome.OPEN: "blue", Outcome.DONE: "green", Outcome.MISSED: "red"}
 
 
-class DayField(forms.DateField):
-    widget = forms.DateInput({"type": "date", "class": " ".join(INPUT_CLASSES)}, format="%Y-%m-%d")
-
-    def validate(self, value: date | None) -> None:
-        super().validate(value)
-        if value and value.year not in YEARS:
-            raise forms.ValidationError(_("Check the year."))
-
-
 class SpanForm(forms.Form):
     task = forms.CharField(required=False, widget=forms.HiddenInput)
-    first = DayField(label=_("First day"), required=False)
-    last = DayField(label=_("Last day"), required=False)
+    first = DayField(label=_("First day"), required=False, looks_back=True)
+    last = DayField(label=_("Last day"), required=False, looks_back=True)
 
 
 class CorrectionForm(forms.Form):

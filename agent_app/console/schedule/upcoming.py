@@ -8,7 +8,7 @@ from django.core.paginator import Paginator
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from agent_app.console.schedule.history import DayField
+from agent_app.console.times import DayField
 from amaya_site.console.menu import Menu, Section
 from amaya_site.console.pages import Page
 from amaya_site.console.rows import ROWS_PER_PAGE

@@ -79,6 +79,8 @@ class TaskForm(SubtaskForm):
         self.initial["taper_in_words"] = taper_text(task.taper)
         if can_expand(task) and (pause := pause_ahead(task, timezone.now())):
             self.initial.update(paused_since=pause.since, paused_until=pause.until)
+        cast(WhenField, self.fields["end"]).count_from(self["start"])
+        cast(WhenField, self.fields["paused_until"]).count_from(self["paused_since"])
         self.fields["task_list"].required = not task._state.adding
         self.initial["recurrence_rule"] = repeat_shown(task)
         self.ring_from_words: datetime | None = None  # As in "every Monday at 9", for a task with no other time.

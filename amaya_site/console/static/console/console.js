@@ -29,9 +29,10 @@ function isLoginPage(xhr) {
 
 // A time's words fill its pickers as soon as they are read, and picking by hand clears them.
 document.addEventListener("htmx:afterSwap", ({ target }) => {
-  const [date, time, words] = target.closest(".am-when")?.querySelectorAll("input") ?? [];
-  const reading = readingOf(words);
-  if (reading) [date.value, time.value] = [reading.date, reading.time];
+  const field = target.closest(".am-when");
+  const reading = readingOf(field?.querySelector("[type=text]"));
+  if (!reading) return;
+  for (const picker of field.querySelectorAll(":scope > input")) picker.value = reading[picker.type];
 });
 
 document.addEventListener("input", ({ target }) => {
