@@ -38,7 +38,7 @@ from schedule_app.channels.markup import escape
 MAX_MEGABYTES = 20
 MAX_BYTES = MAX_MEGABYTES * 1024 * 1024
 # Undo is one transaction, and the user's reminders wait for it. Beyond this many tasks, a worker does it in batches.
-MOST_UNDONE = 50
+MOST_UNDONE = 40
 
 _CALENDAR = re.compile(r"^[ \t]*BEGIN ?: ?V(CALENDAR|EVENT|TODO)[ \t]*$", re.IGNORECASE | re.MULTILINE)
 _RECOGNISED_WITHIN_CHARS = 2000

@@ -114,7 +114,7 @@ def test_a_long_import_is_taken_back_by_a_worker_in_batches(long_imports, phone,
 
 def test_an_import_too_long_for_one_brief_transaction_is_left_to_a_worker():
     assert not take(CHORES, "Home.csv").parcel_id
-    assert take(todoist(*(f"task,Job {number},,4,1" for number in range(51))), "Work.csv").parcel_id
+    assert take(todoist(*(f"task,Job {number},,4,1" for number in range(41))), "Work.csv").parcel_id
 
 
 def test_a_long_update_goes_back_even_after_a_crash_and_can_come_again(long_imports, phone, tool, monkeypatch):
