@@ -7,6 +7,7 @@ from django import forms
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
+from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminDecimalFieldWidget, UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget
 
@@ -127,12 +128,14 @@ class HabitAdmin(ServiceAdmin):
 
 
 class RecordForm(forms.Form):
-    task = forms.ChoiceField(label=_("task"), required=False, widget=UnfoldAdminSelectWidget)
+    task = forms.ChoiceField(label=_("Task"), required=False, widget=UnfoldAdminSelectWidget)
     first = DayField(
         label=_("First day"), required=False, looks_back=True, help_text=_("With no days given, it covers the last 30.")
     )
     last = DayField(label=_("Last day"), required=False, looks_back=True)
-    language = forms.ChoiceField(label=_("language"), choices=Language.choices, widget=UnfoldAdminSelectWidget)
+    language = forms.ChoiceField(
+        label=capfirst(_("language")), choices=Language.choices, widget=UnfoldAdminSelectWidget
+    )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

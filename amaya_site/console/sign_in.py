@@ -26,6 +26,10 @@ _counting = threading.Lock()
 
 
 class ThrottledLoginForm(AuthenticationForm):
+    def get_invalid_login_error(self) -> ValidationError:
+        """Django's own speaks of a staff account, and is garbled in Chinese."""
+        return ValidationError(_("Enter the correct username and password. Capitals matter."), code="invalid_login")
+
     def clean(self) -> dict[str, Any]:
         """Counts the attempt before checking it, so that guesses sent side by side gain nothing."""
         name_key = _name_key(self.cleaned_data.get("username", ""))
