@@ -141,9 +141,13 @@ def _rang_at(occurrence: Occurrence, ring_key: str) -> datetime | None:
     return datetime.fromisoformat(stored) if stored else None
 
 
-def _as_first_known(occurrence: Occurrence, ring_key: str) -> str:
-    """A moved occurrence gets a new key when its series changes hour, but its rings are the same ones."""
+def _as_first_known(occurrence: Occurrence, ring_key: str, at: datetime) -> str:
+    """One that was moved or has come due gets a new key when its series changes hour, but has the same rings."""
     record = occurrence.record
+    if record and record.due_at_utc and ring_key not in record.rung:
+        for key in record.rung:
+            if ring_name(key) == ring_name(ring_key) and _rang_at(occurrence, key) == at:
+                return key
     known = [*record.rung, *record.ring_overrides] if record and record.moved_to else []
     return next((key for key in known if key.partition("|")[2] == ring_key.partition("|")[2]), ring_key)
 
@@ -155,7 +159,7 @@ def _ring(occurrence: Occurrence, name: str, *choices: datetime) -> Ring:
     if name == "due" and occurrence.due:  # An event's deadline can move while its start stays put.
         is_anchor = occurrence.due == occurrence.at
         due = placement.partition("|")[2] if is_anchor else to_key(occurrence.due, task.zone if task.is_series else UTC)
-    key = _as_first_known(occurrence, f"{placement}|{due}|{name}")
+    key = _as_first_known(occurrence, f"{placement}|{due}|{name}", choices[0])
     if rang_at := _rang_at(occurrence, key):
         return Ring(occurrence, name, rang_at, key, has_rung=True)
     at = next((at for at in choices if at > armed_at), choices[0])

@@ -180,7 +180,7 @@ def _carry_over(row: TaskOccurrence, key: str, task: Task, now: datetime) -> Non
     is_ahead = last_instant(from_key(key), task.zone) > now
     passed_in_a_pause = row.status == STATUS_OF[Outcome.PAUSED] and row.due_at_utc
     is_unanswered = row.status in (TaskStatus.TODO, STATUS_OF[Outcome.MISSED]) or passed_in_a_pause
-    if is_unanswered and not row.moved_to and (is_ahead or not row.due_at_utc):
+    if task.is_open and is_unanswered and not row.moved_to and (is_ahead or not row.due_at_utc):
         record_reschedule(row, now=now)
     _freeze_if_history(row, task.zone, now)
     row.key, row.updated_at_utc = key, now

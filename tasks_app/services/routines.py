@@ -70,7 +70,7 @@ def course_restated(task: Task, fields: TaskFields, *, before: Task, now: dateti
     if is_given or has_own_end or not (end and has_fixed_times) or task.is_dense or before.is_dense:
         return fields
     # A task that cannot be expanded is mended by giving it new times, so that must not fail.
-    if task.exceptions.exclude(due_at_utc=None, status=TaskStatus.TODO).exists() or not can_expand(before):
+    if _has_begun(task) or not can_expand(before):
         return fields
     first, edge = _next_dose(before, now), wall_clock(end, before.zone)
     days = ceil((edge - first) / DAY)
@@ -80,8 +80,19 @@ def course_restated(task: Task, fields: TaskFields, *, before: Task, now: dateti
     return fields | (TaskFields(taper=taper_text(task.taper)) if is_whole_taper else TaskFields(course_days=days))
 
 
+def course_start(task: Task, *, before: Task) -> datetime | None:
+    """Where the first dose of a course that has begun falls under its new times. An earlier one would be one more."""
+    doses = len(dose_leads(task))
+    is_alike = doses and doses == len(dose_leads(before)) and task.keeps_to_calendar and not task.is_dense
+    if not (is_alike and task.recurrence_rule and before.anchor and _has_begun(task) and can_expand(before)):
+        return None
+    day = local_day(before.anchor, before.zone)
+    old, new = (list(occurrence_times(one, since=day, until=day + DAY)) for one in (before, task))
+    return instant(new[-len(old)], task.zone) if 0 < len(old) <= len(new) <= doses else None
+
+
 def course_first_times(task: Task, now: datetime) -> list[datetime]:
-    """The times to start a new course from, if one that it was given has gone. A flight west would bring that back."""
+    """The times to start a course from, if it was given one before `now`. A flight west would bring that back."""
     doses = len(dose_leads(task))
     if not (doses and task.reminder_time_utc and task.reminder_time_utc < now):
         return []
@@ -129,6 +140,10 @@ def _days_counted_by_rule(task: Task, fields: TaskFields) -> int | None:
     rule = parse_rule(task.recurrence_rule)
     is_plain = rule.frequency == Frequency.DAILY and len(rule.text.split(";")) == 2
     return rule.count if is_plain and not fields.get("recurrence_end") else None
+
+
+def _has_begun(task: Task) -> bool:
+    return task.exceptions.exclude(due_at_utc=None, status=TaskStatus.TODO).exists()
 
 
 def _next_dose(task: Task, now: datetime) -> datetime:

@@ -39,6 +39,7 @@ from tasks_app.services.routines import (
     course_first_times,
     course_follow_times,
     course_restated,
+    course_start,
     cycle_anchor,
 )
 
@@ -91,7 +92,8 @@ def timing_apply(task: Task, fields: TaskFields, *, kept: Sequence[TaskReminder]
     is_new_course = course is not fields or (task._state.adding and not task.external_source)
     course_apply(task, course, now=now)
     is_counted = task.recurrence_end_at_utc and "recurrence_end" not in fields
-    first_times = course_first_times(task, now) if is_new_course and is_counted else []
+    since = (now if is_new_course else course_start(task, before=before)) if is_counted else None
+    first_times = course_first_times(task, since) if since else []
     notices = [one.lead for one in reminders if one.lead not in dose_leads(task)] if first_times else []
     del task.asked_reminders
     if first_times:

@@ -392,7 +392,8 @@ class Dose(Commitment):
     def move(self, one, to, now):
         """Put back to before another that has come due, it has been overtaken, unless a snooze is still to ring."""
         super().move(one, to, now)
-        is_overtaken = any(one.at < other.at and other.has_come_due and other.rang_for for other in self.occurrences)
+        later = (other for other in self.occurrences if one.at < other.at and other.has_come_due)
+        is_overtaken = any(other.rang_for or other.outcome == "missed" for other in later)
         if is_overtaken and not one.waiting:
             one.has_come_due = True
             self._miss(one)

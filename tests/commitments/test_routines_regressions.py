@@ -89,3 +89,31 @@ def test_stop_asking_ends_a_snoozed_nag_after_the_last_dose_is_answered(phone, t
     tool("stop_nagging", task_id=task_id)
     assert heard(phone, "2031-03-04 15:00") == []
     assert outcomes(tool, since="2031-03-03") == ["03-03 11:00 Pill missed", "03-03 13:00 Pill skipped"]
+
+
+def test_a_dose_that_has_rung_stays_silent_after_an_earlier_hour_and_a_flight_east(phone, tool):
+    daily = {"recurrence_rule": "FREQ=DAILY", "priority": "low"}
+    task_id = tool("create_task", title="Pill", remind_at=["2031-03-03T12:00"], **daily)["task_id"]
+    until(phone, "2031-03-03 12:01")
+    tool("acknowledge_reminder", schedule_item_id=ScheduleItem.objects.get(acknowledgment_status="sent").pk)
+    tool("update_task", task_id=task_id, remind_at=["2031-03-03T11:00"])
+    tool("update_settings", timezone="Australia/Sydney")
+    assert phone.wait(minutes=1) == []
+
+
+def test_a_course_that_has_begun_gains_no_dose_from_an_earlier_start(phone, tool):
+    course = {"recurrence_rule": "FREQ=DAILY", "course_days": 2, "medicine": True}
+    task_id = tool("create_task", title="Pill", remind_at=["2031-03-03T08:00"], **course)["task_id"]
+    tool("skip_occurrence", task_id=task_id, occurrence="2031-03-04T08:00")
+    assert tool("update_task", task_id=task_id, remind_at=["2031-03-03T20:00"])["remind_at"] == [
+        "2031-03-05T20:00:00+08:00"
+    ]
+
+
+def test_a_new_hour_for_a_finished_course_leaves_its_missed_dose_missed(phone, tool):
+    course = {"recurrence_rule": "FREQ=DAILY", "course_days": 2, "medicine": True}
+    task_id = tool("create_task", title="Pill", remind_at=["2031-03-03T11:00"], **course)["task_id"]
+    until(phone, "2031-03-04 12:00")
+    tool("mark_task_done", task_id=task_id, occurrence="2031-03-03T11:00")
+    tool("update_task", task_id=task_id, remind_at=["2031-03-03T20:00"])
+    assert [one["outcome"] for one in tool("get_history", task_id=task_id)["occurrences"]] == ["done", "missed"]
