@@ -13,7 +13,7 @@ from amaya_site.accounts.scope import user_atomic, user_database
 T = TypeVar("T")
 
 # SQLite has no queue: a waiting writer asks again every 0.1 s at most, so a longer pause is sure to let it in.
-BATCH_SECONDS = 0.2
+BATCH_SECONDS = 0.15  # With the step that passes it and the commit, under 0.2 s.
 PAUSE_SECONDS = 0.11
 # For its first 0.2 s it asks every 0.05 s at most, so batches that end within that time need only half the pause.
 _BRIEF_BATCH_SECONDS = 0.1
