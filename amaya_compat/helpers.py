@@ -22,3 +22,9 @@ def deletion_note(opts: Options) -> object:
     from amaya_site.console.site import site
 
     return site.get_model_admin(opts.model).deletion_note
+
+
+def title_among_marks(text: str) -> str:
+    from agent_app.conversation.offline import adding, change_phrases
+
+    return adding._without_time(adding._without_marks(change_phrases.plain(text))[0])

@@ -2,7 +2,8 @@
 
 A line of requests/*.txt is `turn >> turn => row; row`. A turn is typed, unless it starts with `reply:`, `edit:`,
 `tap:` or `wait:` (minutes). Each row gives words that one new or changed row must hold, and no other row may change.
-`says WORD` wants that word in the answer instead. Do not tune on every fourth line, or on fresh_*.txt.
+A new row may have a time only if its words give one. `says WORD` wants that word in the answer instead.
+Do not tune on every fourth line, or on fresh_*.txt.
 """
 
 import argparse
@@ -27,6 +28,7 @@ ZONE = ZoneInfo("Asia/Shanghai")
 START = datetime(2031, 3, 3, 10, tzinfo=ZONE)  # A Monday.
 _VERDICTS = ("right", "wrong", "not done")
 _PARTS = {"main": ("tuning", "held-out"), **{name: (name,) for name in ("tuning", "held-out", "more", "fresh")}}
+_DAY, _TIME = re.compile(r"\d\d-\d\d"), re.compile(r"\d\d[-:]\d\d|freq=|daily|weekly|monthly|yearly|byday")
 _TITLES = {
     "en": "Dentist|Submit the tax return|Call Mum|Call the plumber|Water the plants|Take out the bins|Buy stamps|"
     "Shopping|Eggs|Bread",
@@ -56,10 +58,12 @@ def cases() -> list[Case]:
     return found
 
 
-def sample(chosen: list[Case], size: int) -> list[Case]:
-    """The same ones every time, and as many in each language."""
+def sample(chosen: list[Case], size: int, seed: int = 0) -> list[Case]:
+    """The same ones for the same seed, and as many in each language."""
     groups = [group for language in _TITLES if (group := [case for case in chosen if case.language == language])]
-    return [case for group in groups for case in random.Random(0).sample(group, min(size // len(groups), len(group)))]
+    return [
+        case for group in groups for case in random.Random(seed).sample(group, min(size // len(groups), len(group)))
+    ]
 
 
 def furnish(language: str) -> None:
@@ -123,12 +127,14 @@ def play(case: Case, phone: Any, *, agrees: bool = False) -> tuple[str, list[str
     after = stored()
     changed = [" ".join(row).lower() for key, row in after.items() if before.get(key) != row]
     changed += [f"{title} gone".lower() for key, (title, _facts) in before.items() if key not in after]
+    new = [" ".join(row).lower() for key, row in after.items() if key not in before]
     said, left, is_met = " ".join(message.text for message in answers).lower(), list(changed), True
     for words in map(str.split, map(str.lower, case.expected)):
         if words[0] == "says":
             is_met &= words[1] in said
         elif row := next((row for row in left if all(word in row for word in words)), None):
             left.remove(row)
+            is_met &= not (row in new and _DAY.search(row)) or any(map(_TIME.search, words))
         else:
             is_met = False
     return "right" if is_met and not left else "wrong" if changed else "not done", changed
@@ -195,6 +201,7 @@ def _options() -> argparse.Namespace:
     parser.add_argument("--file", type=Path, help="your own requests instead, in the same form")
     parser.add_argument("--language", choices=list(_TITLES))
     parser.add_argument("--sample", type=int, help="only so many, half in each language, the same every time")
+    parser.add_argument("--sample-seed", type=int, default=0, help="another number gives another sample")
     parser.add_argument("--misses", action="store_true", help="print each request that was not right")
     parser.add_argument("--verbose", action="store_true", help="print every request as it ends")
     options = parser.parse_args()
@@ -209,7 +216,7 @@ def _chosen(options: argparse.Namespace) -> list[Case]:
     else:
         chosen = [case for case in cases() if case.part in _PARTS[options.part]]
     chosen = [case for case in chosen if options.language in (None, case.language)]
-    return sample(chosen, options.sample) if options.sample and chosen else chosen
+    return sample(chosen, options.sample, options.sample_seed) if options.sample and chosen else chosen
 
 
 def main() -> None:

@@ -14,6 +14,7 @@ from schedule_app.planning.busy import clashes, event_span, spans_ahead, timed_e
 from schedule_app.planning.messages import block_warnings
 from schedule_app.planning.selectors import blocks_overlapping
 from schedule_app.planning.spans import Span
+from schedule_app.reminders.selectors import reminders_open
 from schedule_app.rings.selectors import next_ring_times
 from schedule_app.states import Status
 from tasks_app.models import Task, TaskKind, TaskStatus
@@ -46,7 +47,13 @@ def warnings_about_reminder(item: ScheduleItem) -> list[str]:
     if item.is_block:
         return block_warnings(item)
     is_to_come = item.acknowledgment_status in (Status.PENDING, Status.SNOOZED)
-    return _during_events(item.due_at, item.task_id, timezone.now()) if is_to_come else []
+    return [*_set_twice(item), *_during_events(item.due_at, item.task_id, timezone.now())] if is_to_come else []
+
+
+def _set_twice(item: ScheduleItem) -> list[str]:
+    same = reminders_open().filter(title__iexact=item.title, reminder_time_utc=item.due_at).exclude(pk=item.pk)
+    is_repeat = not item.task_id and same.exists()
+    return [_("You already had this reminder, so it will ring twice.")] if is_repeat else []
 
 
 def _during_events(at: When, task_id: str | None, now: datetime) -> list[str]:

@@ -11,6 +11,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from agent_app.conversation.cancellation import stoppably
+from agent_app.conversation.guards._grounding import Grounds
+from agent_app.conversation.guards._own_reading import Overruled, prefers_own_reading
 from agent_app.conversation.guards.claim_check import is_unmet_request, makes_false_claim, promises_missing_reminder
 from agent_app.conversation.guards.claims import goes_along, reports_success
 from agent_app.conversation.guards.duplicate_writes import ends_in_failed_write, writes_made
@@ -19,7 +21,7 @@ from agent_app.conversation.guards.outside_text import without_outside_text
 from agent_app.conversation.offline.standing_in import StandIn
 from agent_app.conversation.prompt import alternating, system_prompt, with_world
 from agent_app.conversation.quick_replies import is_question
-from agent_app.conversation.tool_calls import bounded, call_answer, calls_made, is_held, is_stuck, writes_left
+from agent_app.conversation.tool_calls import _given, bounded, call_answer, calls_made, is_held, is_stuck, writes_left
 from agent_app.conversation.turn_store import has_receipts, message_store, turn_messages, unanswered, unstopped
 from agent_app.conversation.user_input import media_for_model
 from agent_app.llm import gateway
@@ -48,6 +50,7 @@ def converse(turn: Turn, *, own_words: str, stand_in: StandIn | None = None) -> 
     Every step is stored as it happens, so after a crash the turn goes on from where it was.
     """
     exchange = _Exchange.resume(turn, timezone.now())
+    exchange.may_be_overruled = stand_in is not None
     answer = exchange.run()
     is_false = bool(answer and exchange.is_false(answer, own_words))
     if answer and is_false:
@@ -77,6 +80,7 @@ class _Exchange:
     prompt: Message  # The user's text and media, after the task and schedule context.
     steps: list[Message]
     is_shortened: bool = False
+    may_be_overruled: bool = False
 
     @classmethod
     def resume(cls, turn: Turn, now: datetime) -> "_Exchange":
@@ -95,6 +99,9 @@ class _Exchange:
                 return None
             if not (answer := with_written_calls(self._ask(), said=self.user_text)).calls:
                 return presentable(answer, said=self.user_text)
+            is_untouched = not (self.has_acted() or self.awaits_tap() or has_receipts(self.turn))
+            if self.may_be_overruled and is_untouched and prefers_own_reading(self.turn, answer):
+                raise Overruled("it misread the request")
             self.steps.append(message_store(self.turn, answer))
 
     def cut_short(self) -> Message:
@@ -135,14 +142,28 @@ class _Exchange:
 
     def qualified(self, answer: Message) -> Message:
         """Corrects an answer that reports success, and passes over a call that was held or failed."""
+        if self.chose_a_time():
+            notice = _("⚠️ You named no time, so I chose one.")
+            answer = Message("assistant", f"{answer.content}\n\n{notice}".strip())
         awaits_tap = self.awaits_tap()
         is_incomplete = awaits_tap or (ends_in_failed_write(self.steps) and self.tools_that_acted())
-        if not (is_incomplete and reports_success(answer.content)):
+        if not (is_incomplete and (goes_along(answer.content) or reports_success(answer.content))):
             return answer
         if awaits_tap:
-            return Message("assistant", _("That is not done yet. It waits for your tap on Confirm."))
-        warning = _("⚠️ One of the steps failed. Only what has a receipt was done.")
+            warning = _("That is not done yet. It waits for your tap on Confirm.")
+        else:
+            warning = _("⚠️ One of the steps failed. Only what has a receipt was done.")
         return Message("assistant", f"{warning}\n\n{answer.content}")
+
+    def chose_a_time(self) -> bool:
+        """In words that Amaya cannot read as a request, a time may be implied, so it is stored but pointed out."""
+        made = [(call.name, _given(call)) for call, _result in writes_made(self.steps)]
+        if not made:
+            return False
+        grounds = Grounds(self.turn)
+        return any(
+            grounds.is_titled_from_the_message(given) and grounds.invents_a_time(name, given) for name, given in made
+        )
 
     def is_false(self, answer: Message, own_words: str) -> bool:
         now = timezone.now()

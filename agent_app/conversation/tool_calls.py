@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from agent_app.conversation.call_wording import call_line
 from agent_app.conversation.cancellation import require
+from agent_app.conversation.guards._grounding import Grounds
 from agent_app.conversation.guards.approvals import BULK, bulk_guard, call_hold, forbids_removal
 from agent_app.conversation.guards.duplicate_writes import REMOVALS, earlier_result, latest_calls, writes_made
 from agent_app.conversation.guards.outside_text import is_in_view
@@ -40,6 +41,7 @@ _HELD_RESULT = ToolResult(
 _REPEATED = "This was already done in this turn, and has not been done again."
 _CORRECTED = "Your time was not the one that the user said. Theirs is stored: tell them this one."
 _NOT_REPEATING = "The user asked for it to repeat. Use create_task, with all their time words in `when`."
+_NO_TIME_NAMED = "The user named no time. Add it with create_task and no time, or ask them when."
 _TRUNCATED_NOTE = "Shortened to fit. Ask for less at a time to see the rest."
 
 
@@ -88,13 +90,15 @@ def _result(turn: Turn, call: FunctionCall, steps: Sequence[Message], *, writes:
         return ToolResult(ok=False, error=_OVER_BUDGET).to_json()
     if earlier := earlier_result(call, steps, started_at=turn.started_at_utc):
         return json.dumps(json.loads(earlier) | {"note": _REPEATED}, ensure_ascii=False)
+    if writes and (grounds := Grounds(turn)).invents_a_time(call.name, _given(call)) and grounds.is_untimed_request():
+        return ToolResult(ok=False, error=_NO_TIME_NAMED).to_json()
     try:
         call, note = _as_meant(turn, call, steps)
     except InvalidInput as error:
         return ToolResult(ok=False, error=str(error)).to_json()
     action = Action(timezone.now(), sheet=turn.pk, turn=turn, asked_at=_asked_at(turn))
     try:
-        if writes and is_in_view(turn, steps):
+        if writes and (is_in_view(turn, steps) or grounds.changes_something_unmentioned(_given(call))):
             _require_tap(call, action)
         with bulk_guard(turn, call, is_one_of_many=_holds_any_removal(turn, steps)) if writes else nullcontext():
             result = run_tool(call.name, call.arguments, action)
@@ -108,6 +112,13 @@ def _result(turn: Turn, call: FunctionCall, steps: Sequence[Message], *, writes:
         filled = {name: value for name, value in result.result.items() if value not in (None, "", [])}
         result = replace(result, result=filled | note)
     return result.to_json()
+
+
+def _given(call: FunctionCall) -> dict[str, Any]:
+    """As the model wrote them, less its blanks."""
+    return {
+        key: value for key, value in (json_object(call.arguments) or {}).items() if value not in (None, "null", [""])
+    }
 
 
 def _plain(call: FunctionCall, action: Action) -> dict[str, Any]:

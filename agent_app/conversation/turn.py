@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from agent_app.conversation import user_input
 from agent_app.conversation.cancellation import Stopped, require, typing_shown
+from agent_app.conversation.guards._own_reading import Overruled
 from agent_app.conversation.guards.unmet_requests import overlooked_offer
 from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.intake import take_in
@@ -61,7 +62,8 @@ def _answer(turn: Turn, entries: Sequence[InboxEntry]) -> None:
         answer = converse(turn, own_words=own_words, stand_in=stand_in)
     except LLMError as error:
         logger.info("Turn %s goes on without a model: %s", turn.pk, error)
-        _finish_without_model(turn, messages, error)
+        if not (isinstance(error, Overruled) and _finish_alone(turn, stand_in)):
+            _finish_without_model(turn, messages, error)
     else:
         _finish_with_model(turn, entries, answer, shown=stand_in.shown)
 

@@ -153,10 +153,6 @@ def has_marks(text: str) -> bool:
     return bool((tag and (length or list_called(tag[1]))) or ((tag or length) and chore_in(_without_time(words))))
 
 
-def title_among_marks(text: str) -> str:
-    return _without_time(_without_marks(plain(text))[0])
-
-
 def _without_time(words: str) -> str:
     reading = read_time(words, now=timezone.localtime())
     return reading.rest if reading.at else words

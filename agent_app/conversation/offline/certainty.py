@@ -1,20 +1,21 @@
 """Which requests need no model's judgement, and which are at least orders that a model must not ignore."""
 
 import re
+from datetime import datetime
 
 from django.utils import timezone
 
 from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.offline import questions, subjects
 from agent_app.conversation.offline.adding import (
+    _without_marks,
     has_marks,
     items_for_list,
     list_called,
     task_asked_for,
-    title_among_marks,
     to_dos_listed,
 )
-from agent_app.conversation.offline.change_phrases import Verb, Wish, is_question, wishes
+from agent_app.conversation.offline.change_phrases import Verb, Wish, is_question, plain, wishes
 from agent_app.conversation.offline.clauses import separate_requests
 from agent_app.conversation.offline.courses import mentions_medicine
 from agent_app.conversation.offline.creating import SECOND_THOUGHT, read_request, several_reminders
@@ -28,14 +29,19 @@ from amaya_site.text import has_chinese
 from tasks_app.phrases import Reading, read_time
 
 _MOST_WORDS, _MOST_CHINESE_CHARS = 7, 12
-# Words that point at earlier talk, set a condition, ask for something more, or may call for a higher priority.
+# Words that point at earlier talk, set a condition, or ask for something more.
 _NEEDS_JUDGEMENT = re.compile(
     r"[,;:?!，；：？！。()（）/]|\. |\b(?:it|that|this|these|those|them|him|her|there|same|above|again|"
     r"if|unless|when|whenever|until|before|after|except|but|or|and|then|also|not|what|which|how|me|you|"
-    r"all|every\w*|each|both|some\w*|list|remind\w*|e-?mail me|urgent\w*|important|priority|must|"
-    r"stove|oven|gas(?! bill)|hob|iron|pills?|meds|medic\w+|tablets?|insulin|dose)\b|"
+    r"all|every\w*|each|both|some\w*|list|remind\w*|e-?mail me|urgent\w*|important|priority|must)\b|"
     r"[这那它他她你我每都别不没并]|刚才|上面|如果|要是|除非|除了|时候|之[前后]|直到|然后|顺便|还有|或者|所有|全部|什么|"
-    r"提醒|清单|紧急|重要|务必|一定|优先|[火药]|[煤燃]气(?!费)|烤箱|胰岛素",
+    r"提醒|清单|紧急|重要|务必|一定|优先",
+    re.IGNORECASE,
+)
+# These may call for a higher priority.
+_VITAL = re.compile(
+    r"\b(?:stove|oven|gas(?! bill)|hob|iron|pills?|meds|medic\w+|tablets?|insulin|dose)\b|"
+    r"[火药]|[煤燃]气(?!费)|烤箱|胰岛素",
     re.IGNORECASE,
 )
 
@@ -61,7 +67,7 @@ def is_certain(incoming: Incoming) -> bool:
         return has_just_written(incoming)
     if found := wish_understood(incoming):
         return bool(found[1].subjects) and _is_plain_change(found[0], found[1].subjects, incoming)
-    return _is_plain_reminder(incoming) or _is_plain_addition(text)
+    return _is_plain_reminder(incoming) or _is_plain_addition(incoming)
 
 
 def is_order(incoming: Incoming) -> bool:
@@ -79,12 +85,28 @@ def is_order(incoming: Incoming) -> bool:
         return bool(found[1].subjects and (has_referent or not subjects.is_pronoun(found[0].name)))
     if says_done(text):
         return bool(subjects.just_rung(incoming.sent_at) or task_just_done(incoming))
-    return bool(items_for_list(text) or has_marks(text) or _is_plain_addition(text))
+    return bool(items_for_list(text) or has_marks(text) or _is_plain_addition(incoming))
+
+
+def asks_for_a_write(text: str, now: datetime) -> bool:
+    """Whether the words are an order, even if they name nothing that is stored. "I'm done with work" is none."""
+    if not is_question(text) and (items_for_list(text) or task_asked_for(text)):
+        return True
+    return any(
+        bool(wish.value and time_alone(wish.value, now))
+        if wish.verb == Verb.MOVE
+        else not wish.is_loose and wish.verb != Verb.FINISH and bool(wish.name or wish.verb != Verb.SILENCE)
+        for wish in wishes(text)
+    )
+
+
+def stands_alone(title: str) -> bool:
+    return bool(title) and not _NEEDS_JUDGEMENT.search(title)
 
 
 def _is_plain_title(title: str) -> bool:
     is_short = len(title) <= _MOST_CHINESE_CHARS if has_chinese(title) else len(title.split()) <= _MOST_WORDS
-    return bool(title) and is_short and not (_NEEDS_JUDGEMENT.search(title) or mentions_medicine(title))
+    return is_short and stands_alone(title) and not (_VITAL.search(title) or mentions_medicine(title))
 
 
 def _is_plain_reminder(incoming: Incoming) -> bool:
@@ -106,12 +128,13 @@ def _is_one_time(reading: Reading | None) -> bool:
     return bool(reading and reading.at and not (reading.alternative or reading.declined))
 
 
-def _is_plain_addition(text: str) -> bool:
+def _is_plain_addition(incoming: Incoming) -> bool:
+    text = incoming.text.strip()
     if onto := items_for_list(text):
         name, items = onto
         return bool(list_called(name)) and all(map(_is_plain_title, items))
     if has_marks(text):
-        return not is_question(text) and _is_plain_title(title_among_marks(text))
+        return not is_question(text) and _is_plain_line(text, incoming.sent_at)
     title = task_asked_for(text)
     return _is_plain_title(title) and not re.search(r"\d|\b(?:to|on|in|up|more|an?)\b|[到进]", title)
 
@@ -121,11 +144,16 @@ def _is_plain_list(incoming: Incoming) -> bool:
     if incoming.reply_to_id or incoming.is_edit or separate_requests(incoming):
         return False
     lines = to_dos_listed(incoming.text)
-    readings = [read_time(line, now=timezone.localtime(incoming.sent_at)) for line in lines]
-    return bool(lines) and all(
-        _is_plain_title(one.rest) if _is_one_time(one) else not (one.at or one.declined) and _is_plain_title(line)
-        for line, one in zip(lines, readings, strict=True)
-    )
+    return bool(lines) and all(_is_plain_line(line, incoming.sent_at) for line in lines)
+
+
+def _is_plain_line(line: str, now: datetime) -> bool:
+    """A short title, with any marks, and either no time or one clear time that does not repeat."""
+    words = _without_marks(plain(line) if has_marks(line) else line)[0]
+    reading = read_time(words, now=timezone.localtime(now))
+    if not (reading.at or reading.declined):
+        return _is_plain_title(words)
+    return _is_one_time(reading) and not reading.recurrence_rule and _is_plain_title(reading.rest)
 
 
 def _is_plain_change(wish: Wish, found: list[subjects.Subject], incoming: Incoming) -> bool:

@@ -45,7 +45,7 @@ _NO_REQUEST = re.compile(
     r"(?:\b(?!you|u\b)\w+(?: will| would|'ll| is going to| promised to)|\bdidn't|\bnever) remind me|"
     r"^remind me (?:of|about) (?:my )?\w+'s (?:schedule|agenda|plans)\W*$|"
     r"(?:(?:[点分天]|老婆|老公|[他她妈爸])会|(?:怎么|为什么|为啥|咋)[没不][^，,]{0,8})提醒我|"
-    r"^提醒我(?:一下)?(?:[今明后]天|周.)(?:几点|什么时候|的(?:安排|日程|计划)\W*$)",
+    r"^提醒我(?:一下)?(?:[今明后]天|周.)(?:几点|什么时候|有什么|的(?:安排|日程|计划)\W*$)",
     re.IGNORECASE,
 )
 _WHAT_FOR = re.compile(r"(?:please )?remind me to (.+)|(?:请|记得)?提醒我(?:一下)?(.+)", re.IGNORECASE)

@@ -12,10 +12,10 @@ from agent_app.actions.receipts import close_button
 from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.listings.numbers import position_in
 from agent_app.conversation.offline.adding import add_lines, add_task, chore_in
-from agent_app.conversation.offline.change_phrases import Verb, Wish, is_question, plain
+from agent_app.conversation.offline.change_phrases import Verb, Wish, is_question, plain, wishes
 from agent_app.conversation.offline.creating import read_request, remind, require_time, task_from_reading
 from agent_app.conversation.offline.new_times import time_alone, time_instead
-from agent_app.conversation.offline.subjects import Match, Subject, called, task_restated
+from agent_app.conversation.offline.subjects import Match, Subject, _means_all, called, task_restated
 from agent_app.conversation.offline.undoing import earlier_entries
 from agent_app.conversation.offline.wishes import MOST_CHOICES, grant, question_key, wish_understood
 from agent_app.models import InboxEntry, Receipt
@@ -100,7 +100,9 @@ def is_open(entry: InboxEntry) -> bool:
 def is_answer(entry: InboxEntry, incoming: Incoming) -> bool:
     """Whether the words stand for one of the buttons that the request raised."""
     text, found = incoming.text.strip(), wish_understood(Incoming.from_json(entry.content))
-    return bool(_NO.fullmatch(text) or (len(_chosen(text, found[1].subjects)) == 1 if found else _YES.fullmatch(text)))
+    return bool(
+        _NO.fullmatch(text) or (_picked(text, found[1].subjects, verb=found[0].verb) if found else _YES.fullmatch(text))
+    )
 
 
 def question_close(entry: InboxEntry) -> None:
@@ -156,13 +158,22 @@ def _answer(action: Action, entry: InboxEntry, request: Incoming, answer: Incomi
 
 
 def _complete_wish(action: Action, request: Incoming, answer: Incoming, wish: Wish, match: Match) -> bool:
-    if len(match.subjects) > 1 and len(chosen := _chosen(answer.text, match.subjects)) == 1:
-        grant(action, request, wish, replace(match, subjects=chosen))
+    if len(match.subjects) > 1 and (chosen := _picked(answer.text, match.subjects, verb=wish.verb)):
+        grant(action, request, wish, replace(match, subjects=chosen, is_each=len(chosen) > 1))
     elif wish.verb == Verb.MOVE and time_alone(answer.text, answer.sent_at) and len(match.subjects) == 1:
         grant(action, answer, replace(wish, value=answer.text), match)
     else:
         return False
     return True
+
+
+def _picked(text: str, choices: list[Subject], *, verb: Verb) -> list[Subject]:
+    """One of the choices, or all of them: "both", or "cancel both" if cancelling is what was asked."""
+    names = [plain(text), *(wish.name for wish in wishes(text) if wish.verb == verb and not wish.value)]
+    if verb != Verb.RENAME and len(choices) <= MOST_CHOICES and any(_means_all(name, choices) for name in names):
+        return choices
+    chosen = _chosen(text, choices)
+    return chosen if len(chosen) == 1 else []
 
 
 def _chosen(text: str, choices: list[Subject]) -> list[Subject]:

@@ -13,7 +13,7 @@ from agent_app.conversation.listings.numbers import id_listed
 from agent_app.conversation.offline.change_phrases import is_question
 from agent_app.conversation.offline.tracking_phrases import stems
 from agent_app.conversation.user_input import earlier_version, reminders_replied_to
-from agent_app.models import InboxEntry, Receipt
+from agent_app.models import ConversationMessage, InboxEntry, Receipt
 from amaya_site.text import has_chinese
 from amaya_site.times import When, instant, local_day
 from schedule_app.models import OutboxMessage, ScheduleItem
@@ -37,6 +37,10 @@ _PRONOUN = re.compile(
     r"它|(?:刚才|刚刚)?的?[这那][个条次项件]?(?:提醒|任务|事)?|刚才的|上一[个条]|提醒)?",
     re.IGNORECASE,
 )
+_BOTH = re.compile(
+    r"(?:them )?both(?: of (?:them|those))?(?: \w+s)?|[这那]?(?:两[个条项件]|俩)(?:提醒|任务)?都?", re.IGNORECASE
+)
+_ALL_OF_THEM = re.compile(r"(?:them )?all(?: of (?:them|those))?|全部|全?都", re.IGNORECASE)
 _GENERIC = re.compile(
     r"\b(?:reminders?|alarms?|tasks?|events?|appointments?|appt|deadline|one|about|that|this|with|on|at|"
     r"(?:is )?due(?: date)?)\b|'s\b|截止(?:日期|时间)?|到期|"
@@ -62,6 +66,7 @@ _AND = re.compile(r",? and |, ?| & |[和跟、，]|还有|以及", re.IGNORECASE
 _ASKS_TO_SEE = re.compile(
     r"/(?:tasks|today|week|reminders|routines)|(?:show|list)\b|看看|.*(?:几点|哪天|什么时候)", re.I
 )
+_JUST_SAID = timedelta(minutes=30)
 _STILL_IN_VIEW = timedelta(hours=12)
 
 
@@ -79,8 +84,27 @@ def is_pronoun(name: str) -> bool:
 
 def find(name: str, incoming: Incoming) -> Match:
     """Everything that fits equally well, so that the caller can ask rather than guess."""
+    if _BOTH.fullmatch(name.strip()) and len(pair := _pair_meant(name, incoming)) == 2:
+        return Match(pair, is_each=True)
     match = _find_one(name, incoming)
     return match if match.subjects else _each([_find_one(part, incoming) for part in _AND.split(name) if part.strip()])
+
+
+def _means_all(name: str, choices: list[Subject]) -> bool:
+    return bool(_ALL_OF_THEM.fullmatch(name) or (_BOTH.fullmatch(name) and len(choices) == 2))
+
+
+def _pair_meant(name: str, incoming: Incoming) -> list[Subject]:
+    """Those that "both calls" names. A bare "both" means those in the last reply, or else in view."""
+    candidates = _open_subjects(incoming.sent_at)
+    if _words(kind := re.sub(r"(?i)\b(?:both|of|them|those)\b|[两俩都][个条项件]?|[这那]", " ", name)):
+        return called(kind, candidates)
+    replies = ConversationMessage.objects.filter(role=ConversationMessage.Role.ASSISTANT).exclude(content="")
+    last = replies.filter(at_utc__gte=incoming.sent_at - _JUST_SAID).last()
+    is_latest = last and not Receipt.objects.filter(created_at_utc__gte=last.turn.started_at_utc).exists()
+    if last and is_latest and not incoming.reply_to_id:
+        return [one for one in candidates if _folded(one.title) in _folded(last.content)]
+    return in_view(incoming)
 
 
 def _each(matches: list[Match]) -> Match:

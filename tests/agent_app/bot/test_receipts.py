@@ -8,7 +8,7 @@ from tests.support.model import HANG, call
 
 def test_a_receipt_shows_what_was_stored_whatever_the_model_says(phone, model):
     model.queue(call("add_schedule_item", title="dentist", at="2031-03-04T15:00", priority="LOW"), "Set for five.")
-    [message] = phone.say("dentist tomorrow at three")
+    [message] = phone.say("remind me of the dentist tomorrow at three")
     assert message.text == "Set for five.\n\n🔔 Reminder set: dentist\ntomorrow, Tue 2031-03-04 15:00 · Priority: Low"
     assert message.params["disable_notification"]
 

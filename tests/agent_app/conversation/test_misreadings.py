@@ -109,7 +109,7 @@ def test_the_time_of_the_thing_itself_does_not_overrule_the_model(phone, model, 
     ],
 )
 def test_a_removal_that_the_user_forbade_waits_for_a_tap(phone, model, tool, said, is_kept):
-    task = tool("create_task", title="Dentist", start_at="2031-03-06T15:00")
+    task = tool("create_task", title="Dentist" if said.isascii() else "看牙医", start_at="2031-03-06T15:00")
     model.queue(call("delete_task", task_id=task["task_id"]), "OK.")
     phone.say(said)
     assert bool(tool("list_tasks")["tasks"]) is is_kept

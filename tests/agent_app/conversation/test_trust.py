@@ -35,7 +35,7 @@ def test_vague_second_answer_is_shown_under_the_truth(phone, model):
 def test_failed_write_does_not_back_a_claim(phone, model):
     model.queue(call("add_schedule_item", title="call", at="2020-01-01T08:00"))
     model.default = "Reminder set."
-    assert "Nothing has been set" in texts(phone.say("remind me to call"))
+    assert "Nothing has been set" in texts(phone.say("remind me to call at some point later"))
 
 
 def test_saving_a_fact_does_not_back_the_promise_of_a_reminder(phone, model):
@@ -73,7 +73,8 @@ def test_reply_that_passes_over_a_failed_write_gets_a_warning(phone, model, repl
 def test_held_call_that_is_reported_as_done_points_to_the_button(phone, model):
     model.queue(call("update_settings", email="new@example.com"), "I've updated your email.")
     _request, reply = phone.say("use new@example.com")
-    assert (reply.text, len(model.requests)) == ("That is not done yet. It waits for your tap on Confirm.", 2)
+    assert reply.text == "That is not done yet. It waits for your tap on Confirm.\n\nI've updated your email."
+    assert len(model.requests) == 2
 
 
 def test_request_that_the_model_only_asks_about_is_one_tap_away(phone, model):
@@ -183,7 +184,7 @@ def test_bulk_deletion_waits_for_the_tap(phone, model, task_ids, label, left):
 
 def test_cancelling_one_at_a_time_by_another_tool_is_still_bulk(phone, model, task_ids):
     model.queue(*(call("update_task", task_id=task_id, status="cancelled") for task_id in task_ids))
-    phone.say("hello")
+    phone.say("those chores can go")
     assert Task.objects.filter(status="todo").count() == 2
 
 

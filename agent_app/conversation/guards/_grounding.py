@@ -1,0 +1,135 @@
+"""Whether the conversation gives grounds for a write: a time that somebody named, a thing that somebody mentioned."""
+
+import re
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.utils import timezone
+
+from agent_app.conversation.guards._key_words import key_words
+from agent_app.conversation.incoming import Incoming
+from agent_app.conversation.offline import subjects
+from agent_app.conversation.offline.adding import chore_in, has_marks, items_for_list, task_asked_for, to_dos_listed
+from agent_app.conversation.offline.change_phrases import Verb
+from agent_app.conversation.offline.creating import read_request
+from agent_app.conversation.offline.undoing import earlier_entries
+from agent_app.conversation.offline.wishes import wish_understood
+from agent_app.conversation.quick_replies import is_question
+from agent_app.models import ConversationMessage, Receipt, Turn
+from schedule_app.models import ScheduleItem
+from tasks_app.models import Task
+from tasks_app.phrases import read_time
+
+_RECENT = timedelta(minutes=30)
+_MOST_EARLIER = 4
+_TIMED = ("add_schedule_item", "create_task", "create_tasks", "update_schedule_item", "update_task")
+_TIMES = ("when", "at", "in_minutes", "due_at", "start_at", "remind_at", "recurrence_rule")
+# A time that only a model can read, one borrowed from something else, or a choice that is left to Amaya.
+_LOOSE_TIME = re.compile(
+    r"\d ?(?:[ap]m|h\b|:\d)|\b(?:at|by|in|around|on the) \d|\b(?:before|after\w*|when\w*|while|once|during|until|soon|"
+    r"later?|earl\w+|ahead|asap|now|next|every|\w*times?|\w*days?|\w*nights?|morning|evening|week\w*|month\w*|hours?|"
+    r"minutes?|breakfast|lunch|dinner|way|bit|usual\w*|often|regularly|same|too|also|again|as well|"
+    r"you (?:pick|choose|decide|think|like)|up to you|your call|schedule|plan)\b|"
+    r"[前后时点早晚午天周每也再]|[上下][班课]|放学|起床|[到回]家|出门|路上|[一等待过]会|回头|有空|改日|尽快|马上|月[初底]|"
+    r"一样|照旧|你[来看定决]|看着办|随便|安排|定期",
+    re.IGNORECASE | re.ASCII,
+)
+_POINTS = re.compile(
+    r"\b(?:it|that|this|them|these|those|ones?|all|every\w*|both|each|rest|others?|first|second|third|last|"
+    r"tasks|reminders|overdue|done|skip|snooze|yes|go on)\b|^\W*\d+\W*$|"
+    r"[这那它都全第]|所有|其[他余]|剩下|刚才|[过逾]期|清空|跳过|继续",
+    re.IGNORECASE | re.ASCII,
+)
+
+
+def holds_a_time(text: str, now: datetime) -> bool:
+    readings = (read_time(line, now=timezone.localtime(now)) for line in text.splitlines())
+    return bool(_LOOSE_TIME.search(text)) or any(one.at or one.declined for one in readings)
+
+
+class Grounds:
+    """What has been said in this turn, and in the talk that led up to it."""
+
+    def __init__(self, turn: Turn) -> None:
+        self.turn = turn
+        self.messages = [Incoming.from_json(entry.content) for entry in turn.inbox_entries.order_by("pk")]
+        self.said = "\n".join(one.text for one in self.messages)
+
+    def is_words_alone(self) -> bool:
+        """A file or a forwarded message may hold anything."""
+        shown = (one.source or (one.upload and one.upload.kind != "voice") for one in self.messages)
+        return bool(self.said.strip()) and not any(shown)
+
+    def question_answered(self) -> str:
+        """What Amaya asked just before, if it did."""
+        earlier = ConversationMessage.objects.exclude(turn=self.turn).filter(turn__in_prompt=True)
+        last = earlier.filter(role=ConversationMessage.Role.ASSISTANT).last()
+        return last.content if last and is_question(last.content) else ""
+
+    def invents_a_time(self, name: str, given: Mapping[str, Any]) -> bool:
+        if name not in _TIMED or not any(map(given.get, _TIMES)) or not self.is_words_alone():
+            return False
+        return not holds_a_time("\n".join(self._talk()), self.messages[0].sent_at)
+
+    def is_untimed_request(self) -> bool:
+        """Whether Amaya itself reads the words as a request, and so can tell that they lack a time."""
+        text, last = self.said, self.messages[-1]
+        if found := wish_understood(last):
+            return found[0].verb == Verb.MOVE and bool(found[1].subjects)
+        is_addition = has_marks(text) or items_for_list(text) or task_asked_for(text) or chore_in(text)
+        return bool(is_addition) or "\n" in last.text.strip() or read_request(text, last.sent_at).intent == "reminder"
+
+    def is_titled_from_the_message(self, given: Mapping[str, Any]) -> bool:
+        return bool(key_words(str(given.get("title", ""))) & key_words(self.said))
+
+    def changes_something_unmentioned(self, given: Mapping[str, Any]) -> bool:
+        named = [given.get("task_id"), given.get("schedule_item_id"), given.get("task_ids")]
+        ids = [
+            str(one).strip().upper() for some in named for one in (some if isinstance(some, list) else [some]) if one
+        ]
+        if not (ids and self.is_words_alone()):
+            return False
+        items = [item.task or item for item in ScheduleItem.objects.filter(pk__in=ids)]
+        return not all(map(self._points_to, [*items, *Task.objects.filter(pk__in=ids)]))
+
+    def _points_to(self, subject: subjects.Subject) -> bool:
+        last, talk = self.messages[-1], "\n".join(self._talk())
+        names = [subject.title]
+        if isinstance(subject, Task):
+            names += [subject.task_list.label, subject.parent_task.title if subject.parent_task else ""]
+        if subject.title.casefold() in talk.casefold() or key_words(" ".join(names)) & key_words(talk):
+            return True
+        if subject.pk in talk or Receipt.objects.filter(sheet=self.turn.pk, subject_id=subject.pk).exists():
+            return True
+        if (found := wish_understood(last)) and subject in found[1].subjects:
+            return True
+        if self._asks_for_something_new():
+            return False
+        words = f"{self.said}\n{self.question_answered()}".strip()
+        is_pointing = _POINTS.search(words) or holds_a_time(words, last.sent_at)  # "Clear Friday".
+        return bool(is_pointing) or subject in subjects.in_view(last)
+
+    def _asks_for_something_new(self) -> bool:
+        """Its times and its pronouns are then its own, and point to nothing that is stored."""
+        text, last = self.said, self.messages[-1]
+        if wish_understood(last):
+            return False
+        asked = read_request(text, last.sent_at)
+        is_reminder = asked.intent == "reminder" and not (
+            asked.puts_off or _POINTS.search(asked.rest) or not asked.rest
+        )
+        return bool(
+            is_reminder or to_dos_listed(text) or has_marks(text) or items_for_list(text) or task_asked_for(text)
+        )
+
+    def _talk(self) -> list[str]:
+        """Earlier messages count back to the last that was acted on, whose time and subject are used up."""
+        first = self.messages[0]
+        talk = [self.said, *(one.quoted for one in self.messages), self.question_answered()]
+        for entry in earlier_entries(first).filter(sent_at_utc__gte=first.sent_at - _RECENT)[:_MOST_EARLIER]:
+            if Receipt.objects.filter(created_at_utc__gte=entry.received_at_utc).exclude(sheet=self.turn.pk).exists():
+                break
+            earlier = Incoming.from_json(entry.content)
+            talk += [earlier.text, earlier.passed_on]
+        return talk
