@@ -26,7 +26,7 @@ def with_world(user_input: str, now: datetime, *, max_chars: int | None = None) 
         "prompts/turn.txt",
         world=defused(render_sections("world", now, max_chars=max_chars or settings.GLOBAL_CONTEXT_MAX_CHARS)),
         clock=f"{timezone.localtime(now):%Y-%m-%d %A %H:%M:%S %z}",
-        days=", ".join(f"{timezone.localdate(now) + timedelta(days=ahead):%a %m-%d}" for ahead in range(1, 15)),
+        days=", ".join(f"{timezone.localdate(now) + timedelta(days=ahead):%a %m-%d}" for ahead in range(1, 8)),
         user=current_user(),
         user_input=user_input,
     )

@@ -28,7 +28,17 @@ MOST_TASKS = 200
 @tool(
     writes=True,
     when=task_when,
-    rare=("group", "priority", "due_at", "start_at", "end_at", "remind_at", "recurrence_rule", "estimated_minutes"),
+    rare=(
+        "parent_task_id",
+        "group",
+        "priority",
+        "due_at",
+        "start_at",
+        "end_at",
+        "remind_at",
+        "recurrence_rule",
+        "estimated_minutes",
+    ),
 )
 def create_tasks(
     action: Action,

@@ -19,7 +19,7 @@ from schedule_app.channels.base import Outgoing
 from schedule_app.channels.markup import escape
 from tasks_app.selectors import task_get
 
-FILES = Group("files", "read a link or a file; attach it to a task, send it back")
+FILES = Group("files", "read a link or file; attach or send it")
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,6 @@ def _catalogue() -> str:
 
 @tool(appendix=_catalogue)
 def load_tools(action: Action, groups: GroupNames) -> Loaded:
-    """Get more tools. Look here before saying that you cannot do something."""
+    """Get more tools. Look here before saying you cannot."""
     groups_load(groups, now=action.now)
     return Loaded(sorted(name for name, found in all_tools().items() if found.group and found.group.name in groups))

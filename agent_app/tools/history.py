@@ -68,7 +68,7 @@ class HistoryPage:
 def get_history(
     action: Action, task_id: str | None = None, since: Day | None = None, until: Day | None = None
 ) -> HistoryPage:
-    """What was done, skipped or missed, of one task or all. The dates are included."""
+    """What was done, skipped or missed, of one task or all. Dates are inclusive."""
     task = task_get(task_id) if task_id else None
     found = history_of_days(first=since, last=until, now=action.now, task=task)
     entries = found.entries[-MOST_FOR_MODEL:] if action.by_model else found.entries

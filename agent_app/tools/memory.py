@@ -97,7 +97,7 @@ class TidyingUndone:
 def query_l4_memory(
     action: Action, query: Words, limit: Limit = 8, since: Day | None = None, until: Day | None = None
 ) -> Memories:
-    """Search all past messages, facts and summaries. Do so before saying that you don't know."""
+    """Search all past messages, facts and summaries before saying you don't know."""
     if not query.strip():
         raise InvalidInput("Give some words to search for.")
     found = memory_search(query, now=action.now, limit=limit, within=days_between(since, until), asked_in=action.turn)

@@ -12,7 +12,7 @@ from amaya_site.times import When
 from tasks_app.occurrences import Occurrence, occurrence_find
 from tasks_app.selectors import task_get
 
-OCCURRENCES = Group("occurrences", "skip, move or restore one occurrence of a repeating task; correct an outcome")
+OCCURRENCES = Group("occurrences", "skip, move or restore one occurrence; correct an outcome")
 
 Which = Annotated[Moment, doc("Its date, or its time if there are several that day")]
 

@@ -34,9 +34,7 @@ from tasks_app.models import Task, TaskStatus
 _MOST_NAMED = 10
 _MOST_FOR_MODEL = 60
 
-WEEK = Group(
-    "week", "plan a day or a week; accept a plan; running late; finish, extend, put off or pin a planned block"
-)
+WEEK = Group("week", "plan a day or week; accept it; running late; finish, move or pin a block")
 
 
 @dataclass(frozen=True)

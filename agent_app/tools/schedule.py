@@ -77,7 +77,7 @@ def update_schedule_item(
     reminder_prompt: str | None = None,
     channel: ChannelName | None = None,
 ) -> Reminder:
-    """Change or move a reminder, even one that has just fired."""
+    """Change or move a reminder, even a fired one."""
     item, due = reminder_get(schedule_item_id), _when(action, at, in_minutes)
     given = {"title": title, "priority": priority, "reminder_prompt": reminder_prompt, "channel": channel}
     changes = {name: value for name, value in given.items() if value is not None}
@@ -98,14 +98,14 @@ def cancel_schedule_item(action: Action, schedule_item_id: str) -> Reminder:
 def snooze_reminder(
     action: Action, schedule_item_id: str, at: Instant | None = None, in_minutes: Minutes | None = None
 ) -> Reminder:
-    """Have a reminder that has fired come back later (default 10 minutes). A series is not moved."""
+    """Have a fired reminder come back (default 10 minutes). A series is not moved."""
     item = reminder_get(schedule_item_id)
     return Reminder.of(reminders.snooze(action, item, until=_when(action, at, in_minutes)))
 
 
 @tool(writes=True)
 def acknowledge_reminder(action: Action, schedule_item_id: str) -> Reminder:
-    """Record that the user has done a plain reminder, or seen a task's. To finish a task, mark_task_done."""
+    """The user has done a plain reminder, or seen a task's. To finish a task, mark_task_done."""
     item = reminder_get(schedule_item_id)
     reminders.acknowledge(action, item)
     return Reminder.of(item)
@@ -121,7 +121,7 @@ def list_today_schedule(action: Action) -> Agenda:
 def get_upcoming_schedule(
     action: Action, days: Annotated[int, Field(ge=1, le=3660)] = 7, start: Day | None = None
 ) -> Agenda:
-    """Events, deadlines and reminders for `days` days from `start` (any date; default today), repeats expanded."""
+    """Events, deadlines and reminders for `days` days from `start` (default today)."""
     found = agenda_of_days(start=start or timezone.localdate(action.now), days=days)
     entries = found.entries[:MOST_ENTRIES_FOR_MODEL] if action.by_model else found.entries
     entries = [replace(entry, kind=BLOCK) if is_block(entry) else entry for entry in entries]

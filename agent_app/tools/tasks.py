@@ -122,14 +122,14 @@ def update_task(
     return task_detail(action, task, freed=freed)
 
 
-@tool(writes=True, rare=("occurrence",))
+@tool(writes=True, rare=("occurrence", "done_at"))
 def mark_task_done(
     action: Action,
     task_id: str,
     occurrence: Annotated[Moment | None, doc("Which one of a series; default the current")] = None,
     done_at: Annotated[Instant | None, doc("If earlier than now")] = None,
 ) -> TaskDetail:
-    """Finish a task with its subtasks, or one occurrence of a series."""
+    """Finish a task with its subtasks, or one occurrence."""
     task = task_get(task_id)
     if occurrence and not (done_at or task.is_series) and habit_of(task):
         is_today = local_day(occurrence, task.zone) == local_day(action.now, task.zone)
@@ -147,7 +147,7 @@ def mark_task_done(
 
 @tool(writes=True)
 def cancel_task(action: Action, task_id: str) -> TaskDetail:
-    """Call off a task or a whole series, keeping its record. For one day of a series, skip_occurrence."""
+    """Call off a task or whole series, keeping its record. For one day, skip_occurrence."""
     task = task_get(task_id)
     return task_detail(action, task, freed=task_actions.cancel(action, task))
 
@@ -167,7 +167,7 @@ def get_task_detail(action: Action, task_id: str) -> TaskDetail:
     return task_detail(action, task_get(task_id))
 
 
-@tool(rare=("group", "from_date", "to_date", "limit"))
+@tool(rare=("priority", "group", "from_date", "to_date", "limit", "offset"))
 def list_tasks(
     action: Action,
     status: StatusFilter = "todo",
@@ -196,7 +196,7 @@ def list_tasks(
     return TaskPage.of(action, tasks, offset=offset, limit=limit)
 
 
-@tool(rare=("limit", "offset"))
+@tool(rare=("status", "limit", "offset"))
 def search_tasks(
     action: Action, query: str, status: StatusFilter = "all", limit: Limit = 20, offset: Offset = 0
 ) -> TaskPage:

@@ -9,6 +9,7 @@ from agent_app.bot.lanes import drain
 from agent_app.conversation import tool_calls, turn
 from agent_app.memory.notices import notice_record
 from agent_app.models import Turn
+from benchmarks.chat import furnish
 from schedule_app.models import Channel
 from tasks_app.models import Task
 from tests.agent_app.conversation.helpers import (
@@ -98,6 +99,7 @@ def test_double_brackets_inside_a_reply_are_only_text(phone, model):
 
 
 def test_first_request_is_small_and_its_prefix_does_not_change(phone, model):
+    furnish("en")
     model.queue("Hello.", STOVE, "Done.")
     phone.say("hello")
     phone.say("五分钟后提醒我关火")
