@@ -2,8 +2,8 @@
 
 A line of requests/*.txt is `turn >> turn => row; row`. A turn is typed, unless it starts with `reply:`, `edit:`,
 `tap:` or `wait:` (minutes). Each row gives words that one new or changed row must hold, and no other row may change.
-A new row may have a time only if its words give one. `says WORD` wants that word in the answer instead.
-Do not tune on every fourth line, or on fresh_*.txt.
+A new row may have a time only if those words or the request give one.
+`says WORD` wants that word in the answer instead. Do not tune on every fourth line, or on fresh_*.txt.
 """
 
 import argparse
@@ -134,10 +134,18 @@ def play(case: Case, phone: Any, *, agrees: bool = False) -> tuple[str, list[str
             is_met &= words[1] in said
         elif row := next((row for row in left if all(word in row for word in words)), None):
             left.remove(row)
-            is_met &= not (row in new and _DAY.search(row)) or any(map(_TIME.search, words))
+            is_met &= not (row in new and _DAY.search(row)) or _may_have_a_time(words, case)
         else:
             is_met = False
     return "right" if is_met and not left else "wrong" if changed else "not done", changed
+
+
+def _may_have_a_time(words: list[str], case: Case) -> bool:
+    """Whether the expected row gives one, or the line that asked for it does."""
+    from tasks_app.phrases import read_time
+
+    lines = [line for line in "\n".join(case.turns).lower().splitlines() if words[0] in line]
+    return any(map(_TIME.search, words)) or any(read_time(line, now=START).at for line in lines)
 
 
 def _take(turn: str, phone: Any) -> list[Any]:

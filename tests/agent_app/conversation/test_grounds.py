@@ -157,8 +157,9 @@ def test_a_reminder_set_twice_says_so(phone):
     assert ("ring twice" in first, "ring twice" in second, titles()) == (False, True, ["swim", "swim"])
 
 
-def test_the_judge_rejects_a_time_that_was_not_asked_for(phone):
-    assert verdict("remind me at 4pm to buy milk => milk", phone)[0] == "wrong"
+def test_the_judge_rejects_a_time_that_was_not_asked_for(phone, model):
+    script(model, "add_schedule_item", title="Garage", at=SIX)
+    assert verdict("the garage is a mess => garage", phone)[0] == "wrong"
 
 
 def test_another_seed_gives_another_sample():
