@@ -132,6 +132,9 @@ class Commitments(RuleBasedStateMachine):
     def series(self):
         return [task for task in self.tasks() if task.times and task.can_move]
 
+    def retimable(self):
+        return self.series()
+
     def doses(self):
         return [task for task in self.tasks() if task.times and isinstance(task, Dose)]
 
@@ -273,10 +276,10 @@ class Commitments(RuleBasedStateMachine):
         self._tell("update_task", task, **{TIME_ARGUMENT[type(task)]: to.isoformat()})
         self._end_step("move", task, undo=undo)
 
-    @can(series)
+    @can(lambda self: self.retimable())
     @step(pick=picks, morning=mornings, evening=evenings)
     def change_hour(self, pick, morning, evening):
-        task = pick_from(self.series(), pick)
+        task = pick_from(self.retimable(), pick)
         undo = self._as_it_was(task)
         times = _clocks(morning, evening)
         task.retime(times if len(task.times) > 1 else (times[pick % 2],), self.oracle.now)

@@ -109,9 +109,9 @@ class Routines(Commitments):
     def doses(self):
         return self.all(Medicine | AsNeeded)
 
-    def series(self):
+    def retimable(self):
         """A new hour could as well leave a course that is over alone as have its last dose asked for again."""
-        return [task for task in super().series() if not (isinstance(task, Medicine) and task.is_over())]
+        return [task for task in self.series() if not (isinstance(task, Medicine) and task.is_over())]
 
     def stocked(self):
         return [task for task in self.all(Medicine) if task.stock is not None]
