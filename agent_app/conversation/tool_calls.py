@@ -42,6 +42,7 @@ _REPEATED = "This was already done in this turn, and has not been done again."
 _CORRECTED = "Your time was not the one that the user said. Theirs is stored: tell them this one."
 _NOT_REPEATING = "The user asked for it to repeat. Use create_task, with all their time words in `when`."
 _NO_TIME_NAMED = "The user named no time. Add it with create_task and no time, or ask them when."
+_NO_UNDO_ASKED = "The user did not ask to take anything back. Do what they asked, or ask them first."
 _TRUNCATED_NOTE = "Shortened to fit. Ask for less at a time to see the rest."
 
 
@@ -92,13 +93,15 @@ def _result(turn: Turn, call: FunctionCall, steps: Sequence[Message], *, writes:
         return json.dumps(json.loads(earlier) | {"note": _REPEATED}, ensure_ascii=False)
     if writes and (grounds := Grounds(turn)).invents_a_time(call.name, _given(call)) and grounds.is_untimed_request():
         return ToolResult(ok=False, error=_NO_TIME_NAMED).to_json()
+    if writes and grounds.undoes_unasked(call.name):  # Not held: by the tap, "the latest change" may be another.
+        return ToolResult(ok=False, error=_NO_UNDO_ASKED).to_json()
     try:
         call, note = _as_meant(turn, call, steps)
     except InvalidInput as error:
         return ToolResult(ok=False, error=str(error)).to_json()
     action = Action(timezone.now(), sheet=turn.pk, turn=turn, asked_at=_asked_at(turn))
     try:
-        if writes and (is_in_view(turn, steps) or grounds.changes_something_unmentioned(_given(call))):
+        if writes and (is_in_view(turn, steps) or grounds.changes_something_unmentioned(call.name, _given(call))):
             _require_tap(call, action)
         with bulk_guard(turn, call, is_one_of_many=_holds_any_removal(turn, steps)) if writes else nullcontext():
             result = run_tool(call.name, call.arguments, action)

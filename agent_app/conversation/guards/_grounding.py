@@ -1,7 +1,7 @@
 """Whether the conversation gives grounds for a write: a time that somebody named, a thing that somebody mentioned."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -9,17 +9,20 @@ from django.utils import timezone
 
 from agent_app.conversation.guards._key_words import key_words
 from agent_app.conversation.incoming import Incoming
-from agent_app.conversation.offline import subjects
+from agent_app.conversation.offline import change_phrases, subjects
 from agent_app.conversation.offline.adding import chore_in, has_marks, items_for_list, task_asked_for, to_dos_listed
+from agent_app.conversation.offline.certainty import _may_put_off_a_ring
 from agent_app.conversation.offline.change_phrases import Verb
-from agent_app.conversation.offline.creating import read_request
-from agent_app.conversation.offline.undoing import earlier_entries
+from agent_app.conversation.offline.creating import SECOND_THOUGHT, read_request
+from agent_app.conversation.offline.undoing import _reply_to, earlier_entries, receipts_before_edit
 from agent_app.conversation.offline.wishes import wish_understood
 from agent_app.conversation.quick_replies import is_question
 from agent_app.models import ConversationMessage, Receipt, Turn
+from amaya_site.text import has_chinese
 from schedule_app.models import ScheduleItem
-from tasks_app.models import Task
+from tasks_app.models import Task, TaskKind
 from tasks_app.phrases import read_time
+from tasks_app.selectors import open_tasks
 
 _RECENT = timedelta(minutes=30)
 _MOST_EARLIER = 4
@@ -35,6 +38,18 @@ _LOOSE_TIME = re.compile(
     r"一样|照旧|你[来看定决]|看着办|随便|安排|定期",
     re.IGNORECASE | re.ASCII,
 )
+# Words stand where a request keeps its time ("remind me at sunset to", 睡醒提醒我), or it continues the one before.
+_IMPLIED_TIME = re.compile(
+    r"\bremind me (?:at|on|by|in|around|as)\b|^\W*(?:and\b|plus\b|还有|顺便|另外)|"
+    r"^(?!(?:请|麻烦|记得|别忘了|帮忙?我?|能不?能?|可以|[你您]|\W)*提醒我).+提醒我",
+    re.IGNORECASE,
+)
+_REGRET = re.compile(
+    r"\b(?:undo\w*|revert|reverse|restore|back|wrong|mistake\w*|accident\w*|not|never\w*|\w*oops)\b|n['’]t\b|"
+    r"[撤错误不别没]|恢复|还原|改回|手滑|原来",
+    re.IGNORECASE | re.ASCII,
+)
+_FILTERS = ("in_list", "list", "query")
 _POINTS = re.compile(
     r"\b(?:it|that|this|them|these|those|ones?|all|every\w*|both|each|rest|others?|first|second|third|last|"
     r"tasks|reminders|overdue|done|skip|snooze|yes|go on)\b|^\W*\d+\W*$|"
@@ -70,7 +85,22 @@ class Grounds:
     def invents_a_time(self, name: str, given: Mapping[str, Any]) -> bool:
         if name not in _TIMED or not any(map(given.get, _TIMES)) or not self.is_words_alone():
             return False
-        return not holds_a_time("\n".join(self._talk()), self.messages[0].sent_at)
+        now, words = self.messages[0].sent_at, key_words(self.said)
+        on_topic = [reply for entry, reply in self._exchanges() if words & key_words(f"{entry.text} {reply}")]
+        if _IMPLIED_TIME.search(self.said) or holds_a_time("\n".join([*self._talk(), *on_topic]), now):
+            return False
+        return name.startswith("update_") or not self._names_an_event()
+
+    def undoes_unasked(self, name: str) -> bool:
+        """A model may always take back its own write of this turn."""
+        if name != "undo" or not self.is_words_alone() or Receipt.objects.filter(sheet=self.turn.pk).exists():
+            return False
+        if self.question_answered() or any(one.is_edit or one.reply_to_id for one in self.messages):
+            return False
+        verbs = {wish.verb for wish in change_phrases.wishes(self.said)}
+        if verbs & {Verb.UNDO, Verb.RETRACT, Verb.DELETE} or SECOND_THOUGHT.match(self.said):
+            return False
+        return not (_REGRET.search(self.said) or (_POINTS.search(self.said) and not self._asks_for_something_new()))
 
     def is_untimed_request(self) -> bool:
         """Whether Amaya itself reads the words as a request, and so can tell that they lack a time."""
@@ -83,37 +113,68 @@ class Grounds:
     def is_titled_from_the_message(self, given: Mapping[str, Any]) -> bool:
         return bool(key_words(str(given.get("title", ""))) & key_words(self.said))
 
-    def changes_something_unmentioned(self, given: Mapping[str, Any]) -> bool:
+    def changes_something_unmentioned(self, name: str, given: Mapping[str, Any]) -> bool:
         named = [given.get("task_id"), given.get("schedule_item_id"), given.get("task_ids")]
         ids = [
             str(one).strip().upper() for some in named for one in (some if isinstance(some, list) else [some]) if one
         ]
-        if not (ids and self.is_words_alone()):
+        if not self.is_words_alone():
             return False
+        if not ids:
+            return name == "update_tasks" and not self._points_to_filter(given)
         items = [item.task or item for item in ScheduleItem.objects.filter(pk__in=ids)]
         return not all(map(self._points_to, [*items, *Task.objects.filter(pk__in=ids)]))
 
     def _points_to(self, subject: subjects.Subject) -> bool:
         last, talk = self.messages[-1], "\n".join(self._talk())
-        names = [subject.title]
-        if isinstance(subject, Task):
-            names += [subject.task_list.label, subject.parent_task.title if subject.parent_task else ""]
-        if subject.title.casefold() in talk.casefold() or key_words(" ".join(names)) & key_words(talk):
-            return True
-        if subject.pk in talk or Receipt.objects.filter(sheet=self.turn.pk, subject_id=subject.pk).exists():
+        if self._is_named(subject, talk) or any(one.subject_id == subject.pk for one in receipts_before_edit(last)):
             return True
         if (found := wish_understood(last)) and subject in found[1].subjects:
             return True
         if self._asks_for_something_new():
             return False
+        if self._is_pointing() or subject in subjects.in_view(last):
+            return True
+        if any(subject.title.casefold() in reply.casefold() for _earlier, reply in self._exchanges()):
+            return True
+        is_translated = has_chinese(subject.title) != has_chinese(self.said)
+        is_reworded = bool(subjects._deed(subject.title) & subjects._deed(self.said))
+        return (is_translated or is_reworded) and self._tells_of_something_unnamed()
+
+    def _points_to_filter(self, given: Mapping[str, Any]) -> bool:
+        names = " ".join(str(given.get(name, "")) for name in _FILTERS)
+        if key_words(names) & key_words("\n".join([*self._talk(), *(reply for _entry, reply in self._exchanges())])):
+            return True
+        return not self._asks_for_something_new() and (self._is_pointing() or self._tells_of_something_unnamed())
+
+    def _is_named(self, subject: subjects.Subject, talk: str) -> bool:
+        names = [subject.title]
+        if isinstance(subject, Task):
+            names += [subject.task_list.label, subject.parent_task.title if subject.parent_task else ""]
+        if subject.title.casefold() in talk.casefold() or key_words(" ".join(names)) & key_words(talk):
+            return True
+        return subject.pk in talk or Receipt.objects.filter(sheet=self.turn.pk, subject_id=subject.pk).exists()
+
+    def _is_pointing(self) -> bool:
         words = f"{self.said}\n{self.question_answered()}".strip()
-        is_pointing = _POINTS.search(words) or holds_a_time(words, last.sent_at)  # "Clear Friday".
-        return bool(is_pointing) or subject in subjects.in_view(last)
+        return bool(_POINTS.search(words)) or holds_a_time(words, self.messages[-1].sent_at)  # "Clear Friday".
+
+    def _tells_of_something_unnamed(self) -> bool:
+        """An order or a report that fits no title, so that only a model can tell what it is about."""
+        last = self.messages[-1]
+        if found := wish_understood(last):
+            return not found[1].subjects
+        return bool(subjects._PAST.search(self.said)) and not change_phrases.is_question(self.said)
+
+    def _names_an_event(self) -> bool:
+        """Something new may take its time from it: "remind me to bring my card to the dentist"."""
+        words, events = key_words(self.said), open_tasks(now=self.messages[0].sent_at)
+        return any(set() < key_words(one.title) <= words for one in events if one.kind == TaskKind.EVENT)
 
     def _asks_for_something_new(self) -> bool:
         """Its times and its pronouns are then its own, and point to nothing that is stored."""
         text, last = self.said, self.messages[-1]
-        if wish_understood(last):
+        if wish_understood(last) or _may_put_off_a_ring(last):
             return False
         asked = read_request(text, last.sent_at)
         is_reminder = asked.intent == "reminder" and not (
@@ -124,12 +185,13 @@ class Grounds:
         )
 
     def _talk(self) -> list[str]:
-        """Earlier messages count back to the last that was acted on, whose time and subject are used up."""
-        first = self.messages[0]
         talk = [self.said, *(one.quoted for one in self.messages), self.question_answered()]
+        return talk + [text for earlier, _reply in self._exchanges() for text in (earlier.text, earlier.passed_on)]
+
+    def _exchanges(self) -> Iterator[tuple[Incoming, str]]:
+        """Earlier messages with their replies, back to the last that was acted on, whose time and subject are spent."""
+        first = self.messages[0]
         for entry in earlier_entries(first).filter(sent_at_utc__gte=first.sent_at - _RECENT)[:_MOST_EARLIER]:
             if Receipt.objects.filter(created_at_utc__gte=entry.received_at_utc).exclude(sheet=self.turn.pk).exists():
                 break
-            earlier = Incoming.from_json(entry.content)
-            talk += [earlier.text, earlier.passed_on]
-        return talk
+            yield Incoming.from_json(entry.content), _reply_to(entry)

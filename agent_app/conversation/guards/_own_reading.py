@@ -10,7 +10,7 @@ from django.utils import timezone
 from agent_app.conversation.guards._grounding import Grounds, holds_a_time
 from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.offline import subjects
-from agent_app.conversation.offline.certainty import is_order, stands_alone
+from agent_app.conversation.offline.certainty import _was_just_discussed, is_order, stands_alone
 from agent_app.conversation.offline.change_phrases import is_question
 from agent_app.conversation.offline.creating import SECOND_THOUGHT, read_request
 from agent_app.conversation.offline.questions import is_open
@@ -78,7 +78,7 @@ def prefers_own_reading(turn: Turn, answer: Message) -> bool:
         has_asked = is_open(turn.inbox_entries.get())
 
     own = _tried(action, read_alone)
-    if is_invented or any(grounds.changes_something_unmentioned(given) for _name, given in calls):
+    if is_invented or any(grounds.changes_something_unmentioned(*call) for call in calls):
         return bool(own) or has_asked
     if not (own and _is_read_whole(incoming, own)) or grounds.question_answered():
         return False
@@ -99,6 +99,8 @@ def _is_read_whole(incoming: Incoming, own: list[_Row]) -> bool:
     if any(row.old_id for row in own) and not is_order(incoming):
         return False
     titles = [row.title for row in own if not row.old_id]
+    if any(_was_just_discussed(title, incoming) for title in titles):
+        return False
     return all(stands_alone(title) and not holds_a_time(title, incoming.sent_at) for title in titles)
 
 

@@ -1,7 +1,7 @@
 """Which requests need no model's judgement, and which are at least orders that a model must not ignore."""
 
 import re
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.utils import timezone
 
@@ -23,17 +23,18 @@ from agent_app.conversation.offline.finishing import says_done
 from agent_app.conversation.offline.follow_ups import is_follow_up, task_just_done
 from agent_app.conversation.offline.new_times import time_alone
 from agent_app.conversation.offline.showing import asks_for_a_listing
-from agent_app.conversation.offline.undoing import earlier_entries, has_just_written
+from agent_app.conversation.offline.undoing import _reply_to, earlier_entries, has_just_written
 from agent_app.conversation.offline.wishes import list_to_delete, wish_understood
 from amaya_site.text import has_chinese
 from tasks_app.phrases import Reading, read_time
 
 _MOST_WORDS, _MOST_CHINESE_CHARS = 7, 12
+_JUST_SAID = timedelta(minutes=30)
 # Words that point at earlier talk, set a condition, or ask for something more.
 _NEEDS_JUDGEMENT = re.compile(
     r"[,;:?!，；：？！。()（）/]|\. |\b(?:it|that|this|these|those|them|him|her|there|same|above|again|"
     r"if|unless|when|whenever|until|before|after|except|but|or|and|then|also|not|what|which|how|me|you|"
-    r"all|every\w*|each|both|some\w*|list|remind\w*|e-?mail me|urgent\w*|important|priority|must)\b|"
+    r"instead|all|every\w*|each|both|some\w*|list|remind\w*|e-?mail me|urgent\w*|important|priority|must)\b|"
     r"[这那它他她你我每都别不没并]|刚才|上面|如果|要是|除非|除了|时候|之[前后]|直到|然后|顺便|还有|或者|所有|全部|什么|"
     r"提醒|清单|紧急|重要|务必|一定|优先",
     re.IGNORECASE,
@@ -67,7 +68,9 @@ def is_certain(incoming: Incoming) -> bool:
         return has_just_written(incoming)
     if found := wish_understood(incoming):
         return bool(found[1].subjects) and _is_plain_change(found[0], found[1].subjects, incoming)
-    return _is_plain_reminder(incoming) or _is_plain_addition(incoming)
+    if _is_plain_reminder(incoming):
+        return not _may_put_off_a_ring(incoming)
+    return _is_plain_addition(incoming) and not _was_just_discussed(task_asked_for(text), incoming)
 
 
 def is_order(incoming: Incoming) -> bool:
@@ -102,6 +105,22 @@ def asks_for_a_write(text: str, now: datetime) -> bool:
 
 def stands_alone(title: str) -> bool:
     return bool(title) and not _NEEDS_JUDGEMENT.search(title)
+
+
+def _may_put_off_a_ring(incoming: Incoming) -> bool:
+    """After a comma may come the reason, and no title: "remind me in 20 minutes, I'm driving"."""
+    title = read_request(incoming.text, incoming.sent_at).rest
+    return bool(
+        title and re.search(rf"[,，] ?{re.escape(title)}", incoming.text) and subjects.just_rung(incoming.sent_at)
+    )
+
+
+def _was_just_discussed(title: str, incoming: Incoming) -> bool:
+    """After a reply about a poster, "add the concert" means with its date."""
+    before = earlier_entries(incoming).filter(sent_at_utc__gte=incoming.sent_at - _JUST_SAID).first()
+    if not (title and before) or has_just_written(incoming):
+        return False
+    return subjects._words(title) <= subjects._words(_reply_to(before))
 
 
 def _is_plain_title(title: str) -> bool:

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from agent_app.actions.receipts import receipt_issue, receipt_undo, receipts_undoable, undone_text
 from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.offline.subjects import receipts_replied_to, sheet_of
-from agent_app.models import InboxEntry, Receipt
+from agent_app.models import ConversationMessage, InboxEntry, Receipt
 from agent_app.toolkit.action import Action
 from amaya_site.errors import NotFound
 from schedule_app.channels.markup import plain_text
@@ -42,6 +42,11 @@ def earlier_entries(incoming: Incoming) -> QuerySet[InboxEntry]:
     """The latest first."""
     own = InboxEntry.objects.filter(external_id=incoming.external_id).first()
     return InboxEntry.objects.filter(pk__lt=own.pk).order_by("-pk") if own else InboxEntry.objects.none()
+
+
+def _reply_to(entry: InboxEntry) -> str:
+    replies = ConversationMessage.objects.filter(turn=entry.turn_id, role=ConversationMessage.Role.ASSISTANT)
+    return reply.content if entry.turn_id and (reply := replies.last()) else ""
 
 
 def receipts_before_edit(edit: Incoming) -> list[Receipt]:

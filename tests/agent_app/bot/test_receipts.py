@@ -144,5 +144,5 @@ def test_undoing_a_rename_does_not_revive_a_finished_reminder(phone, tool):
 def test_the_model_cannot_undo_a_change_of_email_address(phone, model, user):
     phone.say("/settings email ann@example.com")
     model.queue(call("undo"), "I could not.")
-    phone.say("tidy up my settings")
+    phone.say("I want my old settings back")
     assert user.email == "ann@example.com"

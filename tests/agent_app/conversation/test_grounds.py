@@ -68,6 +68,12 @@ def test_a_misreading_gives_way_to_amayas_own(phone, model, line, name, argument
         ("Buy milk => oat", "create_task", {"title": "Oat milk"}),
         ("remind me tomorrow at 6 to take my pills => dose 18:00", "add_schedule_item", {"title": "Dose", "at": SIX}),
         ("clear everything for Friday => tax gone", "cancel_task", {"task_id": "Submit the tax return"}),
+        ("remind me at sunset to lock up => coop 18:00", "add_schedule_item", {"title": "Coop", "at": SIX}),
+        ("睡醒提醒我喝水 => water 18:00", "add_schedule_item", {"title": "Water", "at": SIX}),
+        ("remind me to take my card to the dentist => card 18:00", "add_schedule_item", {"title": "Card", "at": SIX}),
+        ("税报完了 => 报税 done", "mark_task_done", {"task_id": "交报税材料"}),
+        ("phoned my mother => mum gone", "cancel_schedule_item", {"schedule_item_id": "Call Mum"}),
+        ("got the groceries => eggs done; bread done", "update_tasks", {"in_list": "Shopping", "status": "done"}),
         ("scrap that one => dentist gone", "cancel_task", {"task_id": "Dentist"}),
         (
             "the plumber came round, no need => plumber gone",
@@ -100,6 +106,70 @@ def test_a_time_already_used_is_no_ground_for_the_next_request(phone, model):
     model.queue(call("add_schedule_item", title="swim", when="4pm"), "Set.")
     model.queue(call("add_schedule_item", title="Milk", when="4pm"))
     assert verdict("remind me at 4pm to swim >> Buy milk >> tap: Add => swim 16:00; milk", phone)[0] == "right"
+
+
+@pytest.mark.parametrize("line", ["remind me at 4pm to swim >> and to bring a towel", "四点提醒我游泳 >> 还有带毛巾"])
+def test_a_request_that_continues_the_last_may_share_its_time(phone, model, line):
+    model.queue(call("add_schedule_item", title="swim", at="2031-03-03T16:00"), "Set.")
+    model.queue(call("add_schedule_item", title="towel", at="2031-03-03T16:00"), "Set.")
+    assert verdict(f"{line} => swim 16:00; towel 16:00", phone)[0] == "right"
+    assert "⚠️" not in texts(phone.messages)
+
+
+def test_a_time_from_a_reply_on_the_same_subject_is_not_invented(phone, model, settings):
+    settings.PLAIN_REQUESTS_FIRST = True
+    model.queue("The concert is tomorrow at 6pm.", call("create_task", title="Concert", start_at=SIX), "Added.")
+    assert verdict("look for live music >> add the concert => concert 03-04T18:00", phone)[0] == "right"
+    assert "⚠️" not in texts(phone.messages)
+
+
+def test_something_that_the_last_reply_named_may_be_changed(phone, model, tool):
+    task = tool("create_task", title="Tax return")
+    model.queue("The tax return.", call("update_task", task_id=task["task_id"], priority="high"), "Done.")
+    phone.say("what is most pressing?")
+    assert "tap" not in texts(phone.say("bump the priority"))
+
+
+@pytest.mark.parametrize(("title", "said"), [("看牙医", "cancel the dentist"), ("Buy stamps", "邮票买好了")])
+def test_a_title_in_the_other_language_needs_no_tap(phone, model, tool, title, said):
+    task = tool("create_task", title=title)
+    phone.wait(days=1)
+    model.queue(call("cancel_task", task_id=task["task_id"]), "Done.")
+    phone.say(said)
+    assert Task.objects.get().status == "cancelled"
+
+
+def test_a_filter_that_nothing_points_to_waits_for_a_tap(phone, model):
+    script(model, "update_tasks", in_list="Shopping", status="done")
+    assert verdict("how are you? => says tap", phone)[0] == "right"
+
+
+@pytest.mark.parametrize(
+    ("said", "is_kept"),
+    [("thanks!", True), ("谢谢", True), ("add mop floor", True), ("I didn't mean to", False), ("手滑了", False)],
+)
+def test_undo_needs_words_that_take_something_back(phone, model, said, is_kept):
+    model.queue(call("create_task", title="Sweep"), "Added.", call("undo"))
+    phone.say("add sweep")
+    phone.say(said)
+    assert Task.objects.filter(title="Sweep", status="todo").exists() is is_kept
+
+
+def test_a_reason_for_putting_off_a_ring_is_no_title(phone, model, tool, settings):
+    settings.PLAIN_REQUESTS_FIRST = True
+    item = tool("add_schedule_item", title="Call Mum", in_minutes=1)
+    phone.wait(minutes=2)
+    model.queue(call("snooze_reminder", schedule_item_id=item["schedule_item_id"], when="in 20 minutes"), "Later.")
+    assert texts(phone.say("remind me in 20 minutes, I'm driving")).startswith("Later.")
+    assert set(titles()) == {"Call Mum"}
+
+
+def test_a_replacement_is_not_added_beside_what_it_replaces(phone, model, tool, settings):
+    settings.PLAIN_REQUESTS_FIRST = True
+    task = tool("create_task", title="Milk")
+    model.queue(call("update_task", task_id=task["task_id"], title="Oat milk"), "Changed.")
+    phone.say("add oat milk instead")
+    assert Task.objects.get().title == "Oat milk"
 
 
 def test_a_later_write_with_an_invented_time_is_refused(phone, model):
