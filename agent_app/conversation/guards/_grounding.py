@@ -123,9 +123,10 @@ class Grounds:
         if not ids:
             return name == "update_tasks" and not self._points_to_filter(given)
         items = [item.task or item for item in ScheduleItem.objects.filter(pk__in=ids)]
-        return not all(map(self._points_to, [*items, *Task.objects.filter(pk__in=ids)]))
+        removes = name in ("cancel_task", "delete_task") or given.get("status") == "cancelled"
+        return not all(self._points_to(one, removes) for one in [*items, *Task.objects.filter(pk__in=ids)])
 
-    def _points_to(self, subject: subjects.Subject) -> bool:
+    def _points_to(self, subject: subjects.Subject, removes: bool) -> bool:
         last, talk = self.messages[-1], "\n".join(self._talk())
         if self._is_named(subject, talk) or any(one.subject_id == subject.pk for one in receipts_before_edit(last)):
             return True
@@ -137,6 +138,8 @@ class Grounds:
             return True
         if any(subject.title.casefold() in reply.casefold() for _earlier, reply in self._exchanges()):
             return True
+        if removes and not wish_understood(last):  # A report of something done is no reason to drop a task.
+            return False
         is_translated = has_chinese(subject.title) != has_chinese(self.said)
         is_reworded = bool(subjects._deed(subject.title) & subjects._deed(self.said))
         return (is_translated or is_reworded) and self._tells_of_something_unnamed()

@@ -10,7 +10,8 @@ _STORING = re.compile(
     r"提醒[你您](?!一下)|叫[你您](?![^，。]{4})|设[置好])|"
     r"(?:^|, |\b(?:I|I've|your .{0,24}|email|zone) |^task )(?:(?:just|now|been|gone \w+ and) )?"
     r"(?:added|scheduled|saved|updated|(?:re)?moved|deleted|marked|cancelled|logged|paused|snoozed|ticked|forgotten)\b|"
-    r"^done\b|\b(?:task|reminder) (?:created|completed)|\bcreated \w+ (?:task|rem)|'ll remember|\ba note\b|'s gone|"
+    r"^done\b|^(?:all )?set[.!]|"
+    r"\b(?:task|reminder) (?:created|completed)|\bcreated \w+ (?:task|rem)|'ll remember|\ba note\b|'s gone|"
     r"记[住下][了啦的]|创建(?!.*？$)|取消啦|清空了|"
     r"(?:^|[，！”我])(?:任务|日程|邮箱|时区|优先级)?已.{0,6}(?:[加记换调删存停忘]|改[到成]|安排|取消|更新|完成)",
     re.IGNORECASE | re.ASCII,

@@ -52,7 +52,7 @@ _NOT_TO_BE_ADDED = re.compile(r"先?(?:别|不要|不用)(?!针|忘)|.*(?:已经
 _SOME_LIST = re.compile(r"\b(?:same|that|this|other|of the)\b|刚才|[这那]个", re.IGNORECASE)
 _ONE_THING = re.compile(r"fish and chips|mac(?:aroni)? and cheese|half and half|sweet and sour|salt and vinegar", re.I)
 _ADD = re.compile(
-    r"(?:(?:add|create|new|make)(?: an?)?(?: new)? (?:task|to-?do)(?: to| called)?[: ]|add[: ]|"
+    r"(?:(?:add|create|new|make)(?: an?)?(?: new)? (?:task|to-?do)(?: to| called| for(?= (?:the|my)\b))?[: ]|add[: ]|"
     r"(?:to-?do|task|note) ?:|todo |"
     r"(?:添加|新建|新增|创建|加)一?[个条项]?(?:任务|待办)[:：,， ]?|"
     r"(?:添加(?!剂)|记一下|记下|记一笔)[:：,， ]?|(?:待办|任务)[:： ])"

@@ -29,6 +29,8 @@ rules.doubts(
     r"(?:first|second|latter) half of(?= (?:the |next |this )?(?:tomorrow|[a-z]*day|week|month|year))",
     rf"in {NUMBER} (?:mon|mths?)|next (?:business|working|work) day",
     rf"(?:the )?{ORDINAL} {WEEKDAY}|\d\d? {MONTH} \d\d(?=$|[,.!?])|the day after next|the {WEEKDAY} (?:before|after)",
+    # A second request's day, which must not shift the first one's.
+    r"(?:and|then) (?:again )?the (?:day|week) (?:before|after)(?= to\b)",
     # Exceptions, and the remains of a time that no rule could read.
     r"except|excluding|apart from|but not|lunar|o'? ?clock|\d+(?:[:.]\d+)? ?[ap]m",
 )

@@ -130,13 +130,21 @@ def test_something_that_the_last_reply_named_may_be_changed(phone, model, tool):
     assert "tap" not in texts(phone.say("bump the priority"))
 
 
-@pytest.mark.parametrize(("title", "said"), [("看牙医", "cancel the dentist"), ("Buy stamps", "邮票买好了")])
-def test_a_title_in_the_other_language_needs_no_tap(phone, model, tool, title, said):
+@pytest.mark.parametrize(
+    ("title", "said", "name", "status"),
+    [
+        ("看牙医", "cancel the dentist", "cancel_task", "cancelled"),
+        ("Buy stamps", "邮票买好了", "mark_task_done", "done"),
+        ("看牙医", "I missed the bus", "cancel_task", "todo"),
+        ("Buy stamps", "你好", "mark_task_done", "todo"),
+    ],
+)
+def test_an_order_or_a_report_may_mean_a_title_in_the_other_language(phone, model, tool, title, said, name, status):
     task = tool("create_task", title=title)
     phone.wait(days=1)
-    model.queue(call("cancel_task", task_id=task["task_id"]), "Done.")
+    model.queue(call(name, task_id=task["task_id"]), "Done.")
     phone.say(said)
-    assert Task.objects.get().status == "cancelled"
+    assert Task.objects.get().status == status
 
 
 def test_a_filter_that_nothing_points_to_waits_for_a_tap(phone, model):
@@ -170,6 +178,23 @@ def test_a_replacement_is_not_added_beside_what_it_replaces(phone, model, tool, 
     model.queue(call("update_task", task_id=task["task_id"], title="Oat milk"), "Changed.")
     phone.say("add oat milk instead")
     assert Task.objects.get().title == "Oat milk"
+
+
+def test_a_second_requests_day_does_not_shift_the_first(phone, model):
+    model.queue(call("add_schedule_item", title="Pack", at=SIX))
+    model.queue(call("add_schedule_item", title="Go", at="2031-03-05T18:00"), "Set.")
+    line = "remind me tomorrow at 6pm to pack, and the day after to go => pack 03-04T18:00; go 03-05T18:00"
+    assert verdict(line, phone)[0] == "right"
+
+
+def test_a_bare_set_is_doubted_when_nothing_was_written(phone, model):
+    model.default = "All set!"
+    assert "Nothing has been set" in texts(phone.say("remind me after lunch to nap"))
+
+
+def test_a_task_for_something_is_titled_by_it(phone):
+    phone.say("add a task for the quarterly taxes")
+    assert Task.objects.get().title == "the quarterly taxes"
 
 
 def test_a_later_write_with_an_invented_time_is_refused(phone, model):
