@@ -140,7 +140,7 @@ class Visit:
             return call(tool, **arguments) if last["role"] == "user" and body.get("tools") else "OK."
 
         model.default = answer
-        self.amaya.telegram.say(self.telegram_id, "Please see to it" if self.language == "en" else "请处理一下")
+        self.amaya.telegram.say(self.telegram_id, "Please see to it" if self.language == "en" else "请处理一下这个")
         until(lambda: results)
         model.default = "OK."
         assert results[0]["ok"], results

@@ -80,9 +80,9 @@ def test_only_the_three_files_can_be_opened(console):
 
 def test_a_conversation_shows_its_tool_calls_and_can_be_searched(console, phone, model):
     model.queue(call("add_schedule_item", title="Stretch", in_minutes=5), "Will do.")
-    phone.say("nudge me to <stretch>")
+    phone.say("nudge me to <stretch> soon")
     page = console.read("conversation/")
-    story = ["nudge me to <stretch>", "add_schedule_item", '"in_minutes": 5', '"ok": true', "Will do."]
+    story = ["nudge me to <stretch> soon", "add_schedule_item", '"in_minutes": 5', '"ok": true', "Will do."]
     assert sorted(story, key=page.index) == story
     assert "Will do." not in console.read("conversation/?q=nudge")
     assert "Reminder · Added Stretch In chat" in console.read("events/event/?q=stretch")
