@@ -11,17 +11,25 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from agent_app.conversation.cancellation import stoppably
-from agent_app.conversation.guards._grounding import Grounds
-from agent_app.conversation.guards._own_reading import Overruled, prefers_own_reading
 from agent_app.conversation.guards.claim_check import is_unmet_request, makes_false_claim, promises_missing_reminder
 from agent_app.conversation.guards.claims import goes_along, reports_success
 from agent_app.conversation.guards.duplicate_writes import ends_in_failed_write, writes_made
+from agent_app.conversation.guards.grounding import Grounds
 from agent_app.conversation.guards.leaks import presentable, with_written_calls
 from agent_app.conversation.guards.outside_text import without_outside_text
+from agent_app.conversation.guards.own_reading import Overruled, prefers_own_reading
 from agent_app.conversation.offline.standing_in import StandIn
 from agent_app.conversation.prompt import alternating, system_prompt, with_world
 from agent_app.conversation.quick_replies import is_question
-from agent_app.conversation.tool_calls import _given, bounded, call_answer, calls_made, is_held, is_stuck, writes_left
+from agent_app.conversation.tool_calls import (
+    bounded,
+    call_answer,
+    calls_made,
+    given_arguments,
+    is_held,
+    is_stuck,
+    writes_left,
+)
 from agent_app.conversation.turn_store import has_receipts, message_store, turn_messages, unanswered, unstopped
 from agent_app.conversation.user_input import media_for_model
 from agent_app.llm import gateway
@@ -157,7 +165,7 @@ class _Exchange:
 
     def chose_a_time(self) -> bool:
         """In words that Amaya cannot read as a request, a time may be implied, so it is stored but pointed out."""
-        made = [(call.name, _given(call)) for call, _result in writes_made(self.steps)]
+        made = [(call.name, given_arguments(call)) for call, _result in writes_made(self.steps)]
         if not made:
             return False
         grounds = Grounds(self.turn)

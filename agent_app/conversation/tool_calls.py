@@ -13,9 +13,9 @@ from django.utils import timezone
 
 from agent_app.conversation.call_wording import call_line
 from agent_app.conversation.cancellation import require
-from agent_app.conversation.guards._grounding import Grounds
 from agent_app.conversation.guards.approvals import BULK, bulk_guard, call_hold, forbids_removal
 from agent_app.conversation.guards.duplicate_writes import REMOVALS, earlier_result, latest_calls, writes_made
+from agent_app.conversation.guards.grounding import Grounds
 from agent_app.conversation.guards.outside_text import is_in_view
 from agent_app.conversation.guards.stated_time import corrected_time, drops_the_repeat
 from agent_app.conversation.turn_store import message_store, unstopped
@@ -91,17 +91,23 @@ def _result(turn: Turn, call: FunctionCall, steps: Sequence[Message], *, writes:
         return ToolResult(ok=False, error=_OVER_BUDGET).to_json()
     if earlier := earlier_result(call, steps, started_at=turn.started_at_utc):
         return json.dumps(json.loads(earlier) | {"note": _REPEATED}, ensure_ascii=False)
-    if writes and (grounds := Grounds(turn)).invents_a_time(call.name, _given(call)) and grounds.is_untimed_request():
+    if (
+        writes
+        and (grounds := Grounds(turn)).invents_a_time(call.name, given_arguments(call))
+        and grounds.is_untimed_request()
+    ):
         return ToolResult(ok=False, error=_NO_TIME_NAMED).to_json()
     if writes and grounds.undoes_unasked(call.name):  # Not held: by the tap, "the latest change" may be another.
         return ToolResult(ok=False, error=_NO_UNDO_ASKED).to_json()
     try:
-        call, note = _as_meant(turn, call, steps)
+        call, note = as_meant(turn, call, steps)
     except InvalidInput as error:
         return ToolResult(ok=False, error=str(error)).to_json()
     action = Action(timezone.now(), sheet=turn.pk, turn=turn, asked_at=_asked_at(turn))
     try:
-        if writes and (is_in_view(turn, steps) or grounds.changes_something_unmentioned(call.name, _given(call))):
+        if writes and (
+            is_in_view(turn, steps) or grounds.changes_something_unmentioned(call.name, given_arguments(call))
+        ):
             _require_tap(call, action)
         with bulk_guard(turn, call, is_one_of_many=_holds_any_removal(turn, steps)) if writes else nullcontext():
             result = run_tool(call.name, call.arguments, action)
@@ -117,7 +123,7 @@ def _result(turn: Turn, call: FunctionCall, steps: Sequence[Message], *, writes:
     return result.to_json()
 
 
-def _given(call: FunctionCall) -> dict[str, Any]:
+def given_arguments(call: FunctionCall) -> dict[str, Any]:
     """As the model wrote them, less its blanks."""
     return {
         key: value for key, value in (json_object(call.arguments) or {}).items() if value not in (None, "null", [""])
@@ -139,7 +145,7 @@ def _asked_at(turn: Turn) -> datetime | None:
     return turn.inbox_entries.order_by("sent_at_utc").values_list("sent_at_utc", flat=True).last()
 
 
-def _as_meant(turn: Turn, call: FunctionCall, steps: Sequence[Message]) -> tuple[FunctionCall, dict[str, str]]:
+def as_meant(turn: Turn, call: FunctionCall, steps: Sequence[Message]) -> tuple[FunctionCall, dict[str, str]]:
     """Only for a turn's one write: among several, there is no telling which the user's time belongs to."""
     entries, tool = list(turn.inbox_entries.all()), all_tools().get(call.name)
     if not tool or len(entries) != 1 or any(writes_made(steps)):

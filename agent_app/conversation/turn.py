@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from agent_app.conversation import user_input
 from agent_app.conversation.cancellation import Stopped, require, typing_shown
-from agent_app.conversation.guards._own_reading import Overruled
+from agent_app.conversation.guards.own_reading import Overruled
 from agent_app.conversation.guards.unmet_requests import overlooked_offer
 from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.intake import take_in

@@ -8,8 +8,8 @@ from datetime import datetime, timedelta
 
 from django.utils import timezone
 
-from agent_app.conversation.guards._key_words import key_words
 from agent_app.conversation.guards.claims import goes_along, storing_words
+from agent_app.conversation.guards.key_words import key_words
 from agent_app.conversation.offline.certainty import asks_for_a_write
 from agent_app.conversation.offline.change_phrases import is_question
 from agent_app.conversation.offline.creating import read_request

@@ -189,7 +189,7 @@ def add_lines(action: Action, text: str, *, asked_at: datetime, is_sure: bool = 
 
 def add_task(action: Action, line: str, *, asked_at: datetime, list_name: str = "", notes: str = "") -> None:
     """Words that hold no clear time are kept as they are. With no list named, all but a medicine go in the Inbox."""
-    line, fields, tag = _without_marks(line)
+    line, fields, tag = without_marks(line)
     reading = read_time(line, now=timezone.localtime(asked_at))
     if reading.intent == "reminder" and not (fields or tag or list_name or notes) and reading.at:
         remind(action, reading, asked_at=asked_at)
@@ -212,7 +212,7 @@ def add_task(action: Action, line: str, *, asked_at: datetime, list_name: str = 
     tasks.create_untimed(action, fields, remark=doubt, earlier=made)
 
 
-def _without_marks(line: str) -> tuple[str, TaskFields, str]:
+def without_marks(line: str) -> tuple[str, TaskFields, str]:
     """The rest of the line, what its marks say, and its list."""
     fields = TaskFields()
     if priority := _PRIORITY.search(line):

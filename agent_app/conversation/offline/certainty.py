@@ -8,12 +8,12 @@ from django.utils import timezone
 from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.offline import questions, subjects
 from agent_app.conversation.offline.adding import (
-    _without_marks,
     has_marks,
     items_for_list,
     list_called,
     task_asked_for,
     to_dos_listed,
+    without_marks,
 )
 from agent_app.conversation.offline.change_phrases import Verb, Wish, is_question, plain, wishes
 from agent_app.conversation.offline.clauses import separate_requests
@@ -23,7 +23,7 @@ from agent_app.conversation.offline.finishing import says_done
 from agent_app.conversation.offline.follow_ups import is_follow_up, task_just_done
 from agent_app.conversation.offline.new_times import time_alone
 from agent_app.conversation.offline.showing import asks_for_a_listing
-from agent_app.conversation.offline.undoing import _reply_to, earlier_entries, has_just_written
+from agent_app.conversation.offline.undoing import earlier_entries, has_just_written, reply_given_to
 from agent_app.conversation.offline.wishes import list_to_delete, wish_understood
 from amaya_site.text import has_chinese
 from tasks_app.phrases import Reading, read_time
@@ -69,8 +69,8 @@ def is_certain(incoming: Incoming) -> bool:
     if found := wish_understood(incoming):
         return bool(found[1].subjects) and _is_plain_change(found[0], found[1].subjects, incoming)
     if _is_plain_reminder(incoming):
-        return not _may_put_off_a_ring(incoming)
-    return _is_plain_addition(incoming) and not _was_just_discussed(task_asked_for(text), incoming)
+        return not may_put_off_a_ring(incoming)
+    return _is_plain_addition(incoming) and not was_just_discussed(task_asked_for(text), incoming)
 
 
 def is_order(incoming: Incoming) -> bool:
@@ -107,7 +107,7 @@ def stands_alone(title: str) -> bool:
     return bool(title) and not _NEEDS_JUDGEMENT.search(title)
 
 
-def _may_put_off_a_ring(incoming: Incoming) -> bool:
+def may_put_off_a_ring(incoming: Incoming) -> bool:
     """After a comma may come the reason, and no title: "remind me in 20 minutes, I'm driving"."""
     title = read_request(incoming.text, incoming.sent_at).rest
     return bool(
@@ -115,12 +115,12 @@ def _may_put_off_a_ring(incoming: Incoming) -> bool:
     )
 
 
-def _was_just_discussed(title: str, incoming: Incoming) -> bool:
+def was_just_discussed(title: str, incoming: Incoming) -> bool:
     """After a reply about a poster, "add the concert" means with its date."""
     before = earlier_entries(incoming).filter(sent_at_utc__gte=incoming.sent_at - _JUST_SAID).first()
     if not (title and before) or has_just_written(incoming):
         return False
-    return subjects._words(title) <= subjects._words(_reply_to(before))
+    return subjects._words(title) <= subjects._words(reply_given_to(before))
 
 
 def _is_plain_title(title: str) -> bool:
@@ -168,7 +168,7 @@ def _is_plain_list(incoming: Incoming) -> bool:
 
 def _is_plain_line(line: str, now: datetime) -> bool:
     """A short title, with any marks, and either no time or one clear time that does not repeat."""
-    words = _without_marks(plain(line) if has_marks(line) else line)[0]
+    words = without_marks(plain(line) if has_marks(line) else line)[0]
     reading = read_time(words, now=timezone.localtime(now))
     if not (reading.at or reading.declined):
         return _is_plain_title(words)

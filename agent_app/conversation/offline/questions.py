@@ -15,7 +15,7 @@ from agent_app.conversation.offline.adding import add_lines, add_task, chore_in
 from agent_app.conversation.offline.change_phrases import Verb, Wish, is_question, plain, wishes
 from agent_app.conversation.offline.creating import read_request, remind, require_time, task_from_reading
 from agent_app.conversation.offline.new_times import time_alone, time_instead
-from agent_app.conversation.offline.subjects import Match, Subject, _means_all, called, task_restated
+from agent_app.conversation.offline.subjects import Match, Subject, called, means_all, task_restated
 from agent_app.conversation.offline.undoing import earlier_entries
 from agent_app.conversation.offline.wishes import MOST_CHOICES, grant, question_key, wish_understood
 from agent_app.models import InboxEntry, Receipt
@@ -170,7 +170,7 @@ def _complete_wish(action: Action, request: Incoming, answer: Incoming, wish: Wi
 def _picked(text: str, choices: list[Subject], *, verb: Verb) -> list[Subject]:
     """One of the choices, or all of them: "both", or "cancel both" if cancelling is what was asked."""
     names = [plain(text), *(wish.name for wish in wishes(text) if wish.verb == verb and not wish.value)]
-    if verb != Verb.RENAME and len(choices) <= MOST_CHOICES and any(_means_all(name, choices) for name in names):
+    if verb != Verb.RENAME and len(choices) <= MOST_CHOICES and any(means_all(name, choices) for name in names):
         return choices
     chosen = _chosen(text, choices)
     return chosen if len(chosen) == 1 else []

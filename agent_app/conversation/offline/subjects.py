@@ -90,7 +90,7 @@ def find(name: str, incoming: Incoming) -> Match:
     return match if match.subjects else _each([_find_one(part, incoming) for part in _AND.split(name) if part.strip()])
 
 
-def _means_all(name: str, choices: list[Subject]) -> bool:
+def means_all(name: str, choices: list[Subject]) -> bool:
     return bool(_ALL_OF_THEM.fullmatch(name) or (_BOTH.fullmatch(name) and len(choices) == 2))
 
 

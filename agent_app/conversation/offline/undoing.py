@@ -44,7 +44,7 @@ def earlier_entries(incoming: Incoming) -> QuerySet[InboxEntry]:
     return InboxEntry.objects.filter(pk__lt=own.pk).order_by("-pk") if own else InboxEntry.objects.none()
 
 
-def _reply_to(entry: InboxEntry) -> str:
+def reply_given_to(entry: InboxEntry) -> str:
     replies = ConversationMessage.objects.filter(turn=entry.turn_id, role=ConversationMessage.Role.ASSISTANT)
     return reply.content if entry.turn_id and (reply := replies.last()) else ""
 

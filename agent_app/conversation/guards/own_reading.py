@@ -7,16 +7,16 @@ from datetime import datetime, timedelta
 
 from django.utils import timezone
 
-from agent_app.conversation.guards._grounding import Grounds, holds_a_time
+from agent_app.conversation.guards.grounding import Grounds, holds_a_time
 from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.offline import subjects
-from agent_app.conversation.offline.certainty import _was_just_discussed, is_order, stands_alone
+from agent_app.conversation.offline.certainty import is_order, stands_alone, was_just_discussed
 from agent_app.conversation.offline.change_phrases import is_question
 from agent_app.conversation.offline.creating import SECOND_THOUGHT, read_request
 from agent_app.conversation.offline.questions import is_open
 from agent_app.conversation.offline.requests import answer_without_model
 from agent_app.conversation.offline.wishes import wish_understood
-from agent_app.conversation.tool_calls import _as_meant, _given
+from agent_app.conversation.tool_calls import as_meant, given_arguments
 from agent_app.llm.base import FunctionCall, LLMError, Message
 from agent_app.models import Receipt, Turn
 from agent_app.toolkit.action import Action
@@ -66,7 +66,7 @@ def prefers_own_reading(turn: Turn, answer: Message) -> bool:
     grounds = Grounds(turn)
     if len(grounds.messages) != 1 or not grounds.is_words_alone():
         return False
-    [incoming], calls = grounds.messages, [(call.name, _given(call)) for call in writes]
+    [incoming], calls = grounds.messages, [(call.name, given_arguments(call)) for call in writes]
     is_invented = any(grounds.invents_a_time(*call) for call in calls) and grounds.is_untimed_request()
     if is_invented and "\n" not in incoming.text and not is_question(incoming.text) and _lacks_only_a_time(incoming):
         return True
@@ -99,7 +99,7 @@ def _is_read_whole(incoming: Incoming, own: list[_Row]) -> bool:
     if any(row.old_id for row in own) and not is_order(incoming):
         return False
     titles = [row.title for row in own if not row.old_id]
-    if any(_was_just_discussed(title, incoming) for title in titles):
+    if any(was_just_discussed(title, incoming) for title in titles):
         return False
     return all(stands_alone(title) and not holds_a_time(title, incoming.sent_at) for title in titles)
 
@@ -142,7 +142,7 @@ def _run(turn: Turn, writes: Sequence[FunctionCall], answer: Message) -> None:
     action = Action(timezone.now(), sheet=turn.pk, turn=turn, asked_at=turn.inbox_entries.get().sent_at_utc)
     for call in writes:
         with suppress(InvalidInput, NeedsApproval):
-            run_tool(call.name, _as_meant(turn, call, [answer])[0].arguments, action)
+            run_tool(call.name, as_meant(turn, call, [answer])[0].arguments, action)
 
 
 def _tried(action: Action, write: Callable[[], None]) -> list[_Row]:

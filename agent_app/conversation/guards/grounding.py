@@ -7,14 +7,14 @@ from typing import Any
 
 from django.utils import timezone
 
-from agent_app.conversation.guards._key_words import key_words
+from agent_app.conversation.guards.key_words import key_words
 from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.offline import change_phrases, subjects
 from agent_app.conversation.offline.adding import chore_in, has_marks, items_for_list, task_asked_for, to_dos_listed
-from agent_app.conversation.offline.certainty import _may_put_off_a_ring
+from agent_app.conversation.offline.certainty import may_put_off_a_ring
 from agent_app.conversation.offline.change_phrases import Verb
 from agent_app.conversation.offline.creating import SECOND_THOUGHT, read_request
-from agent_app.conversation.offline.undoing import _reply_to, earlier_entries, receipts_before_edit
+from agent_app.conversation.offline.undoing import earlier_entries, receipts_before_edit, reply_given_to
 from agent_app.conversation.offline.wishes import wish_understood
 from agent_app.conversation.quick_replies import is_question
 from agent_app.models import ConversationMessage, Receipt, Turn
@@ -107,8 +107,9 @@ class Grounds:
         text, last = self.said, self.messages[-1]
         if found := wish_understood(last):
             return found[0].verb == Verb.MOVE and bool(found[1].subjects)
-        is_addition = has_marks(text) or items_for_list(text) or task_asked_for(text) or chore_in(text)
-        return bool(is_addition) or "\n" in last.text.strip() or read_request(text, last.sent_at).intent == "reminder"
+        is_addition = has_marks(text) or items_for_list(text) or task_asked_for(text) or to_dos_listed(text)
+        has_chores = any(map(chore_in, text.splitlines()))
+        return bool(is_addition) or has_chores or read_request(text, last.sent_at).intent == "reminder"
 
     def is_titled_from_the_message(self, given: Mapping[str, Any]) -> bool:
         return bool(key_words(str(given.get("title", ""))) & key_words(self.said))
@@ -177,7 +178,7 @@ class Grounds:
     def _asks_for_something_new(self) -> bool:
         """Its times and its pronouns are then its own, and point to nothing that is stored."""
         text, last = self.said, self.messages[-1]
-        if wish_understood(last) or _may_put_off_a_ring(last):
+        if wish_understood(last) or may_put_off_a_ring(last):
             return False
         asked = read_request(text, last.sent_at)
         is_reminder = asked.intent == "reminder" and not (
@@ -197,4 +198,4 @@ class Grounds:
         for entry in earlier_entries(first).filter(sent_at_utc__gte=first.sent_at - _RECENT)[:_MOST_EARLIER]:
             if Receipt.objects.filter(created_at_utc__gte=entry.received_at_utc).exclude(sheet=self.turn.pk).exists():
                 break
-            yield Incoming.from_json(entry.content), _reply_to(entry)
+            yield Incoming.from_json(entry.content), reply_given_to(entry)
