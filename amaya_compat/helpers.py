@@ -27,4 +27,4 @@ def deletion_note(opts: Options) -> object:
 def title_among_marks(text: str) -> str:
     from agent_app.conversation.offline import adding, change_phrases
 
-    return adding._without_time(adding._without_marks(change_phrases.plain(text))[0])
+    return adding._without_time(adding.without_marks(change_phrases.plain(text))[0])
