@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from functools import cache
 from typing import cast
 
 import httpx2
@@ -10,10 +11,12 @@ from agent_app.llm.failures import Cause, ServiceError
 
 _CONNECT_SECONDS = 5
 _IDLE_SECONDS = 50  # Long enough to spare a chat a TLS handshake per message, and under the usual minute of servers.
+_tls_context = cache(httpx2.create_ssl_context)  # One for all providers, since loading the certificates is slow.
 
 
 def http_client() -> httpx2.Client:
     return httpx2.Client(
+        verify=_tls_context(),
         follow_redirects=True,
         limits=httpx2.Limits(max_connections=None, max_keepalive_connections=20, keepalive_expiry=_IDLE_SECONDS),
         event_hooks={"request": [_start_clock], "response": [_enforce_deadline]},

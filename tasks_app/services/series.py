@@ -16,7 +16,7 @@ from amaya_site.times import When, from_key, last_instant, to_key
 from tasks_app.models import STATUS_OF, Outcome, Task, TaskOccurrence, TaskStatus
 from tasks_app.occurrences import Occurrence, occurrence_build, occurrence_get, upcoming_occurrences
 from tasks_app.overrides import Override
-from tasks_app.pauses import is_paused_for_good
+from tasks_app.pauses import pause_ahead
 from tasks_app.selectors import task_get
 from tasks_app.series import is_planned
 from tasks_app.services.closing import task_cancel, task_complete, task_reopen
@@ -39,7 +39,7 @@ def occurrence_complete(*, task: Task, key: str, now: datetime, done_at: datetim
     _decide(occurrence, Outcome.DONE, now=now, done_at=done_at)
     fresh = occurrence.task
     is_owed = fresh.exceptions.filter(status=TaskStatus.TODO, due_at_utc__isnull=False).exists()
-    is_owed = is_owed or fresh.is_as_needed or is_paused_for_good(fresh)
+    is_owed = is_owed or fresh.is_as_needed or bool(pause_ahead(fresh, now))  # It may yet be cut short.
     if fresh.repeats_after_completion:
         is_owed = is_planned(fresh, fresh.series_start)
     is_last = fresh.is_open and not is_owed and not any(upcoming_occurrences(fresh, since=now))

@@ -267,6 +267,8 @@ class Routines(Commitments):
         else:
             undo = Undo(lambda: task.reopen(one, self.oracle.now))
             task.answer(one, "missed")
+            for ring in one.asking:  # Undo brings back the nag, but not the ladder of the ring that was stopped.
+                ring.asks_again_at = None
         self._end_step("stop asking", task, undo=undo)
 
     @can(lambda self: self.tasks())

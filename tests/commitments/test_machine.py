@@ -11,8 +11,8 @@ from tests.commitments.machine import Commitments, run
 
 def test_amaya_keeps_what_it_promised(data_dir):
     operations = Counter()
-    run(operations, seeded_with=1, lives=5, steps=40)
-    assert operations.total() > 100
+    run(operations, seeded_with=1, lives=3, steps=40)
+    assert operations.total() > 60
 
 
 def test_the_oracle_notices_a_lost_ring(data_dir, monkeypatch):

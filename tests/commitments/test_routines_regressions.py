@@ -117,3 +117,12 @@ def test_a_new_hour_for_a_finished_course_leaves_its_missed_dose_missed(phone, t
     tool("mark_task_done", task_id=task_id, occurrence="2031-03-03T11:00")
     tool("update_task", task_id=task_id, remind_at=["2031-03-03T20:00"])
     assert [one["outcome"] for one in tool("get_history", task_id=task_id)["occurrences"]] == ["done", "missed"]
+
+
+def test_a_course_whose_last_dose_is_paused_stays_open_and_rings_when_resumed(phone, tool):
+    course = {"recurrence_rule": "FREQ=DAILY", "course_days": 2, "medicine": True}
+    task_id = tool("create_task", title="Pill", remind_at=["2031-03-03T11:00"], **course)["task_id"]
+    tool("pause_tasks", task_ids=[task_id], since="2031-03-04T00:00", until="2031-03-06T00:00")
+    tool("mark_task_done", task_id=task_id, occurrence="2031-03-03T11:00")
+    tool("resume_tasks", task_ids=[task_id])
+    assert tool("get_task_detail", task_id=task_id)["remind_at"] == ["2031-03-04T11:00:00+08:00"]
