@@ -9,16 +9,23 @@ from django.utils import timezone
 from agent_app.conversation.cancellation import require
 from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.offline.certainty import is_certain, is_order
+from agent_app.conversation.offline.change_phrases import is_question
+from agent_app.conversation.offline.courses import routine_as_asked
 from agent_app.conversation.offline.requests import answer_without_model
+from agent_app.conversation.offline.silencing import silence_as_asked
+from agent_app.conversation.offline.tracking import tracking_answer
 from agent_app.conversation.turn_store import unstopped
 from agent_app.llm import gateway
 from agent_app.llm.untrusted import defused
 from agent_app.models import Receipt, Turn
 from agent_app.toolkit.action import Action
-from amaya_site.accounts.scope import user_atomic
+from amaya_site.accounts.scope import user_atomic, user_database
+from amaya_site.errors import AmayaError
 from amaya_site.events.services import event_record
 from schedule_app.channels.markup import plain_text
 from schedule_app.models import OutboxMessage
+from schedule_app.routines.grid import routines
+from tasks_app.models import Task
 
 SERVED_ALONE = "served_without_model"
 
@@ -39,7 +46,20 @@ class StandIn:
         return is_untouched and len(self.messages) == 1 and is_certain(self.messages[0])
 
     def has_order(self) -> bool:
-        return all(map(is_order, self.messages))
+        return all(is_order(one) or self._changes_a_routine(one) for one in self.messages)
+
+    def _changes_a_routine(self, incoming: Incoming) -> bool:
+        """Whether the words log, count or pause one that exists. "I run 3 times a week" may be mere talk."""
+        if is_question(incoming.text) or not routines().exists():
+            return False
+        action, readers = Action(timezone.now()), (tracking_answer, silence_as_asked, routine_as_asked)
+        with suppress(AmayaError), user_atomic():
+            receipts, tasks = Receipt.objects.count(), Task.objects.count()
+            is_read = any(reader(action, incoming) not in (None, False) for reader in readers)
+            is_changed = is_read and Receipt.objects.count() > receipts and Task.objects.count() == tasks
+            user_database().set_rollback(True)  # It was only a trial.
+            return is_changed
+        return False
 
     def serve(self, *, must_write: bool) -> bool:
         """All or nothing. With a file or a forwarded message in view, the words alone are not the request."""

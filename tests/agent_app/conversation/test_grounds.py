@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from agent_app.models import Receipt
 from benchmarks.chat import case_from, cases, furnish, play, sample, stored
 from tasks_app.models import Task
 from tests.agent_app.conversation.helpers import results, texts, titles
@@ -259,3 +260,22 @@ def test_the_judge_rejects_a_time_that_was_not_asked_for(phone, model):
 
 def test_another_seed_gives_another_sample():
     assert sample(cases(), 60) == sample(cases(), 60, 0) != sample(cases(), 60, 1)
+
+
+@pytest.mark.parametrize("words", ["snooze 15 min", "15分钟后再提醒我"])
+def test_a_snooze_that_the_model_only_talks_about_is_made(phone, model, tool, words):
+    tool("add_schedule_item", title="Call mum", in_minutes=1)
+    phone.wait(minutes=1)
+    model.default = "The reminder is to wait for a quarter of an hour."
+    phone.say(words)
+    assert [one["at"][11:16] for one in tool("get_upcoming_schedule", days=1)["items"]] == ["10:16"]
+
+
+@pytest.mark.parametrize("words", ["took warfarin", "pause warfarin until Friday", "warfarin: 28 left", "吃了warfarin"])
+def test_a_report_on_a_routine_that_the_model_only_talks_about_is_stored(phone, model, tool, words):
+    tool("create_task", title="Warfarin", remind_at=["2031-03-03T10:30"], recurrence_rule="FREQ=DAILY", medicine=True)
+    model.default = "Warfarin thins the blood, and it is good to keep to the same hour with it every single day."
+    phone.say(words)
+    assert Receipt.objects.count() == 2
+    phone.say("I run 3 times a week")
+    assert Receipt.objects.count() == 2
