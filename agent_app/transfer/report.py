@@ -35,13 +35,13 @@ class Report:
     change: Change = field(default_factory=list, repr=False, compare=False)  # What Undo would take back.
     # The entries that it set out to write, and what their marks said before. Undo puts those back too.
     marks: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
+    receipt_id: str = field(default="", compare=False)
     # Other rows that it added: the model's label, the key, and a digest by which to tell a later edit, if any counts.
     rows: list[tuple[str, Any, str]] = field(default_factory=list, repr=False, compare=False)
     files: dict[str, str] = field(default_factory=dict, repr=False, compare=False)  # A digest of each, by name.
     settings: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)  # `before` and `after`.
     in_parts: bool = field(default=False, compare=False)  # Undo takes back what it can, rather than all or nothing.
     parcel_id: str = field(default="", compare=False)  # What Undo needs is in this file, being too much for a receipt.
-    receipt_id: str = field(default="", compare=False)
 
     @property
     def can_undo(self) -> bool:
