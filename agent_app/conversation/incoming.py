@@ -40,6 +40,11 @@ class Incoming:
     is_unsupported: bool = False
 
     @property
+    def shows_something(self) -> bool:
+        """Whether a file or a forwarded message comes with the words. A voice note is the user's own words."""
+        return bool(self.source or (self.upload and self.upload.kind != "voice"))
+
+    @property
     def command(self) -> tuple[str, str] | None:
         """The command's name, and the text after it."""
         match = None if self.upload else _COMMAND.fullmatch(self.text.strip())

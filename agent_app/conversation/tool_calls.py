@@ -91,10 +91,10 @@ def _result(turn: Turn, call: FunctionCall, steps: Sequence[Message], *, writes:
         return ToolResult(ok=False, error=_OVER_BUDGET).to_json()
     if earlier := earlier_result(call, steps, started_at=turn.started_at_utc):
         return json.dumps(json.loads(earlier) | {"note": _REPEATED}, ensure_ascii=False)
-    grounds, given = Grounds(turn), given_arguments(call)
-    if writes and grounds.invents_a_time(call.name, given) and grounds.is_untimed_request():
+    grounds, given = Grounds(turn) if writes else None, given_arguments(call)
+    if grounds and grounds.invents_a_time(call.name, given) and grounds.is_untimed_request():
         return ToolResult(ok=False, error=_NO_TIME_NAMED).to_json()
-    if writes and grounds.undoes_unasked(call.name):  # Not held: by the tap, "the latest change" may be another.
+    if grounds and grounds.undoes_unasked(call.name):  # Not held: by the tap, "the latest change" may be another.
         return ToolResult(ok=False, error=_NO_UNDO_ASKED).to_json()
     try:
         call, note = as_meant(turn, call, steps)
@@ -102,7 +102,7 @@ def _result(turn: Turn, call: FunctionCall, steps: Sequence[Message], *, writes:
         return ToolResult(ok=False, error=str(error)).to_json()
     action = Action(timezone.now(), sheet=turn.pk, turn=turn, asked_at=_asked_at(turn))
     try:
-        if writes and (is_in_view(turn, steps) or grounds.changes_something_unmentioned(call.name, given)):
+        if grounds and (is_in_view(turn, steps) or grounds.changes_something_unmentioned(call.name, given)):
             _require_tap(call, action)
         with bulk_guard(turn, call, is_one_of_many=_holds_any_removal(turn, steps)) if writes else nullcontext():
             result = run_tool(call.name, call.arguments, action)

@@ -73,8 +73,7 @@ class Grounds:
 
     def is_words_alone(self) -> bool:
         """A file or a forwarded message may hold anything."""
-        shown = (one.source or (one.upload and one.upload.kind != "voice") for one in self.messages)
-        return bool(self.said.strip()) and not any(shown)
+        return bool(self.said.strip()) and not any(one.shows_something for one in self.messages)
 
     def question_answered(self) -> str:
         """What Amaya asked just before, if it did."""
@@ -142,7 +141,7 @@ class Grounds:
         if removes and not wish_understood(last):  # A report of something done is no reason to drop a task.
             return False
         is_translated = has_chinese(subject.title) != has_chinese(self.said)
-        is_reworded = bool(subjects._deed(subject.title) & subjects._deed(self.said))
+        is_reworded = bool(subjects.deed_of(subject.title) & subjects.deed_of(self.said))
         return (is_translated or is_reworded) and self._tells_of_something_unnamed()
 
     def _points_to_filter(self, given: Mapping[str, Any]) -> bool:
@@ -168,7 +167,7 @@ class Grounds:
         last = self.messages[-1]
         if found := wish_understood(last):
             return not found[1].subjects
-        return bool(subjects._PAST.search(self.said)) and not change_phrases.is_question(self.said)
+        return bool(subjects.PAST_TENSE.search(self.said)) and not change_phrases.is_question(self.said)
 
     def _names_an_event(self) -> bool:
         """Something new may take its time from it: "remind me to bring my card to the dentist"."""

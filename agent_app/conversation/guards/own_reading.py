@@ -22,7 +22,7 @@ from agent_app.models import Receipt, Turn
 from agent_app.toolkit.action import Action
 from agent_app.toolkit.registry import NeedsApproval, all_tools
 from agent_app.toolkit.runner import run_tool
-from amaya_site.accounts.scope import user_atomic
+from amaya_site.accounts.scope import user_atomic, user_database
 from amaya_site.errors import InvalidInput
 from amaya_site.times import When, instant
 from schedule_app.models import ScheduleItem
@@ -51,10 +51,6 @@ class _Row:
     repeats: bool = False
     is_event: bool = False
     exceptions: frozenset[str] = frozenset()
-
-
-class _Tried(Exception):
-    """Rolls the trial back."""
 
 
 def prefers_own_reading(turn: Turn, answer: Message) -> bool:
@@ -146,15 +142,14 @@ def _run(turn: Turn, writes: Sequence[FunctionCall], answer: Message) -> None:
 
 
 def _tried(action: Action, write: Callable[[], None]) -> list[_Row]:
-    try:
-        with user_atomic():
-            before = _ids()
-            write()
-            new = _ids() - before
-            receipted = Receipt.objects.filter(sheet=action.sheet).values_list("subject_id", flat=True)
-            raise _Tried(_rows(new | set(filter(None, receipted)), new, action.now))
-    except _Tried as tried:
-        return list(tried.args[0])
+    with user_atomic():
+        before = _ids()
+        write()
+        new = _ids() - before
+        receipted = Receipt.objects.filter(sheet=action.sheet).values_list("subject_id", flat=True)
+        rows = _rows(new | set(filter(None, receipted)), new, action.now)
+        user_database().set_rollback(True)
+    return rows
 
 
 def _ids() -> set[str]:

@@ -123,7 +123,7 @@ def was_just_discussed(title: str, incoming: Incoming) -> bool:
     before = earlier_entries(incoming).filter(sent_at_utc__gte=incoming.sent_at - _JUST_SAID).first()
     if not (title and before) or has_just_written(incoming):
         return False
-    return subjects._words(title) <= subjects._words(reply_given_to(before))
+    return subjects.title_words(title) <= subjects.title_words(reply_given_to(before))
 
 
 def _is_plain_title(title: str) -> bool:

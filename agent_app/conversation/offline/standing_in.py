@@ -63,7 +63,7 @@ class StandIn:
 
     def serve(self, *, must_write: bool) -> bool:
         """All or nothing. With a file or a forwarded message in view, the words alone are not the request."""
-        if any(one.source or (one.upload and one.upload.kind != "voice") for one in self.messages):
+        if any(one.shows_something for one in self.messages):
             return False
         receipts = Receipt.objects.filter(sheet=self.turn.pk)
         with suppress(_NotServed), user_atomic():

@@ -50,7 +50,7 @@ _GENERIC = re.compile(
 _THIS_TIME = re.compile(
     r"\b(?:(?:for )?this (?:week|time|once)|(?:just )?once|the next)\b|这周|本周|这一?次|下一?次", re.I
 )
-_PAST = re.compile(
+PAST_TENSE = re.compile(
     r"ed\b|\b(?:bought|paid|sent|took|did|made|wrote|got|fed|read|went|put|ran|rang|met|sold)\b|[了啦已刚]", re.I
 )
 _ASPECT = re.compile(r"\b(?:i've|i|have|just|already|now|both)\b|已经|刚刚|提(?=交)|[我已刚了啦过完好都给去把]", re.I)
@@ -97,7 +97,7 @@ def means_all(name: str, choices: list[Subject]) -> bool:
 def _pair_meant(name: str, incoming: Incoming) -> list[Subject]:
     """Those that "both calls" names. A bare "both" means those in the last reply, or else in view."""
     candidates = _open_subjects(incoming.sent_at)
-    if _words(kind := re.sub(r"(?i)\b(?:both|of|them|those)\b|[两俩都][个条项件]?|[这那]", " ", name)):
+    if title_words(kind := re.sub(r"(?i)\b(?:both|of|them|those)\b|[两俩都][个条项件]?|[这那]", " ", name)):
         return called(kind, candidates)
     replies = ConversationMessage.objects.filter(role=ConversationMessage.Role.ASSISTANT).exclude(content="")
     last = replies.filter(at_utc__gte=incoming.sent_at - _JUST_SAID).last()
@@ -131,7 +131,7 @@ def _find_one(name: str, incoming: Incoming) -> Match:
     if not (at or once):
         return Match([])
     rest = reading.rest if at else shorter
-    if _words(rest):
+    if title_words(rest):
         candidates = called(rest, candidates)
     elif not at:
         candidates = in_view(incoming)
@@ -144,9 +144,9 @@ def called(name: str, candidates: list[Subject]) -> list[Subject]:
     """The whole title outranks a part of it. Chinese may also leave characters out: 妈妈电话."""
     if exact := [one for one in candidates if _folded(one.title) == _folded(name)]:
         return exact
-    if not (wanted := _words(name)):
+    if not (wanted := title_words(name)):
         return []
-    titles = [(one, _words(one.title)) for one in candidates]
+    titles = [(one, title_words(one.title)) for one in candidates]
     fitting = [(one, words) for one, words in titles if wanted <= words]
     runs = re.findall(r"[\u4e00-\u9fff]+", _GENERIC.sub(" ", name))
     return (
@@ -165,22 +165,24 @@ def task_restated(title: str, now: datetime) -> Task | None:
 
 def reported_done(text: str, now: datetime) -> Match:
     """Those whose titles the words repeat in the past tense: "called Mum", 邮票买好了."""
-    if not _PAST.search(text) or _BY_ANOTHER.search(text):
+    if not PAST_TENSE.search(text) or _BY_ANOTHER.search(text):
         return Match([])
-    titles = [(one, _deed(one.title)) for one in _open_subjects(now)]
+    titles = [(one, deed_of(one.title)) for one in _open_subjects(now)]
     things, purchases = re.subn(r"\b(?:bought|got)\b|买到?", " ", text, flags=re.IGNORECASE)
 
     def titled(*deeds: set[str]) -> Match:
         return Match([one for one, words in titles if words and words in deeds])
 
-    match = titled(_deed(text), _deed(things))
+    match = titled(deed_of(text), deed_of(things))
     if match.subjects or not purchases:
         return match
-    return _each([titled(_deed(thing), _deed(f"buy {thing}"), _deed(f"买{thing}")) for thing in _AND.split(things)])
+    return _each(
+        [titled(deed_of(thing), deed_of(f"buy {thing}"), deed_of(f"买{thing}")) for thing in _AND.split(things)]
+    )
 
 
-def _deed(text: str) -> set[str]:
-    return _words(_SAME_VERB.sub("call", _ASPECT.sub(" ", text)))
+def deed_of(text: str) -> set[str]:
+    return title_words(_SAME_VERB.sub("call", _ASPECT.sub(" ", text)))
 
 
 def in_view(incoming: Incoming) -> list[Subject]:
@@ -273,7 +275,7 @@ def _folded(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold().strip(" \"'“”「」")
 
 
-def _words(text: str) -> set[str]:
+def title_words(text: str) -> set[str]:
     """Stems for English, and single characters for Chinese."""
     text = _GENERIC.sub(" ", _folded(text))
     return stems(re.sub(r"([\u4e00-\u9fff])", r" \1 ", text) if has_chinese(text) else text)
