@@ -12,6 +12,7 @@ from agent_app.models import InboxEntry
 from amaya_site.accounts.models import User
 from amaya_site.accounts.scope import user_scope
 from amaya_site.accounts.selectors import active_user, active_users
+from amaya_site.runtime.threads import loading
 from schedule_app.models import Channel
 
 logger = logging.getLogger(__name__)
@@ -48,10 +49,10 @@ class Dispatcher:
             time.sleep(0)  # Lets the threads that are answering people go first.
 
     def _run(self, user: User, lane: Lane) -> None:
-        from agent_app.bot.lanes import drain  # The whole conversation, which the first poll need not wait for.
-
         while True:
             try:
+                with loading:  # The whole conversation, which the first poll need not wait for.
+                    from agent_app.bot.lanes import drain
                 if current := active_user(user.pk):
                     with user_scope(current):
                         drain(Channel.TELEGRAM, lane, sweep_follows=True)

@@ -20,7 +20,7 @@ from amaya_site.accounts.selectors import owner_has_telegram
 from amaya_site.accounts.services import invitation_create, user_for_operator
 from amaya_site.jobs.sweep import SWEEP_EVERY_SECONDS, Sweep
 from amaya_site.runtime import web
-from amaya_site.runtime.threads import keep_connections, keep_running
+from amaya_site.runtime.threads import keep_connections, keep_running, loading
 from schedule_app.channels.markup import from_markdown
 
 logger = logging.getLogger(__name__)
@@ -47,10 +47,12 @@ def _run_telegram() -> None:
     dispatcher = Dispatcher()
     reception = Reception(dispatcher.kick)
     polling = poller.Poller(reception.receive)
-    polling.poll()
-    logger.info("Listening on Telegram as @%s", username)
+    with loading:
+        polling.poll()
+        logger.info("Listening on Telegram as @%s", username)
+        _warm_up()
     keep_running("spool", reception.retry_spooled, pause_seconds=_SPOOL_RETRY_SECONDS)
-    for chore in (dispatcher.resume, _warm_up, poller.publish_commands):
+    for chore in (dispatcher.resume, poller.publish_commands):
         threading.Thread(target=chore, daemon=True).start()
     while True:
         polling.poll()
@@ -71,7 +73,8 @@ def _warm_up() -> None:
 
 
 def _run_terminal() -> None:
-    from agent_app.bot import terminal
+    with loading:
+        from agent_app.bot import terminal
 
     print(_("To add Telegram: get a token from @BotFather, and put TELEGRAM_BOT_TOKEN=… in .env."))
     if not gateway.model_is_configured():

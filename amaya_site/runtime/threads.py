@@ -9,6 +9,10 @@ from amaya_site.accounts.idle_connections import SETTLE_SECONDS, idle_connection
 
 logger = logging.getLogger(__name__)
 
+# Held while a large part of Amaya is imported. Two threads that enter a package by different modules
+# can each be handed the other's half-made module, and both then fail.
+loading = threading.RLock()
+
 
 def keep_running(name: str, step: Callable[[], object], *, pause_seconds: float) -> None:
     """Calls `step` for ever on a background thread, whatever it raises."""

@@ -5,6 +5,7 @@ import logging
 import socket
 from collections.abc import Iterable
 from functools import cache
+from importlib import import_module
 from typing import Any
 
 from django.conf import settings
@@ -13,6 +14,7 @@ from django.utils.translation import gettext as _
 
 from amaya_site.console.logins import admin_url, login_link, owner_login, owner_login_create
 from amaya_site.errors import AmayaError
+from amaya_site.runtime.threads import loading
 
 MAX_REQUEST_BYTES = 100_000_000  # Well above an import's own limit, which gives the clearer refusal.
 
@@ -57,4 +59,8 @@ def _application(environ: Any, start_response: Any) -> Iterable[bytes]:
     return _django()(environ, start_response)
 
 
-_django = cache(WSGIHandler)
+@cache
+def _django() -> WSGIHandler:
+    with loading:
+        import_module(settings.ROOT_URLCONF)
+        return WSGIHandler()
