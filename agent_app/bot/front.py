@@ -1,5 +1,6 @@
 """The process of `runbot` that talks to people: Telegram or the terminal, and the admin."""
 
+import gc
 import logging
 import socket
 import sys
@@ -51,6 +52,7 @@ def _run_telegram() -> None:
         polling.poll()
         logger.info("Listening on Telegram as @%s", username)
         _warm_up()
+    gc.freeze()  # A full collection of all that code would halt every turn for a tenth of a second.
     keep_running("spool", reception.retry_spooled, pause_seconds=_SPOOL_RETRY_SECONDS)
     for chore in (dispatcher.resume, poller.publish_commands):
         threading.Thread(target=chore, daemon=True).start()

@@ -30,7 +30,7 @@ JOB = "day_scan"
 # A change to more tasks than this is reconciled by the job, so that it holds the write lock only briefly.
 MOST_AT_ONCE = 5
 MOST_DENSE_AT_ONCE = 2
-_BATCH_SECONDS = 0.07
+_BATCH_SECONDS = 0.04
 _RETRY_AFTER = timedelta(hours=1)
 
 

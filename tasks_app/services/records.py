@@ -100,9 +100,11 @@ def records_freeze_history(series: list[Task], *, now: datetime) -> None:
 
 def records_follow_back(task: Task, day: date) -> None:
     """For a flight back into a day that was over when the series changed its hour, and must not come due twice."""
+    if len(keys := _keys_on(task, day)) > _MOST_MATCHED_A_DAY:
+        return
     of_the_day = task.exceptions.filter(key__gte=str(day), key__lt=str(day + DAY))
     rows = {row.key: row for row in of_the_day[: _MOST_MATCHED_A_DAY + 1]}
-    for old, new in _successors(sorted(rows), _keys_on(task, day), task).items():
+    for old, new in _successors(sorted(rows), keys, task).items():
         rows[old].store(key=new)
 
 
