@@ -194,9 +194,8 @@ class _Pass:
     def _was_owed(self, occurrence: Occurrence, upto: datetime) -> bool:
         row, recorded_since = occurrence.record, self.task.recorded_since_utc or self.task.created_at_utc
         has_rung = bool(row and row.rang_at_utc and row.rang_at_utc >= min(recorded_since, self.since))
-        # A new hour, or restoring one that has rung, can take an occurrence back to before the series was made.
-        was_retimed = bool(row and row.armed_at_utc == self.task.armed_at > self.task.created_at_utc)
-        was_carried = was_retimed or bool(row and row.armed_at_utc and row.rung)
+        # A new hour, or restoring one that was moved, can take an occurrence back to before the series was made.
+        was_carried = bool(row and row.armed_at_utc)
         was_owed = has_rung or was_carried or occurrence.is_answered or occurrence.over_at_utc > recorded_since
         return was_owed and occurrence.over_at_utc <= upto
 

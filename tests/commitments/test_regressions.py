@@ -287,3 +287,14 @@ def test_a_nag_does_not_outlive_a_pause_that_passed_in_downtime(phone, clock, to
     clock.move_to(local("2031-03-05 12:00"))
     tool("resume_tasks", task_ids=[task_id])
     assert tool("get_task_detail", task_id=task_id)["remind_at"] == ["2031-03-06T11:00:00+08:00"]
+
+
+def test_a_moved_deadline_restored_to_before_its_series_was_made_is_overdue(clock, tool):
+    task_id = tool("create_task", title="Log", due_at="2031-03-03T23:00", **DAILY)["task_id"]
+    clock.shift(60)
+    tool("move_occurrence", task_id=task_id, occurrence="2031-03-03T23:00", to="2031-03-03T20:00")
+    tool("update_task", task_id=task_id, due_at="2031-03-03T08:00")
+    clock.shift(60)
+    tool("restore_occurrence", task_id=task_id, occurrence="2031-03-03T20:00")
+    found = tool("get_history", task_id=task_id)["occurrences"]
+    assert [(one["at"], one["outcome"]) for one in found] == [("2031-03-03T08:00:00+08:00", "open")]
