@@ -120,7 +120,9 @@ def recent_misses(now: datetime, *, most: int = 200, new_only: bool = False) -> 
 @prepared
 def _missed_rows(now: datetime, most: int, new_only: bool) -> QuerySet[TaskOccurrence]:
     rows = TaskOccurrence.objects.filter(_to_raise("decided_at_utc", now, new_only), status=_MISSED)
-    return rows.filter(task__status=TaskStatus.TODO).select_related("task").order_by("-decided_at_utc")[:most]
+    # The last dose of a course finishes its task, but does not make up for one before it.
+    still_counts = Q(task__status=TaskStatus.TODO) | Q(task__status=TaskStatus.DONE, key__gt="")
+    return rows.filter(still_counts).select_related("task").order_by("-decided_at_utc")[:most]
 
 
 @prepared

@@ -128,3 +128,16 @@ def test_tasks_that_cannot_be_expanded_hide_no_miss(phone, tool):
     wait_until(phone, "04 18:00")
     assert sum("“Pills” was missed" in message.text for message in unasked(phone)) == 3
     assert "“Bad dose” was missed" in unasked(phone)[0].text
+
+
+@pytest.mark.parametrize(("answer", "outcome"), [("I did it", "done"), ("Skip", "skipped")])
+def test_the_last_dose_of_a_course_does_not_hide_the_miss_before_it(phone, tool, answer, outcome):
+    tool("update_settings", evening_time="21:00")
+    daily(tool, rule="FREQ=DAILY;BYHOUR=12,19;COUNT=2", at="03T12:00")
+    wait_until(phone, "03 19:01")
+    phone.say("done")
+    wait_until(phone, "03 21:01")
+    assert "“Pills” was missed on Mon 2031-03-03 12:00" in last(phone).text
+    phone.press(last(phone), answer)
+    assert [one["outcome"] for one in tool("get_history")["occurrences"]] == [outcome, "done"]
+    assert Task.objects.get().status == "done"
