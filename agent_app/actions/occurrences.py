@@ -5,7 +5,14 @@ from datetime import datetime
 from django.utils.translation import gettext as _
 
 from agent_app.actions.reminder_receipts import ring_line
-from agent_app.actions.task_receipts import headline, issue_change, next_line, occurrence_text, warning_lines
+from agent_app.actions.task_receipts import (
+    headline,
+    issue_change,
+    next_line,
+    occurrence_text,
+    overdue_line,
+    warning_lines,
+)
 from agent_app.actions.task_warnings import warnings_about_occurrence
 from agent_app.toolkit.action import Action
 from amaya_site.errors import Conflict
@@ -28,7 +35,8 @@ def skip(action: Action, task: Task, key: str) -> Occurrence:
 def issue_skipped(action: Action, skipped: Occurrence, change: services.Change) -> None:
     task = skipped.task
     follows = next_line(task, action.now) if task.is_series else ring_line(task, action.now)
-    text = headline(_("⏭ Skipped once:"), skipped.title, occurrence_text(skipped), follows)
+    owed = overdue_line(task, action.now)
+    text = headline(_("⏭ Skipped once:"), skipped.title, occurrence_text(skipped), owed, follows)
     issue_change(action, text, change, subject_id=task.pk)
 
 

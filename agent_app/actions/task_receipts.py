@@ -66,13 +66,12 @@ def headline(heading: str, title: str, *lines: str) -> str:
 def task_text(heading: str, task: Task, *more: str, now: datetime) -> str:
     """Everything about a task that the user would want to check."""
     occurrence = next(upcoming_occurrences(task, since=now), None) or shown_occurrence(task, now=now)
-    overdue = overdue_occurrences([task], now=now).get(task.pk) if task.is_series else None
     return headline(
         heading,
         task.title,
         occurrence_text(occurrence) if occurrence and (task.start or task.due) else "",
         f"🔁 {repeat_text(task)}" if task.is_series else "",
-        _("Still overdue: %(when)s") % {"when": when_text(overdue[0].at)} if overdue else "",
+        overdue_line(task, now),
         *routine_lines(task, now),
         ring_line(task, now),
         _contacts_line(task),
@@ -81,6 +80,11 @@ def task_text(heading: str, task: Task, *more: str, now: datetime) -> str:
         *warning_lines(warnings_about(task, now)),
         *more,
     )
+
+
+def overdue_line(task: Task, now: datetime) -> str:
+    overdue = overdue_occurrences([task], now=now).get(task.pk) if task.is_series else None
+    return _("Still overdue: %(when)s") % {"when": when_text(overdue[0].at)} if overdue else ""
 
 
 def warning_lines(warnings: Sequence[str]) -> list[str]:

@@ -17,20 +17,26 @@ from agent_app.actions.task_receipts import (
     issue_task_created,
     next_line,
     occurrence_text,
+    overdue_line,
     repeat_text,
     task_text,
     titles_line,
+    warning_lines,
 )
 from agent_app.models import Receipt
 from agent_app.toolkit.action import Action
-from amaya_site.times import local_day
+from amaya_site.text import when_text
+from amaya_site.times import When, from_key, last_instant, local_day, placed
 from schedule_app.channels.markup import escape
+from schedule_app.history import entry_of_record
 from tasks_app import selectors, services
 from tasks_app.habits import habit_of
-from tasks_app.models import Task, TaskKind, TaskStatus
-from tasks_app.occurrences import occurrence_get
+from tasks_app.models import Outcome, Task, TaskKind, TaskStatus
+from tasks_app.occurrences import Occurrence, occurrence_get
 from tasks_app.outcomes import current_occurrence, owed_occurrence
 from tasks_app.services import Change, TaskFields
+
+_MOST_DROPPED = 5
 
 
 def create(
@@ -79,11 +85,18 @@ def update(
     action: Action, task: Task, fields: TaskFields, *, status: str | None = None, earlier: Change | None = None
 ) -> tuple[Task, list[Task]]:
     """Returns the task as stored, and the tasks that closing it has set free."""
+    moved = _moved_ahead(task, action.now)
     with services.recording() as change:
         task = services.task_update(task=task, now=action.now, **fields)
         freed = set_status(task, status, action.now)
+    kept = _moved_ahead(task, action.now) if moved else {}
+    dropped = [
+        _("The one that you moved to %(when)s is no longer planned.") % {"when": when_text(at)}
+        for key, at in moved.items()
+        if key not in kept and at != task.anchor
+    ]
     heading = _("✏️ Task changed:") if change else _("Nothing needed changing:")
-    text = task_text(heading, task, _freed_line(freed), now=action.now)
+    text = task_text(heading, task, *warning_lines(dropped[:_MOST_DROPPED]), _freed_line(freed), now=action.now)
     issue_change(action, text, [*(earlier or ()), *change], subject_id=task.pk)
     return task, freed
 
@@ -145,7 +158,13 @@ def finish(action: Action, task: Task, key: str, *, done_at: datetime | None = N
             freed = services.task_complete(task=task, now=action.now, completed_at=done_at)
     occurrence = occurrence_get(task, key) if key else None
     if occurrence:
-        lines = [occurrence_text(occurrence), next_line(task, action.now), stock_line(task, action.now)]
+        lines = [
+            occurrence_text(occurrence),
+            overdue_line(occurrence.task, action.now),
+            next_line(task, action.now),
+            stock_line(task, action.now),
+            *warning_lines(_passed_over(occurrence, action.now)),
+        ]
     else:
         lines = [ring_line(task, action.now)] if task.anchor else []
     text = headline(
@@ -175,6 +194,25 @@ def set_status(task: Task, status: str | None, now: datetime) -> list[Task]:
         return []
     close = services.task_complete if status == TaskStatus.DONE else services.task_cancel
     return close(task=task, now=now)
+
+
+def _moved_ahead(task: Task, now: datetime) -> dict[str, When]:
+    """Where the user has moved occurrences that are still to come. A new rule may have no place for them."""
+    places = task.exceptions.filter(status=TaskStatus.TODO, moved_to__gt="").order_by("moved_to")
+    found = {key: placed(from_key(key), task.zone) for key in places.values_list("moved_to", flat=True)}
+    return {key: at for key, at in found.items() if last_instant(at, task.zone) > now}
+
+
+def _passed_over(finished: Occurrence, now: datetime) -> list[str]:
+    """Someone who takes a weekly dose a day late says "done" too, and would lose the next one's ring unawares."""
+    task = finished.task
+    if local_day(finished.at, task.zone) <= local_day(now, task.zone):
+        return []
+    row = task.exceptions.filter(due_at_utc__lte=now).order_by("due_at_utc").last()
+    if not row or (last := entry_of_record(row, task)).outcome != Outcome.MISSED:
+        return []
+    text = _("The one of %(when)s is still missed. If you meant that one, tap Undo and correct it in /history.")
+    return [text % {"when": when_text(last.at)}]
 
 
 def _open_subtasks(task: Task) -> list[Task]:

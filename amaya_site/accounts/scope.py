@@ -37,6 +37,8 @@ def user_scope(user: "User", *, actor: str | None = None) -> Iterator["User"]:
                 yield user
         finally:
             _user.reset(token)
+            if _user.get() is user:  # Their zone may have changed meanwhile, and the outer scope must agree with it.
+                timezone.activate(user.zone)
 
 
 @contextmanager

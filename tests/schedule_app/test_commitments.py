@@ -12,7 +12,8 @@ from schedule_app.rings.pending import pending_reminders
 from tasks_app.models import Task
 from tests.agent_app.transfer.helpers import take
 from tests.schedule_app.living import heard, outcomes, until
-from tests.tasks_app.helpers import local, text
+from tests.support.model import call
+from tests.tasks_app.helpers import local, reminders, text
 
 
 @pytest.fixture
@@ -428,3 +429,57 @@ def test_a_task_deleted_in_mid_ladder_rings_again_on_undo(phone, tool, daily):
     tool("undo")
     assert heard(phone, "2031-03-03T11:02") == ["03-03 11:01 Pills"]
     assert outcomes(tool) == ["03-03 11:00 Pills open"]
+
+
+def receipt_of(phone, model, name, **arguments):
+    model.queue(call(name, **arguments), "OK.")
+    return "\n".join(message.text for message in phone.say("Please see to it"))
+
+
+def test_done_for_a_dose_is_not_taken_by_an_event_that_rang_as_it_began(phone, tool, add, daily):
+    daily("11:00")
+    add("Class", start_at="2031-03-03T11:02", remind_minutes_before=[0])
+    until(phone, "2031-03-03T11:03")
+    phone.say("done")
+    assert outcomes(tool) == ["03-03 11:00 Pills done"]
+
+
+@pytest.mark.parametrize("was_taken", [False, True])
+def test_finishing_next_weeks_dose_names_the_miss_that_may_have_been_meant(phone, model, daily, was_taken):
+    task = daily("11:00", recurrence_rule="FREQ=WEEKLY")
+    ring = ring_at(phone, "2031-03-03T11:01")
+    if was_taken:
+        phone.press(ring, "Done")
+    until(phone, "2031-03-05T12:00")
+    receipt = receipt_of(phone, model, "mark_task_done", task_id=task)
+    assert "Done: Pills" in receipt
+    assert ("The one of Mon 2031-03-03 11:00 is still missed" in receipt) != was_taken
+
+
+@pytest.mark.parametrize("answer", ["Done", "Skip"])
+def test_answering_this_weeks_bill_says_that_last_weeks_is_still_owed(phone, add, answer):
+    add("Rent", due_at="2031-03-04", recurrence_rule="FREQ=WEEKLY")
+    [receipt] = phone.press(ring_at(phone, "2031-03-11T09:01"), answer)
+    assert "Still overdue: Tue 2031-03-04\n" in receipt.text
+
+
+@pytest.mark.parametrize(
+    ("change", "is_dropped"),
+    [
+        ({"recurrence_rule": "FREQ=WEEKLY;BYDAY=FR"}, True),
+        ({"recurrence_end_at": "2031-03-11"}, True),
+        ({"remind_at": ["2031-03-03T20:00"]}, False),
+    ],
+)
+def test_an_edit_that_ends_a_moved_occurrence_says_so(phone, model, tool, daily, change, is_dropped):
+    task = daily("11:00", recurrence_rule="FREQ=WEEKLY")
+    tool("move_occurrence", task_id=task, occurrence="2031-03-10", to="2031-03-12")
+    receipt = receipt_of(phone, model, "update_task", task_id=task, **change)
+    assert ("you moved to Wed 2031-03-12 11:00 is no longer planned" in receipt) == is_dropped
+    assert ("03-12 11:00" in reminders(days=14)) != is_dropped
+
+
+def test_a_turn_that_flies_east_past_the_nights_tidying_ends_cleanly(phone, model, tool):
+    tool("update_settings", timezone="Europe/London")
+    until(phone, "2031-03-03T22:00")
+    assert "Time zone: Asia/Tokyo" in receipt_of(phone, model, "update_settings", timezone="Asia/Tokyo")

@@ -68,7 +68,7 @@ def dose_meant_instead(text: str, latest: ScheduleItem, now: datetime) -> Schedu
     if dose is None or _TAKEN.search(text):
         return dose
     rang_together = abs((latest.last_reminded_at_utc or now) - (dose.last_reminded_at_utc or now)) <= _TOGETHER
-    return dose if rang_together and not is_finished_by_done(latest, now) else None
+    return dose if rang_together and latest.task.kind != TaskKind.DUE else None
 
 
 def rang_with(item: ScheduleItem, *, by: datetime, now: datetime) -> list[ScheduleItem]:
