@@ -1,4 +1,4 @@
-"""Facts, summaries and highlights. Writes go through the services, which keep the search index in step."""
+"""The admin's pages for facts, summaries, highlights and nightly tidyings."""
 
 from datetime import datetime
 
@@ -11,9 +11,8 @@ from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminTextareaWidget
 
-from agent_app.memory import facts
+from agent_app.memory.actions import editing
 from agent_app.memory.actions.forgetting import forget_with_receipt
-from agent_app.memory.journal import row_delete, row_save
 from agent_app.memory.models import PERSONAL, Fact, Highlight, Summary, Tidying
 from agent_app.memory.tidying import tidying_undo
 from agent_app.toolkit.action import Action
@@ -23,7 +22,6 @@ from amaya_site.console.menu import Menu, Section
 from amaya_site.console.operations import Operation
 from amaya_site.console.rows import ReadOnlyAdmin
 from amaya_site.console.site import site
-from amaya_site.text import storable
 from schedule_app.channels.markup import plain_text
 
 
@@ -53,7 +51,7 @@ class FactAdmin(_RememberedAdmin):
         Operation(
             "retire",
             _("No longer true"),
-            lambda fact, now: facts.fact_retire(fact=fact, at=now, now=now),
+            lambda fact, now: editing.retire(Action(now), fact, at=now),
             _holds,
             "event_busy",
         )
@@ -77,11 +75,11 @@ class FactAdmin(_RememberedAdmin):
         return moment(timezone.localdate(fact.valid_from_utc))
 
     def create(self, edit: Edit) -> Fact:
-        return facts.fact_remember(now=edit.now, **edit.changes)
+        return editing.remember(Action(edit.now), **edit.changes)
 
     def update(self, edit: Edit) -> None:
         if edit.changes:
-            facts.fact_correct(fact=edit.row, changes=edit.changes, now=edit.now)
+            editing.correct(Action(edit.now), edit.row, edit.changes)
 
     def remove(self, rows: list[Fact], now: datetime) -> None:
         for fact in rows:
@@ -113,22 +111,26 @@ class _WrittenByModelAdmin(_RememberedAdmin):
         return False
 
     def update(self, edit: Edit) -> None:
-        edit.row.text = storable(edit.changes.get("text", edit.row.text))
-        row_save(edit.row)
-
-    def remove(self, rows: list[Summary | Highlight], now: datetime) -> None:
-        for row in rows:
-            row_delete(row)
+        if edit.changes:
+            editing.correct_text(Action(edit.now), edit.row, edit.changes["text"])
 
 
 @admin.register(Summary, site=site)
 class SummaryAdmin(_WrittenByModelAdmin):
     menu = Menu(Section.ASSISTANT, 40, "summarize")
 
+    def remove(self, rows: list[Summary], now: datetime) -> None:
+        for summary in rows:
+            editing.delete_summary(Action(now), summary)
+
 
 @admin.register(Highlight, site=site)
 class HighlightAdmin(_WrittenByModelAdmin):
     menu = Menu(Section.ASSISTANT, 45, "star")
+
+    def remove(self, rows: list[Highlight], now: datetime) -> None:
+        for highlight in rows:
+            editing.unmark_important(Action(now), highlight.subject_id)
 
 
 @admin.register(Tidying, site=site)

@@ -9,13 +9,14 @@ from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminTextareaWidget
 
 from agent_app.memory import working
+from agent_app.memory.actions import editing
+from agent_app.toolkit.action import Action
 from amaya_site.accounts.scope import user_atomic
 from amaya_site.console.display import Words
 from amaya_site.console.fields import with_plain_newlines
 from amaya_site.console.menu import Menu, Section
-from amaya_site.console.pages import FormPage
+from amaya_site.console.pages import FormPage, in_users_language
 from amaya_site.console.site import site
-from amaya_site.events.services import event_record
 
 _PURPOSES: dict[str, Words] = {
     working.CONTEXT: _("What Amaya should keep in mind about you just now."),
@@ -65,10 +66,10 @@ class MemoryFilesPage(FormPage):
         )
 
     def submit(self, form: forms.BaseForm) -> HttpResponse:
-        with user_atomic():
+        action = Action(timezone.now())
+        with in_users_language(self.request), user_atomic():
             if version_id := self.request.POST.get("restore"):
-                self.memory.restore(self.file_name, version_id)
+                editing.restore_file(action, self.file_name, version_id)
             else:
-                self.memory.save(self.file_name, with_plain_newlines(form.cleaned_data["text"]))
-            event_record("memory_file_edited", at=timezone.now(), name=self.file_name)
+                editing.write_file(action, self.file_name, with_plain_newlines(form.cleaned_data["text"]))
         return self.done(_("Saved."))

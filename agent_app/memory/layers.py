@@ -81,6 +81,20 @@ def highlight_drop(subject_id: str) -> None:
 
 
 @user_transaction
+def text_correct(*, row: Summary | Highlight, text: str, now: datetime) -> None:
+    """Holds the new text to the limits that the model's own had."""
+    row.text = checked_line(text, most_chars=SUMMARY_CHARS if isinstance(row, Summary) else HIGHLIGHT_CHARS)
+    row_save(row)
+    event_record("memory_corrected", at=now, subject_id=row.pk)
+
+
+@user_transaction
+def summary_delete(*, summary: Summary, now: datetime) -> None:
+    event_record("memory_deleted", at=now, subject_id=summary.pk)
+    row_delete(summary)
+
+
+@user_transaction
 def summary_create(*, text: str, at: datetime, importance: float, tags: Sequence[str], subject_id: str = "") -> Summary:
     """A subject that was in L2 leaves it, since the summary takes its place."""
     if subject_id:

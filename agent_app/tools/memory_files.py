@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated, Literal
 
-from agent_app.memory.actions.editing import changing_file, preview
+from agent_app.memory.actions.editing import changing_file, preview, restore_file, write_file
 from agent_app.memory.rolling_summary import rolling_summary_add
 from agent_app.memory.working import CONTEXT, CONVERSATION, MAX_BYTES, PLAN, WorkingMemory
 from agent_app.toolkit.action import Action
@@ -48,13 +48,15 @@ def update_conversation_summary(action: Action, summary: Annotated[str, named("s
 @tool(writes=True, group=MEMORY)
 def update_memory_plan(action: Action, content: Content, append: Append = False) -> Saved:
     """Rewrite the whole of plan.md: the user's current plans and goals. Read it first if it was cut."""
-    return _write(action, PLAN, content, append=append)
+    write_file(action, PLAN, content, append=append)
+    return _saved(PLAN)
 
 
 @tool(writes=True, group=MEMORY)
 def update_memory_context(action: Action, content: Content, append: Append = False) -> Saved:
     """Rewrite the whole of context.md: what the user is in the middle of. Read it first if it was cut."""
-    return _write(action, CONTEXT, content, append=append)
+    write_file(action, CONTEXT, content, append=append)
+    return _saved(CONTEXT)
 
 
 @tool(group=MEMORY)
@@ -67,16 +69,8 @@ def read_memory_file(action: Action, file: FileName) -> File:
 @tool(writes=True, group=MEMORY)
 def restore_memory_file(action: Action, file: FileName, version_id: Id = "") -> Saved:
     """Bring back an earlier version of a working-memory file, by default the latest."""
-    with changing_file(action, file):
-        WorkingMemory().restore(file, version_id)
+    restore_file(action, file, version_id)
     return _saved(file)
-
-
-def _write(action: Action, file_name: str, content: str, *, append: bool) -> Saved:
-    write = WorkingMemory().append if append else WorkingMemory().save
-    with changing_file(action, file_name, shown=content):
-        write(file_name, content)
-    return _saved(file_name)
 
 
 def _saved(file_name: str) -> Saved:

@@ -1,10 +1,13 @@
 import re
 
+import pytest
 from django.utils import timezone
 
-from agent_app.memory.models import Fact, Tidying
+from agent_app.actions.receipts import receipts_undoable
+from agent_app.memory.models import Fact, Highlight, Summary, Tidying
 from agent_app.memory.search.recall import memory_search
 from agent_app.memory.working import WorkingMemory
+from agent_app.models import Receipt
 from tests.support.model import call
 
 PLAN = "memory-files/?file=plan.md"
@@ -12,6 +15,75 @@ PLAN = "memory-files/?file=plan.md"
 
 def recalled(query):
     return [memory.text for memory in memory_search(query, now=timezone.now())]
+
+
+def undo_latest(console):
+    return console.post("changes/", receipt=receipts_undoable().first().pk)
+
+
+@pytest.fixture
+def written_by_model(tool):
+    fact_id = tool("remember_fact", text="Plays the cello")["fact_id"]
+    tool("promote_task_to_l2", task_id=fact_id)
+    tool("create_task_summary", summary="Went to Oslo")
+
+
+def test_each_change_to_a_fact_offers_undo(console):
+    assert "You can take this back" in console.submit("memory/fact/add/", text="Allergic to peanuts")
+    fact = Fact.objects.get()
+    assert "You can take this back" in console.submit(fact, text="Allergic to walnuts")
+    assert "You can take this back" in console.press(fact, "retire")
+    assert "Corrected: Allergic to walnuts" in console.read("changes/")
+    undo_latest(console)
+    assert Fact.objects.get().valid_until_utc is None
+    undo_latest(console)
+    assert (recalled("peanuts"), recalled("walnuts")) == (["Allergic to peanuts"], [])
+    undo_latest(console)
+    assert not Fact.objects.exists()
+
+
+def test_forgetting_leaves_no_copy_in_the_receipts_of_earlier_edits(console, tool):
+    console.submit("memory/fact/add/", text="Allergic to peanuts")
+    fact = Fact.objects.get()
+    tool("promote_task_to_l2", task_id=fact.pk)
+    console.submit(Highlight.objects.get(), text="No peanuts")
+    console.submit(fact, text="Allergic to walnuts")
+    console.post(f"memory/fact/{fact.pk}/delete/", post="yes")
+    assert "peanuts" not in str(list(Receipt.objects.values()))
+
+
+@pytest.mark.usefixtures("written_by_model")
+@pytest.mark.parametrize("kind", [Summary, Highlight])
+def test_what_the_model_wrote_is_corrected_and_deleted_with_undo(console, kind):
+    row = kind.objects.get()
+    console.submit(row, text="Went to\r\n# Bergen")
+    assert kind.objects.get().text == "Went to # Bergen"
+    assert "You can take this back" in console.post(console.url(row).replace("change", "delete"), post="yes")
+    assert not kind.objects.exists()
+    undo_latest(console)
+    undo_latest(console)
+    assert kind.objects.get().text == row.text
+    assert (recalled("Oslo"), recalled("Bergen")) == (["Went to Oslo"], [])
+
+
+@pytest.mark.usefixtures("written_by_model")
+@pytest.mark.parametrize(("kind", "most"), [(Summary, 2000), (Highlight, 200)])
+def test_a_correction_has_the_limits_that_the_model_has(console, kind, most):
+    row = kind.objects.get()
+    assert f"the most is {most}" in console.submit(row, text="x" * (most + 1))
+    assert kind.objects.get().text == row.text
+
+
+def test_saving_and_restoring_a_file_have_receipts_in_the_users_language(console, tool):
+    tool("update_settings", language="zh-hans")
+    WorkingMemory().save("plan.md", "Learn the piano")
+    console.submit(PLAN, text="Learn the cello")
+    console.submit(PLAN, restore=WorkingMemory().versions("plan.md").get().pk)
+    assert "Noted in" not in receipts_undoable().first().html
+    undo_latest(console)
+    assert WorkingMemory().load("plan.md") == "Learn the cello"
+    undo_latest(console)
+    assert WorkingMemory().load("plan.md") == "Learn the piano"
 
 
 def test_a_fact_is_added_corrected_and_forgotten_in_the_index_too(console):

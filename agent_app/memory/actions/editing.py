@@ -83,6 +83,32 @@ def keep_summary(action: Action, **fields: Any) -> Summary:
     return summary
 
 
+def correct_text(action: Action, row: Summary | Highlight, text: str) -> None:
+    with recording() as change:
+        layers.text_correct(row=row, text=text, now=action.now)
+    line = _("🧠 Corrected: %(text)s") % {"text": shorten(row.text, RECEIPT_CHARS)}
+    change_receipt(action, escape(line), change, subject_id=row.pk)
+
+
+def delete_summary(action: Action, summary: Summary) -> None:
+    summary_id = summary.pk  # Django clears it on deleting.
+    with recording() as change:
+        layers.summary_delete(summary=summary, now=action.now)
+    line = _("🧹 Removed from my notes: %(text)s") % {"text": shorten(summary.text, RECEIPT_CHARS)}
+    change_receipt(action, escape(line), change, subject_id=summary_id)
+
+
+def write_file(action: Action, file_name: str, content: str, *, append: bool = False) -> None:
+    write = WorkingMemory().append if append else WorkingMemory().save
+    with changing_file(action, file_name, shown=content):
+        write(file_name, content)
+
+
+def restore_file(action: Action, file_name: str, version_id: str = "") -> None:
+    with changing_file(action, file_name):
+        WorkingMemory().restore(file_name, version_id)
+
+
 @contextmanager
 def changing_file(action: Action, file_name: str, *, shown: str = "") -> Iterator[None]:
     """Issues the receipt for what the block writes to a file of working memory."""
