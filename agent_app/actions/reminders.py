@@ -9,8 +9,9 @@ from django.utils.translation import gettext as _
 from agent_app.actions import tasks
 from agent_app.actions.blocks import block_done
 from agent_app.actions.occurrences import issue_skipped
-from agent_app.actions.receipts import receipt_rewrite
+from agent_app.actions.receipts import receipt_issue, receipt_rewrite
 from agent_app.actions.reminder_receipts import (
+    cancel_reminder,
     correction_buttons,
     created_text,
     issue_changed,
@@ -99,6 +100,12 @@ def cancel(action: Action, item: ScheduleItem) -> None:
     heading = _("🚫 Cancelled, this time only:") if item.occurrence_key else _("🚫 Reminder cancelled:")
     with reported(action, heading, item):
         services.reminder_cancel(item=item, now=action.now)
+
+
+def reopen(action: Action, item: ScheduleItem) -> None:
+    """For one that was cancelled, so Undo cancels it again."""
+    services.reminder_reopen(item=item, now=action.now)
+    receipt_issue(action, created_text(item), undo=cancel_reminder, undo_data={"id": item.pk}, subject_id=item.pk)
 
 
 def acknowledge(action: Action, item: ScheduleItem) -> None:

@@ -4,8 +4,10 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from agent_app.actions.receipts import receipts_undoable
 from schedule_app.models import ScheduleItem
 from schedule_app.reminders.services import reminder_cancel, reminder_create, reminder_update
+from schedule_app.states import Status
 from tests.support.telegram import error
 
 ITEMS = "schedule_app/scheduleitem/"
@@ -88,3 +90,15 @@ def test_a_reminder_that_no_channel_could_carry_says_why_and_can_be_sent_again(c
     console.press(stove, "retry")
     phone.wait(seconds=5)
     assert phone.reminders("Turn off the stove")
+
+
+@pytest.mark.parametrize("words", ["in 2 hours stretch", "every day at 6pm stretch"])
+def test_reopening_a_cancelled_reminder_can_be_undone(console, phone, words):
+    phone.say(f"/remind {words}")
+    item = ScheduleItem.objects.get()
+    console.press(item, "cancel")
+    assert "You can take this back" in console.press(item, "reopen")
+    assert ScheduleItem.objects.get().acknowledgment_status == Status.PENDING
+    console.post("changes/", receipt=receipts_undoable().first().pk)
+    phone.wait(hours=12)
+    assert not phone.reminders("stretch")

@@ -27,7 +27,6 @@ from amaya_site.console.site import site
 from amaya_site.errors import Conflict
 from amaya_site.times import same_time_tomorrow
 from schedule_app.models import ScheduleItem
-from schedule_app.reminders import services
 from schedule_app.reminders.ladder import reminder_retry
 from schedule_app.reminders.selectors import reminders_in_trouble
 from schedule_app.rings.pending import rings_without_items
@@ -46,8 +45,9 @@ def _in_state(state: Status) -> Callable[[ScheduleItem], bool]:
     return lambda item: item.acknowledgment_status == state
 
 
-def _calling(service: Callable[..., object]) -> Callable[[ScheduleItem, datetime], object]:
-    return lambda item, now: service(item=item, now=now)
+def _send_again(item: ScheduleItem, now: datetime) -> None:
+    """It changes nothing that the user said, and a send cannot be taken back, so it needs no action."""
+    reminder_retry(item=item, now=now)
 
 
 def _acting(action: Callable[[Action, ScheduleItem], object]) -> Callable[[ScheduleItem, datetime], object]:
@@ -138,9 +138,9 @@ class ScheduleItemAdmin(ServiceAdmin):
         _snooze("hour", _("Snooze an hour"), lambda now: now + timedelta(hours=1)),
         _snooze("tomorrow", _("Snooze until tomorrow"), same_time_tomorrow),
         Operation("skip", _("Skip"), _acting(reminders.skip), _allowing(Trigger.SKIP), "skip_next"),
-        Operation("retry", _("Send again"), _calling(reminder_retry), _in_state(Status.FAILED), "refresh"),
+        Operation("retry", _("Send again"), _send_again, _in_state(Status.FAILED), "refresh"),
         Operation("cancel", _("Cancel reminder"), _acting(reminders.cancel), _allowing(Trigger.CANCEL), "block"),
-        Operation("reopen", _("Reopen"), _calling(services.reminder_reopen), _in_state(Status.CANCELLED), "undo"),
+        Operation("reopen", _("Reopen"), _acting(reminders.reopen), _in_state(Status.CANCELLED), "undo"),
     ]
 
     @admin.display(description=_("reminder"), ordering="title")
