@@ -24,6 +24,11 @@ from schedule_app.rings.pending import pending_reminders
 from schedule_app.states import Status
 
 _SHOWN_AS = {"language_is_fixed": "language", "latitude": "city", "longitude": "city"}
+_SWITCH_WORDS = {
+    "auto": ("auto", "automatic", "自动"),
+    "on": ("on", "开", "开启"),
+    "off": ("off", "no", "never", "关", "关闭", "不要"),
+}
 
 
 def settings_apply(action: Action, changes: dict[str, Any], *, heading: str = "") -> None:
@@ -64,6 +69,12 @@ def _next_ring_lines(now: datetime) -> list[str]:
         return []
     details = {"when": when_text(max(first.at, now)), "title": shorten(first.title, 60)}
     return [escape(_("🔔 Next reminder: %(when)s, %(title)s") % details)]
+
+
+def read_switch(text: str) -> str | None:
+    """Which of "auto", "on" and "off" the text means, in either language."""
+    word = text.strip().casefold()
+    return next((switch for switch, words in _SWITCH_WORDS.items() if word in words), None)
 
 
 def setting_line(name: str) -> str:

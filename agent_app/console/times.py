@@ -17,6 +17,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext_lazy as _
 
+from agent_app.actions.settings import read_switch
 from amaya_site.accounts.scope import current_user
 from amaya_site.console.display import Words
 from amaya_site.console.fields import INPUT_STYLE, ClockInput
@@ -29,7 +30,6 @@ from tasks_app.services.timing import YEARS
 
 _MOST_CHARS = 200
 _ISO_DAY = re.compile(r"[0-9]{4,}-[0-9]{2}-[0-9]{2}")
-_SWITCH_WORDS = {"auto": ("auto", "automatic", "自动"), "off": ("off", "no", "never", "关", "关闭", "不要")}
 _SKIPPED = _("The clocks go forward on that day, and skip this time. Choose another.")
 
 
@@ -78,8 +78,8 @@ def _read_clock(text: str) -> str:
 
 
 def _read_greeting_time(text: str) -> str:
-    switch = next((name for name, words in _SWITCH_WORDS.items() if text.strip().casefold() in words), None)
-    return switch or _read_clock(text)
+    switch = read_switch(text)
+    return switch if switch in ("auto", "off") else _read_clock(text)
 
 
 def _day_and_clock(when: When | None) -> tuple[date | None, time | None]:

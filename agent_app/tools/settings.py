@@ -11,7 +11,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 from pydantic import BeforeValidator, Field, StringConstraints
 
-from agent_app.actions.settings import settings_apply
+from agent_app.actions.settings import read_switch, settings_apply
 from agent_app.toolkit.action import Action
 from agent_app.toolkit.arguments import Clock, Hours, doc, lowercase
 from agent_app.toolkit.registry import Group, NeedsApproval, tool
@@ -22,7 +22,6 @@ from amaya_site.hours import WeeklyHours, hours_between, hours_read
 from amaya_site.text import one_line
 from schedule_app.reminders.steps import OWN_STEPS
 
-_SWITCHES = {"automatic": "auto", "自动": "auto", "开": "on", "开启": "on", "关": "off", "关闭": "off"}
 _LANGUAGES = {"chinese": "zh-hans", "中文": "zh-hans", "简体中文": "zh-hans", "english": "en", "英文": "en"}
 
 
@@ -47,8 +46,7 @@ def _choice(choices: type[TextChoices]) -> BeforeValidator:
 
 
 def _switch(value: object) -> object:
-    """On, off and automatic, as /settings shows them."""
-    return _SWITCHES.get(value.strip().lower(), value) if isinstance(value, str) else value
+    return (read_switch(value) or value) if isinstance(value, str) else value
 
 
 _Switch = BeforeValidator(_switch)

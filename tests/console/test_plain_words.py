@@ -203,3 +203,12 @@ def test_jobs_and_the_purposes_of_model_calls_are_named_in_the_readers_language(
     assert "wording" not in console.read("agent_app/modelcall/")
     page = console.read("/admin/django_q/schedule/")
     assert {name for name in [*all_jobs(), user.pk] if name in page} == {"apprise", "ntfy", "pushover"}
+
+
+@pytest.mark.parametrize(("word", "stored"), [("Never", "off"), ("不要", "off"), ("自动", "auto"), ("开", "08:30")])
+def test_the_admin_and_chat_read_a_switch_alike(console, phone, user, tool, word, stored):
+    tool("update_settings", morning_time="08:30", evening_time="08:30")
+    console.submit("settings/", morning_time=word)
+    phone.say(f"/settings evening_time {word}")
+    user.refresh_from_db()
+    assert (user.morning_time, user.evening_time) == (stored, stored)

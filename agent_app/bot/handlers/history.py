@@ -14,13 +14,12 @@ from agent_app.bot.handlers.month_grid import grid_if_any
 from agent_app.bot.registry import Request, button, command
 from agent_app.conversation.listings.paging import closable, paginate
 from agent_app.conversation.offline.periods import Period, read_period
-from agent_app.tools.history import history_of_days
 from amaya_site.errors import NotFound
 from amaya_site.text import one_line, shorten, when_text
 from schedule_app import outbox
 from schedule_app.channels.base import Button, Outgoing
 from schedule_app.channels.markup import bold, escape, italic
-from schedule_app.history import Entry, History
+from schedule_app.history import Entry, History, history_of_days
 from schedule_app.planning.messages import short
 from schedule_app.reminders.selectors import reminder_get
 from tasks_app.models import Outcome, Task
