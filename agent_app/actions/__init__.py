@@ -1,1 +1,1 @@
-"""The use cases on tasks, reminders, the plan and settings, each with its receipt and Undo."""
+"""The use cases on tasks, reminders, routines, contacts, the plan and settings, with their receipts and Undo."""

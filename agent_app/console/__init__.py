@@ -1,1 +1,1 @@
-"""The admin pages that need the higher apps. Each module registers its own."""
+"""The way in from the admin. Each module registers its own pages, on the frame in `amaya_site.console`."""

@@ -14,7 +14,7 @@ from agent_app.proactive.kinds import Kind
 from agent_app.transfer.importing import Format
 from amaya_site.accounts.models import User
 from amaya_site.console.display import Words
-from amaya_site.events.causes import cause_in_words
+from amaya_site.events.failure_causes import cause_in_words
 from amaya_site.events.models import Event
 from amaya_site.rewording import reworded
 from amaya_site.text import when_text

@@ -1,3 +1,5 @@
+"""The admin's pages for the event log."""
+
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,7 +16,7 @@ from amaya_site.console.display import NOTHING, moment, row_link, with_note
 from amaya_site.console.menu import Menu, Section
 from amaya_site.console.rows import ReadOnlyAdmin
 from amaya_site.console.site import site
-from amaya_site.events.causes import cause_in_words
+from amaya_site.events.failure_causes import cause_in_words
 from amaya_site.events.models import Event
 from amaya_site.events.words import actor_in_words, type_in_words
 from amaya_site.text import shorten

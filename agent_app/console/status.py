@@ -24,7 +24,7 @@ from amaya_site.console.liveness import vital_signs
 from amaya_site.console.menu import Menu, Section
 from amaya_site.console.pages import Page
 from amaya_site.console.site import site
-from amaya_site.events.causes import cause_in_words
+from amaya_site.events.failure_causes import cause_in_words
 from amaya_site.jobs.registry import Queue
 from amaya_site.jobs.status import jobs_waiting
 from schedule_app.reminders.selectors import reminders_in_trouble, reminders_open

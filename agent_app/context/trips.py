@@ -1,3 +1,5 @@
+"""The prompt section on trips."""
+
 from datetime import datetime
 from zoneinfo import ZoneInfo
 

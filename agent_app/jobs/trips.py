@@ -1,3 +1,5 @@
+"""Changes the user's time zone when a trip says so."""
+
 from datetime import datetime
 
 from agent_app.actions import trips

@@ -1,3 +1,5 @@
+"""The Undo step of an import."""
+
 from datetime import datetime
 from typing import Any
 

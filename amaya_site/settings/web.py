@@ -38,14 +38,14 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "amaya_site.console.resending.log_in_and_resend",
-    "amaya_site.console.once.act_once",
+    "amaya_site.console.expired_logins.log_in_and_resend",
+    "amaya_site.console.repeated_submits.act_once",
     "django.contrib.messages.middleware.MessageMiddleware",
     "amaya_site.console.middleware.UserPrefixMiddleware",
     "agent_app.console.undo_offers.offer_undo",
 ]
 ROOT_URLCONF = "amaya_site.urls"
-CSRF_FAILURE_VIEW = "amaya_site.console.resending.csrf_failure"
+CSRF_FAILURE_VIEW = "amaya_site.console.expired_logins.csrf_failure"
 LOGIN_REDIRECT_URL = "/admin/"
 
 # Named, because a browser shares cookies between all the ports of localhost.

@@ -1,3 +1,5 @@
+"""The admin's pages for deliveries."""
+
 from django.contrib import admin
 from django.utils.translation import gettext_lazy as _
 
@@ -5,7 +7,7 @@ from amaya_site.console.display import NOTHING, Tone, badge, moment, row_link, w
 from amaya_site.console.menu import Menu, Section
 from amaya_site.console.rows import ReadOnlyAdmin
 from amaya_site.console.site import site
-from amaya_site.events.causes import cause_in_words
+from amaya_site.events.failure_causes import cause_in_words
 from schedule_app.models import Delivery
 
 _TONES: dict[str, Tone] = {Delivery.State.PENDING: "blue", Delivery.State.SENT: "green", Delivery.State.FAILED: "red"}

@@ -1,3 +1,5 @@
+"""The badges for the state of a reminder."""
+
 from django.utils import timezone
 from django.utils.translation import gettext as _
 

@@ -1,3 +1,5 @@
+"""The admin's list and form for reminders, and the buttons that answer them."""
+
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 from typing import Any

@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from amaya_site.accounts.scope import current_user
 from amaya_site.console.display import Tone, Words
-from amaya_site.events.causes import cause_in_words
+from amaya_site.events.failure_causes import cause_in_words
 from amaya_site.events.models import Event
 from amaya_site.events.words import actor_in_words, type_in_words
 from amaya_site.text import when_text

@@ -1,4 +1,4 @@
-"""The colours of priorities and statuses, which the apps above share."""
+"""The badges for priorities and for the statuses of tasks."""
 
 from amaya_site.console.display import Tone, badge
 from tasks_app.models import Priority, TaskStatus

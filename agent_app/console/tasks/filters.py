@@ -1,3 +1,5 @@
+"""The filters beside the list of tasks."""
+
 from datetime import timedelta
 
 from django.contrib import admin

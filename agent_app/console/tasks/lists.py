@@ -1,3 +1,5 @@
+"""The admin's pages for lists and groups."""
+
 from datetime import datetime
 from typing import Any
 

@@ -1,3 +1,5 @@
+"""The admin's list and page for tasks, and their buttons."""
+
 from contextlib import suppress
 from datetime import datetime
 from itertools import islice

@@ -1,3 +1,5 @@
+"""Writes the current user's settings, rows and files as an archive."""
+
 import base64
 import json
 from datetime import datetime

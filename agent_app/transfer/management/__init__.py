@@ -1,0 +1,1 @@
+"""The commands for import, export, calendars and backups."""

@@ -6,12 +6,12 @@ from django.db.models import QuerySet
 
 from agent_app.transfer.entries import digest
 from agent_app.transfer.models import SyncedCalendar, SyncedItem
-from agent_app.transfer.sync import ticks
+from agent_app.transfer.sync import repeating_todos
 from agent_app.transfer.sync.resources import Parts, Resource, differing
 from agent_app.transfer.writers.ical import write_one
 from tasks_app.models import Task
 
-# Two parts that are remembered but never written: a digest of the task's own times, and `ticks.owed_key`.
+# Two parts that are remembered but never written: a digest of the task's own times, and `repeating_todos.owed_key`.
 SCHEDULE, OWED = "schedule", "owed"
 
 
@@ -25,8 +25,8 @@ def tasks_of(calendar: SyncedCalendar) -> QuerySet[Task]:
 
 
 def parts_of(task: Task, now: datetime) -> Parts:
-    owed = ticks.owed_key(task, now)
-    parts = Resource(write_one(task, now, turn=ticks.turn_of(task, owed)), now).parts()
+    owed = repeating_todos.owed_key(task, now)
+    parts = Resource(write_one(task, now, turn=repeating_todos.turn_of(task, owed)), now).parts()
     if task.parent_task_id and (parent := SyncedItem.objects.filter(subject_id=task.parent_task_id).first()):
         parts["parent"] = [f"RELATED-TO:{parent.uid}"]
     repeats = (task.series_start, task.recurrence_rule, task.recurrence_end_at_utc, task.extra_dates)
@@ -46,4 +46,4 @@ def stamp_of(task: Task, now: datetime) -> str:
     reminders = [(one.at_utc, one.lead) for one in task.reminders.all()]
     rows = [(row.key, row.status, row.title, row.moved_to, row.moved_end) for row in task.exceptions.all()]
     # Dates that are spelled out must not run out.
-    return digest(columns, reminders, rows, ticks.owed_key(task, now), task.is_series and f"{now:%Y-%m}")
+    return digest(columns, reminders, rows, repeating_todos.owed_key(task, now), task.is_series and f"{now:%Y-%m}")

@@ -4,12 +4,12 @@ from django.utils.translation import gettext as _
 
 from agent_app.transfer.entries import Entry
 from agent_app.transfer.models import SyncedItem
-from agent_app.transfer.sync import local, ticks
+from agent_app.transfer.sync import local, repeating_todos
 from agent_app.transfer.sync.applying import apply_changes
 from agent_app.transfer.sync.conflicts import conflict_lines
-from agent_app.transfer.sync.copies import Copy, read_plainly, rezoned, zone_left
 from agent_app.transfer.sync.resources import OCCURRENCE, Parts, differing
 from agent_app.transfer.sync.rounds import Round
+from agent_app.transfer.sync.server_copy import Copy, read_plainly, rezoned, zone_left
 from tasks_app import services
 from tasks_app.models import Task, TaskStatus
 
@@ -26,12 +26,12 @@ def merge(
         new = read_plainly(rezoned(copy.text, old=left, new=mine.timezone), sync.now) or new
     before = local.parts_of(mine, sync.now)
     owed = "".join(item.local.get(local.OWED, []))
-    is_marked = bool(old and ticks.is_marked(mine, old, new))
-    is_stale = bool(old and is_marked and ticks.is_stale(mine, old, new))
-    shown = ticks.key_shown(mine, new if is_stale else old, owed=owed) if old and sync.is_two_way else ""
+    is_marked = bool(old and repeating_todos.is_marked(mine, old, new))
+    is_stale = bool(old and is_marked and repeating_todos.is_stale(mine, old, new))
+    shown = repeating_todos.key_shown(mine, new if is_stale else old, owed=owed) if old and sync.is_two_way else ""
     moved_past = ""
     if old and "\nX-AMAYA-RRULE" not in copy.text:  # No app can follow such a rule, so a new date is a move.
-        moved_past = ticks.key_moved_past(mine, old, new, owed=owed, now=sync.now)
+        moved_past = repeating_todos.key_moved_past(mine, old, new, owed=owed, now=sync.now)
     ignored = {"status"} if is_marked else set()
     if moved_past or copy.follows or is_stale:
         ignored |= _MOVED_BY_A_TICK
@@ -61,7 +61,7 @@ def merge(
 
     is_ticked = bool(is_marked or moved_past or copy.follows)
     if is_ticked:
-        ticks.finish_one(sync, task, key=moved_past or shown, done_at=new.completed_at if is_marked else None)
+        repeating_todos.finish_one(sync, task, key=moved_past or shown, done_at=new.completed_at if is_marked else None)
     if is_ticked and sync.is_two_way:
         item.local |= {"status": [], "times": []}  # The server must show it open, at the turn that is owed now.
     sync.report.updated += is_ticked or before != after

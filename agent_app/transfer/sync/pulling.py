@@ -8,12 +8,12 @@ from django.utils.translation import gettext as _
 from agent_app.transfer.models import SyncedItem
 from agent_app.transfer.report import Report
 from agent_app.transfer.storing import CALENDAR_FILE
-from agent_app.transfer.sync import applying, local, ticks
+from agent_app.transfer.sync import applying, local, repeating_todos
 from agent_app.transfer.sync.calendars import SOURCE
-from agent_app.transfer.sync.copies import Copy, read_entry, read_plainly
 from agent_app.transfer.sync.dav import UNKNOWN_ETAG
 from agent_app.transfer.sync.merging import merge
 from agent_app.transfer.sync.rounds import Round, server_of
+from agent_app.transfer.sync.server_copy import Copy, read_entry, read_plainly
 from amaya_site.accounts.batches import chunked, in_brief_batches
 from amaya_site.accounts.scope import user_atomic
 from amaya_site.errors import AmayaError, InvalidInput
@@ -83,8 +83,9 @@ def _pair_successors(sync: Round, changed: list[Copy], arrivals: list[Copy]) -> 
             continue
         item = sync.calendar.items.filter(path=copy.path).first()
         old = item and read_plainly(_last_synced(item, copy), sync.now)
-        if old and ticks.is_ended(old, copy.entry):
-            fitting = (one for one in arrivals if one.entry and not one.follows and ticks.is_successor(old, one.entry))
+        if old and repeating_todos.is_ended(old, copy.entry):
+            unpaired = (one for one in arrivals if not one.follows)
+            fitting = (one for one in unpaired if one.entry and repeating_todos.is_successor(old, one.entry))
             if successor := next(fitting, None):
                 successor.follows = copy
                 ended.add(copy.path)
