@@ -3,7 +3,7 @@
 import json
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Literal
 
@@ -15,6 +15,7 @@ from amaya_site.logs import preview, redact
 
 # `started` is stamped once by runbot, `bot` holds the bot's username, and `queue` beats while jobs can run.
 Part = Literal["started", "bot", "polling", "queue", "model", "email"]
+_FRESH = timedelta(seconds=30)
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,13 @@ def report(part: Part, *, ok: bool = True, detail: str = "") -> None:
     content = {"ok": ok, "at": timezone.now().isoformat(), "detail": preview(redact(detail))}
     with suppress(OSError):  # With the disk full, a stale report is itself the alarm.
         write_atomically(_file(part), json.dumps(content).encode(), durable=False)
+
+
+def report_unless_fresh(part: Part, *, detail: str) -> None:
+    """For a success that someone is waiting behind: reading the last report is far quicker than writing one."""
+    last = latest(part)
+    if not (last and last.ok and last.detail == detail and abs(timezone.now() - last.at) < _FRESH):
+        report(part, detail=detail)
 
 
 def latest(part: Part) -> Report | None:

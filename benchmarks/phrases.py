@@ -20,6 +20,7 @@ import django
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 from tasks_app.phrases import read_time
+from tasks_app.phrases.reading import _found_time
 
 ZONE = ZoneInfo("Asia/Shanghai")
 NOW = datetime(2026, 3, 4, 10, tzinfo=ZONE)
@@ -68,6 +69,7 @@ def milliseconds(text: str, *, runs: int) -> float:
     """The median processor time, which other work on the machine disturbs less than the clock."""
     samples = []
     for _ in range(runs):
+        _found_time.cache_clear()
         started = time.process_time()
         read_time(text, now=NOW)
         samples.append((time.process_time() - started) * 1000)

@@ -63,7 +63,7 @@ def post(message: Outgoing, *, key: str = "", expires_at: datetime | None = None
     if _replying_on.get():
         message = replace(message, silent=True)
     head, *others = _parts(message)
-    earlier = OutboxMessage.objects.filter(key=key, channel=reply_channel()).first() if key else None
+    earlier = next((one for one in _posted_as(key) if one.channel == reply_channel()), None) if key else None
     if earlier is None:
         _queue(content=head.to_json(), key=key, expires_at_utc=expires_at)
     elif earlier.content != head.to_json():
@@ -92,6 +92,15 @@ def retry_now(now: datetime) -> None:
     for entry in _oldest_waiting(Channel.TELEGRAM):
         if entry.attempts:
             entry.store(next_attempt_at_utc=now)
+
+
+def is_posted(key: str) -> bool:
+    return bool(_posted_as(key))
+
+
+@prepared
+def _posted_as(key: str) -> QuerySet[OutboxMessage]:
+    return OutboxMessage.objects.filter(key=key).order_by("pk")
 
 
 def last_sent_at() -> datetime | None:

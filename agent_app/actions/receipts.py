@@ -15,6 +15,7 @@ from amaya_site.discovery import discover
 from amaya_site.errors import Conflict, NotFound
 from amaya_site.events.services import event_record
 from amaya_site.jobs.wakeups import wake
+from amaya_site.prepared import prepared
 from amaya_site.text import with_near_days
 from schedule_app import outbox
 from schedule_app.channels.base import Button, Outgoing
@@ -88,10 +89,10 @@ def receipt_undo(*, receipt: Receipt, now: datetime) -> None:
 @user_transaction
 def sheet_head(sheet: str, reply: Outgoing) -> bool:
     """Puts `reply` above the sheet's receipts, in their message. False if there is no such message to put it in."""
-    first = _receipts_on(sheet).first()
-    if first is None or outbox.reply_channel() == Channel.TERMINAL:  # What a terminal has printed stays as it is.
+    receipts = _receipts_on(sheet)
+    if not receipts or outbox.reply_channel() == Channel.TERMINAL:  # What a terminal has printed stays as it is.
         return False
-    first.store(reply=reply.to_json())
+    receipts[0].store(reply=reply.to_json())
     _show(sheet)
     return True
 
@@ -137,6 +138,7 @@ def undone_text(receipt: Receipt) -> str:
     return f"{text}\n{escape(receipt.after_undo)}" if receipt.after_undo else text
 
 
+@prepared
 def _receipts_on(sheet: str) -> QuerySet[Receipt]:
     return Receipt.objects.filter(sheet=sheet).order_by("created_at_utc", "pk")
 
@@ -144,7 +146,7 @@ def _receipts_on(sheet: str) -> QuerySet[Receipt]:
 def _show(sheet: str, *, unfolded: bool = False) -> None:
     if not sheet:
         return
-    receipts = list(_receipts_on(sheet))
+    receipts = _receipts_on(sheet)
     texts, rows = [], []
     for position, receipt in enumerate(receipts, 1):
         number = f"{position}. " if len(receipts) > 1 else ""

@@ -7,7 +7,7 @@ from datetime import datetime
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from agent_app.conversation.cancellation import require
+from agent_app.conversation.cancellation import Stopped
 from agent_app.llm.base import FunctionCall, Message
 from agent_app.llm.untrusted import defused
 from agent_app.memory.recent_turns import as_message
@@ -23,6 +23,11 @@ from schedule_app.channels.markup import plain_text
 
 def unstopped(turn: Turn) -> QuerySet[Turn]:
     return Turn.objects.filter(pk=turn.pk, finished_at_utc=None)
+
+
+@prepared
+def _unfinished(turn_id: str) -> QuerySet[Turn, str]:
+    return Turn.objects.filter(pk=turn_id, finished_at_utc=None).values_list("pk", flat=True)
 
 
 def has_receipts(turn: Turn) -> bool:
@@ -58,8 +63,10 @@ def unanswered(steps: Sequence[Message]) -> list[FunctionCall]:
 @user_transaction
 def message_store(turn: Turn, message: Message) -> Message:
     """Raises `Stopped` if the turn is over."""
-    require(unstopped(turn))
-    turn.messages.create(
+    if not _unfinished(turn.pk):
+        raise Stopped
+    ConversationMessage.objects.create(
+        turn=turn,
         role=message.role,
         content=storable(message.content),
         calls=[asdict(call) for call in message.calls],

@@ -54,7 +54,7 @@ def ask(request: LLMRequest) -> LLMResponse:
             _note_failure(provider, request, error)
         else:
             provider.standing.note_success()
-            health.report("model", detail=f"{provider.name}: {response.model}")
+            health.report_unless_fresh("model", detail=f"{provider.name}: {response.model}")
             return _record_usage(with_estimated_tokens(response, request), request.purpose, started)
     health.report("model", ok=False, detail="; ".join(problems))
     raise LLMUnavailableError("; ".join(problems))

@@ -3,7 +3,7 @@
 import logging
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from django.conf import settings
@@ -43,12 +43,17 @@ class Skill:
 
 def all_skills() -> dict[str, Skill]:
     """A user's own skill takes the place of a built-in one with its name. A broken one is logged and left out."""
-    skills = {}
-    for root in (settings.TEMPLATE_DIR / "skills", current_user().folder / "skills"):
-        for file in sorted(root.glob(f"*/{MAIN_FILE}")):
-            if _is_inside(file, root) and (skill := _load(file, file.stat().st_mtime_ns)):
-                skills[skill.name] = skill
-    return skills
+    files = [*_built_in_files(settings.TEMPLATE_DIR), *_files_in(current_user().folder)]
+    loaded = (_load(file, file.stat().st_mtime_ns) for file in files)
+    return {skill.name: skill for skill in loaded if skill}
+
+
+def _files_in(folder: Path) -> list[Path]:
+    root = folder / "skills"
+    return [file for file in sorted(root.glob(f"*/{MAIN_FILE}")) if _is_inside(file, root)]
+
+
+_built_in_files = cache(_files_in)
 
 
 def skill_get(name: str) -> Skill:

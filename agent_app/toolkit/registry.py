@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar, get_type_hints
 
@@ -95,8 +95,12 @@ class Tool:
 
     @property
     def short_spec(self) -> ToolSpec:
+        return ToolSpec(self.name, self.description, self._short_schema)
+
+    @cached_property
+    def _short_schema(self) -> dict[str, Any]:
         common = {name: field for name, field in self.input_schema["properties"].items() if name not in self.rare}
-        return replace(self.spec, parameters=self.input_schema | {"properties": common})
+        return self.input_schema | {"properties": common}
 
 
 _tools: dict[str, Tool] = {}

@@ -1,10 +1,12 @@
 """What every model in a user's own file is built on."""
 
+from collections.abc import Iterable
 from typing import Any, ClassVar, Self, TypeVar
 
 from django.db import models
 
 from amaya_site.accounts.scope import scoped_user
+from amaya_site.sqlite.saving import row_insert, row_update
 
 M = TypeVar("M", bound=models.Model)
 
@@ -32,3 +34,20 @@ class UserData(models.Model):
         for field, value in changes.items():
             setattr(self, field, value)
         self.save(update_fields=changes)
+
+    def _do_insert(self, manager: Any, using: str, fields: Any, returning_fields: Any, raw: bool) -> Any:
+        if _has_expression(vars(self).values()):
+            return super()._do_insert(manager, using, fields, returning_fields, raw)  # type: ignore[misc]
+        row_id = row_insert(self, fields, using=using, raw=raw)
+        return [[row_id]] if self._meta.auto_field and self._meta.auto_field not in fields else []
+
+    def _do_update(self, base_qs: Any, using: Any, pk_val: Any, values: Any, *options: Any) -> bool:  # type: ignore[override]
+        changes = {field: value for field, _model, value in values}
+        if not changes or _has_expression(changes.values()):
+            return super()._do_update(base_qs, using, pk_val, values, *options)
+        return row_update(self, changes, using=using)
+
+
+def _has_expression(values: Iterable[object]) -> bool:
+    """Such as `F()`, which only the query compiler can turn into SQL."""
+    return any(hasattr(value, "resolve_expression") for value in values)

@@ -32,13 +32,14 @@ CONTROL_APPS = ["amaya_site.accounts", "django_q"]
 
 DATABASES = Databases(
     default={
-        "ENGINE": "django.db.backends.sqlite3",
+        "ENGINE": "amaya_site.sqlite",
         "NAME": DATA_DIR / "control.sqlite3",
         "CONN_MAX_AGE": None,
         "OPTIONS": {
             # A deferred transaction that upgrades to a write fails at once under contention.
             "transaction_mode": "IMMEDIATE",
             "timeout": 10,
+            "cached_statements": 256,  # A turn that writes uses more than the usual 128.
             "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
         },
     }

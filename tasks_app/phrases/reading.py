@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time
+from functools import lru_cache
 
 from amaya_site.errors import InvalidInput
 from amaya_site.times import DAY
@@ -40,7 +41,7 @@ def read_time(text: str, *, now: datetime, since: datetime | None = None) -> Rea
     times: list[Span] = []
     parts = Parts()
     try:
-        parts, times = find_time(sentence.folded, requests)
+        parts, times = _found_time(sentence.folded, *requests)
         if parts.may_be_range and not requests:
             parts = _as_range(parts)
         moment = _moment(parts, now, since, is_deadline=is_due(sentence.folded, times)) if times else None
@@ -60,6 +61,12 @@ def read_time(text: str, *, now: datetime, since: datetime | None = None) -> Rea
         intent=reading.intent if _is_plan(reading, parts, moment, now) else None,
         is_skipped=_is_skipped(parts, moment.at),
     )
+
+
+@lru_cache(maxsize=32)
+def _found_time(folded: str, *requests: Span) -> tuple[Parts, list[Span]]:
+    """Most of the work. A turn reads its message half a dozen times, in its various checks."""
+    return find_time(folded, list(requests))
 
 
 def _is_skipped(parts: Parts, at: date | None) -> bool:

@@ -24,7 +24,7 @@ from agent_app.conversation.offline.follow_ups import is_follow_up, task_just_do
 from agent_app.conversation.offline.new_times import time_alone
 from agent_app.conversation.offline.showing import asks_for_a_listing
 from agent_app.conversation.offline.snoozing import reminders_put_off
-from agent_app.conversation.offline.undoing import earlier_entries, has_just_written, reply_given_to
+from agent_app.conversation.offline.undoing import earlier_entries, entry_before, has_just_written, reply_given_to
 from agent_app.conversation.offline.wishes import list_to_delete, wish_understood
 from amaya_site.text import has_chinese
 from tasks_app.phrases import Reading, read_time
@@ -194,7 +194,7 @@ def _is_plain_change(wish: Wish, found: list[subjects.Subject], incoming: Incomi
 
 def _answers_plainly(incoming: Incoming) -> bool:
     """Amaya's own buttons were answered in words, or a request that lacked only its time was given one."""
-    if not (entry := earlier_entries(incoming).first()):
+    if not (entry := entry_before(incoming)):
         return False
     if questions.is_open(entry):
         return questions.is_answer(entry, incoming)

@@ -94,7 +94,7 @@ def add_offered(action: Action, request: Incoming) -> None:
 
 def is_open(entry: InboxEntry) -> bool:
     """Whether the buttons that the request raised still wait."""
-    return OutboxMessage.objects.filter(key=question_key(entry)).exists()
+    return outbox.is_posted(question_key(entry))
 
 
 def is_answer(entry: InboxEntry, incoming: Incoming) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from django.conf import settings
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from agent_app.conversation.cancellation import require
@@ -14,7 +15,7 @@ from agent_app.conversation.offline.courses import routine_as_asked
 from agent_app.conversation.offline.requests import answer_without_model
 from agent_app.conversation.offline.silencing import silence_as_asked
 from agent_app.conversation.offline.tracking import tracking_answer
-from agent_app.conversation.turn_store import unstopped
+from agent_app.conversation.turn_store import turn_messages, unstopped
 from agent_app.llm import gateway
 from agent_app.llm.untrusted import defused
 from agent_app.models import Receipt, Turn
@@ -22,6 +23,7 @@ from agent_app.toolkit.action import Action
 from amaya_site.accounts.scope import user_atomic, user_database
 from amaya_site.errors import AmayaError
 from amaya_site.events.services import event_record
+from amaya_site.prepared import prepared
 from schedule_app.channels.markup import plain_text
 from schedule_app.models import OutboxMessage
 from schedule_app.routines.grid import routines
@@ -42,7 +44,7 @@ class StandIn:
     def goes_first(self) -> bool:
         if not (settings.PLAIN_REQUESTS_FIRST and gateway.model_is_configured()):
             return False
-        is_untouched = self.turn.messages.count() == 1  # After a crash, the model may have begun.
+        is_untouched = len(turn_messages(self.turn.pk)) == 1  # After a crash, the model may have begun.
         return is_untouched and len(self.messages) == 1 and is_certain(self.messages[0])
 
     def has_order(self) -> bool:
@@ -50,7 +52,7 @@ class StandIn:
 
     def _changes_a_routine(self, incoming: Incoming) -> bool:
         """Whether the words log, count or pause one that exists. "I run 3 times a week" may be mere talk."""
-        if is_question(incoming.text) or not routines().exists():
+        if is_question(incoming.text) or not _any_routine():
             return False
         action, readers = Action(timezone.now()), (tracking_answer, silence_as_asked, routine_as_asked)
         with suppress(AmayaError), user_atomic():
@@ -79,6 +81,11 @@ class StandIn:
             event_record(SERVED_ALONE, at=action.now, subject_id=self.turn.pk)
             return True
         return False
+
+
+@prepared
+def _any_routine() -> QuerySet[Task, str]:
+    return routines().order_by().values_list("pk", flat=True)[:1]
 
 
 def _posted_since(latest: OutboxMessage | None) -> str:

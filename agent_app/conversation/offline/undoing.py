@@ -12,6 +12,7 @@ from agent_app.conversation.offline.subjects import receipts_replied_to, sheet_o
 from agent_app.models import ConversationMessage, InboxEntry, Receipt
 from agent_app.toolkit.action import Action
 from amaya_site.errors import NotFound
+from amaya_site.prepared import first, prepared
 from schedule_app.channels.markup import plain_text
 
 _A_MOMENT = timedelta(minutes=5)
@@ -33,7 +34,7 @@ def undo_latest(action: Action, incoming: Incoming, *, name: str = "") -> None:
 
 def has_just_written(incoming: Incoming) -> bool:
     """Whether the message before this one wrote something, a moment ago."""
-    before = earlier_entries(incoming).first()
+    before = entry_before(incoming)
     since = max(incoming.sent_at - _A_MOMENT, before.received_at_utc) if before else None
     return bool(since and receipts_undoable().filter(created_at_utc__gte=since).exists())
 
@@ -42,6 +43,16 @@ def earlier_entries(incoming: Incoming) -> QuerySet[InboxEntry]:
     """The latest first."""
     own = InboxEntry.objects.filter(external_id=incoming.external_id).first()
     return InboxEntry.objects.filter(pk__lt=own.pk).order_by("-pk") if own else InboxEntry.objects.none()
+
+
+def entry_before(incoming: Incoming) -> InboxEntry | None:
+    return first(_entry_before(incoming.external_id))
+
+
+@prepared
+def _entry_before(external_id: str) -> QuerySet[InboxEntry]:
+    own = InboxEntry.objects.filter(external_id=external_id).values("pk")[:1]
+    return InboxEntry.objects.filter(pk__lt=own).order_by("-pk")[:1]
 
 
 def reply_given_to(entry: InboxEntry) -> str:
