@@ -22,7 +22,7 @@ from agent_app.conversation.turn_store import has_receipts, receipts_text, turn_
 from agent_app.llm.base import LLMError, Message
 from agent_app.models import ConversationMessage, InboxEntry, Turn
 from agent_app.toolkit.groups import groups_keep, groups_load
-from amaya_site.accounts.scope import user_transaction
+from amaya_site.accounts.scope import user_database, user_transaction, without_waiting_for_disk
 
 logger = logging.getLogger(__name__)
 
@@ -35,7 +35,9 @@ def take_turn(entries: Sequence[InboxEntry]) -> None:
         if turn := entries[0].turn:
             _answer(turn, entries)
         elif entries := [entry for entry in entries if take_in(entry)]:
-            _answer(_begin(entries), entries)
+            with without_waiting_for_disk(user_database()):  # If it is lost, the inbox begins the turn again.
+                turn = _begin(entries)
+            _answer(turn, entries)
 
 
 @user_transaction
@@ -46,7 +48,8 @@ def _begin(entries: Sequence[InboxEntry]) -> Turn:
     waiting = InboxEntry.objects.filter(pk__in=[entry.pk for entry in entries], handled_at_utc=None)
     if waiting.update(turn=turn) < len(entries):  # By /stop or an edit. Any that are left make the next batch.
         raise Stopped
-    turn.messages.create(role=ConversationMessage.Role.USER, content=user_input.user_input(messages, now), at_utc=now)
+    said = user_input.user_input(messages, now)
+    ConversationMessage.objects.create(turn=turn, role=ConversationMessage.Role.USER, content=said, at_utc=now)
     groups_keep(now=now)
     groups_load(user_input.groups_needed(messages), now=now)
     return turn

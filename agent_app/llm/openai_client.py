@@ -5,6 +5,8 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
+from pydantic_core import to_json
+
 from agent_app.llm.base import FunctionCall, Json, LLMResponse, Media, Message
 from agent_app.llm.failures import Cause, ServiceError, error_from
 from agent_app.llm.lazy_types import import_openai
@@ -65,6 +67,8 @@ class OpenAIClient(RemoteClient):
 
     def _post(self, path: str, **arguments: Any) -> Json:
         try:
+            if "files" not in arguments:  # The SDK would first walk through every value in Python.
+                arguments["content"] = to_json(arguments.pop("body"))
             text = self._sdk.post(path, cast_to=str, **arguments)
         except openai.APIStatusError as error:
             wait = error.response.headers.get("Retry-After", "")

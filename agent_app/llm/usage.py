@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy
 
 from agent_app.llm.base import LLMRequest, LLMResponse, Message
 from agent_app.models import ModelCall
+from amaya_site.accounts.scope import user_database, without_waiting_for_disk
 from amaya_site.prepared import prepared
 
 logger = logging.getLogger(__name__)
@@ -42,15 +43,16 @@ class Usage:
 def usage_record(*, response: LLMResponse, purpose: str, seconds: float, now: datetime) -> None:
     """Never raises: the answer is already paid for, and matters more than the note of it."""
     try:
-        ModelCall.objects.create(
-            at_utc=now,
-            day=timezone.localdate(now),
-            purpose=purpose,
-            model=response.model,
-            input_tokens=response.input_tokens,
-            output_tokens=response.output_tokens,
-            duration_ms=round(seconds * 1000),
-        )
+        with without_waiting_for_disk(user_database()):  # It reaches the disk when the answer is stored.
+            ModelCall.objects.create(
+                at_utc=now,
+                day=timezone.localdate(now),
+                purpose=purpose,
+                model=response.model,
+                input_tokens=response.input_tokens,
+                output_tokens=response.output_tokens,
+                duration_ms=round(seconds * 1000),
+            )
     except DatabaseError as error:
         logger.error("A model call could not be booked: %s", error)
 

@@ -112,20 +112,24 @@ def control_atomic() -> AbstractContextManager[None]:
 
 
 @contextmanager
-def without_waiting_for_disk() -> Iterator[None]:
-    """For control rows that the sweep can rebuild: a power cut may lose these commits, but cannot damage the file."""
-    if connections["default"].in_atomic_block:
+def without_waiting_for_disk(database: BaseDatabaseWrapper | None = None) -> Iterator[None]:
+    """For rows that can be rebuilt, in the control database unless another is given.
+
+    A power cut may lose these commits, until the next ordinary one, but cannot damage the file.
+    """
+    database = database or connections["default"]
+    if database.in_atomic_block:
         yield
         return
-    _set_control_sync("NORMAL")
+    _set_sync(database, "NORMAL")
     try:
         yield
     finally:
-        _set_control_sync("FULL")
+        _set_sync(database, "FULL")
 
 
-def _set_control_sync(level: str) -> None:
-    with connections["default"].cursor() as cursor:
+def _set_sync(database: BaseDatabaseWrapper, level: str) -> None:
+    with database.cursor() as cursor:
         cursor.execute(f"PRAGMA synchronous={level}")
 
 

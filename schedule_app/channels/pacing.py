@@ -84,6 +84,8 @@ def _numbers(name: str) -> Iterator[tuple[list[float], float]]:
             numbers = []
         yield numbers, now
         with suppress(OSError):
-            os.ftruncate(descriptor, os.pwrite(descriptor, struct.pack(f"{len(numbers) + 1}d", now, *numbers), 0))
+            size = os.pwrite(descriptor, struct.pack(f"{len(numbers) + 1}d", now, *numbers), 0)
+            if size < len(record):
+                os.ftruncate(descriptor, size)
     finally:
         os.close(descriptor)

@@ -185,10 +185,10 @@ class Commitment:
 
     def fly(self, zone, now):
         """An unpinned series keeps its wall-clock times. What the flight jumps over is sent late."""
-        if self.is_pinned or not self.times:
+        if self.is_pinned:
             return
         self.zone = zone
-        for one in self.occurrences:
+        for one in self.occurrences if self.times else ():
             one.seen_until = one.seen_until and end_of_day(one.seen_at, zone)
             if one.day >= now.astimezone(zone).date():
                 one.clock = self.times[one.slot]
