@@ -11,7 +11,7 @@ from agent_app.actions.reminder_receipts import reminder_line, ring_line
 from agent_app.actions.task_receipts import headline, issue_change
 from agent_app.toolkit.action import Action
 from amaya_site.text import when_text
-from schedule_app.history import Entry, entry_of, entry_of_reminder
+from schedule_app.history import Entry, entry_of, entry_of_record, entry_of_reminder
 from schedule_app.models import ScheduleItem
 from schedule_app.reminders.selectors import reminder_get
 from schedule_app.reminders.services import reminder_set_outcome
@@ -30,8 +30,12 @@ def correct_occurrence(
     with services.recording() as change:
         services.occurrence_set_outcome(task=task, key=key, outcome=outcome, now=action.now, done_at=done_at)
     task = task_get(task.pk)
-    found = occurrence_get(task, key)
-    entry = entry_of(found) if found else Entry(task.pk, task.title, action.now, outcome, done_at=task.completed_at_utc)
+    if found := occurrence_get(task, key):
+        entry = entry_of(found)
+    elif key and (row := task.exceptions.filter(key=key).first()):
+        entry = entry_of_record(row, task)
+    else:
+        entry = Entry(task.pk, task.title, action.now, outcome, done_at=task.completed_at_utc)
     issue_change(action, _corrected_text(entry, ring_line(task, action.now)), change, subject_id=task.pk)
     return entry
 

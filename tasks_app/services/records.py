@@ -232,11 +232,36 @@ def _begin_series(task: Task, before: Task, now: datetime) -> None:
 
 
 def _end_series(task: Task, now: datetime) -> None:
-    """A ring that was snoozed or moved stays with the one-off that is left."""
+    """The one-off that is left keeps a ring that was snoozed or moved, or else what became of its own occurrence."""
+    if task.exceptions.filter(key="").exists():
+        return
     row = task.exceptions.filter(rings_until_utc__gt=now, status=TaskStatus.TODO).order_by("key").first()
     if not row and task.anchor:
-        row = task.exceptions.filter(key=to_key(task.anchor, task.zone), due_at_utc=None).first()
-    if row and not task.exceptions.filter(key="").exists():
+        row = task.exceptions.filter(key=to_key(task.anchor, task.zone)).first()
+        if row and _says_it_all(row, task, now):
+            _hand_over_outcome(row, task, now)
+            return
+        if row and row.due_at_utc:
+            return
+    if row:
         record_reschedule(row, now=now)
         row.key, row.moved_to, row.moved_end = "", "", ""
         row.save()
+
+
+def _says_it_all(row: TaskOccurrence, task: Task, now: datetime) -> bool:
+    """Whether it is over or done, and the one-off has no later time, such as the day's second dose, to ring at."""
+    over_at = max(now, last_instant(from_key(row.key), task.zone))
+    is_settled = bool(row.due_at_utc) or row.status == TaskStatus.DONE
+    has_more = any(one.at_utc > over_at for one in task.asked_reminders)
+    return task.is_open and task.needs_outcome and is_settled and not has_more
+
+
+def _hand_over_outcome(row: TaskOccurrence, task: Task, now: datetime) -> None:
+    """A one-off is done or skipped by its own status. Left open, it would ask again for a dose that was taken."""
+    if row.status in (TaskStatus.DONE, TaskStatus.CANCELLED):
+        task.store(status=row.status, completed_at_utc=row.completed_at_utc, closed_by=row.decided_by)
+        for name, value in outcome_columns(Outcome.OPEN, now=now).items():
+            setattr(row, name, value)
+    row.key, row.moved_to, row.moved_end, row.updated_at_utc = "", "", "", now
+    row.save()

@@ -73,6 +73,13 @@ def occurrence_set_outcome(
     *, task: Task, key: str, outcome: str, now: datetime, done_at: datetime | None = None
 ) -> list[Task]:
     """Records or corrects any outcome. Returns the tasks set free."""
+    if key and not task.is_series and (row := task.exceptions.filter(key=key).first()):
+        check_done_at(done_at, now)  # It is history, from when the task still repeated.
+        for name, value in outcome_columns(Outcome(outcome), now=now, done_at=done_at).items():
+            setattr(row, name, value)
+        row.raised_at_utc = now
+        _save(row, task, f"occurrence_{outcome}", now)
+        return []
     if outcome == Outcome.DONE:
         if not key and done_at and task_get(task.pk).status == TaskStatus.DONE:
             task_reopen(task=task, now=now)  # Only the time is being corrected.

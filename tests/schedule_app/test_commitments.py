@@ -483,3 +483,45 @@ def test_a_turn_that_flies_east_past_the_nights_tidying_ends_cleanly(phone, mode
     tool("update_settings", timezone="Europe/London")
     until(phone, "2031-03-03T22:00")
     assert "Time zone: Asia/Tokyo" in receipt_of(phone, model, "update_settings", timezone="Asia/Tokyo")
+
+
+@pytest.mark.parametrize("timing", [{"remind_at": ["2031-03-03T11:00"]}, {"due_at": "2031-03-03T11:00"}])
+@pytest.mark.parametrize(("answer", "outcome"), [("Done", "done"), ("Skip", "skipped")])
+def test_taking_the_rule_away_does_not_ask_again_for_what_was_answered(phone, tool, add, timing, answer, outcome):
+    task = add("Pills", recurrence_rule="FREQ=DAILY", **timing)
+    phone.press(ring_at(phone, "2031-03-03T11:01"), answer)
+    tool("update_task", task_id=task, clear=["recurrence_rule"])
+    assert heard(phone, "2031-03-04T09:00") == []
+    assert outcomes(tool, until="2031-03-03") == [f"03-03 11:00 Pills {outcome}"]
+    tool("undo")
+    assert len(heard(phone, "2031-03-04T12:00")) == 1
+    assert outcomes(tool, until="2031-03-03") == [f"03-03 11:00 Pills {outcome}"]
+
+
+@pytest.mark.parametrize("at", ["11:01", "13:00"])
+def test_taking_the_rule_away_counts_an_unanswered_dose_once(phone, tool, daily, at):
+    task = daily("11:00")
+    until(phone, f"2031-03-03T{at}")
+    tool("update_task", task_id=task, clear=["recurrence_rule"])
+    assert heard(phone, "2031-03-04T12:00") == []
+    assert outcomes(tool) == ["03-03 11:00 Pills missed"]
+
+
+def test_taking_the_rule_away_leaves_the_days_second_dose(phone, tool, daily):
+    task = daily("11:00", "20:00")
+    phone.press(ring_at(phone, "2031-03-03T11:01"), "Done")
+    tool("update_task", task_id=task, clear=["recurrence_rule"])
+    assert heard(phone, "2031-03-04T21:00") == ["03-03 20:00 Pills"]
+
+
+def test_a_miss_can_be_corrected_after_its_task_has_stopped_repeating(phone, tool, daily):
+    task = daily("11:00")
+    until(phone, "2031-03-04T13:00")
+    tool("update_task", task_id=task, clear=["recurrence_rule"])
+    page = phone.say("/history")[0]
+    phone.press(page, "✏️ 1")
+    [receipt] = phone.press(page, "Done")
+    assert "Tue 2031-03-04 11:00 · Done" in receipt.text
+    assert outcomes(tool) == ["03-03 11:00 Pills missed", "03-04 11:00 Pills done"]
+    phone.press(receipt, "Undo")
+    assert outcomes(tool) == ["03-03 11:00 Pills missed", "03-04 11:00 Pills missed"]
