@@ -41,7 +41,7 @@ class UserData(models.Model):
         row_id = row_insert(self, fields, using=using, raw=raw)
         return [[row_id]] if self._meta.auto_field and self._meta.auto_field not in fields else []
 
-    def _do_update(self, base_qs: Any, using: Any, pk_val: Any, values: Any, *options: Any) -> bool:  # type: ignore[override]
+    def _do_update(self, base_qs: Any, using: Any, pk_val: Any, values: Any, *options: Any) -> bool:
         changes = {field: value for field, _model, value in values}
         if not changes or _has_expression(changes.values()):
             return super()._do_update(base_qs, using, pk_val, values, *options)

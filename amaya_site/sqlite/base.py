@@ -8,7 +8,7 @@ class _Cursor(base.SQLiteCursorWrapper):
         """Django's regular expression takes about as long as SQLite takes to run a query by its index."""
         if param_names is None and "%%" not in query:
             return query.replace("%s", "?")
-        return super().convert_query(query, param_names=param_names)
+        return super().convert_query(query, param_names=param_names)  # type: ignore[misc]
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
