@@ -18,7 +18,7 @@ from amaya_site.times import DAY, LONG_AGO, When, from_key, instant, last_instan
 from schedule_app.models import Answer, Origin, ScheduleItem
 from schedule_app.states import Status
 from tasks_app.models import STATUS_OF, Outcome, Task, TaskKind, TaskOccurrence, TaskStatus
-from tasks_app.occurrence_queries import near
+from tasks_app.occurrence_queries import IS_SERIES, near
 from tasks_app.occurrences import Occurrence, occurrences_among
 from tasks_app.series import isolated
 
@@ -236,7 +236,7 @@ def _tasks(only_id: str | None) -> QuerySet[Task]:
 
 @prepared
 def _series_near(task_id: str | None, since: datetime, until: datetime) -> QuerySet[Task]:
-    series = _tasks(task_id).filter(status=TaskStatus.TODO, series_start__gt="", is_fixed_time_event=False)
+    series = _tasks(task_id).filter(IS_SERIES, status=TaskStatus.TODO, is_fixed_time_event=False)
     return series.filter(near(since, until))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 
 from django.db.models import Q, QuerySet, Value
+from django.db.models.expressions import RawSQL
 from django.db.models.functions import Concat
 from django.db.models.lookups import Exact
 
@@ -15,6 +16,8 @@ from tasks_app.series import isolated
 
 # A task's rows, by key.
 Exceptions = dict[str, TaskOccurrence]
+# With "" as a parameter, SQLite would plan a query afresh each time, to see if the partial index applies.
+IS_SERIES = Q(series_start__gt=RawSQL("''", []))
 
 
 @prepared
@@ -27,7 +30,7 @@ def near(since: datetime, until: datetime) -> Q:
     reminding = TaskReminder.objects.filter(at_utc__range=(since, until)).values("task")
     out_of_place = TaskOccurrence.objects.filter(rings_until_utc__gte=since).values("task")
     return Q(
-        Q(series_start__gt="") & ~ran_out_before(since),
+        IS_SERIES & ~ran_out_before(since),
         Q(start_at_utc__lt=until, end_at_utc__gt=since),
         Q(pk__in=out_of_place),
         start_at_utc__range=(since, until),

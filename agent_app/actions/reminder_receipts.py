@@ -5,13 +5,14 @@ from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from agent_app.actions.receipts import changed_since, receipt_issue, undo_step
 from agent_app.actions.task_warnings import warnings_about_reminder
 from agent_app.toolkit.action import Action
 from amaya_site.errors import Conflict
+from amaya_site.prepared import first, prepared
 from amaya_site.text import clock_text, sentences, shorten, when_text
 from schedule_app.channels.base import Button
 from schedule_app.channels.email import email_is_set_up
@@ -169,13 +170,23 @@ def rings_after_undo(change: Change, now: datetime) -> str:
     return "\n".join(f"{shorten(task.title, 60)} · {ring_line(task, now)}" for task in tasks)
 
 
+@prepared
+def _stored_task(task_id: str) -> QuerySet[Task]:
+    return Task.objects.filter(pk=task_id)
+
+
+@prepared
+def _open_items_by(task_id: str, at: datetime) -> QuerySet[ScheduleItem]:
+    return ScheduleItem.objects.filter(task=task_id, acknowledgment_status__in=OPEN, reminder_time_utc__lte=at)
+
+
 def ring_line(task: Task, now: datetime) -> str:
     """When the task will next ring, or that it will not. It reads what the sender reads."""
-    fresh = Task.objects.filter(pk=task.pk).first()
+    fresh = first(_stored_task(task.pk))
     times = next_ring_times(fresh, now=now) if fresh else []
     parts = [when_text(at) for at in times]
     if fresh:
-        unanswered = fresh.schedule_items.filter(acknowledgment_status__in=OPEN, reminder_time_utc__lte=now)
+        unanswered = _open_items_by(task.pk, now)
         due = [item.acknowledgment_status for item in unanswered if item.is_ring and item.due_at <= now]
         if Status.PENDING in due:
             parts.insert(0, _("now"))

@@ -15,7 +15,7 @@ from amaya_site.text import shorten
 from amaya_site.times import When, from_key, placed
 from schedule_app.rings.selectors import next_ring_times
 from tasks_app.courses import taper_text
-from tasks_app.models import Task
+from tasks_app.models import Task, TaskOccurrence, TaskStatus
 from tasks_app.occurrences import next_occurrences
 from tasks_app.outcomes import overdue_occurrences
 from tasks_app.pauses import Pause, pause_ahead
@@ -95,9 +95,8 @@ class TaskDetail(TaskSummary):
 
 def task_detail(action: Action, task: Task, *, freed: list[Task] | None = None) -> TaskDetail:
     task = task_get(task.pk)
-    now, done = action.now, completions(task)
-    times_completed = done.count()
-    recent = done[:RECENT_COMPLETIONS] if times_completed else []
+    now, recent = action.now, _recent_completions(task.pk)
+    times_completed = len(recent) if len(recent) < RECENT_COMPLETIONS else completions(task).count()
     return TaskDetail(
         **vars(TaskSummary.of_all([task], now)[0]),
         end_at=task.end,
@@ -114,7 +113,7 @@ def task_detail(action: Action, task: Task, *, freed: list[Task] | None = None) 
         attachments=task.attachments,
         completed_at=task.completed_at_utc,
         times_completed=times_completed,
-        recently_completed=[placed(from_key(row.key), task.zone) for row in recent],
+        recently_completed=[placed(from_key(key), task.zone) for key in recent],
         subtasks=TaskSummary.of_all(_subtasks(task.pk, MOST_FOR_MODEL if action.by_model else None), now),
         warnings=warnings_about(task, now),
         unblocked=TaskSummary.of_all(freed or [], now),
@@ -129,6 +128,12 @@ def task_detail(action: Action, task: Task, *, freed: list[Task] | None = None) 
         taper=taper_text(task.taper) or None,
         paused=pause_ahead(task, now),
     )
+
+
+@prepared
+def _recent_completions(task_id: str) -> QuerySet[TaskOccurrence, str]:
+    done = TaskOccurrence.objects.filter(task=task_id, status=TaskStatus.DONE).order_by("-key")
+    return done.values_list("key", flat=True)[:RECENT_COMPLETIONS]
 
 
 @prepared

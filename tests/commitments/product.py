@@ -18,12 +18,23 @@ from agent_app.transfer.importing import import_file
 from amaya_site.accounts.scope import user_connection, user_scope
 from amaya_site.accounts.services import user_create, user_delete
 from amaya_site.jobs.worker import run_job
+from amaya_site.prepared import first, prepared
 from schedule_app.channels import pacing
 from schedule_app.reminders import sending
 from schedule_app.rings.pending import pending_reminders
 
 JOBS = ("day_scan", "reminders")
 _MOST_JOBS = 2000
+
+
+@prepared
+def _soonest_wake_up(names):
+    return Schedule.objects.filter(name__in=names).order_by("next_run")[:1]
+
+
+@prepared
+def _latest_receipt():
+    return Receipt.objects.order_by("-created_at_utc", "-pk")[:1]
 
 
 class Product:
@@ -50,7 +61,7 @@ class Product:
 
     def last_receipt(self):
         with user_scope(self.user):
-            return Receipt.objects.latest("created_at_utc", "pk")
+            return _latest_receipt()[0]
 
     def undo(self, receipt):
         with user_scope(self.user):
@@ -72,9 +83,9 @@ class Product:
 
     def run_until(self, end):
         """Runs each job at the moment that its stored wake-up names, so a lost wake-up is a lost ring."""
-        due = Schedule.objects.filter(name__in=[f"{job}:{self.user.pk}" for job in self.jobs]).order_by("next_run")
+        names = [f"{job}:{self.user.pk}" for job in self.jobs]
         for _ in range(_MOST_JOBS):
-            wake_up = due.first()
+            wake_up = first(_soonest_wake_up(names))
             # A wake-up can be some microseconds late, which is how priorities are ordered.
             if wake_up is None or wake_up.next_run.replace(microsecond=0) > end:
                 self.clock.move_to(end)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from datetime import datetime, timedelta
 
-from django.db.models import F, Min
+from django.db.models import F, Min, QuerySet
 from django.utils.translation import gettext as _
 
 from agent_app.transfer.models import SyncedCalendar, SyncedItem
@@ -13,6 +13,7 @@ from amaya_site.errors import Conflict, InvalidInput, NotFound
 from amaya_site.events.services import event_record
 from amaya_site.files import file_lock, lease_path
 from amaya_site.jobs.wakeups import wake
+from amaya_site.prepared import prepared
 from amaya_site.rewording import reworded
 from amaya_site.text import when_text
 from tasks_app.models import TaskList
@@ -97,11 +98,17 @@ def sync_soon(*, calendar: SyncedCalendar, now: datetime) -> None:
 
 def sync_after_change(*, now: datetime) -> None:
     soon = now + AFTER_A_CHANGE
-    sending = SyncedCalendar.objects.filter(mode__in=(Mode.TWO_WAY, Mode.PLAN))
-    if not sending.update(unsent_changes=F("unsent_changes") + 1):
+    if not (calendar_ids := _sending_calendar_ids()):
         return
+    sending = SyncedCalendar.objects.filter(pk__in=calendar_ids)
+    sending.update(unsent_changes=F("unsent_changes") + 1)
     if sending.filter(last_error="", next_sync_at_utc__gt=soon).update(next_sync_at_utc=soon):
         wake(JOB)
+
+
+@prepared
+def _sending_calendar_ids() -> QuerySet[SyncedCalendar, str]:
+    return SyncedCalendar.objects.filter(mode__in=(Mode.TWO_WAY, Mode.PLAN)).values_list("pk", flat=True)
 
 
 def next_due(now: datetime) -> datetime | None:
