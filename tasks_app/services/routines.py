@@ -8,12 +8,12 @@ from math import ceil
 from django.utils.translation import gettext as _
 
 from amaya_site.errors import InvalidInput
-from amaya_site.times import DAY, from_key, instant, local_day, to_key, wall_clock
+from amaya_site.times import DAY, from_key, instant, last_instant, local_day, to_key, wall_clock
 from tasks_app.courses import MAX_COURSE_DAYS, read_taper, taper_text
 from tasks_app.models import Priority, Task, TaskKind, TaskStatus
 from tasks_app.pauses import next_notice
 from tasks_app.recurrence import Frequency, parse_rule
-from tasks_app.series import can_expand, dose_leads, occurrence_times
+from tasks_app.series import can_expand, dose_leads, occurrence_keys, occurrence_times
 from tasks_app.services.fields import TaskFields
 
 MIN_NAG_MINUTES = 5
@@ -96,12 +96,30 @@ def course_first_times(task: Task, now: datetime) -> list[datetime]:
     doses = len(dose_leads(task))
     if not (doses and task.reminder_time_utc and task.reminder_time_utc < now):
         return []
-    rule = parse_rule(task.recurrence_rule)
-    # Only where every day is alike can a day's doses be counted from any one of them.
-    if doses > 1 and rule.text not in ("FREQ=DAILY", "FREQ=DAILY;INTERVAL=1"):
+    if doses > 1 and not _can_start_at_any_dose(task):
         return []
     times = [wall_clock(one, task.zone) for one in islice(occurrence_times(task, since=now), doses)]
     return times if len(times) == doses else []
+
+
+def course_after_flight(task: Task, *, set_at: datetime, now: datetime) -> TaskFields:
+    """A later start, if a flight west has brought back times that had gone by at `set_at` and were never doses."""
+    end = task.recurrence_end_at_utc
+    if not (end and now < set_at and task.needs_outcome and task.keeps_to_calendar and task.recurrence_rule):
+        return {}
+    is_course = task.is_medicine or end != last_instant(local_day(end, task.zone), task.zone)
+    if not is_course or task.is_dense or task.external_source or task.extra_dates or "COUNT=" in task.recurrence_rule:
+        return {}
+    keys = list(occurrence_keys(task, since=now, until=set_at))
+    revived = set(keys).difference(task.exceptions.filter(key__in=keys).values_list("key", flat=True))
+    if not revived or not isinstance(task.anchor, datetime):
+        return {}
+    since = instant(from_key(max(revived)), task.zone) + timedelta(seconds=1)
+    if first_times := course_first_times(task, since):
+        notices = [one.lead for one in task.asked_reminders if one.lead not in dose_leads(task)]
+        return TaskFields(reminders=[*first_times, *notices], recurrence_end=end)
+    first = next(occurrence_times(task, since=since), None)
+    return TaskFields(due=first, recurrence_end=end) if first and task.due and not task.start else {}
 
 
 def course_follow_times(task: Task, *, before: Task) -> None:
@@ -140,6 +158,16 @@ def _days_counted_by_rule(task: Task, fields: TaskFields) -> int | None:
     rule = parse_rule(task.recurrence_rule)
     is_plain = rule.frequency == Frequency.DAILY and len(rule.text.split(";")) == 2
     return rule.count if is_plain and not fields.get("recurrence_end") else None
+
+
+def _can_start_at_any_dose(task: Task) -> bool:
+    """Whether starting from a later one of its times leaves every dose on the day that it was on."""
+    rule = parse_rule(task.recurrence_rule)
+    if rule.text in ("FREQ=DAILY", "FREQ=DAILY;INTERVAL=1"):
+        return True
+    first = wall_clock(from_key(task.series_start), task.zone)
+    is_within_one_day = all((first - lead).date() == first.date() for lead in dose_leads(task))
+    return is_within_one_day and not (rule.is_within_a_day or rule.hours or rule.count or task.extra_dates)
 
 
 def _has_begun(task: Task) -> bool:

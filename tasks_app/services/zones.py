@@ -14,7 +14,9 @@ from amaya_site.times import When, instant, last_instant, local_day, wall_clock
 from tasks_app.models import Task, TaskStatus
 from tasks_app.series import isolated
 from tasks_app.services.records import records_follow_back, records_freeze_history
-from tasks_app.services.timing import times_store
+from tasks_app.services.reminders import reminders_save
+from tasks_app.services.routines import course_after_flight
+from tasks_app.services.timing import times_store, timing_apply
 from tasks_app.signals import task_catch_up, task_changed
 
 _HAS_ONLY_DATES = (
@@ -50,9 +52,11 @@ def tasks_follow_zone(*, now: datetime) -> None:
         with isolated(task):
             jumped = max(jumped, wall_clock(now, current_user().zone) - wall_clock(now, task.zone))
             day_left = local_day(now, task.zone)
+            armed_on_the_clock = wall_clock(task.armed_at, task.zone)
             _fly(task, zone, now)
             if task.is_series and task.armed_at > task.created_at_utc and local_day(now, task.zone) < day_left:
                 records_follow_back(task, local_day(now, task.zone))
+            _keep_course_length(task, set_at=instant(armed_on_the_clock, task.zone), now=now)
             if task.repeats_after_completion:  # An overdue one has rung at its hour already, on the other clock.
                 task.exceptions.filter(status=TaskStatus.TODO, due_at_utc__isnull=False).update(armed_at_utc=now)
             moved.append(task.pk)
@@ -105,6 +109,13 @@ def task_place_in(task: Task, zone_name: str) -> None:
 def _carried(task: Task, old_zone: tzinfo, at: datetime) -> datetime:
     goes_by_wall_clock = task.is_series or not isinstance(task.anchor, datetime)
     return instant(wall_clock(at, old_zone), task.zone) if goes_by_wall_clock else at
+
+
+def _keep_course_length(task: Task, *, set_at: datetime, now: datetime) -> None:
+    if later_start := course_after_flight(task, set_at=set_at, now=now):
+        kept = list(task.reminders.all())
+        reminders_save(timing_apply(task, later_start, kept=kept, now=now), kept=kept)
+        task.save()
 
 
 def _fly(task: Task, zone_name: str, now: datetime) -> None:
