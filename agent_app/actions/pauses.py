@@ -15,6 +15,7 @@ from amaya_site.jobs.wakeups import wake
 from amaya_site.text import shorten
 from amaya_site.times import When
 from schedule_app.channels.markup import bold, escape
+from schedule_app.reminders.selectors import reminders_awaiting_answer
 from tasks_app import services
 from tasks_app.models import Task, TaskStatus
 from tasks_app.occurrence_queries import ran_out_before
@@ -49,7 +50,8 @@ def pause(action: Action, tasks: Sequence[Task], span: Pause) -> list[Task]:
         raise InvalidInput(_("Nothing there repeats, so there is nothing to pause."))
     with services.recording() as change:
         paused = [services.task_pause(task=task, pause=span, now=action.now) for task in tasks]
-    _issue(action, f"⏸ {pause_text(span)}", paused, change)
+    ringing = _ringing_lines(paused) if span.covers(action.now) else []
+    _issue(action, f"⏸ {pause_text(span)}", paused, change, *ringing)
     return paused
 
 
@@ -76,7 +78,20 @@ def _task_line(task: Task, now: datetime) -> str:
     return f"{name} · {escape(ring_line(task, now))}" if task.anchor else name  # A habit has no ring to speak of.
 
 
-def _issue(action: Action, heading: str, tasks: Sequence[Task], change: services.Change) -> None:
-    html = "\n".join([escape(heading), *task_lines(tasks, action.now)])
+def _ringing_lines(tasks: Sequence[Task]) -> list[str]:
+    """What becomes of the rings that were asking when the pause began. They came due before it, so are not excused."""
+    asking = {item.task_id for item in reminders_awaiting_answer().filter(task__in=tasks) if item.is_ring}
+    lines = []
+    for task in sorted((task for task in tasks if task.pk in asking), key=lambda task: not task.is_medicine):
+        if task.is_reminder_only and not task.repeats_after_completion:
+            text = _("🔕 “%(title)s” has already rung. I will stop asking. It counts as missed unless you answer it.")
+        else:
+            text = _("🔕 “%(title)s” has already rung. I will stop asking during the pause.")
+        lines.append(text % {"title": shorten(task.title, 60)})
+    return lines[:_MOST_LISTED]
+
+
+def _issue(action: Action, heading: str, tasks: Sequence[Task], change: services.Change, *notes: str) -> None:
+    html = "\n".join([escape(heading), *task_lines(tasks, action.now), *map(escape, notes)])
     issue_change(action, html, change, subject_id=tasks[0].pk if len(tasks) == 1 else "")
     wake(NOTICE_JOB)

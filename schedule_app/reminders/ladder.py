@@ -13,6 +13,7 @@ from schedule_app.channels.routing import home_channel
 from schedule_app.channels.terminal import terminal_is_open
 from schedule_app.history import NEW_MISS
 from schedule_app.models import CHATS, Channel, Delivery, ScheduleItem
+from schedule_app.reminders.selectors import is_paused
 from schedule_app.reminders.steps import CHAT, EMAIL, PUSH, ladder_to_keep, next_step, senders_for, steps_of
 from schedule_app.reminders.transitions import JOB, new_round, record, start_waiting_for_answer, transition
 from schedule_app.states import Status, Trigger
@@ -45,7 +46,9 @@ def _begin(item: ScheduleItem, now: datetime) -> None:
 
 
 def _escalate(item: ScheduleItem, now: datetime) -> None:
-    if step := next_step(item):
+    step = next_step(item)
+    # A pause is heeded only now, so a ladder goes on if the pause is undone before its next step.
+    if step and not is_paused(item, now):
         transition(item, Trigger.ESCALATE, step=item.step + 1, retry_count=item.step)
         record("reminder_escalated", item, now=now, step=item.step)
         _open_deliveries(item, step.media, now)

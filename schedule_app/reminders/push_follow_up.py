@@ -13,7 +13,7 @@ from schedule_app.channels.sender import Sender, all_senders
 from schedule_app.models import Answer, Delivery
 from schedule_app.reminders.answers import deliveries_acknowledge
 from schedule_app.reminders.messages import can_be_answered
-from schedule_app.reminders.selectors import bundle_deliveries
+from schedule_app.reminders.selectors import bundle_deliveries, is_paused
 from tasks_app.models import Priority
 
 logger = logging.getLogger(__name__)
@@ -85,7 +85,7 @@ def _follow(sender: Sender, delivery: Delivery) -> timedelta | None:
     if acknowledged:
         with user_scope(current_user(), actor=sender.name):  # Silencing an alarm does not say that the thing is done.
             deliveries_acknowledge(asking, now=timezone.now(), only_seen=True)
-    elif all(map(_was_repeated, asking)):
+    elif all(_was_repeated(one) or _is_paused_alarm(sender, one) for one in asking):
         sender.withdraw(delivery.receipt)
     else:
         return None if acknowledged is None else sender.poll_every
@@ -93,6 +93,11 @@ def _follow(sender: Sender, delivery: Delivery) -> timedelta | None:
         sender.withdraw_tagged(retried.pk)
     Delivery.objects.filter(bundle_id=delivery.bundle_id).update(receipt="", follow_up_at_utc=None)
     return None
+
+
+def _is_paused_alarm(sender: Sender, delivery: Delivery) -> bool:
+    """A service that is polled repeats the alarm by itself, so ending the ladder would not quieten it."""
+    return bool(sender.poll_every) and is_paused(delivery.item, timezone.now())
 
 
 def _was_repeated(delivery: Delivery) -> bool:

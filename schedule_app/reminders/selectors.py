@@ -10,11 +10,16 @@ from amaya_site.prepared import prepared
 from schedule_app.models import CHATS, Channel, Delivery, ScheduleItem
 from schedule_app.states import AWAITING_ANSWER, OPEN, Status
 from tasks_app.models import PRIORITY_RANK
+from tasks_app.pauses import pause_at
 
 
 def urgency(item: ScheduleItem) -> tuple[int, datetime, str]:
     """A sort key. Sorting the few rows here is far cheaper than having the ORM build a CASE for every send."""
     return PRIORITY_RANK[item.priority], item.due_at, item.pk
+
+
+def is_paused(item: ScheduleItem, now: datetime) -> bool:
+    return bool(item.is_ring and item.task and pause_at(item.task, now))
 
 
 def reminder_get(schedule_item_id: str) -> ScheduleItem:

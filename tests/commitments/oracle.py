@@ -332,7 +332,7 @@ class Commitment:
     def _repeat(self, now):
         for ring in (ring for one in self._open() for ring in one.asking if ring.asks_again_at <= now):
             ring.asks_again_at = None
-            if ring.repeats < REPEATS[self.priority]:
+            if ring.repeats < REPEATS[self.priority] and not self._is_paused(now):
                 ring.repeats, ring.asks_again_at, ring.sent_at = ring.repeats + 1, now + LATER_WAIT, now
                 yield ring, ring.repeats
 

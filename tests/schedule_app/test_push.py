@@ -1,6 +1,7 @@
 import re
 import shutil
 import threading
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
@@ -104,6 +105,16 @@ def test_answering_in_the_chat_cancels_pushover(pushover, phone, tool, label):
     phone.wait(minutes=6, seconds=5)
     assert pushover.ringing
     phone.press(phone.reminders()[-1], label)
+    assert not pushover.ringing
+
+
+def test_a_pause_cancels_pushover(pushover, phone, tool):
+    at = (timezone.now() + timedelta(minutes=1)).isoformat()
+    task = tool("create_task", title="pills", remind_at=at, recurrence_rule="FREQ=DAILY", medicine=True)["task_id"]
+    phone.wait(minutes=6, seconds=5)
+    assert pushover.ringing
+    tool("pause_tasks", task_ids=[task])
+    phone.wait(seconds=15)
     assert not pushover.ringing
 
 

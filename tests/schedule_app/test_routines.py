@@ -287,9 +287,9 @@ def test_a_medicine_accepted_from_an_offer_goes_to_routine(phone):
     assert Task.objects.get().task_list.name == "Routine"
 
 
-def taken_to_the_end(phone):
+def taken_to_the_end(phone, days=5):
     rings = []
-    for _hour in range(5 * 24):
+    for _hour in range(days * 24):
         for ring in (one for one in phone.wait(hours=1) if one.text.startswith("⏰") and not one.deleted):
             rings.append(ring.text)
             phone.press(ring, "Taken")
@@ -393,3 +393,81 @@ def test_an_odd_time_for_a_dose_is_recorded_at_midnight_or_refused(phone, clock_
     phone.say("take ibuprofen as needed, at most every 6 hours")
     reply = phone.say(f"took ibuprofen at {clock_said}")[-1].text
     assert ("2031-03-03 00:00" in reply) == (clock_said in ("0:00", "12am"))
+
+
+@pytest.mark.parametrize(
+    ("rule", "days", "doses"),
+    [
+        ("FREQ=DAILY", 2, ["03-03T20", "03-04T06", "03-04T20", "03-05T06"]),
+        ("FREQ=DAILY;X-CYCLE=2/1", 3, ["03-03T20", "03-04T06", "03-04T20", "03-06T06"]),
+        ("FREQ=DAILY;X-CYCLE=1/1", 3, ["03-03T20", "03-05T06", "03-05T20"]),
+        ("FREQ=WEEKLY;BYDAY=MO,WE", 7, ["03-03T20", "03-05T06", "03-05T20", "03-10T06"]),
+    ],
+)
+@pytest.mark.parametrize("is_counted_later", [False, True])
+def test_a_flight_west_adds_no_dose_to_a_course(phone, tool, rule, days, doses, is_counted_later):
+    length = {} if is_counted_later else {"course_days": days}
+    task = make(tool, "Pills", ["2031-03-03T06:00", "2031-03-03T20:00"], rule, medicine=True, **length)
+    if is_counted_later:
+        tool("update_task", task_id=task, course_days=days)
+    tool("update_settings", timezone="Europe/London")
+    assert [one[:8] for one in ahead(tool)] == doses
+    assert len(taken_to_the_end(phone, days=10)) == len(doses)
+
+
+def test_a_flight_west_adds_no_dose_to_a_course_that_was_stored_with_only_its_end(phone, tool):
+    times = ["2031-03-03T06:00", "2031-03-03T20:00"]
+    make(tool, "Pills", times, "FREQ=DAILY", medicine=True, recurrence_end_at="2031-03-05T13:00")
+    tool("update_settings", timezone="Europe/London")
+    assert len(taken_to_the_end(phone)) == 4
+
+
+def test_a_flight_west_adds_no_dose_to_a_course_of_deadlines(phone, tool):
+    tool("create_task", title="Pills", due_at="2031-03-03T06:00", recurrence_rule="FREQ=DAILY", course_days=2)
+    tool("update_settings", timezone="Europe/London")
+    items = tool("get_upcoming_schedule", days=9)["items"]
+    assert [item["at"][5:16] for item in items] == ["03-04T06:00", "03-05T06:00"]
+
+
+def test_a_flight_west_adds_no_dose_to_a_routine_that_became_a_course(phone, tool):
+    task = make(tool, "Pills", "2031-03-03T20:00", "FREQ=DAILY", medicine=True)
+    until(phone, "2031-03-03 20:01")
+    phone.press(phone.reminders()[-1], "Taken")
+    until(phone, "2031-03-04 07:00")
+    tool("update_task", task_id=task, remind_at=["2031-03-04T06:00", "2031-03-04T20:00"], course_days=2)
+    tool("update_settings", timezone="Europe/London")
+    assert ahead(tool)[1:] == ["03-04T20:00", "03-05T06:00", "03-05T20:00", "03-06T06:00"]
+    assert [one.split()[-1] for one in outcomes(tool, since="2031-03-01")].count("done") == 1
+
+
+@pytest.mark.parametrize("answer", [None, "Taken"])
+def test_a_pause_silences_the_dose_that_is_ringing(phone, tool, answer):
+    make(tool, "Warfarin", "2031-03-03T08:00", "FREQ=DAILY", medicine=True)
+    until(phone, "2031-03-03 08:01")
+    receipt = phone.say("pause the pills until Friday")[-1]
+    assert "counts as missed unless you answer it" in receipt.text
+    until(phone, "2031-03-03 12:00")
+    [ring] = phone.reminders()
+    assert phone.messages[-1].text == receipt.text
+    if answer:
+        phone.press(ring, answer)
+    assert outcomes(tool) == [f"03-03 08:00 Warfarin {'done' if answer else 'missed'}"]
+
+
+def test_undoing_a_pause_lets_the_ladder_go_on(phone, tool):
+    task = make(tool, "Warfarin", "2031-03-03T08:00", "FREQ=DAILY", medicine=True)
+    until(phone, "2031-03-03 08:01")
+    tool("pause_tasks", task_ids=[task])
+    tool("undo")
+    until(phone, "2031-03-03 09:00")
+    assert len(phone.reminders()) > 1
+
+
+def test_a_pause_silences_a_chore_and_leaves_it_open(phone, tool):
+    task = make(tool, "Fern", "2031-03-03T08:00", AFTER_3_DAYS, priority="high")
+    until(phone, "2031-03-03 08:01")
+    tool("pause_tasks", task_ids=[task])
+    until(phone, "2031-03-03 12:00")
+    assert len(phone.reminders()) == 1
+    assert "missed" not in phone.messages[-1].text
+    assert outcomes(tool) == ["03-03 08:00 Fern open"]

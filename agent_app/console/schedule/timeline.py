@@ -14,6 +14,7 @@ from amaya_site.events.models import Event
 from amaya_site.events.words import actor_in_words, type_in_words
 from amaya_site.text import when_text
 from schedule_app.models import Channel, Delivery, ScheduleItem, channel_choices
+from schedule_app.reminders.selectors import is_paused
 from schedule_app.reminders.sending import MISSED_AFTER
 from schedule_app.reminders.steps import next_step
 from schedule_app.states import AWAITING_ANSWER
@@ -95,13 +96,13 @@ def _ahead(item: ScheduleItem, now: datetime) -> Iterator[Step]:
         text = _("Attempt %(number)d by %(channel)s") % values
         yield Step(at, text, "amber", why or cause_in_words(delivery.last_error), is_ahead=True)
     if due := item.next_action_at_utc:
-        yield Step(due, _next_action(item), "blue", _hold_up(due, now), is_ahead=True)
+        yield Step(due, _next_action(item, due), "blue", _hold_up(due, now), is_ahead=True)
 
 
-def _next_action(item: ScheduleItem) -> Words:
+def _next_action(item: ScheduleItem, at: datetime) -> Words:
     if item.acknowledgment_status not in AWAITING_ANSWER:
         return _("It will be sent")
-    if next_step(item):
+    if next_step(item) and not is_paused(item, at):
         return _("With no answer, it will be escalated")
     return _("With no answer, Amaya will stop asking")
 
