@@ -26,6 +26,7 @@ from amaya_site.times import (
 from tasks_app.models import Task, TaskReminder
 from tasks_app.recurrence import END_OF_TIME, end_of, expand, first_occurrence, parse_rule
 from tasks_app.series import dose_leads, planned_keys
+from tasks_app.services.courses import course_settle
 from tasks_app.services.fields import TaskFields
 from tasks_app.services.reminders import (
     Wanted,
@@ -33,14 +34,6 @@ from tasks_app.services.reminders import (
     reminder_rows,
     reminders_as_asked,
     reminders_carried_over,
-)
-from tasks_app.services.routines import (
-    course_apply,
-    course_first_times,
-    course_follow_times,
-    course_restated,
-    course_start,
-    cycle_anchor,
 )
 
 MAX_EXTRA_DATES = 2000
@@ -65,44 +58,15 @@ def timing_apply(task: Task, fields: TaskFields, *, kept: Sequence[TaskReminder]
     """Changes `task` in memory, and returns the reminders that it should now have, unsaved."""
     _check_years(fields)
     before = copy(task)
-    _set_zone(task, fields)
-    _set_times(task, fields)
-    if "recurrence_rule" in fields:
-        task.recurrence_rule = parse_rule(text).text if (text := fields["recurrence_rule"].strip()) else ""
-    task.has_default_reminder = fields.get("has_default_reminder", task.has_default_reminder)
-    is_asked, notice = bool(fields.keys() & {"reminders", "notice"}), fields.get("notice", ())
-    if is_asked:
-        wanted = reminders_as_asked([*fields.get("reminders", ()), *notice])
-    else:
-        wanted = reminders_carried_over(kept, before=before, task=task, now=now)
-    if not (task.start or task.due):
-        wanted = _anchor_without_times(task, wanted, now)
-    if notice and task.anchor and not isinstance(task.anchor, datetime):
-        wanted[-len(notice) :] = [lead - timedelta(hours=current_user().default_hour) for lead in notice]
-    _set_series(task, fields, given=[*wanted, from_key(before.series_start) if before.is_series else None])
-    reminders = reminder_rows(task, wanted)
-    if task.start or task.due:
-        task.reminder_time_utc = min((reminder.at_utc for reminder in reminders), default=None)
-    task.asked_reminders = reminders
-    if task.repeats_after_completion and len(dose_leads(task)) > 1:
-        raise InvalidInput(_("A task that repeats after completion has one time of day."))
-    cycle_anchor(task, before=before)
-    course_follow_times(task, before=before)
-    course = course_restated(task, fields, before=before, now=now)
-    is_new_course = course is not fields or (task._state.adding and not task.external_source)
-    course_apply(task, course, now=now)
-    is_counted = task.recurrence_end_at_utc and "recurrence_end" not in fields
-    since = (now if is_new_course else course_start(task, before=before)) if is_counted else None
-    first_times = course_first_times(task, since) if since else []
-    notices = [one.lead for one in reminders if one.lead not in dose_leads(task)] if first_times else []
+    wanted, reminders = _set_timing(task, fields, before=before, kept=kept, now=now)
+    if later_start := course_settle(task, fields, before=before, now=now):
+        fields = later_start
+        wanted, reminders = _set_timing(task, fields, before=copy(task), kept=kept, now=now)
     del task.asked_reminders
-    if first_times:
-        start = TaskFields(reminders=[*first_times, *notices], recurrence_end=task.recurrence_end_at_utc)
-        return timing_apply(task, start, kept=kept, now=now)
     task.series_over_at_utc = _series_over_at(task, reminders)
-    if is_asked or "recurrence_rule" in fields:
+    if _names_reminders(fields) or "recurrence_rule" in fields:
         _refuse_long_notice(task, reminders)
-    if is_asked:
+    if _names_reminders(fields):
         refuse_past_reminders(task, wanted, kept=kept, now=now)
     return reminders
 
@@ -143,6 +107,38 @@ def _check_years(fields: TaskFields) -> None:
             check_year(when)
         elif when and abs(when) > LONGEST_LEAD:
             raise InvalidInput(_("A reminder can be a year ahead of its task at most."))
+
+
+def _names_reminders(fields: TaskFields) -> bool:
+    return bool(fields.keys() & {"reminders", "notice"})
+
+
+def _set_timing(
+    task: Task, fields: TaskFields, *, before: Task, kept: Sequence[TaskReminder], now: datetime
+) -> tuple[list[Wanted], list[TaskReminder]]:
+    """Returns its reminders, as they were wanted and as rows. The rows stand in for its stored `asked_reminders`."""
+    _set_zone(task, fields)
+    _set_times(task, fields)
+    if "recurrence_rule" in fields:
+        task.recurrence_rule = parse_rule(text).text if (text := fields["recurrence_rule"].strip()) else ""
+    task.has_default_reminder = fields.get("has_default_reminder", task.has_default_reminder)
+    notice = fields.get("notice", ())
+    if _names_reminders(fields):
+        wanted = reminders_as_asked([*fields.get("reminders", ()), *notice])
+    else:
+        wanted = reminders_carried_over(kept, before=before, task=task, now=now)
+    if not (task.start or task.due):
+        wanted = _anchor_without_times(task, wanted, now)
+    if notice and task.anchor and not isinstance(task.anchor, datetime):
+        wanted[-len(notice) :] = [lead - timedelta(hours=current_user().default_hour) for lead in notice]
+    _set_series(task, fields, given=[*wanted, from_key(before.series_start) if before.is_series else None])
+    reminders = reminder_rows(task, wanted)
+    if task.start or task.due:
+        task.reminder_time_utc = min((reminder.at_utc for reminder in reminders), default=None)
+    task.asked_reminders = reminders
+    if task.repeats_after_completion and len(dose_leads(task)) > 1:
+        raise InvalidInput(_("A task that repeats after completion has one time of day."))
+    return wanted, reminders
 
 
 def _set_zone(task: Task, fields: TaskFields) -> None:

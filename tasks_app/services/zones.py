@@ -13,9 +13,9 @@ from amaya_site.accounts.validators import find_zone
 from amaya_site.times import When, instant, last_instant, local_day, wall_clock
 from tasks_app.models import Task, TaskStatus
 from tasks_app.series import isolated
+from tasks_app.services.courses import course_after_flight
 from tasks_app.services.records import records_follow_back, records_freeze_history
 from tasks_app.services.reminders import reminders_save
-from tasks_app.services.routines import course_after_flight
 from tasks_app.services.timing import times_store, timing_apply
 from tasks_app.signals import task_catch_up, task_changed
 
