@@ -231,7 +231,7 @@ _RECOGNISERS: dict[Format, Callable[[str], object]] = {
     Format.AMAYA: is_archive,
     Format.AMAYA_CSV: lambda text: has_columns(text, own_csv.COLUMNS),
     Format.TODOIST: todoist.is_todoist,
-    Format.TICKTICK: lambda text: has_columns(text, ticktick.COLUMNS),
+    Format.TICKTICK: ticktick.is_ticktick,
     Format.CALENDAR: lambda text: _CALENDAR.search(text.lstrip()[:_RECOGNISED_WITHIN_CHARS]),
     Format.CHAT_LOG: chat_log.is_chat_log,
 }

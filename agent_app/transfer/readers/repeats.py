@@ -26,7 +26,9 @@ def after_completion(rule: str) -> str:
 
 def note_if_fixed(rule: str, where: str, report: Report) -> None:
     """For a rule that its source counts from completion."""
-    if COMPLETION_RULE not in rule:
+    if _COUNT.search(rule):
+        report.note(where, _("It repeats a number of times, so it keeps to the calendar and not to when it is done."))
+    elif COMPLETION_RULE not in rule:
         report.note(where, _("It names days, so it repeats by the calendar and not from when it is done."))
 
 

@@ -1,4 +1,4 @@
-"""TickTick's backup CSV, which its Chinese edition, 滴答清单, shares."""
+"""TickTick's backup CSV and the JSON of its APIs, which its Chinese edition, 滴答清单, shares."""
 
 import re
 from dataclasses import dataclass
@@ -9,27 +9,34 @@ from django.utils.translation import gettext as _
 
 from agent_app.transfer.entries import Entry, KeyMaker, Sign, plain_fields
 from agent_app.transfer.readers.dates import date_order_of, read_date, require_date
-from agent_app.transfer.readers.repeats import repeat_from
+from agent_app.transfer.readers.repeats import after_completion, note_if_fixed, repeat_from
 from agent_app.transfer.readers.source import Source
-from agent_app.transfer.readers.table import Row, read_rows
+from agent_app.transfer.readers.table import Row, has_columns, read_rows
+from agent_app.transfer.readers.ticktick_json import is_ticktick_json, read_json_rows
 from agent_app.transfer.report import Report, place
 from amaya_site.accounts.scope import current_user
 from amaya_site.accounts.validators import find_zone
 from amaya_site.errors import InvalidInput
 from amaya_site.times import When, ahead_of, instant, wall_clock
-from tasks_app.models import Priority, TaskStatus
+from tasks_app.models import COMPLETION_RULE, Priority, TaskStatus
 
 COLUMNS = frozenset({"listname", "title", "duedate", "status"})
 
 _DATE_COLUMNS = ("startdate", "duedate", "createdtime", "completedtime")
 _PRIORITIES = {"5": Priority.HIGH, "3": Priority.MEDIUM, "1": Priority.LOW, "0": Priority.NONE}
 _STATUSES = {"0": TaskStatus.TODO, "1": TaskStatus.DONE, "2": TaskStatus.DONE, "-1": TaskStatus.CANCELLED}
+_IS_FROM_COMPLETION = {"0": False, "1": True, "2": False}  # From the due date, from completion, and left unset.
 _CHECKLIST_ITEM = re.compile(r"([▫▪])\ufe0f?([^▫▪\n]*)")
 _DURATION = re.compile(r"-?P[0-9WDTHMS]+")
 
 
+def is_ticktick(text: str) -> bool:
+    return is_ticktick_json(text) or has_columns(text, COLUMNS)
+
+
 def read_ticktick(source: Source, report: Report) -> list[Entry]:
-    rows = read_rows(source.text, COLUMNS, report)
+    is_json = is_ticktick_json(source.text)
+    rows = read_json_rows(source.text, report) if is_json else read_rows(source.text, COLUMNS, report)
     dates = [(row.line, row.value(column)) for row in rows for column in _DATE_COLUMNS]
     reader = _Reader(date_order_of(dates, given=source.date_order), KeyMaker(), report)
     read: list[tuple[Row, Entry]] = []
@@ -43,7 +50,7 @@ def read_ticktick(source: Source, report: Report) -> list[Entry]:
     for row, entry in read:
         entry.parent_key = keys.get(row.code("parentid"), "")
         entries += [entry, *reader.checklist(row, entry)]
-    if any(entry.fields["recurrence_rule"] for entry in entries):
+    if not is_json and any(entry.fields["recurrence_rule"] for entry in entries):
         # TickTick keeps this in `repeatFrom`, beside the rule, and its backup has no column for that.
         advice = _(
             "A TickTick backup does not say which tasks repeat from completion, so all keep to fixed dates. "
@@ -124,7 +131,11 @@ class _Reader:
             if days := _days_listed(row.value("repeat")):
                 fields["extra_dates"] = [day for day in days if day > wall_clock(first, zone).date()]
             else:
-                repeat_from(entry, self._rule(entry, row), first=first, zone=zone, report=self.report)
+                rule = self._rule(entry, row)
+                if row.choice("repeatfrom", _IS_FROM_COMPLETION, False, self.report):
+                    rule = after_completion(rule)
+                    note_if_fixed(rule, entry.where, self.report)
+                repeat_from(entry, rule, first=first, zone=zone, report=self.report, as_is=COMPLETION_RULE in rule)
 
     def _when(self, row: Row, column: str, zone: ZoneInfo) -> When | None:
         when = require_date(row.value(column), self.order)

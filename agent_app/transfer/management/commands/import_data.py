@@ -28,7 +28,7 @@ def _quietly() -> Iterator[None]:
 
 
 class Command(UserCommand):
-    help = "Imports iCalendar, Todoist's CSV or zip, TickTick's CSV, Amaya's own exports, or a chat log as JSON lines."
+    help = "Imports iCalendar, Todoist's CSV or zip, TickTick's CSV or JSON, Amaya's exports, or a JSON-lines chat log."
 
     def add_arguments(self, parser: CommandParser) -> None:
         super().add_arguments(parser)
