@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 P = ParamSpec("P")
 T = TypeVar("T")
 
+_SYNC_AT_CHECKPOINTS = 1  # SQLite calls it NORMAL.
+
 _user: ContextVar["User | None"] = ContextVar("user", default=None)
 _actor: ContextVar[str] = ContextVar("actor", default="system")
 
@@ -121,16 +123,18 @@ def without_waiting_for_disk(database: BaseDatabaseWrapper | None = None) -> Ite
     if database.in_atomic_block:
         yield
         return
-    _set_sync(database, "NORMAL")
+    with database.cursor() as cursor:
+        [usual] = cursor.execute("PRAGMA synchronous").fetchone()
+    _set_sync(database, min(usual, _SYNC_AT_CHECKPOINTS))
     try:
         yield
     finally:
-        _set_sync(database, "FULL")
+        _set_sync(database, usual)
 
 
-def _set_sync(database: BaseDatabaseWrapper, level: str) -> None:
+def _set_sync(database: BaseDatabaseWrapper, level: int) -> None:
     with database.cursor() as cursor:
-        cursor.execute(f"PRAGMA synchronous={level}")
+        cursor.execute(f"PRAGMA synchronous={level:d}")
 
 
 def on_control_commit(callback: Callable[[], object]) -> None:

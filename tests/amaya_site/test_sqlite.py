@@ -58,6 +58,7 @@ def test_commits_wait_for_the_disk_again_after_a_failure(user):
         with user_database().cursor() as cursor:
             return cursor.execute("PRAGMA synchronous").fetchone()[0]
 
+    user_database().cursor().execute("PRAGMA synchronous=FULL")
     with suppress(IntegrityError), without_waiting_for_disk(user_database()):
         relaxed = level()
         queued(pk=queued().pk)
