@@ -298,3 +298,14 @@ def test_a_moved_deadline_restored_to_before_its_series_was_made_is_overdue(cloc
     tool("restore_occurrence", task_id=task_id, occurrence="2031-03-03T20:00")
     found = tool("get_history", task_id=task_id)["occurrences"]
     assert [(one["at"], one["outcome"]) for one in found] == [("2031-03-03T08:00:00+08:00", "open")]
+
+
+def test_a_snooze_that_ends_in_downtime_is_not_lost_to_a_later_doses_nag(phone, clock, tool):
+    nagging = {"recurrence_rule": "FREQ=DAILY", "nag_every_minutes": 170, "priority": "low"}
+    tool("create_task", title="Pill", remind_at=["2031-03-03T11:00"], **nagging)
+    until(phone, "2031-03-03 11:01")
+    yesterdays = last_sent()
+    until(phone, "2031-03-04 11:01")
+    tool("snooze_reminder", schedule_item_id=yesterdays, in_minutes=60)
+    clock.move_to(local("2031-03-04 15:00"))
+    assert len(phone.wait(minutes=1)) == 2
