@@ -57,6 +57,7 @@ class Occurrence:
     seen_until: datetime | None = None
     rang_at: datetime | None = None
     rang_as_of: datetime | None = None  # When its last ring was meant to go out.
+    is_history: bool = False  # An event that was attended stays where it was, even if that is taken back later.
     used: int = 0  # Of the stock, since that was counted.
     rings: list[Ring] = field(default_factory=list)
     rang_for: set = field(default_factory=set)  # The places in the calendar at which it has been announced.
@@ -177,6 +178,7 @@ class Commitment:
                 continue
             at = self._planned(one)
             if one.is_answered:
+                one.is_history = one.has_come_due and one.outcome == "done"
                 one.at = one.at if one.has_come_due and (self.needs_outcome or one.outcome == "done") else at
             elif at > now or (one.is_promised and not one.has_come_due):
                 self._reschedule(one, at, now)
@@ -185,7 +187,7 @@ class Commitment:
 
     def fly(self, zone, now):
         """An unpinned series keeps its wall-clock times. What the flight jumps over is sent late."""
-        if self.is_pinned:
+        if self.is_pinned or zone == self.zone:
             return
         self.zone = zone
         for one in self.occurrences if self.times else ():
@@ -297,6 +299,7 @@ class Commitment:
 
     def _reschedule(self, one, at, now):
         one.at, one.outcome, one.is_promised, one.has_come_due = at, "open", True, False
+        one.is_history = False
         self._arm(one, now)
         if any(not ring.is_snoozed for ring in one.waiting):  # The new ring takes over from the old.
             one.rings = [ring for ring in one.rings if ring.is_snoozed or not ring.is_sent]
@@ -358,7 +361,8 @@ class Event(Commitment):
 
     def _follow_flight(self, one, now):
         """One that has passed unattended keeps its wall-clock time too, and so can lie ahead again."""
-        if one.outcome != "done":
+        one.is_history = one.is_history or one.outcome == "done"
+        if not one.is_history:
             one.at = self._planned(one)
             one.has_come_due = one.at <= now
 
