@@ -170,7 +170,7 @@ def _has_asked(phone: Any) -> bool:
 
 def _server() -> str:
     """Who answered: the model alone, Amaya alone (commands and buttons too), or each a part."""
-    from agent_app.conversation.offline.standing_in import SERVED_ALONE
+    from agent_app.conversation.offline.beside_model import SERVED_ALONE
     from agent_app.llm import gateway
     from agent_app.models import Turn
     from amaya_site.events.models import Event

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from amaya_site.text import when_text
 from amaya_site.times import DAY, from_key, instant, placed
-from schedule_app.rings.again import NIGHT_BEGINS, NIGHT_ENDS
+from schedule_app.rings.nagging import NIGHT_BEGINS, NIGHT_ENDS
 from tasks_app.courses import last_dose_key, taper_text
 from tasks_app.models import Priority, Task
 from tasks_app.pauses import Pause, pause_ahead

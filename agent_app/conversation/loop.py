@@ -17,8 +17,8 @@ from agent_app.conversation.guards.duplicate_writes import ends_in_failed_write,
 from agent_app.conversation.guards.grounding import Grounds
 from agent_app.conversation.guards.leaks import presentable, with_written_calls
 from agent_app.conversation.guards.outside_text import without_outside_text
-from agent_app.conversation.guards.own_reading import Overruled, prefers_own_reading
-from agent_app.conversation.offline.standing_in import StandIn
+from agent_app.conversation.guards.trial_writes import Overruled, prefers_own_reading
+from agent_app.conversation.offline.beside_model import StandIn
 from agent_app.conversation.prompt import alternating, system_prompt, with_world
 from agent_app.conversation.quick_replies import is_question
 from agent_app.conversation.tool_calls import (

@@ -29,8 +29,8 @@ from agent_app.toolkit.registry import NeedsApproval, all_tools
 from agent_app.toolkit.runner import ToolResult, checked_arguments, plain_arguments, run_tool
 from amaya_site.accounts.scope import user_atomic
 from amaya_site.errors import AmayaError, InvalidInput
-from amaya_site.interpreter import taking_short_turns
 from amaya_site.text import shorten
+from amaya_site.thread_switching import taking_short_turns
 
 MAX_RESULT_BYTES = 12_000
 _OVER_BUDGET = "Not run: this turn has used all its tool calls. Tell the user what is done and what is left."

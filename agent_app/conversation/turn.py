@@ -10,13 +10,13 @@ from django.utils.translation import gettext as _
 
 from agent_app.conversation import user_input
 from agent_app.conversation.cancellation import Stopped, require, typing_shown
-from agent_app.conversation.guards.own_reading import Overruled
+from agent_app.conversation.guards.trial_writes import Overruled
 from agent_app.conversation.guards.unmet_requests import overlooked_offer
 from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.intake import take_in
 from agent_app.conversation.loop import converse
+from agent_app.conversation.offline.beside_model import StandIn
 from agent_app.conversation.offline.fallback import fall_back
-from agent_app.conversation.offline.standing_in import StandIn
 from agent_app.conversation.quick_replies import reply_post
 from agent_app.conversation.turn_store import has_receipts, receipts_text, turn_finish, unstopped
 from agent_app.llm.base import LLMError, Message

@@ -20,9 +20,9 @@ from agent_app.toolkit.plain_json import jsonable
 from agent_app.toolkit.registry import NeedsApproval, Tool, ToolUnavailable, all_tools
 from amaya_site.accounts.scope import user_atomic
 from amaya_site.errors import AmayaError, InvalidInput
-from amaya_site.interpreter import taking_short_turns
 from amaya_site.logs import preview, redact
 from amaya_site.text import storable
+from amaya_site.thread_switching import taking_short_turns
 from schedule_app.rings.cursors import reconcile_due
 from tasks_app.phrases import read_time
 

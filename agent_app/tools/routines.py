@@ -12,7 +12,7 @@ from agent_app.toolkit.action import Action
 from agent_app.toolkit.arguments import Day, Instant, doc, lowercase
 from agent_app.toolkit.registry import Group, tool
 from agent_app.tools.task_results import TaskDetail, task_detail
-from agent_app.transfer.record_sending import record_message
+from agent_app.transfer.send_doctor_record import record_message
 from agent_app.transfer.writers.dose_record import dose_record
 from amaya_site.errors import InvalidInput
 from schedule_app import outbox

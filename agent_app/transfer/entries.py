@@ -9,8 +9,8 @@ from enum import StrEnum
 from django.utils import translation
 from django.utils.translation import gettext as _
 
-from agent_app.transfer.records import Record
-from agent_app.transfer.tracking import HabitTarget, StockCount
+from agent_app.transfer.occurrence_records import Record
+from agent_app.transfer.stock_and_habits import HabitTarget, StockCount
 from amaya_site.accounts.scope import current_user
 from amaya_site.text import one_line, shorten
 from amaya_site.times import When

@@ -6,7 +6,7 @@ A file may hold years of history, so the rows are written here, and the rings ar
 from dataclasses import replace
 from datetime import datetime
 
-from agent_app.transfer.records import Record
+from agent_app.transfer.occurrence_records import Record
 from amaya_site.events.services import event_record
 from tasks_app.models import OUTCOME_OF, Outcome, Task, TaskOccurrence, TaskStatus
 from tasks_app.series import is_planned

@@ -9,13 +9,13 @@ from typing import Any
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
+from agent_app.transfer.changed_occurrences import keys_meant, records_by_key
 from agent_app.transfer.changes import changed_fields, changed_parts, part_digests
-from agent_app.transfer.deviations import keys_meant, records_by_key
 from agent_app.transfer.entries import OCCURRENCE_MARK, Deviation, Entry
 from agent_app.transfer.merging import occurrence_merge, occurrences_merged
 from agent_app.transfer.models import ImportMark
+from agent_app.transfer.occurrence_records import Record
 from agent_app.transfer.readers.dates import read_date
-from agent_app.transfer.records import Record
 from agent_app.transfer.report import Progress, Report
 from agent_app.transfer.sync.calendars import SOURCE as SYNCED
 from amaya_site.accounts.batches import in_batches

@@ -17,7 +17,7 @@ from amaya_site.times import (
     shifted,
     to_key,
 )
-from schedule_app.rings.again import AGAIN, after_pause, asks_again, time_again
+from schedule_app.rings.nagging import AGAIN, after_pause, asks_again, time_again
 from tasks_app.models import Task, TaskKind, TaskOccurrence
 from tasks_app.occurrences import Occurrence
 from tasks_app.outcomes import RECENT

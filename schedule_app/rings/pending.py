@@ -13,8 +13,8 @@ from amaya_site.times import DAY, instant, local_day
 from schedule_app.models import ScheduleItem
 from schedule_app.reminders.selectors import reminders_open
 from schedule_app.rings import sync
-from schedule_app.rings.again import asks_again
 from schedule_app.rings.derive import Ring
+from schedule_app.rings.nagging import asks_again
 from schedule_app.rings.selectors import next_rings, rings_among
 from schedule_app.states import Status
 from tasks_app.models import Task, TaskStatus

@@ -11,8 +11,8 @@ from amaya_site.times import start_of_day
 from schedule_app.models import Ending, ScheduleItem
 from schedule_app.reminders.items import item_cancel
 from schedule_app.rings import settle, sync
-from schedule_app.rings.again import AGAIN, asks_again, time_again
 from schedule_app.rings.derive import Ring
+from schedule_app.rings.nagging import AGAIN, asks_again, time_again
 from schedule_app.rings.selectors import occurrence_rings, ring_records, task_rings
 from schedule_app.states import Status
 from tasks_app.models import Outcome, Task, TaskOccurrence, TaskStatus

@@ -13,8 +13,8 @@ from amaya_site.jobs.wakeups import wake
 from amaya_site.times import DAY, instant, local_day
 from schedule_app.history import NEW_MISS
 from schedule_app.models import Answer, ScheduleItem
-from schedule_app.rings.again import AGAIN
 from schedule_app.rings.derive import Ring, placement_key, ring_name
+from schedule_app.rings.nagging import AGAIN
 from schedule_app.rings.selectors import occurrence_rings
 from schedule_app.states import OPEN
 from tasks_app.models import Outcome, TaskOccurrence, TaskStatus

@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy
 from agent_app.bot.registry import Request, button, command
 from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.listings.tasks import tasks_listing
-from agent_app.conversation.offline import questions, wishes
+from agent_app.conversation.offline import change_matching, questions
 from agent_app.conversation.offline.undoing import undo_latest
 from agent_app.models import InboxEntry
 from amaya_site.errors import Conflict, InvalidInput
@@ -17,13 +17,13 @@ from schedule_app.channels.base import Outgoing
 def done_command(request: Request, text: str) -> Outgoing | None:
     if not (text or request.incoming.reply_to_id):
         return tasks_listing("1", request.now)
-    wishes.change_as_asked(request, request.incoming)
+    change_matching.change_as_asked(request, request.incoming)
     return None
 
 
 @command("edit", gettext_lazy("Move or rename something: /edit dentist to Friday 3pm"), order=33)
 def edit_command(request: Request, text: str) -> None:
-    if not (text and wishes.change_as_asked(request, request.incoming)):
+    if not (text and change_matching.change_as_asked(request, request.incoming)):
         raise InvalidInput(_("Say what to change and how, for example “/edit dentist to Friday 3pm”."))
 
 
@@ -31,7 +31,7 @@ def edit_command(request: Request, text: str) -> None:
 def delete_command(request: Request, text: str) -> None:
     if not (text or request.incoming.reply_to_id):
         raise InvalidInput(_("Say what to delete, for example “/delete dentist”."))
-    wishes.change_as_asked(request, request.incoming)
+    change_matching.change_as_asked(request, request.incoming)
 
 
 @command("undo", gettext_lazy("Take back the latest change"), order=35)
@@ -39,9 +39,9 @@ def undo_command(request: Request, text: str) -> None:
     undo_latest(request, request.incoming, name=text)
 
 
-@button(wishes.PICK_BUTTON)
+@button(change_matching.PICK_BUTTON)
 def pick(request: Request, entry_id: str, subject_id: str) -> None:
-    wishes.grant_for(request, _answered(entry_id), subject_id)
+    change_matching.grant_for(request, _answered(entry_id), subject_id)
 
 
 @button(questions.ADD_BUTTON)

@@ -15,7 +15,7 @@ from agent_app.bot.registry import Request, button, command
 from agent_app.conversation.listings.paging import paginate
 from agent_app.conversation.offline.showing import days_named
 from agent_app.conversation.offline.tracking import record_asked_for
-from agent_app.transfer.record_sending import record_message
+from agent_app.transfer.send_doctor_record import record_message
 from agent_app.transfer.writers.dose_record import dose_record
 from amaya_site.errors import Conflict, NotFound
 from amaya_site.text import clock_text, shorten, when_text

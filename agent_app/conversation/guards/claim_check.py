@@ -10,9 +10,9 @@ from django.utils import timezone
 
 from agent_app.conversation.guards.claims import goes_along, storing_words
 from agent_app.conversation.guards.key_words import key_words
-from agent_app.conversation.offline.certainty import asks_for_a_write
 from agent_app.conversation.offline.change_phrases import is_question
 from agent_app.conversation.offline.creating import read_request
+from agent_app.conversation.offline.plain_requests import asks_for_a_write
 from amaya_site.times import instant
 from schedule_app.agenda import agenda
 from schedule_app.rings.selectors import rings_between

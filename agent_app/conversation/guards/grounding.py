@@ -11,11 +11,11 @@ from agent_app.conversation.guards.key_words import key_words
 from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.offline import change_phrases, subjects
 from agent_app.conversation.offline.adding import chore_in, has_marks, items_for_list, task_asked_for, to_dos_listed
-from agent_app.conversation.offline.certainty import may_put_off_a_ring
+from agent_app.conversation.offline.change_matching import wish_understood
 from agent_app.conversation.offline.change_phrases import Verb
 from agent_app.conversation.offline.creating import SECOND_THOUGHT, read_request
-from agent_app.conversation.offline.undoing import earlier_entries, receipts_before_edit, reply_given_to
-from agent_app.conversation.offline.wishes import wish_understood
+from agent_app.conversation.offline.earlier_messages import earlier_entries, receipts_before_edit, reply_given_to
+from agent_app.conversation.offline.plain_requests import may_put_off_a_ring
 from agent_app.conversation.quick_replies import is_question
 from agent_app.models import ConversationMessage, Receipt, Turn
 from amaya_site.text import has_chinese

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.offline.adding import MOST_LINES, items_for_list, task_asked_for
+from agent_app.conversation.offline.change_matching import wish_understood
 from agent_app.conversation.offline.change_phrases import Verb, Wish
 from agent_app.conversation.offline.creating import read_request
 from agent_app.conversation.offline.subjects import is_pronoun
-from agent_app.conversation.offline.wishes import wish_understood
 
 _JOINT = re.compile(r"[,;.]? (?:and then|and also|and|then) |[,;.] |[，；;。](?:然后|还有|另外|再)?|然后", re.I)
 _MOST_CHARS = 200

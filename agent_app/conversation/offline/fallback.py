@@ -7,8 +7,8 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from agent_app.conversation.incoming import Incoming
+from agent_app.conversation.offline.beside_model import SERVED_ALONE
 from agent_app.conversation.offline.requests import answer_without_model
-from agent_app.conversation.offline.standing_in import SERVED_ALONE
 from agent_app.conversation.turn_store import has_receipts
 from agent_app.llm import gateway
 from agent_app.llm.base import ContextOverflowError, LLMError, TokenLimitError

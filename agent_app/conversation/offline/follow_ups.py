@@ -12,8 +12,8 @@ from agent_app.conversation.offline.adding import chore_in
 from agent_app.conversation.offline.change_phrases import Verb, Wish, is_question, plain
 from agent_app.conversation.offline.changing import Target, carry_out
 from agent_app.conversation.offline.creating import SECOND_THOUGHT, read_request, remind, reminder_instant
+from agent_app.conversation.offline.earlier_messages import has_just_written
 from agent_app.conversation.offline.new_times import time_alone, time_instead
-from agent_app.conversation.offline.undoing import has_just_written
 from agent_app.toolkit.action import Action
 from amaya_site.errors import InvalidInput
 from amaya_site.text import one_line

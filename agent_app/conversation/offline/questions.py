@@ -12,12 +12,12 @@ from agent_app.actions.receipts import close_button
 from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.listings.numbers import position_in
 from agent_app.conversation.offline.adding import add_lines, add_task, chore_in
+from agent_app.conversation.offline.change_matching import MOST_CHOICES, grant, question_key, wish_understood
 from agent_app.conversation.offline.change_phrases import Verb, Wish, is_question, plain, wishes
 from agent_app.conversation.offline.creating import read_request, remind, require_time, task_from_reading
+from agent_app.conversation.offline.earlier_messages import earlier_entries
 from agent_app.conversation.offline.new_times import time_alone, time_instead
 from agent_app.conversation.offline.subjects import Match, Subject, called, means_all, task_restated
-from agent_app.conversation.offline.undoing import earlier_entries
-from agent_app.conversation.offline.wishes import MOST_CHOICES, grant, question_key, wish_understood
 from agent_app.models import InboxEntry, Receipt
 from agent_app.toolkit.action import Action
 from amaya_site.errors import NotFound

@@ -11,6 +11,7 @@ from agent_app.actions import tasks
 from agent_app.actions.receipts import receipt_undo
 from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.offline.adding import add_as_asked, add_lines
+from agent_app.conversation.offline.change_matching import change_as_asked, wish_understood
 from agent_app.conversation.offline.clauses import separate_requests
 from agent_app.conversation.offline.contacts import ContactClause, read_contact_clause, task_meant
 from agent_app.conversation.offline.courses import routine_as_asked
@@ -21,6 +22,7 @@ from agent_app.conversation.offline.creating import (
     several_reminders,
     task_from_reading,
 )
+from agent_app.conversation.offline.earlier_messages import receipts_before_edit
 from agent_app.conversation.offline.finishing import (
     finish_rung,
     is_one_of_several,
@@ -32,16 +34,14 @@ from agent_app.conversation.offline.finishing import (
 )
 from agent_app.conversation.offline.follow_ups import about_the_last, as_well_or_instead, task_just_done
 from agent_app.conversation.offline.history import finished_answer, period_asked_about
+from agent_app.conversation.offline.pauses import silence_as_asked
 from agent_app.conversation.offline.planning import plan_as_asked
 from agent_app.conversation.offline.questions import answer_to_question, offer_to_add, offer_to_move
 from agent_app.conversation.offline.showing import listing_asked_for
-from agent_app.conversation.offline.silencing import silence_as_asked
 from agent_app.conversation.offline.snoozing import reminders_put_off, snooze
 from agent_app.conversation.offline.subjects import receipts_replied_to
 from agent_app.conversation.offline.tracking import tracking_answer
 from agent_app.conversation.offline.travel import arrange_travel
-from agent_app.conversation.offline.undoing import receipts_before_edit
-from agent_app.conversation.offline.wishes import change_as_asked, wish_understood
 from agent_app.llm import gateway
 from agent_app.models import Receipt
 from agent_app.toolkit.action import Action

@@ -13,7 +13,7 @@ from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.offline import tracking_phrases as phrases
 from agent_app.conversation.offline.periods import read_period
 from agent_app.toolkit.action import Action
-from agent_app.transfer.record_sending import record_message
+from agent_app.transfer.send_doctor_record import record_message
 from agent_app.transfer.writers.dose_record import dose_record
 from amaya_site.accounts.scope import user_transaction
 from amaya_site.errors import InvalidInput, NotFound

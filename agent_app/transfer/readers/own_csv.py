@@ -3,13 +3,13 @@
 from django.utils.translation import gettext as _
 
 from agent_app.transfer.entries import Entry, KeyMaker, plain_fields
+from agent_app.transfer.exact_times import take_timing
+from agent_app.transfer.occurrence_records import read_records
 from agent_app.transfer.readers.dates import date_order_of, read_date, require_date
 from agent_app.transfer.readers.source import Source
 from agent_app.transfer.readers.table import Row, read_rows
-from agent_app.transfer.records import read_records
 from agent_app.transfer.report import Report, place
-from agent_app.transfer.routines import take_routine
-from agent_app.transfer.timing import take_timing
+from agent_app.transfer.routine_fields import take_routine
 from agent_app.transfer.writers.spreadsheet import row_checksum, unguarded
 from amaya_site.accounts.scope import current_user
 from amaya_site.errors import InvalidInput

@@ -2,11 +2,11 @@
 
 from datetime import datetime, timedelta
 
+from agent_app.transfer.changed_occurrences import records_by_key
 from agent_app.transfer.changes import changed_fields, changed_parts, part_digests
-from agent_app.transfer.deviations import records_by_key
 from agent_app.transfer.entries import Entry
 from agent_app.transfer.merging import occurrence_merge, occurrences_merged
-from agent_app.transfer.records import Record
+from agent_app.transfer.occurrence_records import Record
 from agent_app.transfer.report import Report
 from agent_app.transfer.sync.calendars import SOURCE
 from tasks_app import services

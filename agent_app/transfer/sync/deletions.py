@@ -6,8 +6,8 @@ from django.utils.translation import gettext as _
 from agent_app.transfer.models import SyncedItem
 from agent_app.transfer.sync import local
 from agent_app.transfer.sync.dav import Outdated, Refused
-from agent_app.transfer.sync.rounds import Round
 from agent_app.transfer.sync.server_copy import read_entry
+from agent_app.transfer.sync.session import Round
 from amaya_site.accounts.batches import chunked, in_brief_batches
 from amaya_site.accounts.scope import user_atomic
 from schedule_app.channels.base import Button

@@ -8,8 +8,8 @@ from agent_app.transfer.sync import local, repeating_todos
 from agent_app.transfer.sync.applying import apply_changes
 from agent_app.transfer.sync.conflicts import conflict_lines
 from agent_app.transfer.sync.resources import OCCURRENCE, Parts, differing
-from agent_app.transfer.sync.rounds import Round
 from agent_app.transfer.sync.server_copy import Copy, read_plainly, rezoned, zone_left
+from agent_app.transfer.sync.session import Round
 from tasks_app import services
 from tasks_app.models import Task, TaskStatus
 

@@ -6,7 +6,7 @@ from agent_app.transfer.sync.dav import UNKNOWN_ETAG
 from agent_app.transfer.sync.deletions import remove
 from agent_app.transfer.sync.pushing import new_item, send
 from agent_app.transfer.sync.resources import Resource
-from agent_app.transfer.sync.rounds import Round
+from agent_app.transfer.sync.session import Round
 from agent_app.transfer.writers.ical import write_one
 from schedule_app.planning.selectors import plan_items
 

@@ -12,8 +12,8 @@ from agent_app.transfer.sync import applying, local, repeating_todos
 from agent_app.transfer.sync.calendars import SOURCE
 from agent_app.transfer.sync.dav import UNKNOWN_ETAG
 from agent_app.transfer.sync.merging import merge
-from agent_app.transfer.sync.rounds import Round, server_of
 from agent_app.transfer.sync.server_copy import Copy, read_entry, read_plainly
+from agent_app.transfer.sync.session import Round, server_of
 from amaya_site.accounts.batches import chunked, in_brief_batches
 from amaya_site.accounts.scope import user_atomic
 from amaya_site.errors import AmayaError, InvalidInput

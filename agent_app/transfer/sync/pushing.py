@@ -9,8 +9,8 @@ from agent_app.transfer.models import SyncedCalendar, SyncedItem
 from agent_app.transfer.sync import local
 from agent_app.transfer.sync.dav import Outdated, Refused
 from agent_app.transfer.sync.resources import EMPTY, Parts, Resource, differing
-from agent_app.transfer.sync.rounds import Round
 from agent_app.transfer.sync.server_copy import read_entry
+from agent_app.transfer.sync.session import Round
 from amaya_site.accounts.batches import in_brief_batches
 from tasks_app.models import Task, TaskKind
 

@@ -9,10 +9,10 @@ from itertools import islice, takewhile
 
 from django.utils.translation import gettext as _
 
-from agent_app.transfer.deviations import doses_of_turn
+from agent_app.transfer.changed_occurrences import doses_of_turn
 from agent_app.transfer.entries import Entry
 from agent_app.transfer.sync.conflicts import key_text
-from agent_app.transfer.sync.rounds import Round
+from agent_app.transfer.sync.session import Round
 from amaya_site.errors import AmayaError, Conflict
 from amaya_site.times import DAY, When, from_key, instant, to_key, wall_clock
 from tasks_app import services

@@ -13,7 +13,7 @@ from agent_app.transfer.sync.dav import WrongPassword
 from agent_app.transfer.sync.plan import write_plan
 from agent_app.transfer.sync.pulling import pull
 from agent_app.transfer.sync.pushing import push
-from agent_app.transfer.sync.rounds import Round
+from agent_app.transfer.sync.session import Round
 from amaya_site.accounts.scope import user_atomic
 from amaya_site.errors import AmayaError, Conflict, NotFound
 from amaya_site.jobs.wakeups import wake

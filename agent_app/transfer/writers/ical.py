@@ -11,11 +11,11 @@ from django.utils.encoding import force_str
 from icalendar import Alarm, Calendar, Component, Event, Timezone, Todo
 from icalendar.prop import vInline, vText
 
-from agent_app.transfer.deviations import doses_of_turn
+from agent_app.transfer.changed_occurrences import doses_of_turn
+from agent_app.transfer.exact_times import Timing
 from agent_app.transfer.ical_extensions import COPY, TIME_PROPERTIES, encoded, times_checksum
-from agent_app.transfer.records import records_of
-from agent_app.transfer.routines import routine_text
-from agent_app.transfer.timing import Timing
+from agent_app.transfer.occurrence_records import records_of
+from agent_app.transfer.routine_fields import routine_text
 from agent_app.transfer.writers.repeats import Repeats, moved_on, repeats_of, spelled_out
 from amaya_site.accounts.scope import current_user
 from amaya_site.times import DAY, When, from_key, shifted, to_key, wall_clock

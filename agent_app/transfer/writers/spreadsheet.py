@@ -8,9 +8,9 @@ from datetime import date, datetime
 from django.utils import timezone
 
 from agent_app.transfer.entries import digest
-from agent_app.transfer.records import records_of
-from agent_app.transfer.routines import routine_text
-from agent_app.transfer.timing import Timing
+from agent_app.transfer.exact_times import Timing
+from agent_app.transfer.occurrence_records import records_of
+from agent_app.transfer.routine_fields import routine_text
 from amaya_site.accounts.scope import current_user
 from amaya_site.times import When, from_key, instant, placed
 from schedule_app.models import ScheduleItem

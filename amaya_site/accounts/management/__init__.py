@@ -1,0 +1,1 @@
+"""Replaces Django's `migrate`, which must also reach each user's file."""

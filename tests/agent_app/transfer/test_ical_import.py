@@ -118,7 +118,7 @@ def test_each_edit_to_this_and_future_holds_until_the_next_in_whatever_order_the
 
 
 def test_an_old_edit_to_this_and_future_still_moves_what_lies_ahead(monkeypatch):
-    monkeypatch.setattr("agent_app.transfer.deviations.MOST_SPELLED_OUT", 2)
+    monkeypatch.setattr("agent_app.transfer.changed_occurrences.MOST_SPELLED_OUT", 2)
     later = event("Standup", "RECURRENCE-ID;RANGE=THISANDFUTURE:20310102T010000Z", "DTSTART:20310102T020000Z")
     report = take(calendar(event("Standup", "DTSTART:20310101T010000Z", "RRULE:FREQ=DAILY"), later))
     assert shown("2031-03-03", days=2) == ["03-03 10:00 Standup", "03-04 10:00 Standup"]

@@ -3,11 +3,11 @@
 from urllib.parse import unquote
 
 from agent_app.transfer.entries import Entry
+from agent_app.transfer.exact_times import take_timing
 from agent_app.transfer.ical_extensions import TIME_PROPERTIES, times_checksum
+from agent_app.transfer.occurrence_records import read_records
 from agent_app.transfer.readers.ical.items import Item
-from agent_app.transfer.records import read_records
-from agent_app.transfer.routines import take_routine
-from agent_app.transfer.timing import take_timing
+from agent_app.transfer.routine_fields import take_routine
 
 
 def checksum_of(item: Item) -> str:

@@ -8,7 +8,7 @@ from itertools import islice
 from django.utils.translation import gettext as _
 
 from agent_app.transfer.entries import MOST_SPELLED_OUT, Deviation, Entry
-from agent_app.transfer.records import Record
+from agent_app.transfer.occurrence_records import Record
 from agent_app.transfer.report import Report
 from amaya_site.times import DAY, When, from_key, instant, local_day, shifted, to_key, wall_clock
 from tasks_app.habits import habit_of

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
 from agent_app.transfer.report import Report
-from agent_app.transfer.tracking import Amount
+from agent_app.transfer.stock_and_habits import Amount
 from amaya_site.errors import InvalidInput
 from amaya_site.text import one_line
 from amaya_site.times import from_key

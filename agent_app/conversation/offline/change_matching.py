@@ -13,9 +13,10 @@ from agent_app.conversation.offline import change_phrases, subjects
 from agent_app.conversation.offline.adding import list_called
 from agent_app.conversation.offline.change_phrases import Verb, Wish
 from agent_app.conversation.offline.changing import Target, carry_out
+from agent_app.conversation.offline.earlier_messages import has_just_written
 from agent_app.conversation.offline.new_times import time_alone
 from agent_app.conversation.offline.subjects import Match, Subject
-from agent_app.conversation.offline.undoing import has_just_written, undo_latest
+from agent_app.conversation.offline.undoing import undo_latest
 from agent_app.conversation.user_input import reminders_replied_to
 from agent_app.models import InboxEntry
 from agent_app.toolkit.action import Action

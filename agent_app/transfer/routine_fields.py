@@ -5,7 +5,7 @@ from pydantic import BaseModel, Field, NaiveDatetime, ValidationError
 
 from agent_app.transfer.entries import Entry
 from agent_app.transfer.report import Report
-from agent_app.transfer.tracking import HabitTarget, StockCount
+from agent_app.transfer.stock_and_habits import HabitTarget, StockCount
 from tasks_app.models import Task
 
 

@@ -10,12 +10,12 @@ from django.utils import timezone
 from agent_app.conversation.guards.grounding import Grounds, holds_a_time
 from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.offline import subjects
-from agent_app.conversation.offline.certainty import is_order, stands_alone, was_just_discussed
+from agent_app.conversation.offline.change_matching import wish_understood
 from agent_app.conversation.offline.change_phrases import is_question
 from agent_app.conversation.offline.creating import SECOND_THOUGHT, read_request
+from agent_app.conversation.offline.plain_requests import is_order, stands_alone, was_just_discussed
 from agent_app.conversation.offline.questions import is_open
 from agent_app.conversation.offline.requests import answer_without_model
-from agent_app.conversation.offline.wishes import wish_understood
 from agent_app.conversation.tool_calls import as_meant, given_arguments
 from agent_app.llm.base import FunctionCall, LLMError, Message
 from agent_app.models import Receipt, Turn

@@ -9,11 +9,11 @@ from django.utils import timezone
 
 from agent_app.conversation.cancellation import require
 from agent_app.conversation.incoming import Incoming
-from agent_app.conversation.offline.certainty import is_certain, is_order
 from agent_app.conversation.offline.change_phrases import is_question
 from agent_app.conversation.offline.courses import routine_as_asked
+from agent_app.conversation.offline.pauses import silence_as_asked
+from agent_app.conversation.offline.plain_requests import is_certain, is_order
 from agent_app.conversation.offline.requests import answer_without_model
-from agent_app.conversation.offline.silencing import silence_as_asked
 from agent_app.conversation.offline.tracking import tracking_answer
 from agent_app.conversation.turn_store import turn_messages, unstopped
 from agent_app.llm import gateway

@@ -15,17 +15,22 @@ from agent_app.conversation.offline.adding import (
     to_dos_listed,
     without_marks,
 )
+from agent_app.conversation.offline.change_matching import list_to_delete, wish_understood
 from agent_app.conversation.offline.change_phrases import Verb, Wish, is_question, plain, wishes
 from agent_app.conversation.offline.clauses import separate_requests
 from agent_app.conversation.offline.courses import mentions_medicine
 from agent_app.conversation.offline.creating import SECOND_THOUGHT, read_request, several_reminders
+from agent_app.conversation.offline.earlier_messages import (
+    earlier_entries,
+    entry_before,
+    has_just_written,
+    reply_given_to,
+)
 from agent_app.conversation.offline.finishing import says_done
 from agent_app.conversation.offline.follow_ups import is_follow_up, task_just_done
 from agent_app.conversation.offline.new_times import time_alone
 from agent_app.conversation.offline.showing import asks_for_a_listing
 from agent_app.conversation.offline.snoozing import reminders_put_off
-from agent_app.conversation.offline.undoing import earlier_entries, entry_before, has_just_written, reply_given_to
-from agent_app.conversation.offline.wishes import list_to_delete, wish_understood
 from amaya_site.text import has_chinese
 from tasks_app.phrases import Reading, read_time
 
