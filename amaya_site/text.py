@@ -10,7 +10,8 @@ from django.utils import dateformat, timezone, translation
 _CHINESE = re.compile(r"[\u3400-\u9fff]")
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff]")
 _WEEKDAYS = {"zh": "周一 周二 周三 周四 周五 周六 周日".split(), "en": "Mon Tue Wed Thu Fri Sat Sun".split()}  # noqa: SIM905
-_NEAR_DAYS = {"zh": {-1: "昨天 ", 0: "今天 ", 1: "明天 "}, "en": {-1: "yesterday, ", 0: "today, ", 1: "tomorrow, "}}
+_NEAR_DAYS = {"zh": {-1: "昨天", 0: "今天", 1: "明天"}, "en": {-1: "yesterday", 0: "today", 1: "tomorrow"}}
+_CLEAR_HOURS = range(5, 23)  # Around midnight, people disagree about which day is tomorrow.
 
 
 def has_chinese(text: str) -> bool:
@@ -48,22 +49,28 @@ def when_text(when: date | datetime) -> str:
     return f"{_WEEKDAYS['en'][day.weekday()]} {day} {clock}".strip()
 
 
-def with_near_days(html: str) -> str:
-    """Puts "today", "tomorrow" or "Thursday" to the dates that `when_text` wrote. Call it as a chat message is drawn.
+def with_near_days(html: str, *, first_shown: datetime | None = None) -> str:
+    """Turns the dates that `when_text` wrote into "today", "tomorrow" or "Thursday". Call it as a message is drawn.
 
-    The date stays, since the message may be read days later. What is bold is a title, and is left as the user wrote it.
+    The date stays beside the word where that could be misread: around midnight, for a day of next week, and in a
+    message from an earlier day that is drawn again. What is bold is a title, and is left as the user wrote it.
     """
-    today, in_chinese = timezone.localdate(), translation.get_language().startswith("zh")
-    words = _NEAR_DAYS["zh" if in_chinese else "en"]
-    named = {}
-    for offset in range(-1, 7):
-        day = today + timedelta(days=offset)
-        if offset in words:
-            named[when_text(day)] = words[offset] + when_text(day)
-        elif not in_chinese:
-            named[when_text(day)] = f"{dateformat.format(day, 'l')} {day}"
+    now = timezone.localtime()
+    is_clear = now.hour in _CLEAR_HOURS and timezone.localdate(first_shown or now) == now.date()
+    days = (now.date() + timedelta(days=offset) for offset in range(-1, 7))
+    named = {when_text(day): _near_day(day, now.date(), is_clear=is_clear) for day in days}
     pattern = "|".join(["<b>.*?</b>", *map(re.escape, named)])
     return re.sub(pattern, lambda match: named.get(match[0], match[0]), html)
+
+
+def _near_day(day: date, today: date, *, is_clear: bool) -> str:
+    in_chinese = translation.get_language().startswith("zh")
+    if word := _NEAR_DAYS["zh" if in_chinese else "en"].get((day - today).days):
+        return word if is_clear else f"{word}{' ' if in_chinese else ', '}{when_text(day)}"
+    weekday = _WEEKDAYS["zh"][day.weekday()] if in_chinese else dateformat.format(day, "l")
+    if is_clear and day.weekday() > today.weekday():
+        return weekday
+    return when_text(day) if in_chinese else f"{weekday} {day}"
 
 
 def sentences(*parts: object) -> str:

@@ -94,6 +94,24 @@ def retry_now(now: datetime) -> None:
             entry.store(next_attempt_at_utc=now)
 
 
+def prefix(key_start: str, html: str) -> bool:
+    """Puts `html` above the latest message whose key starts so. False if there is none with room for it."""
+    posted = _posted_between(key_start, f"{key_start}\uffff")
+    if not posted or reply_channel() == Channel.TERMINAL:  # What a terminal has printed stays as it is.
+        return False
+    message = Outgoing.from_json(posted[-1].content)
+    joined = replace(message, html=f"{html}\n\n{message.html}")
+    has_room = not message.file and len(_parts(joined)) == 1
+    if has_room:
+        post(joined, key=posted[-1].key)
+    return has_room
+
+
+@prepared
+def _posted_between(first_key: str, last_key: str) -> QuerySet[OutboxMessage]:
+    return OutboxMessage.objects.filter(key__range=(first_key, last_key)).order_by("pk")
+
+
 def is_posted(key: str) -> bool:
     return bool(_posted_as(key))
 

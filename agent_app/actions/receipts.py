@@ -150,7 +150,8 @@ def _show(sheet: str, *, unfolded: bool = False) -> None:
     texts, rows = [], []
     for position, receipt in enumerate(receipts, 1):
         number = f"{position}. " if len(receipts) > 1 else ""
-        texts.append(number + with_near_days(undone_text(receipt) if receipt.undone_at_utc else receipt.html))
+        html = undone_text(receipt) if receipt.undone_at_utc else receipt.html
+        texts.append(number + with_near_days(html, first_shown=receipts[0].created_at_utc))
         if row := _buttons(receipt, number):
             rows.append(row)
     if len(rows) > _MOST_OPEN_ROWS:

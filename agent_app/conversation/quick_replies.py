@@ -17,6 +17,7 @@ from schedule_app.channels.markup import bold, from_markdown, units
 BUTTON = "choice"
 MOST_CHOICES = 6
 _ONE_ROW_UNITS = 16
+_CARDS = ("held", "plan")  # A turn's messages that wait for a tap, by their keys. The reply joins them.
 _ENDS_BY_ASKING = re.compile(r"[?？]\W*$")
 _CHOICE = re.compile(r"\[\[([^\[\]\n]{1,60})\]\]")
 
@@ -43,7 +44,9 @@ def reply_post(turn: Turn, text: str) -> None:
     buttons = [Button(choice, f"{BUTTON}:{turn.pk}:{number}") for number, choice in enumerate(choices)]
     rows = [buttons] if buttons and units("".join(choices)) <= _ONE_ROW_UNITS else [[button] for button in buttons]
     reply = Outgoing(from_markdown(words), rows)
-    if not sheet_head(turn.pk, reply):
+    if sheet_head(turn.pk, reply):
+        return
+    if choices or not any(outbox.prefix(f"{card}:{turn.pk}:", reply.html) for card in _CARDS):
         outbox.post(reply, key=_key(turn.pk) if choices else "")
 
 

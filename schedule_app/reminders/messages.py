@@ -37,7 +37,7 @@ def bundle_message(deliveries: Sequence[Delivery], *, menu: str = "") -> Outgoin
     lines = (
         _single(first) if len(deliveries) == 1 else [bold(_digest_heading(deliveries)), *map(digest_line, deliveries)]
     )
-    html = with_near_days("\n".join(lines))
+    html = with_near_days("\n".join(lines), first_shown=first.sent_at_utc)
     if not any(map(can_be_answered, deliveries)):
         return Outgoing(html)
     if opened := _menu(deliveries, menu):

@@ -11,7 +11,7 @@ rules = Rules(r"(?<![0-9a-z$£€¥#/_])(?<!\d[.:])(?:{})(?![0-9a-z%/_]|[.:]\d)"
 # What follows a quantity, as in "1/2 cup" or "3.5元".
 _MEASURE = (
     r" ?(?:cups?|tsp|tbsp|inch|miles?|k[gm]|pills?|tablets?|[元块斤个杯片勺页章题米折倍万岁人楼版]"
-    r"|(?:off?|lb|oz|pound|ounce|gallon|pint|quart|lit(?:re|er)|t(?:ea|able)spoon|yard|dose|dozen)s?\b)"
+    r"|(?:h|hr|hour|min|minute|off?|lb|oz|pound|ounce|gallon|pint|quart|lit(?:re|er)|t(?:ea|able)spoon|yard|dose|dozen)s?\b)"
 )
 # A common fraction between a verb and its noun: "read 1/3 book", unlike "dentist on 1/3" or "party 1/3 at six".
 _FRACTION = (

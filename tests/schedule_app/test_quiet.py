@@ -8,6 +8,7 @@ from django.utils import translation
 from amaya_site.text import sentences, when_text, with_near_days
 from tasks_app.models import Task, TaskStatus
 from tests.support.model import call
+from tests.tasks_app.helpers import local
 
 
 def sounds(message):
@@ -69,7 +70,7 @@ def test_dated_tasks_share_a_message_and_each_repeat_of_it(phone, tool):
 
 def test_a_receipt_drawn_again_on_another_day_names_the_day_anew(phone):
     [receipt] = phone.say("remind me tomorrow at 3pm to call")
-    assert "tomorrow, Tue 2031-03-04 15:00" in receipt.text
+    assert "tomorrow 15:00" in receipt.text
     phone.wait(days=1)
     phone.press(receipt, "Priority")
     assert "today, Tue 2031-03-04 15:00" in receipt.text
@@ -78,17 +79,31 @@ def test_a_receipt_drawn_again_on_another_day_names_the_day_anew(phone):
 @pytest.mark.parametrize(
     ("language", "day", "shown"),
     [
-        ("en", 2, "yesterday, Sun 2031-03-02"),
-        ("en", 6, "Thursday 2031-03-06"),
+        ("en", 2, "yesterday"),
+        ("en", 6, "Thursday"),
         ("en", 10, "Mon 2031-03-10"),
-        ("zh-hans", 4, "明天 2031-03-04（周二）"),
-        ("zh-hans", 6, "2031-03-06（周四）"),
+        ("zh-hans", 4, "明天"),
+        ("zh-hans", 6, "周四"),
     ],
 )
 def test_near_days_are_named_but_not_in_a_title(phone, language, day, shown):
     with translation.override(language):
         text = when_text(date(2031, 3, day))
         assert with_near_days(f"<b>{text}</b> {text}") == f"<b>{text}</b> {shown}"
+
+
+@pytest.mark.parametrize(
+    ("now", "first_shown", "day", "shown"),
+    [
+        ("2031-03-04 00:30", None, 5, "tomorrow, Wed 2031-03-05"),
+        ("2031-03-04 23:30", None, 5, "tomorrow, Wed 2031-03-05"),
+        ("2031-03-07 10:00", None, 10, "Monday 2031-03-10"),
+        ("2031-03-04 10:00", "2031-03-03 10:00", 4, "today, Tue 2031-03-04"),
+    ],
+)
+def test_the_date_stays_where_the_word_could_be_misread(user, clock, now, first_shown, day, shown):
+    clock.move_to(local(now))
+    assert with_near_days(when_text(date(2031, 3, day)), first_shown=first_shown and local(first_shown)) == shown
 
 
 def test_no_space_follows_a_chinese_full_stop():

@@ -143,18 +143,20 @@ def _run(turn: Turn, writes: Sequence[FunctionCall], answer: Message) -> None:
 
 def _tried(action: Action, write: Callable[[], None]) -> list[_Row]:
     with user_atomic():
-        before = _ids()
+        before = _ids(since=action.now)
         write()
-        new = _ids() - before
+        new = _ids(since=action.now) - before
         receipted = Receipt.objects.filter(sheet=action.sheet).values_list("subject_id", flat=True)
         rows = _rows(new | set(filter(None, receipted)), new, action.now)
         user_database().set_rollback(True)
     return rows
 
 
-def _ids() -> set[str]:
+def _ids(*, since: datetime) -> set[str]:
+    """Enough to tell what a write has made. An account can have thousands of older tasks."""
+    tasks = Task.objects.filter(created_at_utc__gte=since).order_by()
     reminders = ScheduleItem.objects.filter(task=None).exclude(acknowledgment_status=Status.CANCELLED)
-    return {*Task.objects.values_list("pk", flat=True), *reminders.values_list("pk", flat=True)}
+    return {*tasks.values_list("pk", flat=True), *reminders.values_list("pk", flat=True)}
 
 
 def _rows(ids: set[str], new: set[str], now: datetime) -> list[_Row]:

@@ -55,6 +55,11 @@ def hour_less_minutes(hour: str, minutes: str) -> Parts:
     return Parts(clock=Clock(number(hour), -_minutes(minutes)))
 
 
+@rules.reads(rf"(?:中午|正午)差({_FRACTION}|{NUMBER}分)钟?(?!钟|到?{NUMBER}点)")
+def minutes_to_noon(minutes: str) -> Parts:
+    return Parts(clock=Clock(12, -_minutes(minutes), exact=True))
+
+
 @rules.reads(rf"差({_FRACTION}|{NUMBER}分)钟?({NUMBER})点")
 def minutes_to_hour(minutes: str, hour: str) -> Parts:
     return hour_less_minutes(hour, minutes)

@@ -77,7 +77,7 @@ def just_after_midnight(minutes: str | None) -> Parts:
     rf"{_OCLOCK}?({_HALF_OF_DAY})?"
 )
 @rules.reads(
-    rf"{_AT}?(?:a )?(quarter|(?:5|10)(?= to [a-z])|2[05](?= [a-z]+ (?!1[3-9]|[2-9]\d))"
+    rf"{_AT}?(?:a )?(quarter|(?:5|10)(?= to [a-z])|15(?= to (?:noon|midnight))|2[05](?= [a-z]+ (?!1[3-9]|[2-9]\d))"
     rf"|five|ten|twenty(?:[ -]five)?|{NUMBER} min(?:ute)?s?)"
     rf" (to|till?|before) ({HOUR}|noon|midnight)"
     rf"{_OCLOCK}?({_HALF_OF_DAY})?"

@@ -114,6 +114,7 @@ def month_then_day(month: str, day: str, year: str | None = None, short_year: st
     rf"(?:the )?({ORDINAL}|{NUMBER})(?: day)?(?: of |(?<=st|nd|rd|th) in |[-/.]? ?|, (?={MONTH}[.!?]?$))"
     rf"({MONTH})(?! \d\d?(?:st|nd|rd|th)?\b{_NOT_A_TIME}){_YEAR}"
 )
+@rules.reads(rf"(?:the )?({ORDINAL}) (?:of )?({MONTH}),? ()(\d\d){_NOT_A_TIME}{_ENDS_CLAUSE}")
 def day_then_month(day: str, month: str, year: str | None, short_year: str | None) -> Parts:
     return month_then_day(month, day, year, short_year)
 

@@ -33,8 +33,8 @@ _AMOUNTS = {
     **dict.fromkeys(("a", "an", "another"), 1),
     **dict.fromkeys(("a couple", "a couple of", "couple of"), 2),
     **dict.fromkeys(("half", "half a", "half an", "a half", "1/2", "1/2 an"), 0.5),
-    **dict.fromkeys(("quarter of an", "a quarter of an", "a quarter"), 0.25),
-    **dict.fromkeys(("three quarters of an", "3/4 of an"), 0.75),
+    **dict.fromkeys(("quarter of an", "a quarter of an", "a quarter", "1/4", "1/4 of an"), 0.25),
+    **dict.fromkeys(("three quarters of an", "three-quarters of an", "3/4", "3/4 of an"), 0.75),
     **dict.fromkeys(("a hundred", "one hundred"), 100),
 }
 
@@ -50,7 +50,7 @@ _HALF = " and a (?:half|quarter)"
 _FRACTIONS = {" and a half": 0.5, " and a quarter": 0.25, "": 0}
 _TERM = (
     rf"(?!a quarter(?![ -](?:of|hour)))(?:{_AMOUNT}(?:{_HALF}| more)?[ -]?{UNIT}(?:{_HALF}(?! {UNIT}))?"
-    rf"|{_FIGURES} ?[smhdwy])(?![a-z])"
+    rf"|{_FIGURES} ?[smhdwy]|(?:1/2|[13]/4) ?h)(?![a-z])"
 )
 LENGTH = rf"(?![ ,])(?:(?:,? and |,? )?{_TERM}){{1,3}}"
 _TERM_GROUPS = rf"(?!and)({_AMOUNT})({_HALF})?(?: more)?[ -]?({any_of(_UNITS)})s?(?![a-z])({_HALF}(?! {UNIT}))?"

@@ -81,6 +81,25 @@ def test_the_next_weekday_skips_the_weekend(today, expected):
     assert read_time("next weekday", now=NOW.replace(day=today)).at.day == expected
 
 
+@pytest.mark.parametrize(
+    ("text", "at"),
+    [
+        ("in 1/2 h", "2031-03-05T10:30"),
+        ("in 1/2h call Bob", "2031-03-05T10:30"),
+        ("remind me in 3/4 hour to stir", "2031-03-05T10:45"),
+        ("walk for about 1/4 h", None),
+        ("15 to noon", "2031-03-05T11:45"),
+        ("14th April 33", "2033-04-14"),
+        ("中午差一刻吃药", "2031-03-05T11:45"),
+        ("明天中午差十五分钟", "2031-03-06T11:45"),
+        ("中午差十分一点", "2031-03-05T12:50"),
+    ],
+)
+def test_a_number_beside_a_time_is_not_passed_over(text, at):
+    found = read_time(text, now=NOW).at
+    assert (found and found.isoformat()[:16]) == at
+
+
 def test_two_daily_times_with_different_minutes_ring_at_just_those(phone):
     [receipt] = phone.say("remind me every day at 8:30am and 8pm to stretch")
     assert "🔁 every day, at 08:30, 20:00\n" in receipt.text
