@@ -507,7 +507,8 @@ class Chore(AsksAgain, Commitment):
 
     def day_after(self, one, outcome, now):
         """Skip counts from its own day, unless that has passed."""
-        return self._wall(now if outcome == "done" else max(now, one.at)).date() + CHORE_EVERY
+        today = self._wall(now).date()
+        return (today if outcome == "done" else max(today, one.day)) + CHORE_EVERY
 
     def finish(self, one, outcome, now):
         self.answer(one, outcome)
