@@ -20,7 +20,7 @@ def left(tool, task_id):
 
 def test_it_follows_doses_corrections_and_undo(phone, tool, warfarin):
     [counted] = phone.say("warfarin: 10 left, 1.5 each time")
-    assert "10 left, enough until Saturday 2031-03-08" in counted.text
+    assert "10 left, enough until Saturday\n" in counted.text
     until(phone, "2031-03-03 20:01")
     taken = phone.say("done")[-1]
     assert "8.5 left" in taken.text

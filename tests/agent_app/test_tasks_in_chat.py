@@ -17,13 +17,13 @@ def test_meeting_with_half_an_hours_notice(phone, model):
         "好的",
         "",
         "📅 已添加日程：会议",
-        "明天 2031-03-04（周二）15:00",
-        "🔔 明天 2031-03-04（周二）14:30",
+        "明天15:00",
+        "🔔 明天14:30",
         "优先级：中 · 任务",
     ]
     assert phone.wait(days=1, hours=4, minutes=29) == []
     [reminder] = phone.wait(minutes=1)
-    assert "2031-03-04（周二）15:00 开始" in reminder.text
+    assert "今天15:00 开始" in reminder.text
 
 
 def test_report_due_on_friday_gets_a_last_reminder_that_day(phone):
@@ -35,7 +35,7 @@ def test_report_due_on_friday_gets_a_last_reminder_that_day(phone):
 
 def test_event_is_recorded_with_no_model(phone):
     receipt = receipt_in(phone.say("meeting with Li tomorrow at 3pm"))
-    assert receipt.text.splitlines()[1:3] == ["tomorrow, Tue 2031-03-04 15:00", "🔔 tomorrow, Tue 2031-03-04 14:45"]
+    assert receipt.text.splitlines()[1:3] == ["tomorrow 15:00", "🔔 tomorrow 14:45"]
 
 
 @pytest.mark.parametrize("words", ["remind me every day at 8pm to take pills", "/remind every day at 8pm take pills"])
@@ -45,7 +45,7 @@ def test_repeating_reminder_is_set_with_no_model(phone, words):
         "🔔 Reminder set: take pills",
         "🔁 every day",
         "💊 Medicine",
-        "🔔 today, Mon 2031-03-03 20:00",
+        "🔔 today 20:00",
     ]
 
 
@@ -53,7 +53,7 @@ def test_receipts_own_corrections_are_undone_with_it(phone):
     receipt = receipt_in(phone.say("meeting with Li tomorrow at 8"))
     phone.press(receipt, "I meant")
     phone.press(receipt, "Priority")
-    assert "Tue 2031-03-04 20:00" in receipt.text
+    assert "tomorrow 20:00" in receipt.text
     assert "Priority: Low" in receipt.text
     phone.press(receipt, "Undo")
     assert not Task.objects.exists()

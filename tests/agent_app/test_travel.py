@@ -120,4 +120,4 @@ def test_a_plain_change_of_zone_warns_of_a_dose_that_it_jumps_over(phone, pills)
     Task.objects.update(is_medicine=False)  # Any repeating reminder may be one.
     until(phone, "2031-03-04T17:30")
     [receipt] = [one for one in phone.say("/settings timezone Australia/Sydney") if "Settings" in one.text]
-    assert "Tue 2031-03-04 20:30 comes only 9.5 h after the one before, not 12 h" in receipt.text
+    assert "today 20:30 comes only 9.5 h after the one before, not 12 h" in receipt.text

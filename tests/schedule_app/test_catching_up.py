@@ -23,7 +23,7 @@ def test_a_missed_reminder_is_sent_once_with_its_original_time(phone, tool, cloc
     tool("add_schedule_item", title="window", in_minutes=1, priority="low")
     clock.shift(3 * 3600)
     [reminder] = phone.wait(hours=1)
-    assert "Late: this was due today, Mon 2031-03-03 10:01" in reminder.text
+    assert "Late: this was due today 10:01" in reminder.text
 
 
 def test_even_a_short_downtime_is_labelled(phone, tool, clock):
@@ -47,7 +47,7 @@ def test_a_large_backlog_is_one_digest_with_high_priority_first(phone, tool, clo
         )
     clock.shift(3600)
     [digest] = phone.wait(minutes=1)
-    assert [line.split(maxsplit=4)[4] for line in digest.text.splitlines()[1:3]] == ["10:08 job 7", "10:01 job 0"]
+    assert [line.split(maxsplit=2)[2] for line in digest.text.splitlines()[1:3]] == ["10:08 job 7", "10:01 job 0"]
     phone.press(digest, "Got it")
     assert set(ScheduleItem.objects.values_list("acknowledgment_status", flat=True)) == {"acked"}
 

@@ -80,7 +80,7 @@ def test_a_reminder_outlasts_a_minute_of_502_and_says_that_it_is_late(phone, too
     phone.wait(minutes=2)
     telegram_answers(phone, None)
     [reminder] = phone.wait(seconds=21)
-    assert "Late: this was due today, Mon 2031-03-03 10:01" in reminder.text
+    assert "Late: this was due today 10:01" in reminder.text
 
 
 def test_the_escalation_clock_starts_at_delivery(phone, tool):

@@ -108,7 +108,7 @@ def test_event_reminder_says_when_it_starts_and_offers_got_it(life):
     quiet("Meeting", start="2031-03-04T15:00")
     assert not ScheduleItem.objects.exists()
     assert life.until("2031-03-05T00:00") == ["03-04 14:45 Meeting"]
-    assert "Starts today, Tue 2031-03-04 15:00" in life.telegram.messages[0].text
+    assert "Starts today 15:00" in life.telegram.messages[0].text
     assert next(iter(life.telegram.messages[0].buttons)) == "✅ Got it"
 
 
@@ -177,7 +177,7 @@ def test_missed_repeats_collapse_but_each_one_off_is_sent(life):
     life.sleep_until("2031-03-07T10:00")
     assert sorted(life.until("2031-03-07T11:00")) == ["03-07 10:00 Pills", "03-07 10:00 Visa"]
     late = next(message.text for message in life.telegram.messages if "Pills" in message.text)
-    assert "Late: this was due yesterday, Thu 2031-03-06 20:00" in late
+    assert "Late: this was due yesterday 20:00" in late
     assert "3 earlier repeats were missed" in late
 
 

@@ -73,7 +73,7 @@ def test_online_shows_a_failing_model(phone, model):
 
 
 def test_amaya_follows_the_language_of_the_user(phone):
-    assert "2031-03-03（周一）10:05" in phone.say("五分钟后提醒我关掉燃气灶")[0].text
+    assert "今天10:05" in phone.say("五分钟后提醒我关掉燃气灶")[0].text
     assert "✅ 收到" in phone.wait(minutes=5)[0].buttons
     assert "Reminder set" in phone.say("remind me in 1 hour to stretch")[0].text
 

@@ -213,7 +213,7 @@ def test_a_change_to_something_unmentioned_waits_for_a_tap(phone, model):
     furnish("en")
     before = stored()
     script(model, "cancel_task", task_id="Dentist")
-    asked, _reply = phone.say("my tooth stopped hurting")
+    [asked] = phone.say("my tooth stopped hurting")
     assert stored() == before
     phone.press(asked, "Confirm")
     assert Task.objects.get(title="Dentist").status == "cancelled"

@@ -72,8 +72,11 @@ def test_reply_that_passes_over_a_failed_write_gets_a_warning(phone, model, repl
 
 def test_held_call_that_is_reported_as_done_points_to_the_button(phone, model):
     model.queue(call("update_settings", email="new@example.com"), "I've updated your email.")
-    _request, reply = phone.say("use new@example.com")
-    assert reply.text == "That is not done yet. It waits for your tap on Confirm.\n\nI've updated your email."
+    [message] = phone.say("use new@example.com")
+    assert message.text.startswith(
+        "That is not done yet. It waits for your tap on Confirm.\n\nI've updated your email."
+    )
+    assert "✅ Confirm" in message.buttons
     assert len(model.requests) == 2
 
 
@@ -142,7 +145,7 @@ def test_ordinary_brackets_are_left_alone(text):
 
 def test_model_needs_a_tap_to_change_the_email_address(phone, model, user):
     model.queue(call("update_settings", email="new@example.com"), "Please tap Confirm.")
-    request, _reply = phone.say("use new@example.com")
+    [request] = phone.say("use new@example.com")
     assert "new@example.com" in request.text
     assert user.email == ""
     confirm = request.buttons["✅ Confirm"]
@@ -175,7 +178,7 @@ def test_deleting_two_things_needs_no_tap(phone, model, task_ids):
 @pytest.mark.parametrize(("label", "left"), [("Confirm", 0), ("Leave it", 4)])
 def test_bulk_deletion_waits_for_the_tap(phone, model, task_ids, label, left):
     model.queue([call("delete_task", task_id=task_id) for task_id in task_ids], "Please confirm.")
-    request, _reply = phone.say("delete everything")
+    [request] = phone.say("delete everything")
     assert Task.objects.count() == 4
     assert request.text.count("Remove “Chore") == 4
     phone.press(request, label)
@@ -208,7 +211,7 @@ def test_bulk_cancelling_of_reminders_leaves_them_due_until_the_tap(phone, model
 def test_forgetting_many_facts_waits_for_the_tap(phone, model, tool):
     facts = [tool("remember_fact", text=text) for text in ("Likes tea", "Owns a cat", "Born in May")]
     model.queue([call("forget_fact", fact_id=fact["fact_id"]) for fact in facts])
-    request, _reply = phone.say("hello")
+    [request] = phone.say("hello")
     assert tool("list_facts")["total"] == 3
     phone.press(request, "Confirm")
     assert tool("list_facts")["total"] == 0
@@ -217,7 +220,7 @@ def test_forgetting_many_facts_waits_for_the_tap(phone, model, tool):
 def test_tap_covers_only_what_the_user_was_shown(phone, model, task_ids):
     deletions, seen = [call("delete_task", task_id=task_id) for task_id in task_ids], {}
     model.queue(deletions[:3], lambda body: seen.update(phone.messages[0].buttons) or deletions[3])
-    request, _reply = phone.say("hello")
+    [request] = phone.say("hello")
     phone.press(request, data=seen["✅ Confirm"])
     assert "has grown" in phone.flash
     assert Task.objects.count() == 4
@@ -225,7 +228,7 @@ def test_tap_covers_only_what_the_user_was_shown(phone, model, task_ids):
 
 def test_tap_a_day_later_does_nothing(phone, model, user):
     model.queue(call("update_settings", email="new@example.com"))
-    request, _reply = phone.say("use new@example.com")
+    [request] = phone.say("use new@example.com")
     phone.wait(hours=25)
     phone.press(request, "Confirm")
     assert "more than a day old" in phone.flash

@@ -117,7 +117,7 @@ def test_a_plan_that_cannot_fit_says_so_before_and_after_it_is_accepted(desk, au
 
     warning = "“Move to Chengdu” does not fit into your free time by Tue 2031-03-04."
     assert warning in offer.text
-    assert warning.replace("by Tue", "by tomorrow, Tue") in receipt.text
+    assert warning.replace("Tue 2031-03-04", "tomorrow") in receipt.text
 
 
 def test_a_plan_accepted_after_its_dates_is_fitted_from_today(desk, clock, move):

@@ -115,4 +115,4 @@ def test_the_feed_address_can_be_opened_when_amaya_listens_on_every_interface(ph
 def test_an_imported_task_that_rings_when_due_gives_the_time_once(phone):
     take(todoist("task,Pills,,4,1,every day at 11:00"))
     [ring] = phone.wait(hours=1)
-    assert ring.text == "⏰ Pills\nDue today, Mon 2031-03-03 11:00"
+    assert ring.text == "⏰ Pills\nDue today 11:00"

@@ -218,13 +218,14 @@ def test_telling_the_model_about_being_late_replans_and_names_the_cost(phone, ad
     model.queue(call("accept_plan", late_minutes=45), "Moved.")
     receipt = holding(phone.say("I'm running 45 minutes late"), "Replanned")
     assert stored() == ["10:50 Report"]
-    assert "would not be finished until today, Mon 2031-03-03 11:50" in receipt.text
+    assert "would not be finished until today 11:50" in receipt.text
 
 
 def test_the_model_gets_the_plan_and_the_user_gets_the_button(phone, add, model):
     add("Report", 60)
     model.queue(call("plan_day"), "The report comes first.")
-    card = holding(phone.say("Plan my day please"), "A plan for")
+    [card] = phone.say("Plan my day please")
+    assert card.text.startswith("The report comes first.\n\n🗓 A plan for")
     assert json.loads(model.requests[-1]["messages"][-1]["content"])["result"]["blocks"][0]["title"] == "Report"
     phone.press(card, "Accept")
     assert stored() == ["10:05 Report"]
@@ -322,7 +323,7 @@ def test_a_clash_is_on_the_receipt_and_in_what_the_model_sees(phone, model, add)
     model.queue(call("create_task", title="Dentist", start_at="2031-03-04T15:30"), "Noted.")
     warning = "It clashes with “Meeting” (Tue 2031-03-04 15:00)."
     receipt = holding(phone.say("dentist tomorrow at half past three"), "Event added")
-    assert f"⚠️ {warning.replace('Tue', 'tomorrow, Tue')}" in receipt.text
+    assert f"⚠️ {warning.replace('Tue 2031-03-04', 'tomorrow')}" in receipt.text
     assert json.loads(model.requests[-1]["messages"][-1]["content"])["result"]["warnings"] == [warning]
 
 
