@@ -4,7 +4,7 @@ Amaya derives rings from rules whenever it needs them. This lists every occurren
 are unlikely to share a mistake. A new kind of commitment is a subclass that overrides what it does differently.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
@@ -462,9 +462,14 @@ class AsksAgain:
 
     def _repeat(self, now):
         for one in self._open():
-            if any(ring.at <= now and not ring.is_snoozed for ring in one.waiting):
+            if any(ring.at <= now and self._brings_a_new_turn(one, ring, now) for ring in one.waiting):
                 one.rings = [ring for ring in one.rings if not ring.is_sent or self._stays(ring)]
         return super()._repeat(now)
+
+    def _brings_a_new_turn(self, one, ring, now):
+        """A snooze does only if the turn after it has passed too, in downtime."""
+        later = self._turn_after(replace(one, rang_as_of=ring.at), ring.at) if ring.is_snoozed else ring.at
+        return later and later <= now
 
     def _stays(self, ring):
         return self.priority == "high" and ring.asks_again_at and not ring.is_again
