@@ -11,6 +11,8 @@ _CHINESE = re.compile(r"[\u3400-\u9fff]")
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff]")
 _WEEKDAYS = {"zh": "周一 周二 周三 周四 周五 周六 周日".split(), "en": "Mon Tue Wed Thu Fri Sat Sun".split()}  # noqa: SIM905
 _NEAR_DAYS = {"zh": {-1: "昨天", 0: "今天", 1: "明天"}, "en": {-1: "yesterday", 0: "today", 1: "tomorrow"}}
+_LEAD = r"\b(?:on|at) |(?<=[\u3400-\u9fff]) "
+_GAP = " (?=截止|开始|为止|暂停|的|[这那]一?次)"  # Before any other word, the space may set a title apart.
 _CLEAR_HOURS = range(5, 23)  # Around midnight, people disagree about which day is tomorrow.
 
 
@@ -59,8 +61,18 @@ def with_near_days(html: str, *, first_shown: datetime | None = None) -> str:
     is_clear = now.hour in _CLEAR_HOURS and timezone.localdate(first_shown or now) == now.date()
     days = (now.date() + timedelta(days=offset) for offset in range(-1, 7))
     named = {when_text(day): _near_day(day, now.date(), is_clear=is_clear) for day in days}
-    pattern = "|".join(["<b>.*?</b>", *map(re.escape, named)])
-    return re.sub(pattern, lambda match: named.get(match[0], match[0]), html)
+    pattern = f"<b>.*?</b>|(?P<lead>{_LEAD})?(?P<day>{'|'.join(map(re.escape, named))})(?P<gap>{_GAP})?"
+    return re.sub(pattern, lambda match: _fitted(match, named[match["day"]]) if match["day"] else match[0], html)
+
+
+def _fitted(match: re.Match[str], name: str) -> str:
+    """The sentence was written for a date. Nobody says "at tomorrow", and Chinese sets only digits apart."""
+    lead, gap = match["lead"] or "", match["gap"] or ""
+    if has_chinese(name):
+        return f"{lead if name[0].isdigit() else lead.lstrip()}{name}"
+    if lead.strip():
+        lead = "" if name[0].islower() else "on "
+    return f"{lead}{name}{gap}"
 
 
 def _near_day(day: date, today: date, *, is_clear: bool) -> str:

@@ -138,7 +138,7 @@ def titles_line(label: str, tasks: Sequence[Task]) -> str:
     named = [shorten(task.title, 60) for task in tasks[:_MOST_NAMED]]
     if len(tasks) > _MOST_NAMED:
         named.append(f"+{len(tasks) - _MOST_NAMED}")
-    return f"{label} {' · '.join(named)}" if tasks else ""
+    return sentences(label, " · ".join(named)) if tasks else ""
 
 
 def _span_text(start: When, end: When | None) -> str:

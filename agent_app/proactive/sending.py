@@ -25,7 +25,7 @@ from amaya_site.accounts.scope import current_user, user_transaction
 from amaya_site.errors import AmayaError
 from amaya_site.events.services import bookmark_get, bookmark_set, event_record
 from amaya_site.jobs.wakeups import wake
-from amaya_site.text import one_line, render_text, shorten, when_text
+from amaya_site.text import one_line, render_text, shorten, when_text, with_near_days
 from schedule_app import outbox
 from schedule_app.channels.base import Button, Outgoing
 from schedule_app.channels.markup import escape, italic, plain_text
@@ -144,10 +144,10 @@ def _send(slot: Slot, brief: Brief, *, is_last: bool) -> None:
     rows += [[button] for button in [*brief.buttons, mute]]
     details: dict[str, Any] = {"misses": [astuple(one) for one in raised], "extra": slot.is_extra} if raised else {}
     sent = event_record(SENT, at=now, kind=slot.kind.value, about=list(brief.about), **details)
-    # One that raises a miss waits out an outage, since the miss now counts as raised.
-    outbox.post(
-        Outgoing(html, rows), key=outbox_key(sent) if raised else "", expires_at=None if raised else slot.stale_at
-    )
+    if raised:  # It waits out an outage, since the miss now counts as raised. So it keeps its dates.
+        outbox.post(Outgoing(html, rows), key=outbox_key(sent))
+    else:
+        outbox.post(Outgoing(with_near_days(html), rows), expires_at=slot.stale_at)
     misses_mark_raised((entry for entries in brief.misses for entry in entries), now=now)
     about = {subject_id_of(entries[0]): entries[0].title for entries in brief.misses} | brief.about
     ids = "".join(f"; “{shorten(title, 30)}” has the id {subject_id}" for subject_id, title in about.items())

@@ -101,7 +101,7 @@ def test_an_overdue_occurrence_stays_until_it_is_answered(phone, tool):
     tool("update_settings", morning_time="08:00", evening_time="21:00")
     make("Timesheet", due="2031-02-24", recurrence_rule="FREQ=WEEKLY")
     wait_until(phone, "04 21:01")
-    assert all("Overdue\n• “Timesheet” was due Mon 2031-03-03." in one.text for one in unasked(phone)[-2:])
+    assert all("Overdue\n• “Timesheet” was due yesterday." in one.text for one in unasked(phone)[-2:])
     phone.press(last(phone), "Done")
     assert (TaskOccurrence.objects.get(status="done").key, Task.objects.get().status) == ("2031-03-03", "todo")
 
