@@ -55,6 +55,8 @@ def _pressing_first(tasks: QuerySet[Task], now: datetime) -> QuerySet[Task]:
 
 
 def _facts(task: Task, occurrence: Occurrence | None, now: datetime) -> list[str]:
+    if task.is_as_needed:  # Its time is only the earliest allowed, and would read as a dose that is due.
+        return [_("as needed"), *link_facts(task)]
     facts = [("🔁 " if task.is_series else "") + occurrence_text(occurrence)] if occurrence else []
     if overdue := overdue_occurrences([task], now=now).get(task.pk):
         is_shown = occurrence is not None and overdue[0].key == occurrence.key

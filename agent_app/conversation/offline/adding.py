@@ -150,6 +150,8 @@ def has_marks(text: str) -> bool:
     if _PRIORITY.search(words):
         return True
     tag, length = _LIST.search(words), _ESTIMATE.search(words)
+    if length and re.search(r"\bdue\b", words, re.IGNORECASE):  # A deadline does not last, so that is an estimate.
+        return True
     return bool((tag and (length or list_called(tag[1]))) or ((tag or length) and chore_in(_without_time(words))))
 
 

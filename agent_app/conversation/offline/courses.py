@@ -160,7 +160,10 @@ def _cut_after_completion(sentence: _Sentence) -> str:
     found = sentence.cut(
         rf"(?:every )?{_SPAN} after (?:i last \w+(?: (?:it|them|so))?|"
         r"(?:the|my|each) last (?:dose|time|one)|completion)",
+        rf"every {_SPAN},? (?:after|from when) (?:i(?:'ve| have)? (?:do|did|done|finish(?:ed)?|completed?)"
+        r"(?: (?:it|them|so))?|it(?:'s| is| was) (?:last )?done)(?=$|,| at \d)",
         rf"every! ?{_SPAN}",
+        rf"(?:每次)?(?:完成|做完)之?后每隔?{_SPAN}(?:一次)?",
         rf"(?:在?上一?次\w{{0,4}}?|每次\w{{0,3}}?|完成|做完)之?后的?(?:再?[过隔])?{_SPAN}再?",
     )
     return f"{_interval(found)};{COMPLETION_RULE}" if found else ""

@@ -1,4 +1,4 @@
-"""Answers "what did I finish today?" from the records, with no model."""
+"""Answers "what did I finish today?" and "what did I miss?" from the records, with no model."""
 
 import re
 from datetime import UTC, datetime
@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from agent_app.conversation.offline.periods import Period, read_period
 from amaya_site.accounts.scope import current_user
 from amaya_site.errors import InvalidInput
-from amaya_site.text import when_text
+from amaya_site.text import when_text, with_near_days
 from amaya_site.times import DAY, instant
 from schedule_app.history import Entry, history
 from schedule_app.planning.messages import short
@@ -22,25 +22,57 @@ _QUESTION = re.compile(
     r"我?\s*[都已经]*(?:完成|做完|做|干)了?些?(?:什么|哪些|啥)(?:事情?|任务)?[了呢]?)[\s?？.。]*",
     re.IGNORECASE,
 )
+_MISSES_QUESTION = re.compile(
+    r"(?:(?:what|which)(?: doses| reminders| tasks)? (?:did|have) i miss(?:ed)?|"
+    r"(?:did|have) i miss(?:ed)? (?:anything|any (?:doses|reminders))|"
+    r"我?\s*都?(?:有没有)?(?:错过|漏掉|漏)了?些?(?:什么|哪些|啥)(?:事情?|任务|提醒|药)?[了呢吗]?)[\s?？.。]*",
+    re.IGNORECASE,
+)
+_DAYS_OF_MISSES = 7
 
 
 def period_asked_about(text: str, now: datetime) -> Period | None:
     """None unless the text asks what was finished."""
+    return _period_in(_QUESTION, text, now, default_days=1)
+
+
+def period_of_misses(text: str, now: datetime) -> Period | None:
+    """None unless the text asks what was missed."""
+    return _period_in(_MISSES_QUESTION, text, now, default_days=_DAYS_OF_MISSES)
+
+
+def _period_in(question: re.Pattern[str], text: str, now: datetime, *, default_days: int) -> Period | None:
     today = timezone.localdate(now)
     try:
         period, rest = read_period(text, today=today)
     except InvalidInput:  # Such as a reminder's own dates.
         return None
-    return (period or Period(today, today)) if _QUESTION.fullmatch(rest.strip()) else None
+    return (period or Period(today - DAY * (default_days - 1), today)) if question.fullmatch(rest.strip()) else None
+
+
+def missed_answer(period: Period, now: datetime) -> str:
+    """The latest first. What is overdue counts too, since to the user it is as much missed."""
+    found = history(since=instant(period.first) if period.first else None, until=instant(period.last + DAY), now=now)
+    missed = [entry for entry in reversed(found.entries) if entry.outcome == Outcome.MISSED or entry.is_overdue(now)]
+    heading = _("Missed, %(days)s:") if missed else _("Nothing is recorded as missed for %(days)s.")
+    lines = [with_near_days(heading % {"days": _days_text(period)})]
+    for entry in missed[:MOST_LISTED]:
+        lines.append(f"⚠️ {with_near_days(when_text(entry.at))} {short(entry.title)} · {entry.label(now)}")
+    if len(missed) > MOST_LISTED or found.is_truncated:
+        lines.append(_("There is more in /history."))
+    return "\n".join(lines)
+
+
+def _days_text(period: Period) -> str:
+    return " – ".join(dict.fromkeys(when_text(day) for day in (period.first, period.last) if day))
 
 
 def finished_answer(period: Period, now: datetime) -> str:
     since, until = instant(period.first) if period.first else None, instant(period.last + DAY)
     found = history(since=since, until=until, now=now)
     texts = finished_texts(found.entries, since=since, until=until)
-    days = " – ".join(dict.fromkeys(when_text(day) for day in (period.first, period.last) if day))
     heading = _("Finished, %(days)s:") if texts else _("Nothing is recorded as finished for %(days)s.")
-    lines = [heading % {"days": days}, *texts[:MOST_LISTED]]
+    lines = [with_near_days(heading % {"days": _days_text(period)}), *texts[:MOST_LISTED]]
     if len(texts) > MOST_LISTED or found.is_truncated:
         lines.append(_("There is more in /history."))
     if missed := found.totals[Outcome.MISSED]:

@@ -33,7 +33,7 @@ from agent_app.conversation.offline.finishing import (
     which_are_done,
 )
 from agent_app.conversation.offline.follow_ups import about_the_last, as_well_or_instead, task_just_done
-from agent_app.conversation.offline.history import finished_answer, period_asked_about
+from agent_app.conversation.offline.history import finished_answer, missed_answer, period_asked_about, period_of_misses
 from agent_app.conversation.offline.pauses import silence_as_asked
 from agent_app.conversation.offline.planning import plan_as_asked
 from agent_app.conversation.offline.questions import answer_to_question, offer_to_add, offer_to_move
@@ -89,6 +89,8 @@ def _dispatch(action: Action, incoming: Incoming) -> str:
 
 
 def _history(action: Action, incoming: Incoming) -> str | None:
+    if period := period_of_misses(incoming.text, incoming.sent_at):
+        return missed_answer(period, action.now)
     period = period_asked_about(incoming.text, incoming.sent_at)
     return finished_answer(period, action.now) if period else None
 

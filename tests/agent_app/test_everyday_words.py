@@ -1,0 +1,69 @@
+"""With no model. The clock starts on Monday 2031-03-03 at 10:00."""
+
+from datetime import date
+
+import pytest
+from django.utils import translation
+
+from amaya_site.text import when_text, with_near_days
+from tasks_app.models import Task, TaskKind
+
+
+@pytest.mark.parametrize(
+    ("language", "sentence", "day", "shown"),
+    [
+        ("en", "the one at {} 20:00", 4, "the one tomorrow 20:00"),
+        ("en", "the one at {} 20:00", 6, "the one on Thursday 20:00"),
+        ("en", "missed on {}", 2, "missed yesterday"),
+        ("en", "Feed the cat {}", 3, "Feed the cat today"),
+        ("zh-hans", "够用到 {} 为止", 6, "够用到周四为止"),
+        ("zh-hans", "{} 交报告", 4, "明天 交报告"),
+    ],
+)
+def test_a_near_day_fits_its_sentence(phone, language, sentence, day, shown):
+    with translation.override(language):
+        assert with_near_days(sentence.format(when_text(date(2031, 3, day)))) == shown
+
+
+@pytest.mark.parametrize(
+    ("question", "line"),
+    [
+        ("what did I miss?", "⚠️ yesterday 11:00 Pills · Missed"),
+        ("did I miss anything today?", "Nothing is recorded as missed for today."),
+        ("我错过了什么", "⚠️ 昨天11:00 Pills · 已错过"),
+    ],
+)
+def test_asking_what_was_missed(phone, tool, question, line):
+    tool("create_task", title="Pills", remind_at=["2031-03-03T11:00"], recurrence_rule="FREQ=DAILY")
+    phone.wait(hours=24)
+    assert phone.say(question)[-1].text.splitlines()[-1] == line
+
+
+@pytest.mark.parametrize(
+    ("text", "title"),
+    [
+        ("remind me to change the filter every 3 days after I do it", "change the filter"),
+        ("提醒我换滤芯，做完后每3天一次", "换滤芯"),
+    ],
+)
+def test_a_repeat_after_doing_it(phone, text, title):
+    phone.say(text)
+    task = Task.objects.get()
+    assert (task.title, task.repeats_after_completion) == (title, True)
+    assert "INTERVAL=3" in task.recurrence_rule
+
+
+def test_a_length_beside_a_deadline_makes_no_event(phone):
+    (receipt,) = phone.say("report due tomorrow 5pm 2h")
+    assert Task.objects.get().kind == TaskKind.DUE
+    assert "Due tomorrow 17:00" in receipt.text
+    assert "120 min" in receipt.text
+
+
+def test_a_medicine_taken_as_needed_is_not_listed_as_due(phone):
+    phone.say("ibuprofen as needed, at most every 6 hours")
+    assert phone.say("/tasks")[-1].text.splitlines()[-1].strip() == "as needed"
+
+
+def test_a_day_s_heading_says_that_it_is_tomorrow(phone):
+    assert phone.say("/today tomorrow")[-1].text.startswith("Tomorrow, Tue 2031-03-04")
