@@ -426,7 +426,7 @@ class Dose(Commitment):
             return
         since = max([one.at, *(ring.snoozed_at for ring in one.waiting)])
         later = (other for other in self.occurrences if other.at > since and other.has_come_due)
-        if any(other.rang_at and other.rang_at > one.rang_at for other in later):
+        if any(other.is_asked_for and other.rang_at and other.rang_at > one.rang_at for other in later):
             self._miss(one)
 
     def _settle(self, one):
