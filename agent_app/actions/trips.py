@@ -8,7 +8,7 @@ from django.db.models import Q
 from django.forms.models import model_to_dict
 from django.utils.translation import gettext as _
 
-from agent_app.actions.dose_gaps import advice, dose_warnings, when_in
+from agent_app.actions.dose_gaps import advice, dose_warnings
 from agent_app.actions.receipts import receipt_issue, undo_step
 from agent_app.actions.settings import settings_apply
 from agent_app.actions.task_receipts import headline, titles_line, warning_lines
@@ -128,7 +128,8 @@ def _remove(trips: list[Trip]) -> list[dict[str, Any]]:
 
 def _change_lines(trip: Trip) -> list[str]:
     def line(sentence: str, zone: str, at: datetime) -> str:
-        return sentence % {"zone": zone, "when": when_in(at, ZoneInfo(zone))}
+        # Not as `when_text` writes it: "tomorrow" would leave open whose tomorrow is meant.
+        return sentence % {"zone": zone, "when": f"{at.astimezone(ZoneInfo(zone)):%Y-%m-%d %H:%M}"}
 
     there = line(_("To %(zone)s time at %(when)s, by the clock there"), trip.zone, trip.arrives_at_utc)
     if not trip.returns_at_utc:

@@ -359,6 +359,13 @@ class Event(Commitment):
     lead = 15 * MINUTE
     needs_outcome = False
 
+    def retime(self, times, now):
+        """An earlier day's that is still snoozed takes the new hour too, and is silent if that falls in a pause."""
+        super().retime(times, now)
+        for one in self._open():
+            if any(ring.is_snoozed for ring in one.waiting):
+                one.clock = times[one.slot]
+
     def _follow_flight(self, one, now):
         """One that has passed unattended keeps its wall-clock time too, and so can lie ahead again."""
         one.is_history = one.is_history or one.outcome == "done"
