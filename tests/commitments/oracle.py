@@ -199,6 +199,7 @@ class Commitment:
             if one.has_come_due:
                 continue
             has_fallen_back = any(ring.at == one.at and not ring.is_snoozed for ring in one.waiting)
+            has_fallen_back = has_fallen_back or not one.is_promised  # Its notice was never ahead, to be jumped over.
             one.at = self._planned(one)
             one.is_promised = one.is_promised or one.at > now
             if one.is_promised and self._place(one) not in one.rang_for:
