@@ -237,7 +237,8 @@ def occurrence_find(task: Task, when: When) -> Occurrence:
     zone, wanted = task.zone, placed(when, task.zone)
     if isinstance(wanted, datetime):
         if at_that_time := _window(task, wanted, wanted + timedelta(seconds=1)):
-            return at_that_time[0]
+            # A new hour can put a past day's slot at the very time of the one on record.
+            return max(at_that_time, key=lambda one: one.has_come_due)
         if planned_then := occurrence_get(task, to_key(wanted, zone)):
             return planned_then
     midnight = wall_clock(local_day(when, zone), zone)

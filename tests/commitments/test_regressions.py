@@ -309,3 +309,13 @@ def test_a_snooze_that_ends_in_downtime_is_not_lost_to_a_later_doses_nag(phone, 
     tool("snooze_reminder", schedule_item_id=yesterdays, in_minutes=60)
     clock.move_to(local("2031-03-04 15:00"))
     assert len(phone.wait(minutes=1)) == 2
+
+
+def test_an_attended_event_is_restored_though_the_new_hour_falls_at_its_old_time(clock, tool):
+    task_id = tool("create_task", title="Gym", start_at="2031-03-03T11:00", **DAILY)["task_id"]
+    clock.move_to(local("2031-03-04 12:00"))
+    tool("mark_task_done", task_id=task_id, occurrence="2031-03-03T11:00")
+    tool("update_settings", timezone="Asia/Bangkok")
+    tool("update_task", task_id=task_id, start_at="2031-03-03T10:00")
+    tool("restore_occurrence", task_id=task_id, occurrence="2031-03-03T10:00")
+    assert not tool("get_history", task_id=task_id)["totals"]["done"]
