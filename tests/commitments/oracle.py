@@ -239,7 +239,7 @@ class Commitment:
         return True
 
     def has_pause_ahead(self, now):
-        return any(until > self._wall(now) for _, until in self.pauses)
+        return any(instant(until, self.zone) > now for _, until in self.pauses)
 
     def lasts_until(self):
         """The day of the last dose that the stock covers."""
@@ -257,7 +257,8 @@ class Commitment:
         return at.astimezone(self.zone).replace(tzinfo=None)
 
     def _is_paused(self, at):
-        return any(since <= self._wall(at) < until for since, until in self.pauses)
+        """An hour that the clock shows twice does not bring back a pause that ended in it."""
+        return any(instant(since, self.zone) <= at < instant(until, self.zone) for since, until in self.pauses)
 
     def _follow_pauses(self, now):
         """What falls in a pause is silent. If the pause is cut short, it rings after all."""
