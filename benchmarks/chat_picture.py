@@ -1,6 +1,7 @@
 """Draws the READMEs' pictures of a chat from a run of the bot: `python -m benchmarks.chat_picture`.
 
 There is no model. Telegram is the loopback server and the clock is moved; every word and button is Amaya's own.
+It needs the Noto fonts: Sans, Sans CJK and Color Emoji.
 """
 
 import os
