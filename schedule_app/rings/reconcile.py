@@ -149,7 +149,7 @@ class _Pass:
         earlier = [ring for ring in repeats if ring.at < repeats[-1].at]
         for ring in [*(ring for ring in due if ring.is_moved or not repeats), *repeats[len(earlier) :]]:
             item = sync.item_ensure(ring, self.items, now=self.now)
-            following = next_due_after(ring.occurrence, ring.at) if ring.is_moved else None
+            following = next_due_after(ring.occurrence, ring.at) if ring.is_moved and ring.at < upto else None
             settle.note_rung(ring, self.records, now=None if following and following <= upto else upto)
             if repeats and ring is repeats[-1]:
                 self._absorb(item, ring, earlier=earlier)

@@ -419,7 +419,7 @@ def test_the_notice_of_an_event_that_moves_says_so(phone, tool, add):
 
 def test_a_change_of_zone_names_the_next_ring(phone, daily):
     daily("20:00")
-    assert "Next reminder: today 20:00, Pills" in phone.say("/settings timezone Europe/London")[0].text
+    assert "Next reminder: today, Mon 2031-03-03 20:00, Pills" in phone.say("/settings timezone Europe/London")[0].text
 
 
 def test_a_task_deleted_in_mid_ladder_rings_again_on_undo(phone, tool, daily):
