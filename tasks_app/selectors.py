@@ -27,8 +27,12 @@ def _task_with_id(task_id: str) -> QuerySet[Task]:
     return Task.objects.filter(pk=task_id)
 
 
+def task_or_none(task_id: str) -> Task | None:
+    return first(_task_with_id(task_id))
+
+
 def task_get(task_id: str) -> Task:
-    if task := first(_task_with_id(one_line(task_id).upper())):
+    if task := task_or_none(one_line(task_id).upper()):
         return task
     raise NotFound(_("There is no task with the id “%(id)s”.") % {"id": shorten(one_line(task_id), 40)})
 

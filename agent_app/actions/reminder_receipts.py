@@ -12,7 +12,7 @@ from agent_app.actions.receipts import changed_since, receipt_issue, undo_step
 from agent_app.actions.task_warnings import warnings_about_reminder
 from agent_app.toolkit.action import Action
 from amaya_site.errors import Conflict
-from amaya_site.prepared import first, prepared
+from amaya_site.prepared import prepared
 from amaya_site.text import clock_text, sentences, shorten, when_text
 from schedule_app.channels.base import Button
 from schedule_app.channels.email import email_is_set_up
@@ -23,6 +23,7 @@ from schedule_app.reminders.selectors import reminder_get
 from schedule_app.rings.selectors import next_ring_times
 from schedule_app.states import AWAITING_ANSWER, OPEN, Status
 from tasks_app.models import Priority, Task
+from tasks_app.selectors import task_or_none
 from tasks_app.services import Change, change_undo, recording
 
 _TIMES = ("reminder_time_utc", "start_at_utc", "due_at_utc")
@@ -171,18 +172,13 @@ def rings_after_undo(change: Change, now: datetime) -> str:
 
 
 @prepared
-def _stored_task(task_id: str) -> QuerySet[Task]:
-    return Task.objects.filter(pk=task_id)
-
-
-@prepared
 def _open_items_by(task_id: str, at: datetime) -> QuerySet[ScheduleItem]:
     return ScheduleItem.objects.filter(task=task_id, acknowledgment_status__in=OPEN, reminder_time_utc__lte=at)
 
 
 def ring_line(task: Task, now: datetime) -> str:
     """When the task will next ring, or that it will not. It reads what the sender reads."""
-    fresh = first(_stored_task(task.pk))
+    fresh = task_or_none(task.pk)
     times = next_ring_times(fresh, now=now) if fresh else []
     parts = [when_text(at) for at in times]
     if fresh:

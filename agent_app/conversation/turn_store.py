@@ -22,12 +22,16 @@ from schedule_app.channels.markup import plain_text
 
 
 def unstopped(turn: Turn) -> QuerySet[Turn]:
-    return Turn.objects.filter(pk=turn.pk, finished_at_utc=None)
+    return _if_unfinished(turn.pk)
+
+
+def _if_unfinished(turn_id: str) -> QuerySet[Turn]:
+    return Turn.objects.filter(pk=turn_id, finished_at_utc=None)
 
 
 @prepared
-def _unfinished(turn_id: str) -> QuerySet[Turn, str]:
-    return Turn.objects.filter(pk=turn_id, finished_at_utc=None).values_list("pk", flat=True)
+def _unfinished_ids(turn_id: str) -> QuerySet[Turn, str]:
+    return _if_unfinished(turn_id).values_list("pk", flat=True)
 
 
 def has_receipts(turn: Turn) -> bool:
@@ -63,7 +67,7 @@ def unanswered(steps: Sequence[Message]) -> list[FunctionCall]:
 @user_transaction
 def message_store(turn: Turn, message: Message) -> Message:
     """Raises `Stopped` if the turn is over."""
-    if not _unfinished(turn.pk):
+    if not _unfinished_ids(turn.pk):
         raise Stopped
     ConversationMessage.objects.create(
         turn=turn,

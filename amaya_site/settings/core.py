@@ -39,7 +39,7 @@ DATABASES = Databases(
             # A deferred transaction that upgrades to a write fails at once under contention.
             "transaction_mode": "IMMEDIATE",
             "timeout": 10,
-            "cached_statements": 256,  # A turn that writes uses more than the usual 128.
+            "cached_statements": 256,  # Twice the usual, so that fewer are compiled again.
             "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
         },
     }

@@ -21,8 +21,7 @@ def has_just_written(incoming: Incoming) -> bool:
 
 def earlier_entries(incoming: Incoming) -> QuerySet[InboxEntry]:
     """The latest first."""
-    own = InboxEntry.objects.filter(external_id=incoming.external_id).first()
-    return InboxEntry.objects.filter(pk__lt=own.pk).order_by("-pk") if own else InboxEntry.objects.none()
+    return _entries_before(incoming.external_id)
 
 
 def entry_before(incoming: Incoming) -> InboxEntry | None:
@@ -31,8 +30,12 @@ def entry_before(incoming: Incoming) -> InboxEntry | None:
 
 @prepared
 def _entry_before(external_id: str) -> QuerySet[InboxEntry]:
+    return _entries_before(external_id)[:1]
+
+
+def _entries_before(external_id: str) -> QuerySet[InboxEntry]:
     own = InboxEntry.objects.filter(external_id=external_id).values("pk")[:1]
-    return InboxEntry.objects.filter(pk__lt=own).order_by("-pk")[:1]
+    return InboxEntry.objects.filter(pk__lt=own).order_by("-pk")
 
 
 def reply_given_to(entry: InboxEntry) -> str:
