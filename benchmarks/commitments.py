@@ -77,7 +77,7 @@ def _machine(name: str) -> type:
 
 
 def _live(machine: str, batch: str) -> _Result:
-    from tests.commitments.machine import Divergence, run
+    from tests.commitments.running import Divergence, run
 
     result = _Result(batch, Counter())
     try:
@@ -107,7 +107,7 @@ def _report(results: Iterable[_Result], least: int, keep: Path | None) -> int:
 
 
 def _replay(paths: list[Path], kind: type) -> int:
-    from tests.commitments.machine import Divergence, replay
+    from tests.commitments.running import Divergence, replay
 
     divergences = 0
     for path in paths:

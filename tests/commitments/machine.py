@@ -1,29 +1,24 @@
-"""Does the same things to Amaya and to the oracle, and compares the two after every step.
+"""Does the same things to Amaya and to the oracle. After every step, `comparisons` checks that they agree.
 
 Where two answers would be equally right, the step is not taken. docs/benchmarks.md lists those, and each has a
 comment beside the condition that leaves it out.
 """
 
-import re
-from collections import Counter, deque
-from collections.abc import Callable
+from collections import Counter
 from copy import deepcopy
-from dataclasses import dataclass, field
-from datetime import UTC, datetime, time, timedelta
-from functools import wraps
+from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule, run_state_machine_as_test
+from hypothesis.stateful import RuleBasedStateMachine, initialize
 
+from tests.commitments.comparisons import Comparisons
 from tests.commitments.oracle import (
     CHORE_EVERY,
     DAY,
     HOUR,
     MINUTE,
     NAG_EVERY,
-    REPEATS,
     Chore,
     Deadline,
     Dose,
@@ -32,78 +27,34 @@ from tests.commitments.oracle import (
     Oracle,
 )
 from tests.commitments.product import Product
+from tests.commitments.steps import (
+    Life,
+    Undo,
+    can,
+    evenings,
+    minutes_ahead,
+    mornings,
+    pick_from,
+    picks,
+    priorities,
+    rarely,
+    read_clocks,
+    read_instant,
+    scripted,
+    starts,
+    step,
+    zones,
+)
 
 MOST_TASKS = 3
 SECOND = timedelta(seconds=1)
 KINDS = {"dose": Dose, "deadline": Deadline, "event": Event, "nag": Nag}
 TIME_ARGUMENT = {Nag: "remind_at", Chore: "remind_at", Dose: "remind_at", Deadline: "due_at", Event: "start_at"}
-AGENDA_KIND = {Deadline: "due", Event: "event"}
 
-# Each is a day or two before the clocks change in New York or in London.
-days = st.sampled_from([f"2031-{day}T09:02:07Z" for day in ["03-08", "03-28", "10-25", "11-01"]])
-# Whatever the seed, Hypothesis begins with the life in which every choice is zero. A long run would count it each time.
-starts = st.integers().filter(lambda number: number != 0).flatmap(lambda _: days)
-zones = st.sampled_from(["America/New_York", "Europe/London", "Asia/Shanghai", "Asia/Kolkata"])
 kinds = st.sampled_from([*KINDS, "dose"])
-priorities = st.sampled_from(list(REPEATS))
-mornings = st.sampled_from(["08:00", "00:00", "01:30", "02:30", "07:00", "11:00"])
-evenings = st.sampled_from(["20:00", "13:00", "18:30", "23:59"])
-minutes_ahead = st.sampled_from([10, 3, 40, 60, 200, 720, 1440, 2000])
-picks = st.integers(0, 11)  # Which of the things that a step could be done to.
 
 
-@dataclass
-class Undo:
-    """What Undo on a receipt promises. One that `is_brief` is modelled only until time next changes something."""
-
-    apply: Callable[[], object]
-    is_brief: bool = False
-    until: datetime | None = None
-    receipt: object = None
-    task: object = None
-
-
-@dataclass
-class Life:
-    """What happened to one account: as a `story` to read, and as a `script` that `replay` takes."""
-
-    story: list[str] = field(default_factory=list)
-    script: list[tuple[str, dict]] = field(default_factory=list)
-
-
-class Divergence(AssertionError):
-    def __init__(self, cause, life):
-        super().__init__("\n".join([f"{cause}, after", *life.story]))
-        self.script = life.script
-
-
-def scripted(method):
-    @wraps(method)
-    def noted(machine, **arguments):
-        machine.life.script.append((method.__name__, arguments))
-        method(machine, **arguments)
-
-    return noted
-
-
-def step(**strategies):
-    return lambda method: rule(**strategies)(scripted(method))
-
-
-def can(candidates):
-    return precondition(lambda machine: machine.oracle and candidates(machine))
-
-
-def rarely(name, *, apart):
-    """Keeps a step that is always possible from crowding out those that need a ring or an answer first."""
-    return precondition(lambda machine: name not in machine.steps[-apart:])
-
-
-def pick_from(candidates, pick):
-    return candidates[pick % len(candidates)]
-
-
-class Commitments(RuleBasedStateMachine):
+class Commitments(Comparisons, RuleBasedStateMachine):
     def __init__(self, operations):
         super().__init__()
         self.operations, self.oracle, self.product = operations, None, None
@@ -113,7 +64,7 @@ class Commitments(RuleBasedStateMachine):
     @initialize(now=starts, zone=zones)
     @scripted
     def begin(self, now, zone):
-        self.oracle, self.product = Oracle(_read(now), ZoneInfo(zone)), Product(_read(now), zone)
+        self.oracle, self.product = Oracle(read_instant(now), ZoneInfo(zone)), Product(read_instant(now), zone)
 
     def teardown(self):
         if self.product:
@@ -210,7 +161,8 @@ class Commitments(RuleBasedStateMachine):
         kind=kinds, priority=priorities, first=mornings | evenings, second=st.none() | evenings, pin=st.none() | zones
     )
     def create_series(self, kind, priority, first, second, pin):
-        times = _clocks(first, second) if kind in ("dose", "nag") and second and first < "12:00" else _clocks(first)
+        is_twice_a_day = kind in ("dose", "nag") and second and first < "12:00"
+        times = read_clocks(first, second) if is_twice_a_day else read_clocks(first)
         task = KINDS[kind](self._new_title(), priority, ZoneInfo(pin) if pin else self.oracle.zone, times, bool(pin))
         task.begin(self.oracle.now)
         self._create(task, recurrence_rule="FREQ=DAILY", **self._times_of(task))
@@ -219,7 +171,7 @@ class Commitments(RuleBasedStateMachine):
     @step(priority=priorities, clock=mornings | evenings)
     @rarely("create", apart=3)
     def create_chore(self, priority, clock):
-        task = Chore(self._new_title(), priority, self.oracle.zone, _clocks(clock))
+        task = Chore(self._new_title(), priority, self.oracle.zone, read_clocks(clock))
         task.begin(self.oracle.now)
         rule = f"FREQ=DAILY;INTERVAL={CHORE_EVERY.days};X-FROM=COMPLETION"
         self._create(task, recurrence_rule=rule, **self._times_of(task))
@@ -281,7 +233,7 @@ class Commitments(RuleBasedStateMachine):
     def change_hour(self, pick, morning, evening):
         task = pick_from(self.retimable(), pick)
         undo = self._as_it_was(task)
-        times = _clocks(morning, evening)
+        times = read_clocks(morning, evening)
         task.retime(times if len(task.times) > 1 else (times[pick % 2],), self.oracle.now)
         self._tell("update_task", task, **self._times_of(task))
         self._end_step("change hour", task, undo=undo)
@@ -445,11 +397,12 @@ class Commitments(RuleBasedStateMachine):
     def _create(self, task, **arguments):
         if isinstance(task, Nag):
             arguments["nag_every_minutes"] = NAG_EVERY // MINUTE
-        self.task_ids[task] = self._call("create_task", title=task.title, priority=task.priority, **arguments)[
-            "task_id"
-        ]
+        self._add("create", "create_task", task, priority=task.priority, **arguments)
+
+    def _add(self, name, tool, task, **arguments):
+        self.task_ids[task] = self._call(tool, title=task.title, **arguments)["task_id"]
         self.tasks().append(task)
-        self._end_step("create", task, undo=Undo(lambda: self.tasks().remove(task)))
+        self._end_step(name, task, undo=Undo(lambda: self.tasks().remove(task)))
 
     def _tell(self, name, task, one=None, **arguments):
         which = {"occurrence": one.at.isoformat()} if one and task.times else {}
@@ -496,130 +449,3 @@ class Commitments(RuleBasedStateMachine):
         self._check_agenda()
         if self.tasks():
             self._check_detail(task if task in self.tasks() else pick_from(self.tasks(), len(self.life.story)))
-
-    # Comparisons.
-
-    def _agree(self, view, shown, promised):
-        if (shown := Counter(shown)) != (promised := Counter(promised)):
-            extra, lacking = (
-                [" ".join(map(str, row)) for row in rows] for rows in (shown - promised, promised - shown)
-            )
-            raise AssertionError(f"{view}: has {extra}, and lacks {lacking}")
-
-    def _check_sent(self):
-        sent, promised = self.product.sent, self.oracle.sent
-        self.life.story += [f"{at:%m-%d %H:%M:%S} UTC, in the chat: {title} rang" for at, title, n, _ in sent if not n]
-        self._agree("sent", (row[:3] for row in sent), (row[:3] for row in promised))
-        for *send, ring in promised:
-            if len(ids := [row[3] for row in sent if list(row[:3]) == send]) == 1:
-                ring.message = ids[0]
-        sent.clear()
-        promised.clear()
-
-    def _check_receipt(self, task, html, snoozed=None):
-        """`html` is the receipt less its heading."""
-        if any(title == task.title for _, title, *_ in self.oracle.sent):
-            return  # It rings at once.
-        lines = html.splitlines()
-        bells = [line for line in lines if "🔔" in line]
-        rings = task.will_ring() if task in self.tasks() else []
-        if snoozed in rings and not bells:  # The receipt for a snooze is about that ring.
-            bells, rings = lines, [snoozed]
-        named = re.findall(r"(\d{4}-\d\d-\d\d)\D+(\d\d:\d\d)", "".join(bells))
-        walls = [ring.at.astimezone(self.oracle.zone) for ring in rings[:1]]
-        self._agree(f"receipt {html!r}", named[:1], [(f"{wall:%Y-%m-%d}", f"{wall:%H:%M}") for wall in walls])
-
-    def _check_pending(self):
-        first = {}
-        for one in self.product.pending():
-            if one.at > self.oracle.now:
-                first.setdefault(one.title, one.at)
-        promised = [(task.title, ring.at) for task in self.tasks() for ring in task.will_ring()[:1]]
-        self._agree("/reminders", first.items(), promised)
-
-    def _check_detail(self, task):
-        detail = self.product.tool("get_task_detail", task_id=self.task_ids[task])
-        shown = [(task.title, _read(at)) for at in detail["remind_at"][:1]]
-        self._agree("detail", shown, [(task.title, ring.at) for ring in task.will_ring()[:1]])
-        if task.stock is not None:
-            shown = (task.title, int(detail["stock"]["count"]), str(detail["stock"]["lasts_until"]))
-            self._agree("stock", [shown], [(task.title, max(task.stock, 0), str(task.lasts_until()))])
-
-    def _check_history(self):
-        today, since, until = self.oracle.today, self.oracle.midnight(-3), self.oracle.midnight(1)
-        found = self.product.tool("get_history", since=str(today - 3 * DAY), until=str(today))["occurrences"]
-        events = {task.title for task in self.tasks() if isinstance(task, Event)}
-
-        def counted(rows):
-            return [row for row in rows if since <= row[1] < until and (row[0] not in events or row[2] == "done")]
-
-        shown = ((one["title"], _read(one["at"]), one["outcome"]) for one in found)
-        promised = (
-            (task.title, one.at, one.outcome)
-            for task, one in self._occurrences()
-            if one.has_come_due or one.outcome != "paused"  # Until then, the pause may yet be cut short.
-        )
-        self._agree("history", counted(shown), counted(promised))
-
-    def _check_agenda(self):
-        """An event or a deadline is listed at its own time, and its default ring is not."""
-        now, until = self.oracle.now, self.oracle.midnight(2)
-        found = self.product.tool("get_upcoming_schedule", days=2)["items"]
-        shown = [(one["title"], _read(one["at"]), one["kind"]) for one in found]
-        promised = [
-            (task.title, one.at, AGENDA_KIND[type(task)])
-            for task, one in self._occurrences()
-            if type(task) in AGENDA_KIND and one.outcome not in ("skipped", "paused")
-        ]
-        for task in self.tasks():
-            is_reminder = isinstance(task, Dose | Chore)
-            rings = (ring for ring in task.will_ring() if is_reminder or ring.is_snoozed or ring.is_again)
-            promised += [(task.title, ring.at, "reminder") for ring in rings]
-        self._agree("agenda", *([row for row in rows if now < row[1] < until] for rows in (shown, promised)))
-
-    def _occurrences(self):
-        return [(task, one) for task in self.tasks() for one in task.occurrences if one.is_promised]
-
-
-def run(operations, *, seeded_with, lives, steps, kind=Commitments):
-    """Lives through `lives` fresh accounts, counting into `operations`. Raises at the first divergence."""
-    chosen = settings(
-        max_examples=lives,
-        stateful_step_count=steps,
-        phases=[Phase.generate],  # Shrinking takes minutes, and the story that a failure tells is short enough.
-        database=None,
-        deadline=None,
-        report_multiple_bugs=False,
-        suppress_health_check=list(HealthCheck),
-    )
-    latest = deque(maxlen=1)
-
-    def born():
-        latest.append(kind(operations))
-        return latest[0]
-
-    try:
-        run_state_machine_as_test(seed(seeded_with)(born), settings=chosen)
-    except Exception as error:
-        raise Divergence(error, latest[0].life) from error
-
-
-def replay(script, kind=Commitments):
-    """Lives one life again. For speed, the views are compared only after its last step."""
-    machine = kind(Counter())
-    try:
-        for number, (name, arguments) in enumerate(script, start=1):
-            machine.checks_views = number == len(script)
-            getattr(machine, name)(**arguments)
-    except Exception as error:
-        raise Divergence(error, machine.life) from error
-    finally:
-        machine.teardown()
-
-
-def _read(text):
-    return datetime.fromisoformat(text).astimezone(UTC)
-
-
-def _clocks(*texts):
-    return tuple(map(time.fromisoformat, texts))

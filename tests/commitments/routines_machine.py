@@ -1,4 +1,4 @@
-"""Mixes medicines, courses, refills and habits into the steps of `Commitments`, and compares what they add."""
+"""Mixes medicines, courses, refills and habits into the steps of `Commitments`."""
 
 import re
 from datetime import time
@@ -7,29 +7,9 @@ from zoneinfo import ZoneInfo
 from hypothesis import strategies as st
 from hypothesis.stateful import initialize
 
-from tests.commitments.machine import (
-    AGENDA_KIND,
-    MOST_TASKS,
-    SECOND,
-    TIME_ARGUMENT,
-    Commitments,
-    Undo,
-    _clocks,
-    _read,
-    can,
-    evenings,
-    minutes_ahead,
-    mornings,
-    pick_from,
-    picks,
-    priorities,
-    rarely,
-    scripted,
-    starts,
-    step,
-    zones,
-)
+from tests.commitments.machine import MOST_TASKS, SECOND, TIME_ARGUMENT, Commitments
 from tests.commitments.oracle import DAY, MINUTE, NAG_EVERY, Nag
+from tests.commitments.routines_comparisons import RoutinesComparisons
 from tests.commitments.routines_oracle import (
     AsNeeded,
     Habit,
@@ -39,9 +19,25 @@ from tests.commitments.routines_oracle import (
     RoutinesOracle,
 )
 from tests.commitments.routines_product import RoutinesProduct
+from tests.commitments.steps import (
+    Undo,
+    can,
+    evenings,
+    minutes_ahead,
+    mornings,
+    pick_from,
+    picks,
+    priorities,
+    rarely,
+    read_clocks,
+    read_instant,
+    scripted,
+    starts,
+    step,
+    zones,
+)
 
 TIME_ARGUMENT |= {Medicine: "remind_at", NaggingMedicine: "remind_at"}
-AGENDA_KIND |= {NaggingDeadline: "due"}
 PLANS = {
     "daily": {},
     "short course": {"course_days": 2},
@@ -80,7 +76,7 @@ def has_room_for(kind):
     )
 
 
-class Routines(Commitments):
+class Routines(RoutinesComparisons, Commitments):
     # Each repeating dose must know of refills, and the other kinds have their share in the first machine.
     create_series = create_one_off = create_chore = None
     # These would crowd out the new steps.
@@ -99,7 +95,8 @@ class Routines(Commitments):
 
     @scripted
     def begin(self, now, zone):
-        self.oracle, self.product = RoutinesOracle(_read(now), ZoneInfo(zone)), RoutinesProduct(_read(now), zone)
+        self.oracle = RoutinesOracle(read_instant(now), ZoneInfo(zone))
+        self.product = RoutinesProduct(read_instant(now), zone)
 
     # What a step can be done to.
 
@@ -140,7 +137,7 @@ class Routines(Commitments):
     @can(has_room)
     @step(**medicines)
     def create_medicine(self, plan, priority, first, second, pin, nags):
-        times, zone = _clocks(*filter(None, [first, second])), ZoneInfo(pin) if pin else self.oracle.zone
+        times, zone = read_clocks(*filter(None, [first, second])), ZoneInfo(pin) if pin else self.oracle.zone
         kind = NaggingMedicine if nags else Medicine
         task = kind(self._new_title(), priority or "high", zone, times, bool(pin), **PLANS[plan])
         task.begin(self.oracle.now)
@@ -298,11 +295,6 @@ class Routines(Commitments):
         self._note(f"wait until {at}")
         self._end_step("wait for a notice", lasting=at - self.oracle.now + SECOND)
 
-    def _add(self, name, tool, task, **arguments):
-        self.task_ids[task] = self._call(tool, title=task.title, **arguments)["task_id"]
-        self.tasks().append(task)
-        self._end_step(name, task, undo=Undo(lambda: self.tasks().remove(task)))
-
     def _free_time(self, task, minutes):
         """Nobody does one thing twice in a second."""
         at = self._in(-minutes)
@@ -322,60 +314,6 @@ class Routines(Commitments):
         super()._end_step(name, task, **how)
         if self.checks_views:
             self._check_record()
-
-    # Comparisons.
-
-    def _check_sent(self):
-        promised, words = list(self.oracle.sent), self.product.words
-        super()._check_sent()
-        owners = {ring: (task, one) for task in self.all(Medicine) for one in task.occurrences for ring in one.rings}
-        for *send, ring in promised:
-            if ring in owners and len(said := words.get(tuple(send), ())) == 1:
-                self._check_words(*owners[ring], *said[0])
-        words.clear()
-
-    def _check_words(self, task, one, html, buttons):
-        dose, is_last = "".join(re.findall(r"\d+ (?:mg|tablets)", html)), bool(re.search("last dose|最后一", html))
-        shown, promised = (
-            (dose, is_last, "💊" in "".join(buttons)),
-            (task.dose(one), task.is_last(one), task.is_medicine),
-        )
-        self._agree(f"dose, last dose and Taken in {html!r}", [shown], [promised])
-
-    def _check_detail(self, task):
-        super()._check_detail(task)
-        if isinstance(task, Habit):
-            self._check_habit(task, self.product.detail["habit"])
-        elif task in self.doses():
-            self._check_medicine(task, self.product.detail)
-
-    def _check_habit(self, habit, shown):
-        logs = habit.logs_in(habit.period(self.oracle.today))
-        streak, best = habit.streaks(self.oracle.today)
-        promised = {"times": habit.target, "per": habit.per, "done": len(logs), "streak": streak, "best_streak": best}
-        promised["km"] = sum(one.amount for one in logs)
-        shown["km"] = shown["amounts"].get("km", 0)
-        self._agree(habit.title, [(name, shown[name]) for name in promised], promised.items())
-
-    def _check_medicine(self, task, shown):
-        self._agree(task.title, [(shown["medicine"], shown["priority"])], [(task.is_medicine, task.priority)])
-        stock = shown["stock"] or {}
-        left = None if task.stock is None else max(task.stock, 0)
-        refill = self.oracle.refill_at(task) if isinstance(task, Medicine) else None
-        shown_refill = stock.get("refill_at") and _read(stock["refill_at"])
-        self._agree(f"stock and refill of {task.title}", [(stock.get("count"), shown_refill)], [(left, refill)])
-
-    def _check_record(self):
-        if not any(task.is_medicine for task in self.doses()):
-            return
-        rows, totals = self.product.record(self.oracle.today - 365 * DAY, self.oracle.today + 5 * DAY)
-        shown = [(row["medicine"], row["planned_at"], row["outcome"], row["taken_at"]) for row in rows]
-        self._agree("record", shown, self.oracle.record())
-        counted = {(title, outcome): number for title, counts in totals.items() for outcome, number in counts.items()}
-        self._agree("totals", [pair for pair in counted.items() if pair[1]], self.oracle.totals().items())
-
-    def _occurrences(self):
-        return [*super()._occurrences(), *((refill, refill.occurrences[0]) for refill in self.oracle.refills)]
 
 
 def _some(**arguments):

@@ -6,7 +6,8 @@ import pytest
 
 from schedule_app.reminders import ladder
 from tests.commitments import oracle, routines_oracle
-from tests.commitments.machine import Commitments, run
+from tests.commitments.machine import Commitments
+from tests.commitments.running import run
 
 
 def test_amaya_keeps_what_it_promised(data_dir):

@@ -3,8 +3,8 @@ from collections import Counter
 import pytest
 
 from agent_app.jobs import routines
-from tests.commitments.machine import run
 from tests.commitments.routines_machine import Routines
+from tests.commitments.running import run
 
 
 @pytest.fixture
