@@ -29,6 +29,7 @@ from amaya_site.text import shorten
 from schedule_app.models import ScheduleItem
 from tasks_app.models import Task
 from tasks_app.services import change_undo
+from tasks_app.services.fields import attachments_folder
 from tasks_app.services.undo import Change, is_undone
 
 _TASKS_AT_A_TIME = 10
@@ -133,13 +134,15 @@ def _serves_a_task(row: Model, *, is_compared: bool) -> bool:
 
 
 def _delete_files(files: dict[str, str]) -> list[str]:
-    attached = {name for names in Task.objects.values_list("attachments", flat=True) for name in names} if files else ()
+    """A task that stays keeps its attachments."""
+    attachments = Task.objects.values_list("attachments", flat=True) if files else ()
+    attached = {attachments_folder() / name for names in attachments for name in names}
     kept = []
     for name, digest in files.items():
         path = current_user().folder / name
         if path.is_file() and file_digest(path.read_bytes()) != digest:
             kept.append(name)
-        elif name not in attached:
+        elif path not in attached:
             on_user_commit(partial(path.unlink, missing_ok=True))
     return kept
 

@@ -6,6 +6,7 @@ from datetime import time, timedelta
 import pytest
 from django.utils import timezone
 
+from agent_app.actions.attachments import file_save
 from agent_app.jobs import housekeeping
 from agent_app.memory.search.recall import memory_search
 from agent_app.memory.working import WorkingMemory
@@ -21,6 +22,7 @@ from amaya_site.errors import InvalidInput
 from schedule_app.models import ScheduleItem
 from schedule_app.reminders.services import reminder_create
 from tasks_app.models import Task, TaskList
+from tasks_app.services.fields import attachments_folder
 from tests.agent_app.transfer.helpers import calendar, counts, event, shown, take, task, titles, todoist
 from tests.agent_app.transfer.test_archive import any_row, archive
 
@@ -90,6 +92,20 @@ def test_an_archive_takes_its_settings_files_and_reminders_along_and_spares_late
         assert (bo.city, bo.dnd_start) == ("Köln", time(23))
         take(content)
         assert titles() == ["His own", "Trip", "Visa", "Yoga"]
+
+
+def test_a_task_that_stays_keeps_the_file_attached_to_it(tool, as_someone_new):
+    scan, menu = (file_save(b"text", name=name, now=timezone.now()) for name in ("scan.txt", "menu.txt"))
+    tool("create_task", title="Visa", attachments=[scan])
+    tool("create_task", title="Dinner", attachments=[menu])
+    content = archive()
+    with as_someone_new():
+        receipt_id = take(content).receipt_id
+        tool("update_task", task_id=task("Visa").pk, content="Booked for May")
+        Receipt.objects.exclude(pk=receipt_id).delete()
+        tool("undo")
+        assert titles() == ["Visa"]
+        assert [path.name for path in attachments_folder().rglob("*.txt")] == ["scan.txt"]
 
 
 def test_a_long_import_is_taken_back_by_a_worker_in_batches(long_imports, phone, tool, monkeypatch):
