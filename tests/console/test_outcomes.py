@@ -80,6 +80,13 @@ def test_a_series_shows_the_occurrence_that_is_overdue(console, clock):
     assert "Tue 2031-03-04 11:00 Overdue" in console.read(task)
 
 
+def test_a_series_of_listed_dates_is_not_overdue_for_one_that_was_done(console, clock):
+    task = task_create(title="Report", due=hours(1), extra_dates=[hours(100)], now=timezone.now())
+    console.press(task, "done")
+    live(clock, days=1)
+    assert "11:00Overdue" not in console.read(TASKS)
+
+
 def test_the_form_pins_and_unpins_a_zone(console, user):
     task = daily(start=hours(1))
     assert "“Mars” is not a time zone." in console.submit(task, pinned_zone="Mars")

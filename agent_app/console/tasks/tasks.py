@@ -170,9 +170,9 @@ class TaskAdmin(ServiceAdmin):
             return with_note(moment(day_or_time, alarming=True), f"{_('Overdue')} · ↻ {_rule_in_words(task)}")
         if rule := _rule_in_words(task):
             return with_note(f"↻ {rule}", clock_text(task.anchor) if isinstance(task.anchor, datetime) else "")
-        is_overdue = task.status == TaskStatus.TODO and task.due_at_utc and task.due_at_utc < timezone.now()
+        is_overdue = task.is_overdue(timezone.now())
         if task.start and task.due:
-            deadline = format_html("{} {}", _("Due"), moment(task.due, alarming=bool(is_overdue)))
+            deadline = format_html("{} {}", _("Due"), moment(task.due, alarming=is_overdue))
             return with_note(moment(task.start), deadline)
         if is_overdue:
             return with_note(moment(task.anchor, alarming=True), _("Overdue"))
