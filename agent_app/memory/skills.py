@@ -44,8 +44,7 @@ class Skill:
 def all_skills() -> dict[str, Skill]:
     """A user's own skill takes the place of a built-in one with its name. A broken one is logged and left out."""
     files = [*_built_in_files(settings.TEMPLATE_DIR), *_files_in(current_user().folder)]
-    loaded = (_load(file, file.stat().st_mtime_ns) for file in files)
-    return {skill.name: skill for skill in loaded if skill}
+    return {skill.name: skill for skill in map(_load_if_there, files) if skill}
 
 
 def _files_in(folder: Path) -> list[Path]:
@@ -53,7 +52,7 @@ def _files_in(folder: Path) -> list[Path]:
     return [file for file in sorted(root.glob(f"*/{MAIN_FILE}")) if _is_inside(file, root)]
 
 
-_built_in_files = cache(_files_in)
+_built_in_files = cache(_files_in)  # They come with the code, so a new one needs a restart as code does.
 
 
 def skill_get(name: str) -> Skill:
@@ -68,8 +67,16 @@ def _is_inside(file: Path, folder: Path) -> bool:
     return file.is_file() and file.resolve().is_relative_to(folder.resolve())
 
 
+def _load_if_there(file: Path) -> Skill | None:
+    try:
+        return _load(file, file.stat().st_mtime_ns)
+    except OSError:  # It has gone since it was listed.
+        return None
+
+
 @lru_cache(maxsize=256)
 def _load(file: Path, modified_ns: int) -> Skill | None:
+    """`modified_ns` is only part of the cache's key, so that an edited file is read again."""
     try:
         return _parse(_read(file), file.parent)
     except (InvalidInput, OSError) as error:

@@ -1,4 +1,5 @@
 import re
+import shutil
 
 import pytest
 
@@ -34,6 +35,14 @@ def test_built_in_skills_name_only_tools_and_groups_that_exist(user):
 @pytest.mark.usefixtures("folder")
 def test_a_users_own_skill_is_read_as_written(tool):
     assert tool("load_skill", name="Packing")["instructions"] == "Start with {{ socks }}."
+
+
+def test_a_built_in_skill_that_is_deleted_while_amaya_runs_is_left_out(user, settings, tmp_path):
+    shutil.copytree(settings.TEMPLATE_DIR / "skills", tmp_path / "skills")
+    settings.TEMPLATE_DIR = tmp_path
+    assert list(all_skills()) == ["memory-upkeep", "weekly-review"]
+    shutil.rmtree(tmp_path / "skills" / "memory-upkeep")
+    assert list(all_skills()) == ["weekly-review"]
 
 
 def test_only_markdown_inside_the_folder_can_be_read(folder, user, tool):
