@@ -15,7 +15,7 @@ from agent_app.memory.actions.changes import change_revert_unchanged
 from agent_app.memory.background_tools import BackgroundToolRunner, transcript
 from agent_app.memory.facts import facts_current, facts_in_conflict
 from agent_app.memory.layers import highlights
-from agent_app.memory.models import Fact, Tidying
+from agent_app.memory.models import Fact, Highlight, Tidying
 from agent_app.memory.search.index import index_catch_up, spoken_messages
 from agent_app.memory.text import lines_within
 from agent_app.memory.working import CONTEXT, PLAN, WorkingMemory
@@ -140,7 +140,7 @@ def _said_since(bookmark: str, now: datetime) -> QuerySet[ConversationMessage]:
 def _material(now: datetime) -> Message:
     parts = {
         "facts": "\n".join(lines_within(map(_fact_line, _facts_to_review(now)), FACT_BYTES)),
-        "L2": "\n".join(f"task_id={h.subject_id} {h.at_utc:%Y-%m-%d} {h.text} ({h.reason})" for h in highlights()),
+        "L2": "\n".join(map(_highlight_line, highlights())),
         PLAN: WorkingMemory().excerpt(PLAN),
         CONTEXT: WorkingMemory().excerpt(CONTEXT),
         "conversation": transcript(_said_since(_FINISHED, now), max_bytes=TRANSCRIPT_BYTES),
@@ -156,6 +156,11 @@ def _facts_to_review(now: datetime) -> list[Fact]:
     first = [one for fact in recent for one in (fact, *facts_in_conflict(fact, now=now))]
     start = now.toordinal() * 97 % max(len(facts), 1)
     return list(dict.fromkeys([*first, *facts[start:], *facts[:start]]))
+
+
+def _highlight_line(highlight: Highlight) -> str:
+    day = timezone.localdate(highlight.at_utc)
+    return f"task_id={highlight.subject_id} {day} {highlight.text} ({highlight.reason})"
 
 
 def _fact_line(fact: Fact) -> str:

@@ -39,6 +39,14 @@ def test_the_smart_model_tidies_silently_and_only_after_a_day_with_talk(untidy, 
     )
 
 
+def test_the_model_is_given_the_users_own_date_for_what_is_important(phone, model, tool, clock):
+    clock.move_to("2031-03-04T07:00+08:00")
+    tool("promote_task_to_l2", task_id=tool("create_task", title="Visa")["task_id"], reason="It expires")
+    phone.say("Good morning")
+    phone.wait(days=1)
+    assert "2031-03-04 Visa (It expires)" in as_text(model.requests[-1])
+
+
 def test_a_nights_tidying_is_undone_with_one_tap(untidy, phone, model, tool):
     before = everything(tool)
     model.queue(untidy, "done")
