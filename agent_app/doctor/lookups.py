@@ -22,14 +22,16 @@ def check_lookups() -> Iterator[Finding]:
             429: _("Set server.limiter to false in SearXNG's settings.yml: it allows four searches an hour."),
         }
         url = f"{settings.SEARXNG_URL}/search?q=tea&format=json"
-        yield _try(_("Web search"), "SEARXNG_URL", url, fixes=fixes)
+        yield _try(_("Web search"), "SEARXNG_URL", url, fixes=fixes, follow_redirects=False)  # As a project asks.
 
 
-def _try(subject: str, setting: str, url: str, *, fixes: dict[int, str] | None = None) -> Finding:
+def _try(
+    subject: str, setting: str, url: str, *, fixes: dict[int, str] | None = None, follow_redirects: bool = True
+) -> Finding:
     fix = _("Check %(setting)s and the network.") % {"setting": setting}
     try:
-        response = httpx.get(url, timeout=_TIMEOUT_SECONDS, follow_redirects=True, verify=tls_context())
-        if response.is_error:
+        response = httpx.get(url, timeout=_TIMEOUT_SECONDS, follow_redirects=follow_redirects, verify=tls_context())
+        if not response.is_success:
             return Finding(
                 "warn", subject, f"HTTP {response.status_code}", (fixes or {}).get(response.status_code, fix)
             )

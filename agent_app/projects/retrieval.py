@@ -12,6 +12,7 @@ from agent_app.memory.search.recall import memory_search
 from agent_app.models import ConversationMessage
 from agent_app.projects.models import Source
 from amaya_site.text import one_line, shorten
+from amaya_site.tls import tls_context
 from tasks_app.models import Task
 from tasks_app.selectors import matching, with_subtasks
 
@@ -69,9 +70,9 @@ def _is_amayas(source: object) -> bool:
 def _ask_searxng(query: str) -> Any:
     import httpx
 
-    url, body = f"{settings.SEARXNG_URL.rstrip('/')}/search", b""
+    url, params, body = f"{settings.SEARXNG_URL}/search", {"q": query, "format": "json"}, b""
     try:
-        with httpx.stream("GET", url, params={"q": query, "format": "json"}, timeout=TIMEOUT_SECONDS) as response:
+        with httpx.stream("GET", url, params=params, timeout=TIMEOUT_SECONDS, verify=tls_context()) as response:
             if not response.is_success:
                 raise WebUnavailable(f"HTTP {response.status_code}")
             for chunk in response.iter_bytes():

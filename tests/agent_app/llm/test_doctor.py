@@ -4,7 +4,9 @@ from contextlib import closing
 
 import pytest
 from django.core.management import CommandError, call_command
+from django.utils import timezone
 
+from agent_app.projects.retrieval import WebUnavailable, search_web
 from amaya_site.accounts.models import User
 from amaya_site.accounts.services import user_create
 from tests.support.http import LoopbackServer, Reply
@@ -154,6 +156,23 @@ def test_look_ups_are_tried_but_amaya_is_healthy_without_them(data_dir, settings
     assert "ok    Weather" in screen
     assert "Check GEOCODING_API_URL" in screen
     assert "Add json to search.formats" in screen
+
+
+class Redirecting(LoopbackServer):
+    def respond(self, request):
+        return Reply(200, {"results": []}) if request.path == "/moved" else Reply(301, "", {"Location": "/moved"})
+
+
+def test_a_redirect_is_followed_only_where_amaya_follows_it(data_dir, settings):
+    with Redirecting() as server:
+        settings.WEATHER_API_URL = settings.SEARXNG_URL = server.url
+        screen = doctor()
+        with pytest.raises(WebUnavailable, match="HTTP 301"):
+            search_web("tea", timezone.now())
+
+    assert "ok    Weather" in screen
+    assert "HTTP 301" in screen
+    assert "Check SEARXNG_URL" in screen
 
 
 def test_whole_weather_addresses_are_tried_as_the_forecast_uses_them(data_dir, settings):
