@@ -7,6 +7,7 @@ from django.conf import settings
 
 from amaya_site.console.liveness import vital_signs
 from amaya_site.jobs.registry import Job, Queue, register
+from amaya_site.tls import tls_context
 
 logger = logging.getLogger(__name__)
 
@@ -23,7 +24,8 @@ def _beat(now: datetime) -> None:
     if not all(vital_signs(now).values()):
         return
     try:
-        httpx.get(settings.HEARTBEAT_URL, timeout=TIMEOUT_SECONDS, follow_redirects=True).raise_for_status()
+        answer = httpx.get(settings.HEARTBEAT_URL, timeout=TIMEOUT_SECONDS, follow_redirects=True, verify=tls_context())
+        answer.raise_for_status()
     except httpx.HTTPError as error:  # Its message would quote the URL, which is a secret.
         cause = error.response.status_code if isinstance(error, httpx.HTTPStatusError) else type(error).__name__
         logger.warning("The heartbeat did not get through: %s", cause)
