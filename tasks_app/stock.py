@@ -13,7 +13,7 @@ from django.db.models import QuerySet
 from amaya_site.prepared import first, prepared
 from amaya_site.times import DAY, as_instant, local_day
 from tasks_app.courses import dose_at
-from tasks_app.models import Stock, Task, TaskStatus
+from tasks_app.models import COMPLETION_RULE, Stock, Task, TaskStatus
 from tasks_app.occurrence_queries import exceptions_of
 from tasks_app.occurrences import Occurrence, occurrence_build, occurrences_touching
 from tasks_app.outcomes import RECENT
@@ -21,7 +21,6 @@ from tasks_app.series import isolated
 
 _HORIZON = timedelta(days=3 * 366)
 _MOST_OCCURRENCES = 5000
-_AFTER_COMPLETION = "X-FROM=COMPLETION"
 _PIECES = re.compile(r"(\d{1,4}(?:\.\d{1,3})?)\s*(?:tab(?:let)?s?|pills?|capsules?|[片粒颗])?", re.IGNORECASE)
 
 
@@ -84,7 +83,7 @@ def follows_taper(task: Task) -> bool:
 
 def _first_dose_counted(stock: Stock) -> datetime | None:
     """Ticking off an earlier dose only mends the record: that tablet had gone before the count."""
-    is_dose = stock.task.is_reminder_only and _AFTER_COMPLETION not in stock.task.recurrence_rule
+    is_dose = stock.task.is_reminder_only and COMPLETION_RULE not in stock.task.recurrence_rule
     return stock.counted_at_utc - RECENT if is_dose else None
 
 
@@ -104,7 +103,7 @@ def _still_to_take(stock: Stock, task: Task, now: datetime) -> Iterator[Occurren
 def _if_on_time(task: Task) -> Task:
     """A series that repeats after completion has only one date ahead, so the rest are taken to follow on time."""
     punctual = copy(task)
-    punctual.recurrence_rule = ";".join(part for part in task.recurrence_rule.split(";") if part != _AFTER_COMPLETION)
+    punctual.recurrence_rule = ";".join(part for part in task.recurrence_rule.split(";") if part != COMPLETION_RULE)
     return punctual
 
 

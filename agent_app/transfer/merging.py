@@ -10,7 +10,7 @@ from agent_app.transfer.occurrence_records import Record
 from amaya_site.events.services import event_record
 from tasks_app.models import OUTCOME_OF, Outcome, Task, TaskOccurrence, TaskStatus
 from tasks_app.series import is_planned
-from tasks_app.services.records import outcome_columns, record_ensure, record_reschedule
+from tasks_app.services.records import record_ensure, record_reschedule, record_set_outcome
 from tasks_app.signals import task_catch_up, task_changed
 
 
@@ -61,8 +61,7 @@ def _merge_outcome(row: TaskOccurrence, old: Record, new: Record, *, now: dateti
         return
     if outcome in (Outcome.OPEN, Outcome.MISSED) and row.status != old.status:
         return  # The user has answered it here.
-    for name, value in outcome_columns(outcome, now=new.decided_at or now, done_at=new.completed_at).items():
-        setattr(row, name, value)
+    record_set_outcome(row, outcome, now=new.decided_at or now, done_at=new.completed_at)
     row.decided_by = new.decided_by or row.decided_by
     row.amount, row.unit = new.amount, new.unit
     if outcome == Outcome.OPEN:

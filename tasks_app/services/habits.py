@@ -12,7 +12,7 @@ from amaya_site.times import to_key
 from tasks_app.amounts import Number, checked_amount
 from tasks_app.habits import habit_of
 from tasks_app.models import MAX_UNIT_CHARS, Habit, Outcome, Task, TaskOccurrence
-from tasks_app.services.records import check_done_at, outcome_columns
+from tasks_app.services.records import check_done_at, record_set_outcome
 from tasks_app.services.timing import check_year
 from tasks_app.signals import task_changed
 
@@ -48,8 +48,7 @@ def habit_log(
     while task.exceptions.filter(key=to_key(slot, zone)).exists():
         slot += step
     row = TaskOccurrence(task=task, key=to_key(slot, zone), due_at_utc=done_at, updated_at_utc=now)
-    for name, value in outcome_columns(Outcome.DONE, now=now, done_at=done_at).items():
-        setattr(row, name, value)
+    record_set_outcome(row, Outcome.DONE, now=now, done_at=done_at)
     if amount is not None:
         row.amount, row.unit = checked_amount(amount, name=_("The amount")), _checked_unit(unit) or habit.unit
     row.save(force_insert=True)

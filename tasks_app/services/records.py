@@ -23,7 +23,6 @@ AMAYA = "scheduler"  # Who decided an outcome that nobody gave.
 _MOST_MATCHED_A_DAY = 48
 _SAME_DOSE_WITHIN = timedelta(hours=3)
 _LONGEST_LADDER = timedelta(minutes=30)
-_NOT_YET_DUE = {"due_at_utc": None, "seen_at_utc": None, "raised_at_utc": None}
 
 
 def record_ensure(task: Task, key: str, *, now: datetime) -> TaskOccurrence:
@@ -47,12 +46,20 @@ def outcome_columns(outcome: Outcome, *, now: datetime, done_at: datetime | None
     }
 
 
+def record_set_outcome(
+    row: TaskOccurrence, outcome: Outcome, *, now: datetime, done_at: datetime | None = None
+) -> None:
+    """In memory."""
+    for name, value in outcome_columns(outcome, now=now, done_at=done_at).items():
+        setattr(row, name, value)
+
+
 def record_reschedule(row: TaskOccurrence, *, now: datetime) -> None:
     """In memory, for an occurrence that has been given a new time: it is open again, and has yet to come due."""
     if row.status == STATUS_OF[Outcome.MISSED]:  # Any snooze ended with the miss.
         row.ring_overrides = {key: said for key, said in row.ring_overrides.items() if not said.get("snoozed_at")}
-    for name, value in (outcome_columns(Outcome.OPEN, now=now) | _NOT_YET_DUE).items():
-        setattr(row, name, value)
+    record_set_outcome(row, Outcome.OPEN, now=now)
+    row.due_at_utc = row.seen_at_utc = row.raised_at_utc = None
     row.arm(now)
 
 
@@ -261,7 +268,6 @@ def _hand_over_outcome(row: TaskOccurrence, task: Task, now: datetime) -> None:
     """A one-off is done or skipped by its own status. Left open, it would ask again for a dose that was taken."""
     if row.status in (TaskStatus.DONE, TaskStatus.CANCELLED):
         task.store(status=row.status, completed_at_utc=row.completed_at_utc, closed_by=row.decided_by)
-        for name, value in outcome_columns(Outcome.OPEN, now=now).items():
-            setattr(row, name, value)
+        record_set_outcome(row, Outcome.OPEN, now=now)
     row.key, row.moved_to, row.moved_end, row.updated_at_utc = "", "", "", now
     row.save()

@@ -22,7 +22,12 @@ from tasks_app.series import is_planned
 from tasks_app.services.closing import task_cancel, task_complete, task_reopen
 from tasks_app.services.completion import series_follow_outcome
 from tasks_app.services.fields import checked_title
-from tasks_app.services.records import check_done_at, outcome_columns, record_ensure, record_reschedule
+from tasks_app.services.records import (
+    check_done_at,
+    record_ensure,
+    record_reschedule,
+    record_set_outcome,
+)
 from tasks_app.services.timing import check_year, checked_span
 from tasks_app.signals import task_catch_up, task_changed
 
@@ -57,8 +62,7 @@ def dose_log(*, task: Task, at: datetime, now: datetime) -> Occurrence:
     if row.status == TaskStatus.DONE:
         raise Conflict(_("“%(title)s” is already done.") % {"title": task.title})
     row.due_at_utc = at
-    for name, value in outcome_columns(Outcome.DONE, now=now, done_at=at).items():
-        setattr(row, name, value)
+    record_set_outcome(row, Outcome.DONE, now=now, done_at=at)
     _save(row, task, "occurrence_done", now)
     return occurrence_build(task, row.key, row)
 
@@ -75,8 +79,7 @@ def occurrence_set_outcome(
     """Records or corrects any outcome. Returns the tasks set free."""
     if key and not task.is_series and (row := task.exceptions.filter(key=key).first()):
         check_done_at(done_at, now)  # It is history, from when the task still repeated.
-        for name, value in outcome_columns(Outcome(outcome), now=now, done_at=done_at).items():
-            setattr(row, name, value)
+        record_set_outcome(row, Outcome(outcome), now=now, done_at=done_at)
         row.raised_at_utc = now
         _save(row, task, f"occurrence_{outcome}", now)
         return []
@@ -156,8 +159,8 @@ def ring_override(*, task: Task, key: str, ring_key: str, now: datetime, **said:
     if override.at:
         row.rings_until_utc = max(override.at, row.rings_until_utc or now)
     if said.get("at") and row.status in (STATUS_OF[Outcome.MISSED], TaskStatus.CANCELLED):
-        for name, value in (outcome_columns(Outcome.OPEN, now=now) | {"raised_at_utc": None}).items():
-            setattr(row, name, value)
+        record_set_outcome(row, Outcome.OPEN, now=now)
+        row.raised_at_utc = None
     _save(row, task, "", now)
 
 
@@ -179,8 +182,7 @@ def _existing(task: Task, key: str, now: datetime) -> Occurrence:
 def _decide(occurrence: Occurrence, outcome: Outcome, *, now: datetime, done_at: datetime | None = None) -> Occurrence:
     task, row = occurrence.task, record_ensure(occurrence.task, occurrence.key, now=now)
     if row.status != STATUS_OF[outcome] or done_at or not occurrence.key:
-        for name, value in outcome_columns(outcome, now=now, done_at=done_at).items():
-            setattr(row, name, value)
+        record_set_outcome(row, outcome, now=now, done_at=done_at)
         if outcome == Outcome.OPEN:
             row.arm(now)
         elif occurrence.over_at_utc <= now and task.needs_outcome:

@@ -59,9 +59,15 @@ _MODELS: dict[str, type[UserData]] = {
     model.__name__: model for model in (TaskList, TaskGroup, Task, TaskReminder, Stock, Habit, TaskOccurrence)
 }
 # What Amaya keeps up by itself, so a change in it is no later edit.
-_BOOKKEEPING = {"updated_at_utc", "armed_at_utc", "recorded_since_utc", "seen_at_utc", "raised_at_utc"}
+_BOOKKEEPING = {
+    "updated_at_utc",
+    "armed_at_utc",
+    "recorded_since_utc",
+    "seen_at_utc",
+    "raised_at_utc",
+    "pause_notice_at_utc",
+}
 _NEVER_UNDONE = {"rung", "rang_at_utc", "rings_until_utc", "warned_at_utc", "check_at_utc"}  # What has rung has rung.
-_BOOKKEEPING |= {"pause_notice_at_utc"}
 _OUTCOME_COLUMNS = {"status", "decided_at_utc", "decided_by", "due_at_utc"}
 _journals: ContextVar[tuple[dict[tuple[str, str], Snapshot], ...]] = ContextVar("task_journals", default=())
 
