@@ -1,4 +1,4 @@
-"""Brings a source's changes to an occurrence, and keeps what the user has said about it.
+"""Brings a source's changes to an occurrence or to a task's status, and keeps what the user has said about it.
 
 A file may hold years of history, so the rows are written here, and the rings are brought into line once at the end.
 """
@@ -6,10 +6,12 @@ A file may hold years of history, so the rows are written here, and the rings ar
 from dataclasses import replace
 from datetime import datetime
 
+from agent_app.transfer.entries import Entry
 from agent_app.transfer.occurrence_records import Record
 from amaya_site.events.services import event_record
 from tasks_app.models import OUTCOME_OF, Outcome, Task, TaskOccurrence, TaskStatus
 from tasks_app.series import is_planned
+from tasks_app.services import task_cancel, task_complete, task_reopen
 from tasks_app.services.records import record_ensure, record_reschedule, record_set_outcome
 from tasks_app.signals import task_catch_up, task_changed
 
@@ -39,6 +41,16 @@ def occurrence_merge(*, task: Task, old: Record, new: Record, now: datetime) -> 
 
 def occurrences_merged(*, task: Task, now: datetime) -> None:
     task_changed.send(sender=Task, task_ids=[task.pk], now=now, deleting=False)
+
+
+def status_merge(*, task: Task, entry: Entry, now: datetime, was_done: bool = False) -> None:
+    """What the user has finished here stays finished, unless it `was_done` at the source and is unticked there."""
+    if entry.status == TaskStatus.DONE and task.status != TaskStatus.DONE:
+        task_complete(task=task, now=now, completed_at=entry.completed_at)
+    elif entry.status != task.status and not task.is_open and (was_done or task.status == TaskStatus.CANCELLED):
+        task_reopen(task=task, now=now)
+    if entry.status == TaskStatus.CANCELLED and Task.objects.get(pk=task.pk).is_open:
+        task_cancel(task=task, now=now)
 
 
 def _merge_place(row: TaskOccurrence, old: Record, new: Record, *, is_new_task: bool, now: datetime) -> None:

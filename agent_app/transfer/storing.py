@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from agent_app.transfer.changed_occurrences import keys_meant, records_by_key
 from agent_app.transfer.changes import changed_fields, changed_parts, part_digests
 from agent_app.transfer.entries import OCCURRENCE_MARK, Deviation, Entry
-from agent_app.transfer.merging import occurrence_merge, occurrences_merged
+from agent_app.transfer.merging import occurrence_merge, occurrences_merged, status_merge
 from agent_app.transfer.models import ImportMark
 from agent_app.transfer.occurrence_records import Record
 from agent_app.transfer.readers.dates import read_date
@@ -169,7 +169,7 @@ class Store:
         if wanted != before:
             yield partial(occurrences_merged, task=task, now=self.now)
         if sets_status:
-            yield partial(self._apply_status, entry, task)
+            yield partial(status_merge, task=task, entry=entry, now=self.now)
         yield partial(self._mark, entry, wanted)
 
     def _mark(self, entry: Entry, records: Records) -> None:
@@ -230,15 +230,6 @@ class Store:
                     task_list=task_list, name=_name(entry.group_name), now=self.now
                 )
         return fields
-
-    def _apply_status(self, entry: Entry, task: Task) -> None:
-        """What the user has finished here stays finished."""
-        if entry.status == TaskStatus.DONE and task.status != TaskStatus.DONE:
-            services.task_complete(task=task, now=self.now, completed_at=entry.completed_at)
-        elif entry.status == TaskStatus.CANCELLED and task.is_open:
-            services.task_cancel(task=task, now=self.now)
-        elif entry.status == TaskStatus.TODO and task.status == TaskStatus.CANCELLED:
-            services.task_reopen(task=task, now=self.now)
 
 
 def task_withdraw(*, task: Task, now: datetime) -> None:

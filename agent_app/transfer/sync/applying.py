@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from agent_app.transfer.changed_occurrences import records_by_key
 from agent_app.transfer.changes import changed_fields, changed_parts, part_digests
 from agent_app.transfer.entries import Entry
-from agent_app.transfer.merging import occurrence_merge, occurrences_merged
+from agent_app.transfer.merging import occurrence_merge, occurrences_merged, status_merge
 from agent_app.transfer.occurrence_records import Record
 from agent_app.transfer.report import Report
 from agent_app.transfer.sync.calendars import SOURCE
@@ -21,7 +21,7 @@ def task_from(entry: Entry, *, task_list: TaskList, parent: Task | None, has_twi
     fields["external_source"], fields["external_key"] = SOURCE, "" if has_twin else entry.key
     task = services.task_create(now=now, **fields)
     _apply_occurrences(task, None, entry, now)
-    _apply_status(task, entry, now)
+    status_merge(task=task, entry=entry, now=now)
     return task
 
 
@@ -42,7 +42,7 @@ def apply_changes(
         task = services.task_update(task=task, now=now, **fields)
     _apply_occurrences(task, old, new, now)
     if "status" in changed:
-        _apply_status(task, new, now, was_done=bool(old and old.status == TaskStatus.DONE))
+        status_merge(task=task, entry=new, now=now, was_done=bool(old and old.status == TaskStatus.DONE))
 
 
 def _keep_its_nature(task: Task, fields: TaskFields, entry: Entry) -> None:
@@ -74,13 +74,3 @@ def _apply_occurrences(task: Task, old: Entry | None, new: Entry, now: datetime)
             occurrence_merge(task=task, old=was, new=said, now=now)
     if wanted != before:
         occurrences_merged(task=task, now=now)
-
-
-def _apply_status(task: Task, entry: Entry, now: datetime, *, was_done: bool = False) -> None:
-    """What the user has finished here stays finished, unless it is unticked there."""
-    if entry.status == TaskStatus.DONE and task.status != TaskStatus.DONE:
-        services.task_complete(task=task, now=now, completed_at=entry.completed_at)
-    elif entry.status != task.status and not task.is_open and (was_done or task.status == TaskStatus.CANCELLED):
-        services.task_reopen(task=task, now=now)
-    if entry.status == TaskStatus.CANCELLED and Task.objects.get(pk=task.pk).is_open:
-        services.task_cancel(task=task, now=now)
