@@ -12,6 +12,7 @@ from django.db import DatabaseError
 from django.utils.translation import gettext as _
 
 from agent_app.doctor.findings import Finding
+from agent_app.transfer.backups import CONTROL_FILE
 from amaya_site.accounts.models import User
 from amaya_site.accounts.storage import migrate_everything
 from amaya_site.errors import StorageError
@@ -44,7 +45,7 @@ def check_databases() -> Iterator[Finding]:
     except (StorageError, DatabaseError, OSError) as error:
         yield Finding("fail", subject, str(error), fix)
         return
-    for file in [settings.DATA_DIR / "control.sqlite3", *user_files]:
+    for file in [settings.DATA_DIR / CONTROL_FILE, *user_files]:
         if not any(str(file) in problem for problem in problems) and (damage := _damage(file)):
             problems.append(f"{file}: {damage}")
     yield from (Finding("fail", subject, problem, fix) for problem in problems)

@@ -12,7 +12,7 @@ from amaya_site.text import one_line, shorten
 
 JOB = "parcels"
 KEPT_FOR = timedelta(days=2)  # Longer than the outbox keeps trying to send one.
-_KEPT_FOR = {
+_LIFETIMES = {
     Parcel.State.OFFERED: KEPT_FOR,
     Parcel.State.OUTGOING: KEPT_FOR,
     Parcel.State.UNDOABLE: timedelta(days=60),  # As long as its receipt.
@@ -39,20 +39,20 @@ def parcel_discard(parcel: Parcel) -> None:
 
 
 def waiting_parcel() -> Parcel | None:
-    return Parcel.objects.exclude(state__in=_KEPT_FOR).order_by("created_at_utc").first()
+    return Parcel.objects.exclude(state__in=_LIFETIMES).order_by("created_at_utc").first()
 
 
 def next_due(now: datetime) -> datetime | None:
     if waiting := waiting_parcel():
         return min(waiting.created_at_utc, now)
-    return min(map(_expiry, Parcel.objects.filter(state__in=_KEPT_FOR)), default=None)
+    return min(map(_expiry, Parcel.objects.filter(state__in=_LIFETIMES)), default=None)
 
 
 def parcels_expire(*, now: datetime) -> None:
-    for parcel in Parcel.objects.filter(state__in=_KEPT_FOR):
+    for parcel in Parcel.objects.filter(state__in=_LIFETIMES):
         if _expiry(parcel) <= now:
             parcel_discard(parcel)
 
 
 def _expiry(parcel: Parcel) -> datetime:
-    return parcel.created_at_utc + _KEPT_FOR[Parcel.State(parcel.state)]
+    return parcel.created_at_utc + _LIFETIMES[Parcel.State(parcel.state)]

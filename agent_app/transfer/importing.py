@@ -27,7 +27,7 @@ from agent_app.transfer.readers.source import Source
 from agent_app.transfer.readers.table import has_columns
 from agent_app.transfer.readers.zips import ZIP_MARK, unpack_csv
 from agent_app.transfer.report import Progress, Remark, Report
-from agent_app.transfer.storing import Store
+from agent_app.transfer.storing import CALENDAR_FILE, Store
 from amaya_site.accounts.scope import current_user
 from amaya_site.errors import InvalidInput
 from amaya_site.events.services import event_record
@@ -48,7 +48,7 @@ _WORKBOOKS = (ZIP_MARK, b"\xd0\xcf\x11\xe0")
 class Format(models.TextChoices):
     """The value is the `external_source` of the tasks that it makes."""
 
-    CALENDAR = "ical", "iCalendar"
+    CALENDAR = CALENDAR_FILE, "iCalendar"
     TODOIST = "todoist", "Todoist"
     TICKTICK = "ticktick", "TickTick"
     AMAYA = "amaya", "Amaya JSON"

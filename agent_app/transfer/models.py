@@ -9,6 +9,7 @@ from tasks_app.models import MAX_NAME_CHARS
 
 MAX_URL_CHARS = 2000
 PARCELS_FOLDER = "parcels"
+SUBSCRIPTION_PREFIX = "ical:"  # Begins the `external_source` of a subscription's tasks.
 
 
 class ImportMark(UserData):
@@ -52,7 +53,7 @@ class Subscription(UserData):
     @property
     def source(self) -> str:
         """The `external_source` of its tasks."""
-        return f"ical:{self.pk}"
+        return f"{SUBSCRIPTION_PREFIX}{self.pk}"
 
 
 class Feed(UserData):

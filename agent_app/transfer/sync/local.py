@@ -5,7 +5,7 @@ from datetime import datetime
 from django.db.models import QuerySet
 
 from agent_app.transfer.entries import digest
-from agent_app.transfer.models import SyncedCalendar, SyncedItem
+from agent_app.transfer.models import SUBSCRIPTION_PREFIX, SyncedCalendar, SyncedItem
 from agent_app.transfer.sync import repeating_todos
 from agent_app.transfer.sync.resources import Parts, Resource, differing
 from agent_app.transfer.writers.ical import write_one
@@ -21,7 +21,9 @@ def with_details() -> QuerySet[Task]:
 
 def tasks_of(calendar: SyncedCalendar) -> QuerySet[Task]:
     """Those that a subscription mirrors are in the user's calendar app already."""
-    return with_details().filter(task_list=calendar.task_list_id).exclude(external_source__startswith="ical:")
+    return (
+        with_details().filter(task_list=calendar.task_list_id).exclude(external_source__startswith=SUBSCRIPTION_PREFIX)
+    )
 
 
 def parts_of(task: Task, now: datetime) -> Parts:

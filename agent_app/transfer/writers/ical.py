@@ -14,6 +14,7 @@ from icalendar.prop import vInline, vText
 from agent_app.transfer.changed_occurrences import doses_of_turn
 from agent_app.transfer.exact_times import Timing
 from agent_app.transfer.ical_extensions import COPY, TIME_PROPERTIES, encoded, times_checksum
+from agent_app.transfer.models import SUBSCRIPTION_PREFIX
 from agent_app.transfer.occurrence_records import records_of
 from agent_app.transfer.routine_fields import routine_text
 from agent_app.transfer.writers.repeats import Repeats, moved_on, repeats_of, spelled_out
@@ -49,7 +50,7 @@ def write_feed(now: datetime) -> bytes:
     calendar.add("REFRESH-INTERVAL", timedelta(hours=1), {"VALUE": "DURATION"})
     return _calendar(
         calendar,
-        shown.exclude(external_source__startswith="ical:"),
+        shown.exclude(external_source__startswith=SUBSCRIPTION_PREFIX),
         items.exclude(acknowledgment_status=Status.CANCELLED),
         now=now,
         is_feed=True,
