@@ -10,7 +10,7 @@ from django.db.models import Q, QuerySet
 from amaya_site.times import DAY, When, instant, last_instant, start_of_day
 from schedule_app.planning.busy import event_span
 from schedule_app.planning.hours import is_planned
-from schedule_app.planning.selectors import Block
+from schedule_app.planning.selectors import Block, chore_key
 from schedule_app.planning.spans import Span
 from schedule_app.planning.work import Work
 from tasks_app.models import PRIORITY_RANK, BuiltInList, Task, TaskKind, TaskList, TaskStatus
@@ -42,10 +42,6 @@ class Chore:
         return Block(self.task, self.occurrence_key, span, self.title, is_part)
 
 
-def chore_key(task_id: str | None, occurrence_key: str = "") -> str:
-    return f"{task_id}{occurrence_key}"
-
-
 def backlog(*, now: datetime, until: datetime) -> dict[str, Chore]:
     """By their work's key, the most urgent first."""
     family = _Family(_most_pressing(now, until))
@@ -53,9 +49,13 @@ def backlog(*, now: datetime, until: datetime) -> dict[str, Chore]:
     return {chore.work.key: chore for chore in chores}
 
 
+def _unplanned_list_ids() -> set[str]:
+    return {one.pk for one in TaskList.objects.all() if not is_planned(one)}
+
+
 def _flexible() -> QuerySet[Task]:
-    never = [one for one in TaskList.objects.all() if not is_planned(one)]
-    return Task.objects.filter(status=TaskStatus.TODO, is_fixed_time_event=False).exclude(task_list__in=never)
+    tasks = Task.objects.filter(status=TaskStatus.TODO, is_fixed_time_event=False)
+    return tasks.exclude(task_list__in=_unplanned_list_ids())
 
 
 def _most_pressing(now: datetime, until: datetime) -> list[Task]:
@@ -79,7 +79,7 @@ class _Family:
             relatives = Task.objects.filter(Q(pk__in=linked) | Q(parent_task__in=tasks), status=TaskStatus.TODO)
             tasks = [task for task in relatives.order_by("pk") if task.pk not in self.tasks]
             self.tasks |= {task.pk: task for task in tasks}
-        self._never_planned = {one.pk for one in TaskList.objects.all() if not is_planned(one)}
+        self._never_planned = _unplanned_list_ids()
         self._subtasks: dict[str | None, list[Task]] = defaultdict(list)
         for subtask in Task.objects.filter(parent_task__in=self.tasks).exclude(status=TaskStatus.CANCELLED):
             self._subtasks[subtask.parent_task_id].append(subtask)

@@ -102,11 +102,11 @@ def arrange(
         daily_cap=cap or None,
     )
     solution = solve_for(work)
-    if (
-        not kept
-        and free
-        and (hastened := _hastened(work, axis.floor(whole_day(timezone.localdate(free[0].start)).end))) != work
-    ):
+    hastened = work
+    if free and not kept:
+        first_evening = whole_day(timezone.localdate(free[0].start)).end
+        hastened = _hastened(work, axis.floor(first_evening))
+    if hastened != work:
         sooner = solve_for(hastened)
         real = {one.key for one in work if one.deadline is not None}
         solution = sooner if sooner.late.keys() & real <= solution.late.keys() else solution

@@ -30,7 +30,7 @@ class Block:
 
     @property
     def key(self) -> str:
-        return f"{self.task.pk}{self.occurrence_key}"
+        return chore_key(self.task.pk, self.occurrence_key)
 
     @property
     def row(self) -> Row:
@@ -52,6 +52,10 @@ class Booked:
     @cached_property
     def fixed(self) -> list[Block]:
         return blocks_of(self.standing)
+
+
+def chore_key(task_id: str | None, occurrence_key: str = "") -> str:
+    return f"{task_id}{occurrence_key}"
 
 
 def booked_blocks(*, since: datetime, now: datetime, is_afresh: bool = False) -> Booked:

@@ -40,9 +40,13 @@ class Column:
 
 
 def week_from(start: date) -> list[Column]:
-    entries = [(entry, _span(entry)) for entry in agenda(start=start, days=DAYS)]
-    days = [(day := start + DAY * number, whole_day(day)) for number in range(DAYS)]
-    return [_column(day, [entry for entry, span in entries if span.overlaps(whole)]) for day, whole in days]
+    return _columns(agenda(start=start, days=DAYS), start, DAYS)
+
+
+def _columns(entries: list[AgendaEntry], start: date, count: int) -> list[Column]:
+    spans = [(entry, _span(entry)) for entry in entries]
+    days = [(day := start + DAY * number, whole_day(day)) for number in range(count)]
+    return [_column(day, [entry for entry, span in spans if span.overlaps(whole)]) for day, whole in days]
 
 
 def _span(entry: AgendaEntry) -> Span:
@@ -91,5 +95,4 @@ def week_proposed(plan: Plan) -> list[Column]:
         AgendaEntry(one.title, one.span.start, TaskKind.REMINDER, one.task.priority, one.task.status, one.span.end)
         for one in plan.blocks
     ]
-    days = (plan.day + DAY * number for number in range(plan.days))
-    return [_column(day, [entry for entry in entries if _span(entry).overlaps(whole_day(day))]) for day in days]
+    return _columns(entries, plan.day, plan.days)
