@@ -1,20 +1,16 @@
-"""What was said, which tools were called, and what the model cost. All read-only."""
+"""What was said and which tools were called, read-only."""
 
 import json
 import re
 from typing import Any
 
-from django.contrib import admin
 from django.core.paginator import Paginator
 from django.utils.translation import gettext_lazy as _
 
-from agent_app.console.events import InWordsFilter
-from agent_app.llm.usage import purpose_in_words
-from agent_app.models import ConversationMessage, ModelCall
-from amaya_site.console.display import moment, verbatim
+from agent_app.models import ConversationMessage
+from amaya_site.console.display import verbatim
 from amaya_site.console.menu import Menu, Section
 from amaya_site.console.pages import Page
-from amaya_site.console.rows import ReadOnlyAdmin
 from amaya_site.console.site import site
 from amaya_site.text import one_line
 from tasks_app.selectors import MAX_SEARCH_TERMS
@@ -60,24 +56,3 @@ class ConversationPage(Page):
         for message in page:  # The latest turn comes first, and each reads downwards.
             turns.setdefault(message.turn_id, []).insert(0, _shown(message))
         return super().get_context_data(query=query, page=page, turns=turns, **context)
-
-
-@admin.register(ModelCall, site=site)
-class ModelCallAdmin(ReadOnlyAdmin):
-    menu = Menu(Section.ASSISTANT, 80, "toll")
-    list_display = fields = ["when", "used_for", "model_name", "input_tokens", "output_tokens", "duration_ms"]
-    list_display_links = None
-    list_filter = [("purpose", InWordsFilter), "model"]
-    ordering = ["-at_utc"]
-
-    @admin.display(description=_("time"), ordering="at_utc")
-    def when(self, call: ModelCall) -> str:
-        return moment(call.at_utc)
-
-    @admin.display(description=_("purpose"), ordering="purpose")
-    def used_for(self, call: ModelCall) -> str:
-        return purpose_in_words(call.purpose)
-
-    @admin.display(description=_("model"), ordering="model")
-    def model_name(self, call: ModelCall) -> str:
-        return call.model
