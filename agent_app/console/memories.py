@@ -16,7 +16,7 @@ from agent_app.memory.actions.forgetting import forget_with_receipt
 from agent_app.memory.models import PERSONAL, Fact, Highlight, Summary, Tidying
 from agent_app.memory.tidying import tidying_undo
 from agent_app.toolkit.action import Action
-from amaya_site.console.display import badge, moment, row_name, verbatim, with_note
+from amaya_site.console.display import NOTHING, badge, moment, row_name, verbatim, with_note
 from amaya_site.console.editing import Edit, ServiceAdmin
 from amaya_site.console.menu import Menu, Section
 from amaya_site.console.operations import Operation
@@ -155,4 +155,4 @@ class TidyingAdmin(ReadOnlyAdmin):
 
     @admin.display(description=_("changes"))
     def changes(self, tidying: Tidying) -> str:
-        return verbatim(plain_text(tidying.html) or "–")
+        return verbatim(plain_text(tidying.html) or NOTHING)

@@ -1,4 +1,4 @@
-"""The admin's pages for stocks, habits, the month grid and the record for a doctor."""
+"""The admin's pages for stocks, habits and the record for a doctor."""
 
 from datetime import datetime
 from typing import Any

@@ -171,10 +171,8 @@ def _read_unseen(words: str, since: datetime | None) -> When:
 
 def _read_day(words: str, *, looks_back: bool) -> date:
     """Looking back, "Monday" or "1 March" is the latest that has come."""
-    now, hint = (
-        timezone.localtime(),
-        _("Write a day such as “yesterday” or “1 March”, or clear the words and pick one."),
-    )
+    now = timezone.localtime()
+    hint = _("Write a day such as “yesterday” or “1 March”, or clear the words and pick one.")
     for days in (6, 30, 364) if looks_back else ():
         since = timezone.localtime(instant(now.date() - timedelta(days=days)))
         if (day := local_day(_read_whole(words, hint, now, since)[0], current_user().zone)) <= now.date():

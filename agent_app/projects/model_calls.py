@@ -106,15 +106,14 @@ class Assignment:
             has_web=bool(settings.SEARXNG_URL),
             **context,
         )
+        long_wait_seconds = settings.LLM_TIMEOUT_SECONDS * _LONG_ANSWER_TIMEOUTS
         return LLMRequest(
             system=render_text("prompts/projects/system.txt", project=self.project, has_lookups=has_lookups),
             messages=[Message("user", text)],
             tools=[tool.spec for tool in LOOKUPS.values()] if has_lookups else (),
             smart=effort != Effort.ROUTINE,
             purpose="project",
-            timeout_seconds=settings.LLM_TIMEOUT_SECONDS * _LONG_ANSWER_TIMEOUTS
-            if effort == Effort.COMPOSING
-            else None,
+            timeout_seconds=long_wait_seconds if effort == Effort.COMPOSING else None,
         )
 
     def _answer(self, read: Reader[T], request: LLMRequest) -> T:

@@ -38,9 +38,8 @@ def timetable(tree: Tree, *, now: datetime) -> Timetable:
     named_days = {day for node in nodes for day in (node.not_before, node.due) if day}
     free = _time_left_by_other_tasks(now, instant(max([timezone.localdate(now), *named_days]) + _LOOK_BEYOND))
     work = [_work(tree, node) for node in nodes]
-    whole_days = {
-        node.due for node in nodes if node.due and node.due == node.not_before
-    }  # Such as the day of the move itself.
+    # A task that is fixed to one day, such as a move, may take all of it.
+    whole_days = {node.due for node in nodes if node.due and node.due == node.not_before}
     finish = _at_gentlest_pace(work, free, whole_days, now)
     late = _late(work, finish)
     return Timetable(

@@ -17,6 +17,10 @@ def viewed_user(request: HttpRequest) -> User | None:
     return getattr(request, "viewed_user", None)
 
 
+def is_logged_in(request: HttpRequest) -> bool:
+    return request.user.is_active and request.user.is_staff
+
+
 def is_owner(request: HttpRequest) -> bool:
     return request.user.is_active and request.user.is_superuser
 

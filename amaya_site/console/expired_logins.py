@@ -11,6 +11,7 @@ from django.utils.cache import add_never_cache_headers
 from django.views import csrf
 from django.views.decorators.csrf import csrf_protect
 
+from amaya_site.console.access import is_logged_in
 from amaya_site.console.middleware import Handler
 
 _FORM_PAGE = re.compile(r"(/u/[^/]+)?/admin/(?!(login|logout|enter|language)/).*")
@@ -41,7 +42,7 @@ def log_in_and_resend(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
         if not _is_admins_form(request):
             return get_response(request)
-        return pass_on(request) if _is_logged_in(request) else log_in_first(request)
+        return pass_on(request) if is_logged_in(request) else log_in_first(request)
 
     return middleware
 
@@ -58,10 +59,6 @@ def _is_admins_form(request: HttpRequest) -> bool:
     return bool(is_page) and "csrfmiddlewaretoken" in request.POST and not request.FILES
 
 
-def _is_logged_in(request: HttpRequest) -> bool:
-    return request.user.is_active and request.user.is_staff
-
-
 def _offer(request: HttpRequest, problems: object = ()) -> HttpResponse:
     kept = [
         (name, value)
@@ -69,7 +66,7 @@ def _offer(request: HttpRequest, problems: object = ()) -> HttpResponse:
         if not re.search(rf"^csrfmiddlewaretoken$|^{_LOGIN}-|password", name)
         for value in values
     ]
-    context = {"kept": kept, "problems": problems, "needs_login": not _is_logged_in(request)}
+    context = {"kept": kept, "problems": problems, "needs_login": not is_logged_in(request)}
     response = render(request, "admin/console/resend.html", context, status=HTTPStatus.FORBIDDEN)
     add_never_cache_headers(response)
     return response

@@ -15,6 +15,7 @@ from django.utils.translation import gettext as _
 from amaya_site.accounts.router import user_app_labels
 from amaya_site.accounts.scope import user_scope
 from amaya_site.console.access import (
+    is_logged_in,
     only_visible_user,
     page_url,
     refuse_if_suspended,
@@ -42,7 +43,7 @@ class UserPrefixMiddleware:
         prefixed, app_page = _PREFIXED.fullmatch(request.path_info), _APP_PAGE.match(request.path_info)
         if not prefixed and not (app_page and app_page["app_label"] in user_app_labels()):
             return self.get_response(request)
-        if not (request.user.is_active and request.user.is_staff):  # Before anything reveals whether a user exists.
+        if not is_logged_in(request):  # Before anything reveals whether a user exists.
             if request.method == "POST" and "HX-Request" not in request.headers:  # A script says so itself.
                 messages.warning(request, _("Your login had ended, so nothing was saved. Log in and do it again."))
             return redirect_to_login(request.get_full_path(), page_url(None, "login"))

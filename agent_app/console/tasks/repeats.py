@@ -20,7 +20,7 @@ from amaya_site.accounts.scope import current_user
 from amaya_site.console.pages import Page
 from amaya_site.console.site import site
 from amaya_site.errors import AmayaError, InvalidInput
-from amaya_site.text import when_text
+from amaya_site.text import clock_text, when_text
 from amaya_site.times import When, last_instant, placed
 from tasks_app.models import Task
 from tasks_app.phrases import read_time
@@ -69,7 +69,7 @@ def first_reminder(data: Mapping[str, Any]) -> When | None:
 
 
 def _clock(when: When | None) -> str:
-    return f"{timezone.localtime(when):%H:%M}" if isinstance(when, datetime) else ""
+    return clock_text(when) if isinstance(when, datetime) else ""
 
 
 class RepeatWidget(UnfoldAdminTextInputWidget):
