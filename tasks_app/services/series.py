@@ -22,12 +22,7 @@ from tasks_app.series import is_planned
 from tasks_app.services.closing import task_cancel, task_complete, task_reopen
 from tasks_app.services.completion import series_follow_outcome
 from tasks_app.services.fields import checked_title
-from tasks_app.services.records import (
-    check_done_at,
-    record_ensure,
-    record_reschedule,
-    record_set_outcome,
-)
+from tasks_app.services.records import check_done_at, record_ensure, record_reschedule, record_set_outcome
 from tasks_app.services.timing import check_year, checked_span
 from tasks_app.signals import task_catch_up, task_changed
 
