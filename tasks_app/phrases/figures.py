@@ -34,6 +34,13 @@ def clock(hour: str, minute: str, second: str | None) -> Parts:
     return Parts(clock=written_clock(hour, minute, second))
 
 
+@rules.reads(r"([01]?\d|2[0-3])()-(\d\d?):(\d\d)(?!-)")
+@rules.reads(r"(\d\d?):(\d\d)-([01]?\d|2[0-4])()(?![-点时日号月]| ?(?:o'? ?clock|min))")
+def _clock_range(hour: str, minute: str, end_hour: str, end_minute: str) -> Parts:
+    """Only one end has its minutes: "10-11:30"."""
+    return Parts(clock=written_clock(hour, minute), until=Parts(clock=written_clock(end_hour, end_minute)))
+
+
 @rules.reads(r"(\d{4})-(\d\d)-(\d\d)[t _](\d\d):(\d\d)(?::(\d\d)(?:\.\d{1,9})?)?(z)?")
 @rules.reads(r"(20\d\d)(\d\d)(\d\d)t(\d\d)(\d\d)(\d\d)?(z)?")
 def iso_8601(year: str, month: str, day: str, hour: str, minute: str, second: str | None, utc: str | None) -> Parts:
@@ -77,6 +84,6 @@ def month_and_day(first: str, second: str, year: int | None = None) -> Parts:
     return Parts(year=year, month=month, days=(day,))
 
 
-rules.doubts(r"\d\d?:\d{3,}|(?<=at )\d\d?:\d")
+rules.doubts(r"\d\d?:\d{3,}|\d\d?:\d\d\.\d+|(?<=at )\d\d?:\d")
 rules.ignores(_FRACTION)
 rules.ignores(r"https?://[!-~]+", r"www\.[!-~]+", r"[\w.+-]{1,64}@[\w-]+\.[\w.]+", r"《[^《》]{1,60}》")

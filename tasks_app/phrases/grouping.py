@@ -1,9 +1,12 @@
 """Joins neighbouring tokens into runs, and runs into phrases with the small words around them."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from tasks_app.phrases import grammar
+from tasks_app.phrases.ambiguity import SeveralTimes
+from tasks_app.phrases.hours import times_of_day
 from tasks_app.phrases.parts import Parts, merge
 from tasks_app.phrases.rules import Token, Weight
 
@@ -89,7 +92,11 @@ def _bound(text: str, run: Run, previous: Phrase | None, repeats: bool) -> Phras
     # With nothing before it, as in "snooze until 3", "until" names the time itself.
     marker = grammar.just_before("until", text, start)
     if marker and (repeats or (previous and marker.start() <= previous.end + 1)):
-        return _marked(text, run, _as_end(run), marker.start())
+        end = _as_end(run)
+        if previous and not repeats:
+            end = _with_shared_day(previous.parts, end, run)
+            end = _with_shared_year(previous.parts, end, text[: run[-1].end])
+        return _marked(text, run, end, marker.start())
     if repeats and previous and (marker := grammar.just_before("also", text, start)):
         before = _before_repeat(run)
         hour = Parts(also=(merge(token.parts for token in before),)) if before else Parts()
@@ -118,3 +125,29 @@ def _as_end(run: Run) -> Parts:
     end = merge(token.parts for token in before)
     whole = Parts(until=replace(end, zone=None) if before else None, zone=end.zone, unknown_zone=end.unknown_zone)
     return merge([whole, *(token.parts for token in run[len(before) :])])
+
+
+def _with_shared_day(start: Parts, end: Parts, run: Run) -> Parts:
+    """In "noon to 2pm on Friday" the day comes last, and holds for both ends."""
+    until = end.until
+    if not (until and until.names_day and start.clock) or start.names_day or not run[0].parts.clock:
+        return end
+    hour = Parts(clock=until.clock, period=until.period)
+    if times_of_day(start)[0] < times_of_day(hour)[0]:
+        return merge([replace(end, until=hour), replace(until, clock=None, period=None)])
+    if until.days_ahead != 1:  # "10pm until noon on Friday" may start tonight, on Thursday or on Friday.
+        raise SeveralTimes
+    return end
+
+
+def _with_shared_year(start: Parts, end: Parts, words: str) -> Parts:
+    """In "June 1 to July 3, 2027" the year comes last, and holds for both ends unless New Year is between them."""
+    until = end.until
+    if not (until and until.month and start.month and re.search(r"(?:\d{4}|year)$", words)):
+        return end
+    if start.year or start.years_ahead is not None:
+        return end
+    years_back = int(start.month > until.month)
+    if until.years_ahead is not None:
+        return replace(end, years_ahead=until.years_ahead - years_back)
+    return replace(end, year=until.year and until.year - years_back)

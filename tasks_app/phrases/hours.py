@@ -44,6 +44,8 @@ def _hour_within(clock: Clock, period: Period) -> int:
         return 12
     if clock.hour == 24 and period in (Period.SMALL_HOURS, Period.MORNING):
         return 0
+    if period is Period.AFTERNOON and clock.hour % 12 >= 8 and (clock.hour > 12 or not clock.exact):
+        return clock.hour % 12 + 12  # 下午 also stands for "pm", as on a phone's clock.
     readings = [clock.hour, clock.hour + 24] if clock.exact else [clock.hour % 12 + half for half in (0, 12, 24)]
     if clock.hour > 12:
         readings = [clock.hour]

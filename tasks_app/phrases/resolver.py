@@ -56,7 +56,8 @@ def resolve_end(parts: Parts, start: date, now: datetime) -> datetime | None:
     times = times_of_day(until) or [DAY]
     days = [day] if until.names_day else [day, day + DAY]
     ends = [end for day in days for since in times if (end := _instant(day, since, parts, now)) > begins]
-    if not ends or min(ends) - begins > LONGEST_RANGE:
+    is_year_assumed = day.year > there.year and not stretch(until, now.date())
+    if not ends or (is_year_assumed and min(ends) - begins > LONGEST_RANGE):
         raise Impossible
     return ends[0] if day > there.date() else min(ends)
 

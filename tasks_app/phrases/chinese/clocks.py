@@ -8,9 +8,9 @@ rules = Rules()
 
 PERIODS = {
     "凌晨": Period.SMALL_HOURS,
-    **dict.fromkeys(("早上", "早晨", "清晨", "清早", "一早", "一大早", "上午", "早间"), Period.MORNING),
+    **dict.fromkeys(("早上", "早晨", "清晨", "清早", "一早", "一大早", "上午", "早间", "上昼", "朝早"), Period.MORNING),
     **dict.fromkeys(("中午", "正午", "晌午", "午间"), Period.NOON),
-    **dict.fromkeys(("下午", "午后"), Period.AFTERNOON),
+    **dict.fromkeys(("下午", "午后", "下昼", "晏昼"), Period.AFTERNOON),
     **dict.fromkeys(("傍晚", "黄昏"), Period.DUSK),
     **dict.fromkeys(("晚上", "晚间"), Period.EVENING),
     **dict.fromkeys(("夜里", "夜间", "夜晚"), Period.NIGHT),
@@ -33,6 +33,7 @@ def period(name: str) -> Parts:
 
 
 @rules.reads(rf"([早晚])(?!一点(?![半钟]))(?={NUMBER}[点时:])")
+@rules.reads("([早晚])(?=$|[ ,。和跟]|提醒|叫我)", Weight.AFTER)
 def short_period(name: str) -> Parts:
     return Parts(period=SHORT_PERIODS[name])
 
@@ -112,8 +113,8 @@ def _minutes(text: str | None) -> int:
 
 
 rules.means(f"午夜(?!{NUMBER})", Parts(clock=Clock(24, exact=True)))
-rules.means(r"(?<![a-z])am(?=\d)", Parts(period=Period.MORNING), Weight.BESIDE)
-rules.means(r"(?<![a-z])pm(?=\d)", Parts(period=Period.AFTERNOON), Weight.BESIDE)
+rules.means(r"(?<![a-z])am(?=\d)|(?<=\d)am(?![a-z])", Parts(period=Period.MORNING), Weight.BESIDE)
+rules.means(r"(?<![a-z])pm(?=\d)|(?<=\d)pm(?![a-z])", Parts(period=Period.AFTERNOON), Weight.BESIDE)
 rules.means("这个?时[候间]|这会儿|同一?时间", Parts(clock_as_now=True), Weight.AFTER)
 rules.means("现在|此刻|立刻|立即|^马上", Parts(offset=Length()), Weight.NAME)
 rules.means("起床|叫醒|吃早[饭餐]|晨跑", Parts(likely_period=Period.MORNING), Weight.HINT)

@@ -5,7 +5,7 @@ import re
 from tasks_app.phrases.chinese.clocks import SHORT_PERIODS
 from tasks_app.phrases.chinese.numbers import NUMBER, NUMERAL, number, unit
 from tasks_app.phrases.figures import full_year
-from tasks_app.phrases.parts import LAST, SATURDAY, WORKING_WEEK, Length, Parts, weekday_range
+from tasks_app.phrases.parts import LAST, SATURDAY, WORKING_WEEK, Length, Parts, Period, weekday_range
 from tasks_app.phrases.rules import Rules, Weight, any_of
 
 rules = Rules()
@@ -120,9 +120,15 @@ def year_edge(which: str | None, digits: str | None, edge: str) -> Parts:
     return Parts(years_ahead=_YEARS.get(which or ""), year=int(digits) if digits else None, month=month, days=(day,))
 
 
-@rules.reads(rf"(第[一二三四五1-5](?:个?[、和及与]第?[一二三四五1-5]){{0,3}}|最后一)个(?:{WEEK}({_WEEKDAY})|工作日)")
+@rules.reads(
+    rf"(第[一二三四五1-5](?:个?[、和及与]第?[一二三四五1-5]){{0,3}}|最后一|倒数第[一1])个(?:{WEEK}({_WEEKDAY})|工作日)"
+)
 def nth_weekday(nth: str | None, name: str | None) -> Parts:
-    first, *others = [LAST] if nth in (None, "最后一") else map(number, re.findall("[一二三四五1-5]", nth or ""))
+    first, *others = (
+        [LAST]
+        if nth in (None, "最后一", "倒数第一", "倒数第1")
+        else map(number, re.findall("[一二三四五1-5]", nth or ""))
+    )
     return Parts(nth=first, other_nths=tuple(others) or None, weekdays=weekdays(name) if name else WORKING_WEEK)
 
 
@@ -136,4 +142,9 @@ def day_of_year(count: str) -> Parts:
     return Parts(month=1, days=(1,), shift=Length(days=number(count) - 1))
 
 
+rules.means("(?:^|(?<=我))后晚(?![上间饭餐])", Parts(days_ahead=2, period=Period.EVENING))
+# Cantonese. In Mandarin the same characters may be "listen to" and the start of another word.
+rules.means("今朝早?(?!有酒)", Parts(days_ahead=0, period=Period.MORNING), Weight.NAME)
+rules.means(f"听朝早?(?![鲜闻阳])|明朝(?:早|(?={NUMBER}点))", Parts(days_ahead=1, period=Period.MORNING), Weight.NAME)
+rules.means("听晚(?![上间安会风课报自点])", Parts(days_ahead=1, period=Period.EVENING), Weight.NAME)
 rules.means("最后一天", Parts(days=(LAST,)), Weight.BESIDE)

@@ -24,6 +24,9 @@ rules.doubts(
     # More than one day, or a day after one that we do not know.
     f"[上中下]旬|月中(?!午)|年中|季度[末底初]|第{NUMBER}个?(?:周|星期)",
     "[明后]天的[明后]天|明后天|今明两天|次[日月年]|翌日|第二天|隔天",
+    # Counted in a way that people disagree on, or from the end.
+    f"(?<![剩线楼以留余])下(?!一){NUMBER}(?:个月|个?(?:周|星期|礼拜))(?![之以]?[后内])",
+    f"倒数第{NUMBER}个(?:周|星期|礼拜|工作日)",
     # Exceptions, and the remains of a time that no rule could read.
     r"除了|除外|除去|节假日|\d{3,}点|\d+\.\d+点",
 )
@@ -31,6 +34,7 @@ rules.doubts("[上下]半年", weight=Weight.BESIDE)
 rules.doubts("[等过待]一?会儿?(?!议)|一会儿?|稍后|晚点儿?|晚些|改天|回头", weight=Weight.NAME)
 rules.doubts(
     r"[之以过]?后(?![台端续勤面门院])|或者?(?=\d)|每(?![人个次位])|隔(?![壁离])|半(?![价年])|\d+(?=$|[ ,。]|提醒|叫我)",
+    f"(?<=点){NUMERAL}(?=$|[ ,。]|提醒|叫我)",  # 三点五 is 3:05, 3:25 or 3:50, depending on who says it.
     weight=Weight.AFTER,
 )
 

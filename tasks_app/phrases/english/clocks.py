@@ -12,9 +12,11 @@ PERIODS = {"morning": Period.MORNING, "afternoon": Period.AFTERNOON, "evening": 
 PERIOD = any_of(PERIODS)
 
 _MINUTES = rf"(?:[:.]\d\d(?::\d\d)?| [0-5]\d(?= ?[ap]\.?m\b)|[ -](?:{TEN_UP}|oh?[ -]{ONES}))"
-_HALF_OF_DAY = r"(?: ?[ap] ?\.? ?m\b(?: ?\.)?|(?<=\d)[ap]\b)"
+_HALF_OF_DAY = r"(?:(?: in the)? ?[ap] ?\.? ?m\b(?: ?\.)?|(?<=\d)[ap]\b)"
 _OCLOCK = r"(?: ?o'? ?clock)"
-_AT = r"(?:(?:at|@) ?(?:around |about |approximately |exactly )?|around |by |before |(?<=til )|(?<=till )|(?<=it to ))"
+_ROUGHLY = r"(?:about|around|roughly|approx(?:imately|\.)?)"
+_HOUR_OF_24 = r"(?:[01]\d|2[0-3])"
+_AT = rf"(?:(?:at|@) ?(?:{_ROUGHLY} |exactly |~)?|around |by |before |(?<=til )|(?<=till )|(?<=it to ))"
 # After a number, these show that it counts something: "at 5 dollars", "around 3 people".
 _COUNTED = (
     rf"[.:/,]?\d| ?%|[ -](?:{UNIT}|percent|dollars?|bucks|euros?|degrees|people|of|points?|times|miles|km|kg|pages?"
@@ -45,6 +47,9 @@ def _clock(hour: str, minutes: str | None = None, half: str | None = None) -> Cl
     rf"{_AT}({HOUR})({_MINUTES}|h\d\d)?(?:{_OCLOCK}?({_HALF_OF_DAY})|{_OCLOCK}|[ -]?ish| sharp|(?!{_COUNTED}))"
 )
 @rules.reads(rf"(?:at|@) ?([01]\d|2[0-3]|\d)([0-5]\d)(?:({_HALF_OF_DAY})| ?h(?:ou)?rs|{_ENDS_CLAUSE})")
+@rules.reads(rf"(?:by|before|around) ({_HOUR_OF_24})([0-5]\d){_ENDS_CLAUSE}", Weight.AFTER)
+@rules.reads(rf"{_AT}(0\d)([0-5]\d)(?!{_COUNTED}|[ -]?\d| ?[ap]\.?m\b)")
+@rules.reads(rf"at ({_HOUR_OF_24}|\d)()h")
 @rules.reads(rf"(?:at )?({TEN_UP})()(?:{_OCLOCK}| hundred hours)")
 @rules.reads(rf"at ((?:thir|four|fif|six|seven|eigh|nine)teen)( {TEN_UP}){_ENDS_CLAUSE}")
 @rules.reads(r"(0\d)([0-5]\d) ?h(?:(?:ou)?rs)?")
@@ -84,6 +89,8 @@ def just_after_midnight(minutes: str | None) -> Parts:
 )
 @rules.reads(rf"{_AT}?(?:a )?(quarter) (of) ({HOUR})(?:({_HALF_OF_DAY})|{_ENDS_CLAUSE})")
 @rules.reads(rf"at (half)( )({HOUR})({_HALF_OF_DAY})?")
+@rules.reads(rf"(half)( )({HOUR})(){_ENDS_CLAUSE}", Weight.AFTER)
+@rules.reads(rf"^(half)( )({HOUR})(){_ENDS_CLAUSE}")
 def minutes_from_hour(amount: str, direction: str, hour: str, half: str | None) -> Parts:
     minutes = {"half": 30, "quarter": 15, "three quarters": 45}.get(amount) or number(amount.partition(" min")[0])
     named = {"noon": 12, "midnight": 24}.get(hour)
@@ -101,6 +108,10 @@ def minutes_from_hour(amount: str, direction: str, hour: str, half: str | None) 
 @rules.reads(
     rf"(?:at )?(?!(?:5|10|20|25) to)(\d\d?)(:\d\d)?() ?(?:-|to) ?(\d\d?)(:\d\d)?()"
     rf"(?:{_OCLOCK}|(?= (?:(?:in the|at|this|tomorrow) {PERIOD}|tonight)))"
+)
+@rules.reads(
+    r"(?:at (?!7-11)|(?<=today )|(?<=tonight )|(?<=tomorrow ))"
+    rf"(1[0-2]|[1-9])()()-(1[0-2]|[1-9])()(){_ENDS_CLAUSE}(?![.,]\d)"
 )
 def clock_range(hour: str, minutes: str, half: str | None, end_hour: str, end_minutes: str, end_half: str) -> Parts:
     start, end = _clock(hour, minutes, half), _clock(end_hour, end_minutes, end_half)
@@ -127,12 +138,12 @@ def period_today(name: str) -> Parts:
 
 
 @rules.reads(
-    rf"(?:in|after|within) (?:(?:about|around|like|another|exactly|just|only|less than|under|the next) )?({LENGTH})"
+    rf"(?:in|after|within) (?:(?:{_ROUGHLY}|like|another|exactly|just|only|less than|under|the next) )?~?({LENGTH})"
     r"(?:'? time| from now| or so)?"
 )
 @rules.reads(rf"({LENGTH}) (?:from now|later|hence|in the future)")
 @rules.reads(rf"{_ASKS_TO_WAIT}(?:for |by )?({LENGTH})(?! (?:before|after|early|in adv))")
-@rules.reads(rf"^(?:for )?({LENGTH})$")
+@rules.reads(rf"^(?:(?:for|wait(?: for)?|give (?:me|it)) )?(?:{_ROUGHLY} )?({LENGTH})$")
 @rules.reads(r"^(\d{1,3}[smhd](?:\d\d?[ms])?)(?= )", Weight.NAME)
 @rules.reads(rf"({LENGTH})(?= timer)")
 def offset(text: str) -> Parts:
@@ -157,6 +168,7 @@ def shift(text: str, direction: str) -> Parts:
 
 
 @rules.reads(r"(?<!for )(?<!in )(?<!ce )(?<!times )(a week|a fortnight)(?= on [a-z]+day\b| today| tomorrow)")
+@rules.reads(rf"(?:^|(?<=remind me )|(?<=is ))({NUMBER} weeks?|a week)(?= (?:on|this) [a-z]+day\b| today| tomorrow)")
 def weeks_on(text: str) -> Parts:
     """British: "a week on Friday" is the Friday after this one."""
     return shift(text, "from")
@@ -173,7 +185,26 @@ _signed = Rules(r"(?:{})(?![0-9a-z_])")
 _signed.reads(rf"(?:^|(?<=remind me )|(?<=snooze ))\+ ?({LENGTH})")(offset)
 _signed.reads(rf"(?:\+ ?|\bplus )({LENGTH})", Weight.AFTER)(lambda text: shift(text, "after"))
 _signed.doubts(rf"(?:(?<= )-|\bminus ){LENGTH}", weight=Weight.AFTER)
+_signed.reads(rf"(?<![\w.])@ ?({HOUR})({_MINUTES})?(?:({_HALF_OF_DAY})|{_OCLOCK}|(?!{_COUNTED}))")(clock)
+_signed.reads(rf"(?<![ap]m )(?<=[a-z] )~({HOUR})({_MINUTES})?(?!{_COUNTED}){_ENDS_CLAUSE}", Weight.AFTER)(clock)
 rules.extend(_signed)
+
+# Figures beside a day that may be its hour, or a house number or an amount.
+rules.doubts(
+    rf"(?:at|by|before|around) {_HOUR_OF_24}[0-5][05](?!{_COUNTED}|{_ENDS_CLAUSE})",
+    rf"(?:\d\d? [0-5]\d|{TEN_UP} hundred){_ENDS_CLAUSE}",
+    weight=Weight.AFTER,
+)
+rules.doubts(
+    rf"(?:by|before|around) (?!0){_HOUR_OF_24}[0-5][05](?: on)?(?= (?:tomorrow|tonight|[a-z]+day)\b)",
+    weight=Weight.BESIDE,
+)
+rules.doubts(rf"at (?:7-11|\d\d?-(?:1[3-9]|[02-5]\d)){_ENDS_CLAUSE}")  # A shop; a range, or an hour and its minutes.
+# "10pm to 6am tomorrow" may start tonight or tomorrow night.
+rules.doubts(
+    rf"(?:(?:from|between) {HOUR}{_MINUTES}? ?pm ?(?:-|to|and|until|till?)|(?:at )?{HOUR}{_MINUTES}? ?pm ?(?:-|to))"
+    rf" ?{HOUR}{_MINUTES}? ?am,? tomorrow"
+)
 
 rules.means(
     f"(?:at )?(?:(?:12|twelve)(?::00)?{_OCLOCK}? ?)?(?:noon(?:ish)?|mid[- ]?day)", Parts(clock=Clock(12, exact=True))
@@ -183,6 +214,8 @@ rules.means("mid-? ?afternoon", Parts(period=Period.AFTERNOON))
 rules.means(r"a\.?m(?! i\b)", Parts(period=Period.MORNING), Weight.AFTER)
 rules.means(r"p\.?m", Parts(period=Period.AFTERNOON), Weight.AFTER)
 rules.means("(?:at )?(?:the )?same time|(?:at )?this time(?= [a-z])", Parts(clock_as_now=True), Weight.BESIDE)
+rules.means("(?:with)?in the next hour|within the hour", Parts(offset=Length.of(1, "hour")))
+rules.means("morn", Parts(period=Period.MORNING), Weight.AFTER)
 rules.means("later today", Parts(days_ahead=0, needs_hour=True))
 rules.means("(?:at )?(?:12 ?)?mid-? ?night", Parts(clock=Clock(24, exact=True)))
 rules.means("(?:at )?lunch ?time", Parts(period=Period.NOON))

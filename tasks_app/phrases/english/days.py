@@ -27,7 +27,7 @@ _WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 _STEPS = {"last": -1, "this": 0, "the": 0, "next": 1, "the next": 1, "the following": 1}
 
 MONTH = (
-    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t(?:ember)?)?"
+    r"(?:jan(?:uary)?|feb(?:r?uary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t(?:ember)?)?"
     r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
 )
 _PLAIN_WEEKDAY = r"(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tues?|weds|thu(?:rs?)?|fri)"
@@ -35,7 +35,7 @@ WEEKDAY = rf"(?:{_PLAIN_WEEKDAY}|wed|sat|sun)"
 WORKDAY = "(?:week ?day|work(?:ing)? ?day|business day)"
 NTHS = rf"(?:{ORDINAL}|last)(?:(?:,? and |, ?| ?& ?)(?:the )?(?:{ORDINAL}|last)){{0,3}}"
 _WHICH = "(last|this|next|the next|the following)"
-_TOMORROW = r"(?:tomm?orr?ow|tmrw?|tmw|tomoz)"
+_TOMORROW = r"(?:(?:to|2)mm?orr?ow?|tomm?(?:rr?ow|orr?w|arr?ow)|tmrw?|tmw|tomoz)"
 _NOT_A_TIME = rf"(?![:.]\d| ?[ap]\.?m\b| o'?clock| {UNIT}\b)"
 _DAY = rf"(?:{ORDINAL}|{NUMBER}{_NOT_A_TIME})"
 _NTH_DAY = rf"(?:{ORDINAL}|\d\d?)"
@@ -61,6 +61,7 @@ def _month(name: str) -> int:
 @rules.reads(rf"(last) ({WEEKDAY})(?! (?:of|in) (?!the {PERIOD}))")
 @rules.reads(rf"()({_PLAIN_WEEKDAY})\.?")
 @rules.reads(r"(on|by) (wed|sat|sun)")
+@rules.reads(r"^()(wed|sat|sun)\.?$")
 @rules.reads(r"()(wed|sat|sun)\.?", Weight.BESIDE)
 def weekday(which: str, name: str) -> Parts:
     """Weeks start on Monday, and "next Friday" is the Friday of next week."""
@@ -136,7 +137,7 @@ def log_stamp(day: str, month: str, year: str, hour: str, minute: str, second: s
     return replace(month_then_day(month, day, year), clock=Clock(int(hour), int(minute), int(second or 0), exact=True))
 
 
-@rules.reads(rf"({WEEKDAY}),? (?:the )?(\d\d?)(?=[.!?]?$|,? at )")
+@rules.reads(rf"({WEEKDAY}),? (?:the )?(\d\d?)(?=[.!?]?$|,? at (?!night))")
 def weekday_and_number(name: str, figures: str) -> Parts:
     """Up to 12, the number may be the hour as well as the day."""
     if int(figures) <= 12:
@@ -185,7 +186,7 @@ def days_of_month(text: str) -> Parts:
 
 
 @rules.reads(
-    r"(?:the )?(end|last day|start|beginning|first day) of "
+    r"(?:the )?(end|last day|start|beginning|first day) (?:of|(?<=day )in) "
     rf"(?:(?:(the|this|next) )?(week|month|year)|({MONTH})(?!\.? \d\d?(?!\d)))"
 )
 def edge(side: str, which: str | None, name: str | None, month: str | None) -> Parts:
@@ -200,7 +201,7 @@ def edge(side: str, which: str | None, name: str | None, month: str | None) -> P
     return Parts(months_ahead=steps, month=_month(month) if month else None, days=day)
 
 
-@rules.reads(rf"(?:the )?({NTHS}) ({WEEKDAY}|{WORKDAY})s?(?= (?:of|in|next|every|each) )")
+@rules.reads(rf"(?:the )?({NTHS}) ({WEEKDAY}|{WORKDAY})s?(?= (?:of|in|next|every|each) | this (?:month|{MONTH})\b)")
 @rules.reads(rf"(?:(?<=month )|(?<=months )|(?<=monthly ))(?:on )?(?:the )?({NTHS}) ({WEEKDAY}|{WORKDAY})s?")
 def nth_weekday(nth: str, name: str) -> Parts:
     weekdays = WORKING_WEEK if re.fullmatch(WORKDAY, name) else (weekday_number(name),)

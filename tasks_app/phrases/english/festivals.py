@@ -15,7 +15,7 @@ _FESTIVALS = {
     **dict.fromkeys(("new year", "new years", "new years day"), solar(1, 1)),
     **dict.fromkeys(("martin luther king day", "martin luther king jr day", "mlk day"), nth_weekday(1, 3, MONDAY)),
     "groundhog day": solar(2, 2),
-    **dict.fromkeys(("valentines", "valentines day"), solar(2, 14)),
+    **dict.fromkeys(("valentines", "valentines day", "valentine day"), solar(2, 14)),
     "presidents day": nth_weekday(2, 3, MONDAY),
     **dict.fromkeys(("womens day", "international womens day"), solar(3, 8)),
     **dict.fromkeys(("st patricks day", "saint patricks day", "st patrick", "saint patrick"), solar(3, 17)),

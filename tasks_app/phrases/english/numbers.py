@@ -52,7 +52,7 @@ _TERM = (
     rf"(?!a quarter(?![ -](?:of|hour)))(?:{_AMOUNT}(?:{_HALF}| more)?[ -]?{UNIT}(?:{_HALF}(?! {UNIT}))?"
     rf"|{_FIGURES} ?[smhdwy]|(?:1/2|[13]/4) ?h)(?![a-z])"
 )
-LENGTH = rf"(?![ ,])(?:(?:,? and |,? )?{_TERM}){{1,3}}"
+LENGTH = rf"(?![ ,])(?:(?:,? and |,? )?{_TERM}){{1,4}}"
 _TERM_GROUPS = rf"(?!and)({_AMOUNT})({_HALF})?(?: more)?[ -]?({any_of(_UNITS)})s?(?![a-z])({_HALF}(?! {UNIT}))?"
 
 

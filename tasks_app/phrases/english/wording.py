@@ -29,6 +29,8 @@ rules.doubts(
     r"(?:first|second|latter) half of(?= (?:the |next |this )?(?:tomorrow|[a-z]*day|week|month|year))",
     rf"in {NUMBER} (?:mon|mths?)|next (?:business|working|work) day",
     rf"(?:the )?{ORDINAL} {WEEKDAY}|\d\d? {MONTH} \d\d(?=$|[,.!?])|the day after next|the {WEEKDAY} (?:before|after)",
+    # A misspelt day, without which its hour would be read as today's.
+    rf"(?!(?:{WEEKDAY}|weekday)\b)(?:mo|t[ueh]|we|f[ri]|s[au])[a-z]{{1,6}}d(?:ay|ya)",
     # A second request's day, which must not shift the first one's.
     r"(?:and|then) (?:again )?the (?:day|week) (?:before|after)(?= to\b)",
     # Exceptions, and the remains of a time that no rule could read.
@@ -38,14 +40,14 @@ rules.doubts("later(?: on)?(?! at)|soon|someday|one day", weight=Weight.NAME)
 rules.doubts(
     rf"(?:end|start|beginning|middle) of|past|{NUMBER} (?:to|of|till?)(?= \d)",
     rf"every|each|other|not|after|the last|{UNIT}|fortnight|january|february|july|september",
-    "october|november|december",
+    r"october|november|december|weekend(?= at \d)",
     rf"(?:{ORDINAL}|{NUMBER}) (?:through|thru|or)(?= (?:\d|{ORDINAL}))",
     weight=Weight.BESIDE,
 )
 rules.doubts(
     rf"or {NUMBER}|(?:and|(?<!it )to) {NUMBER}(?=$|[,.]| to\b)|\d{{3,4}}(?=$|[,.]| to\b)|{TEN_UP}(?=$|[,.])",
     rf"and a half|and {NUMBER} min\w*|\d\d?(?:h|-\d\d?)(?=$|[,.]| to\b)",
-    rf"or (?:the )?{ORDINAL}|next$",
+    rf"or (?:the )?{ORDINAL}|next$|eve(?=$|[,.]| to\b| at\b)",
     weight=Weight.AFTER,
 )
 
@@ -68,7 +70,10 @@ WORDING = Wording(
     tail=r"\)|sharp\b|at the latest\b|or so\b|onwards?\b",
     since=r"\b(?:(?:starting|beginning|starts)(?: on| from)?|from)",
     since_after=r"onwards?\b",
-    until=r"\b(?:until|till?|through|thru|ending(?: on)?|to)|-",
+    until=either(
+        r"\b(?:until|till?|through|thru|ending(?: on)?|to)|-",
+        r"\band (?:(?:goes|runs|lasts) (?:until|till?|to)|(?:ends|finishes)(?: on| at)?)",
+    ),
     also=r"\band(?: again)?(?: at)?|&",
     rival=r"\b(?:and|or|then|again|no|not|wait|actually|sorry|i mean|make (?:it|that)|rather|instead|also)|&",
     possessive=r"'s\b",
