@@ -40,6 +40,7 @@ def short_period(name: str) -> Parts:
 
 @rules.reads(rf"(?!一点)({NUMBER})(?:点|时(?![间候代]))(?:钟|整|多钟?|过?({_MINUTES})(?:({NUMBER})秒)?)?")
 @rules.reads(rf"(一)点(?:钟|整|多钟?|过?({_MINUTES})(?:({NUMBER})秒)?|(?=提醒|叫我|喊我|[到至]{NUMBER}点))")
+@rules.reads(rf"({NUMBER})[点时]()({NUMBER})秒")
 @rules.reads("^(一)点()()$")
 @rules.reads("(一)点()()", Weight.BESIDE)  # Alone, it is "a little".
 def clock(hour: str, minutes: str | None, seconds: str | None) -> Parts:

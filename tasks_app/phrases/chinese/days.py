@@ -147,4 +147,5 @@ rules.means("(?:^|(?<=我))后晚(?![上间饭餐])", Parts(days_ahead=2, period
 rules.means("今朝早?(?!有酒)", Parts(days_ahead=0, period=Period.MORNING), Weight.NAME)
 rules.means(f"听朝早?(?![鲜闻阳])|明朝(?:早|(?={NUMBER}点))", Parts(days_ahead=1, period=Period.MORNING), Weight.NAME)
 rules.means("听晚(?![上间安会风课报自点])", Parts(days_ahead=1, period=Period.EVENING), Weight.NAME)
+rules.doubts(rf"(?<![农阴旧]历\d{{4}}年)(?<![农阴旧]历.年){NUMBER}月廿{NUMERAL}?日")  # Lunar, but solar in Hong Kong.
 rules.means("最后一天", Parts(days=(LAST,)), Weight.BESIDE)

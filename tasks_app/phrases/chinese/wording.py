@@ -26,6 +26,7 @@ rules.doubts(
     "[明后]天的[明后]天|明后天|今明两天|次[日月年]|翌日|第二天|隔天",
     # Counted in a way that people disagree on, or from the end.
     f"(?<![剩线楼以留余])下(?!一){NUMBER}(?:个月|个?(?:周|星期|礼拜))(?![之以]?[后内])",
+    f"(?:^|(?<=我))后{NUMBER}天",
     f"倒数第{NUMBER}个(?:周|星期|礼拜|工作日)",
     # Exceptions, and the remains of a time that no rule could read.
     r"除了|除外|除去|节假日|\d{3,}点|\d+\.\d+点",

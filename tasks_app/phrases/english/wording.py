@@ -21,7 +21,7 @@ rules.ignores(
 rules.doubts(
     # Rough, or in units that we do not count in.
     rf"(?:in|after) (?:a few|few|several|some|a bit|a while|a moment|{NUMBER} ?(?:-|to|or) ?{NUMBER})(?: {UNIT})?",
-    rf"(?:in )?{NUMBER} (?:business|working|work) days?|[a-z]+s from now(?! on)",
+    rf"(?:in )?{NUMBER} (?:business|working|work) days?|(?:[a-z]+s|(?:{NUMBER}|an?) [a-z]+) from now(?! on)",
     r"in \d{1,3}(?=$|[,.!?]| to\b)|in \S+ hundred \w+",
     rf"(?:mid|early|late)[- ](?:week|month|year|{MONTH})",
     "(?:next|this|end of(?: the)?) (?:quarter|spring|summer|autumn|fall|winter|term|semester)",
