@@ -87,7 +87,7 @@ def _request_cuts(text: str, requests: list[Span], times: list[Span]) -> list[Sp
 def _joined(stretches: list[str]) -> str:
     title = ""
     for stretch in stretches:
-        if not stretch.strip(_LOOSE_ENDS + _FULL_STOPS + "?？"):
+        if not stretch.strip().strip(_LOOSE_ENDS + _FULL_STOPS + "?？"):
             continue
         left, right = title.rstrip(_LOOSE_ENDS), stretch.lstrip()
         needs_space = left and right[0] not in _LOOSE_ENDS + _FULL_STOPS and not has_chinese(left[-1] + right[0])

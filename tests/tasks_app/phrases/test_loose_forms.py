@@ -1,5 +1,7 @@
 """Shorthand, slips and regional words, and ranges whose ends share a day or a year."""
 
+import pytest
+
 from tests.tasks_app.phrases.helpers import read, shown, table
 
 
@@ -100,3 +102,9 @@ def test_what_is_open_to_two_readings_is_declined(text):
     reading = read(text)
     assert reading.at is None
     assert reading.declined
+
+
+@pytest.mark.parametrize("space", ["\u00a0", "\u2003", "\u2028", "\x0b"])
+def test_an_unusual_space_after_the_time_is_no_part_of_the_title(space):
+    reading = read(f"call Ann tomorrow{space}")
+    assert (shown(reading.at), reading.rest) == ("03-05", "call Ann")
