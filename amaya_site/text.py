@@ -2,6 +2,7 @@
 
 import re
 from datetime import date, datetime, timedelta
+from functools import partial
 from typing import Any
 
 from django.template.loader import render_to_string
@@ -13,6 +14,10 @@ _WEEKDAYS = {"zh": "周一 周二 周三 周四 周五 周六 周日".split(), "
 _NEAR_DAYS = {"zh": {-1: "昨天", 0: "今天", 1: "明天"}, "en": {-1: "yesterday", 0: "today", 1: "tomorrow"}}
 _LEAD = r"\b(?:on|at) |(?<=[\u3400-\u9fff]) "
 _GAP = " (?=截止|开始|为止|暂停|的|[这那]一?次)"  # Before any other word, the space may set a title apart.
+_HEADING = re.compile("<b>([^<]*)</b>")
+_TITLE = "<b>.*?</b>|“.*?”"
+_NAMED_ALREADY = "(?i:(?:yesterday|today|tomorrow), |[昨今明]天 )"
+_NO_WORD_YET = re.compile(r"(?:<[a-z]+>|[\W\d])*")  # Tags, an icon or a number may lead the line.
 _CLEAR_HOURS = range(5, 23)  # Around midnight, people disagree about which day is tomorrow.
 
 
@@ -51,18 +56,29 @@ def when_text(when: date | datetime) -> str:
     return f"{_WEEKDAYS['en'][day.weekday()]} {day} {clock}".strip()
 
 
-def with_near_days(html: str, *, first_shown: datetime | None = None) -> str:
+def with_near_days(
+    html: str, *, first_shown: datetime | None = None, keeps_dates: bool = False, now: datetime | None = None
+) -> str:
     """Turns the dates that `when_text` wrote into "today", "tomorrow" or "Thursday". Call it as a message is drawn.
 
-    The date stays beside the word where that could be misread: around midnight, for a day of next week, and in a
-    message from an earlier day that is drawn again. What is bold is a title, and is left as the user wrote it.
+    The date stays beside the word where that could be misread: around midnight, for a day of next week, in a heading,
+    and in a message from an earlier day that is drawn again. `keeps_dates` is for one that may be answered days later.
+    A heading is a line all in bold. Anything else in bold or in quotes is a title, and is left as the user wrote it.
     """
-    now = timezone.localtime()
-    is_clear = now.hour in _CLEAR_HOURS and timezone.localdate(first_shown or now) == now.date()
-    days = (now.date() + timedelta(days=offset) for offset in range(-1, 7))
-    named = {when_text(day): _near_day(day, now.date(), is_clear=is_clear) for day in days}
-    pattern = f"<b>.*?</b>|(?P<lead>{_LEAD})?(?P<day>{'|'.join(map(re.escape, named))})(?P<gap>{_GAP})?"
-    return re.sub(pattern, lambda match: _fitted(match, named[match["day"]]) if match["day"] else match[0], html)
+    now = timezone.localtime(now)
+    today = now.date()
+    is_clear = not keeps_dates and now.hour in _CLEAR_HOURS and timezone.localdate(first_shown or now) == today
+    days = {when_text(day): day for day in (today + timedelta(days=offset) for offset in range(-1, 7))}
+    dates = "|".join(map(re.escape, days))
+    pattern = f"{_TITLE}|{_NAMED_ALREADY}(?:{dates})|(?P<lead>{_LEAD})?(?P<day>{dates})(?P<gap>{_GAP})?"
+
+    def named(line: str, *, is_clear: bool) -> str:
+        if heading := _HEADING.fullmatch(line):
+            return f"<b>{named(heading[1], is_clear=False)}</b>"
+        name = partial(_near_day, today=today, is_clear=is_clear)
+        return re.sub(pattern, lambda one: _fitted(one, name(days[one["day"]])) if one["day"] else one[0], line)
+
+    return "\n".join(named(line, is_clear=is_clear) for line in html.split("\n"))
 
 
 def _fitted(match: re.Match[str], name: str) -> str:
@@ -72,6 +88,8 @@ def _fitted(match: re.Match[str], name: str) -> str:
         return f"{lead if name[0].isdigit() else lead.lstrip()}{name}"
     if lead.strip():
         lead = "" if name[0].islower() else "on "
+    if _NO_WORD_YET.fullmatch(match.string, endpos=match.start()):
+        name = name[0].upper() + name[1:]
     return f"{lead}{name}{gap}"
 
 

@@ -106,7 +106,7 @@ def repeat_text(task: Task) -> str:
     if task.extra_dates:
         parts.append(_("extra dates: %(count)d") % {"count": len(task.extra_dates)})
     if task.recurrence_end_at_utc:
-        parts.append(_("until %(date)s") % {"date": localdate(task.recurrence_end_at_utc)})
+        parts.append(_("until %(date)s") % {"date": when_text(localdate(task.recurrence_end_at_utc))})
     if task.is_zone_pinned:
         parts.append(task.timezone)
     return " · ".join(parts)

@@ -18,7 +18,7 @@ from agent_app.models import InboxEntry
 from amaya_site.accounts.base import new_id
 from amaya_site.accounts.scope import user_atomic
 from amaya_site.errors import AmayaError, NotFound
-from amaya_site.text import shorten
+from amaya_site.text import shorten, with_near_days
 from schedule_app import outbox
 from schedule_app.channels import telegram
 from schedule_app.channels.base import ChannelError, Outgoing
@@ -86,6 +86,7 @@ def _refuse(entry: InboxEntry, incoming: Incoming, error: Exception) -> None:
 def _answer_press(incoming: Incoming, flash: str, *, alert: bool) -> None:
     if not incoming.press:
         return
+    flash = flash and with_near_days(flash)
     if incoming.press_id:
         with suppress(ChannelError):  # Telegram refuses an answer to an old press, whose work is done all the same.
             text = shorten(flash, _TOAST_CHARS) or None

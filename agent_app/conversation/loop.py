@@ -40,7 +40,7 @@ from agent_app.models import Turn
 from agent_app.toolkit.groups import loaded_groups
 from agent_app.toolkit.registry import offered_tools
 from amaya_site.events.services import event_record
-from amaya_site.text import render_text
+from amaya_site.text import render_text, with_near_days
 from schedule_app import outbox
 
 logger = logging.getLogger(__name__)
@@ -121,7 +121,7 @@ class _Exchange:
             return Message("assistant", failure)
         lines = [_("That took more steps than I allow myself at once, so I stopped here.")]
         if left := writes_left(self.steps):
-            lines += ["", _("Not done yet:"), *(f"- {line}" for line in left)]
+            lines += ["", _("Not done yet:"), *(f"- {with_near_days(line, keeps_dates=True)}" for line in left)]
         return Message("assistant", "\n".join([*lines, "", _("Say “go on” for the rest.")]))
 
     def has_acted(self) -> bool:

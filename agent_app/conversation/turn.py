@@ -23,6 +23,7 @@ from agent_app.llm.base import LLMError, Message
 from agent_app.models import ConversationMessage, InboxEntry, Turn
 from agent_app.toolkit.groups import groups_keep, groups_load
 from amaya_site.accounts.scope import user_database, user_transaction, without_waiting_for_disk
+from amaya_site.text import with_near_days
 
 logger = logging.getLogger(__name__)
 
@@ -92,13 +93,13 @@ def _finish_with_model(turn: Turn, entries: Sequence[InboxEntry], answer: Messag
 @user_transaction
 def _finish_without_model(turn: Turn, messages: Sequence[Incoming], error: LLMError) -> None:
     require(unstopped(turn))
-    _finish(turn, Message("assistant", fall_back(turn, messages, error)))
+    _finish(turn, Message("assistant", fall_back(turn, messages, error)), is_by_model=False)
 
 
-def _finish(turn: Turn, answer: Message, *, shown: str = "") -> None:
+def _finish(turn: Turn, answer: Message, *, shown: str = "", is_by_model: bool = True) -> None:
     """With no words, the history holds what the user was shown instead."""
     has_words = bool(_VISIBLE.search(answer.content))
     stored = answer if has_words else Message("assistant", shown or receipts_text(turn.pk))
     turn_finish(turn, stored, now=timezone.now())
     if has_words:
-        reply_post(turn, answer.content)
+        reply_post(turn, answer.content if is_by_model else with_near_days(answer.content))

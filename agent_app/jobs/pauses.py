@@ -9,6 +9,7 @@ from agent_app.actions.pauses import NOTICE_JOB, task_lines
 from agent_app.actions.receipts import RECEIPT_SHOWN
 from amaya_site.accounts.scope import user_transaction
 from amaya_site.jobs.registry import Job, Queue, register
+from amaya_site.text import with_near_days
 from schedule_app import outbox
 from schedule_app.channels.base import Outgoing
 from schedule_app.channels.markup import escape
@@ -37,7 +38,7 @@ def _tell(now: datetime) -> None:
     still = _("⏸ These are still paused. Say “resume everything”, or name one, when you want them back:")
     for heading, tasks in ((_("▶️ The pause is over:"), ended), (still, endless)):
         if tasks:
-            outbox.post(Outgoing("\n".join([escape(heading), *task_lines(tasks, now)])))
+            outbox.post(Outgoing(with_near_days("\n".join([escape(heading), *task_lines(tasks, now)]))))
 
 
 register(Job(NOTICE_JOB, Queue.REMINDERS, _next_due, _tell, woken_by=(RECEIPT_SHOWN,)))

@@ -10,15 +10,17 @@ from agent_app.actions.task_receipts import headline
 from agent_app.proactive.timing import quiet_hours_from
 from amaya_site.accounts.scope import user_transaction
 from amaya_site.jobs.registry import Job, Queue, register
+from amaya_site.text import when_text
 from schedule_app import outbox
 from schedule_app.channels.base import Button, Outgoing
 from schedule_app.planning.messages import short
 from schedule_app.reminders.services import reminder_create
+from tasks_app.amounts import amount_text
 from tasks_app.habits import nudge_at, period_end
 from tasks_app.models import Habit, Priority, Stock, Task
 from tasks_app.receivers import ROUTINES_JOB
 from tasks_app.signals import task_catch_up
-from tasks_app.stock import refill_at, supply
+from tasks_app.stock import Supply, refill_at, supply
 
 _ROWS_PER_RUN = 10
 _LONGEST_UNCHECKED = timedelta(days=30)  # The end of a large stock may lie beyond what is looked at.
@@ -45,11 +47,20 @@ def _check_stock(pk: str, now: datetime) -> None:
     found = supply(stock, now=now)
     at = refill_at(stock, found)
     if at and at <= now:
-        title = _("Refill “%(title)s”: %(supply)s") % {"title": short(stock.title), "supply": supply_text(found)}
-        reminder_create(title=title, at=now, now=now, priority=Priority.MEDIUM)
+        title, detail = _refill_words(stock, found)
+        reminder_create(title=title, detail=detail, at=now, now=now, priority=Priority.MEDIUM)
         stock.store(warned_at_utc=now)
         at = None
     stock.store(check_at_utc=(at or now + _LONGEST_UNCHECKED) if stock.task.is_open else None)
+
+
+def _refill_words(stock: Stock, found: Supply) -> tuple[str, str]:
+    """A title is never reworded, so the day goes in the detail, which names it anew at each ring."""
+    left, detail = supply_text(found), ""
+    if found.lasts_until:
+        left = _("%(count)s left") % {"count": amount_text(found.left)}
+        detail = _("Enough until %(day)s") % {"day": when_text(found.lasts_until)}
+    return _("Refill “%(title)s”: %(supply)s") % {"title": short(stock.title), "supply": left}, detail
 
 
 @user_transaction

@@ -10,6 +10,7 @@ from agent_app.proactive.misses import BUTTON, Misses, draw
 from amaya_site.accounts.scope import user_transaction
 from amaya_site.events.models import Event
 from amaya_site.events.services import bookmark_get, bookmark_set
+from amaya_site.text import with_near_days
 from schedule_app import outbox
 from schedule_app.channels.base import Outgoing
 from schedule_app.history import MISS_IS_NEWS_FOR
@@ -56,6 +57,8 @@ def _redraw(sent: Event, now: datetime) -> None:
     message = Outgoing.from_json(stored.content)
     new_lines, rows = draw([Misses(*one) for one in sent.payload["misses"]], now)
     lines = message.html.split("\n")
+    # Like the rest of the message, they name days as of the time that it bears in the chat.
+    new_lines = [with_near_days(line, keeps_dates=True, now=sent.at_utc) for line in new_lines]
     lines[_FIRST_LINE : _FIRST_LINE + len(new_lines)] = new_lines
     # A message that was long enough to be split has its buttons on a later part.
     others = [row for row in message.buttons if not row[0].data.startswith(f"{BUTTON}:")]

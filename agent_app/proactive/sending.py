@@ -145,7 +145,7 @@ def _send(slot: Slot, brief: Brief, *, is_last: bool) -> None:
     details: dict[str, Any] = {"misses": [astuple(one) for one in raised], "extra": slot.is_extra} if raised else {}
     sent = event_record(SENT, at=now, kind=slot.kind.value, about=list(brief.about), **details)
     if raised:  # It waits out an outage, since the miss now counts as raised. So it keeps its dates.
-        outbox.post(Outgoing(html, rows), key=outbox_key(sent))
+        outbox.post(Outgoing(with_near_days(html, keeps_dates=True), rows), key=outbox_key(sent))
     else:
         outbox.post(Outgoing(with_near_days(html), rows), expires_at=slot.stale_at)
     misses_mark_raised((entry for entries in brief.misses for entry in entries), now=now)

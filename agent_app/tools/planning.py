@@ -1,6 +1,6 @@
 """The tools that plan a day or a week. Code does the fitting, and the model explains the result."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 from typing import Annotated, Literal
 
@@ -13,6 +13,7 @@ from agent_app.actions.receipts import signed
 from agent_app.toolkit.action import Action
 from agent_app.toolkit.arguments import Day
 from agent_app.toolkit.registry import Group, tool
+from amaya_site.text import with_near_days
 from amaya_site.times import When
 from schedule_app import outbox
 from schedule_app.planning.busy import event_span
@@ -138,7 +139,8 @@ def _offer(action: Action, plan: Plan) -> DayPlan:
     if action.sheet and plan.blocks:
         # A picture cannot be edited, so a changed week is a new message.
         version = plan.fingerprint if plan.days > 1 else ""
-        outbox.post(signed(action, proposal_card(plan)), key=f"plan:{action.sheet}:{plan.day}{version}")
+        card = signed(action, proposal_card(plan))
+        outbox.post(replace(card, html=with_near_days(card.html)), key=f"plan:{action.sheet}:{plan.day}{version}")
     return _described(action, plan, proposal_store(plan, now=action.now).pk, accepted=False)
 
 

@@ -13,7 +13,7 @@ from amaya_site.accounts.scope import current_user, user_transaction
 from amaya_site.errors import Conflict, InvalidInput
 from amaya_site.events.services import event_record
 from amaya_site.jobs.wakeups import wake
-from amaya_site.text import one_line
+from amaya_site.text import one_line, with_near_days
 from amaya_site.times import DAY
 from schedule_app import outbox
 from schedule_app.channels.base import Button, Outgoing
@@ -122,7 +122,7 @@ def message_queue(contact: Contact, kind: str, *, now: datetime, **fields: Any) 
 
 
 def tell_user(text: str, button: Button | None = None) -> None:
-    outbox.post(Outgoing.plain(text, [[button]] if button else []))
+    outbox.post(Outgoing.plain(with_near_days(text, keeps_dates=True), [[button]] if button else []))
 
 
 def _end(contact: Contact, state: str, now: datetime, *, says_goodbye: bool = True) -> None:

@@ -7,6 +7,7 @@ from django.utils import timezone, translation
 from django.utils.dates import MONTHS, WEEKDAYS_ABBR
 from django.utils.translation import gettext as _
 
+from amaya_site.text import when_text
 from amaya_site.times import When, local_day
 from tasks_app.recurrence.days import Pattern, pattern_of
 from tasks_app.recurrence.rules import Frequency, Month, Rule, Weekday, parse_rule
@@ -32,7 +33,7 @@ def describe_rule(text: str, *, start: When) -> str:
     if rule.count:
         clauses.append(_("%(count)d times") % {"count": rule.count} if rule.count > 1 else _("once"))
     if rule.until and rule.until.year < date.max.year:
-        clauses.append(_("until %(date)s") % {"date": local_day(rule.until, zone)})
+        clauses.append(_("until %(date)s") % {"date": when_text(local_day(rule.until, zone))})
     return ("，" if _in_chinese() else ", ").join(clauses)
 
 

@@ -16,6 +16,12 @@ from tasks_app.models import Task, TaskKind
         ("en", "the one at {} 20:00", 6, "the one on Thursday 20:00"),
         ("en", "missed on {}", 2, "missed yesterday"),
         ("en", "Feed the cat {}", 3, "Feed the cat today"),
+        ("en", "{} 15:00", 4, "Tomorrow 15:00"),
+        ("en", "Pills\n2. <i>🔔 {}</i>", 3, "Pills\n2. <i>🔔 Today</i>"),
+        ("en", "<b>{}</b>", 4, "<b>Tomorrow, Tue 2031-03-04</b>"),
+        ("en", "<b>A plan for {}</b>", 6, "<b>A plan for Thursday 2031-03-06</b>"),
+        ("en", "<b>Today, {}</b>", 3, "<b>Today, Mon 2031-03-03</b>"),
+        ("zh-hans", "<b>明天 {}</b>", 4, "<b>明天 2031-03-04（周二）</b>"),
         ("zh-hans", "够用到 {} 为止", 6, "够用到周四为止"),
         ("zh-hans", "{} 交报告", 4, "明天 交报告"),
     ],
@@ -23,12 +29,36 @@ from tasks_app.models import Task, TaskKind
 def test_a_near_day_fits_its_sentence(phone, language, sentence, day, shown):
     with translation.override(language):
         assert with_near_days(sentence.format(when_text(date(2031, 3, day)))) == shown
+        assert with_near_days(shown) == shown
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("/plan", "🗓 A plan for today, Mon 2031-03-03"),
+        ("/plan week", "Tomorrow, Tue 2031-03-04"),
+        ("/routines", "Routines, today, Mon 2031-03-03"),
+        ("/week", "Today, Mon 2031-03-03 – Sunday 2031-03-09"),
+        ("/today Thursday", "Thursday 2031-03-06"),
+        ("remind me every day at 9pm until March 5 to lock up", "🔁 every day, until Wednesday"),
+        ("每天晚上九点提醒我锁门，到3月5日为止", "🔁 每天，到周三为止"),
+        ("the report is due tomorrow", "You already have “Report”. Make it due tomorrow?"),
+        ("warfarin: 2 left >> how many warfarin left?", "Warfarin · 📦 2 left, enough until tomorrow"),
+        ("took warfarin", "I changed nothing: the next dose of “Warfarin” is today 20:00."),
+    ],
+)
+def test_no_near_day_is_a_bare_date(phone, tool, text, line):
+    tool("create_task", title="Warfarin", remind_at=["2031-03-03T20:00"], recurrence_rule="FREQ=DAILY", medicine=True)
+    tool("create_task", title="Report", estimated_minutes=600)
+    for words in text.split(" >> "):
+        shown = phone.say(words)[0].text
+    assert any(one.startswith(line) for one in shown.splitlines()), shown
 
 
 @pytest.mark.parametrize(
     ("question", "line"),
     [
-        ("what did I miss?", "⚠️ yesterday 11:00 Pills · Missed"),
+        ("what did I miss?", "⚠️ Yesterday 11:00 Pills · Missed"),
         ("did I miss anything today?", "Nothing is recorded as missed for today."),
         ("我错过了什么", "⚠️ 昨天11:00 Pills · 已错过"),
     ],

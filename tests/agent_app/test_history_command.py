@@ -46,7 +46,7 @@ def test_periods_are_read(text, expected):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("pills", "Done 1 · Skipped 0 · Missed 1\n\n1. ⚠️ today 12:00 · Missed\n2. ☑️"),
+        ("pills", "Done 1 · Skipped 0 · Missed 1\n\n1. ⚠️ Today 12:00 · Missed\n2. ☑️"),
         ("今天", "12:00 Pills · Missed"),
         ("pills last month", "Nothing was due"),
         ("2031-02-30", "cannot read “2031-02-30”"),

@@ -57,7 +57,7 @@ def test_the_refill_reminder_moves_with_a_miss_and_comes_once(phone, tool, warfa
     assert not phone.reminders("Refill")
     until(phone, "2031-03-06 09:00:30")
     [refill] = phone.reminders("Refill")
-    assert "3 left, enough until Sat 2031-03-08" in refill.text
+    assert ": 3 left\nToday 09:00\nEnough until Saturday" in refill.text
     phone.say("done")
     until(phone, "2031-03-08 10:00")
     assert len(phone.reminders("Refill")) == 1

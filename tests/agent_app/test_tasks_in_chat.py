@@ -35,7 +35,7 @@ def test_report_due_on_friday_gets_a_last_reminder_that_day(phone):
 
 def test_event_is_recorded_with_no_model(phone):
     receipt = receipt_in(phone.say("meeting with Li tomorrow at 3pm"))
-    assert receipt.text.splitlines()[1:3] == ["tomorrow 15:00", "🔔 tomorrow 14:45"]
+    assert receipt.text.splitlines()[1:3] == ["Tomorrow 15:00", "🔔 Tomorrow 14:45"]
 
 
 @pytest.mark.parametrize("words", ["remind me every day at 8pm to take pills", "/remind every day at 8pm take pills"])
@@ -45,7 +45,7 @@ def test_repeating_reminder_is_set_with_no_model(phone, words):
         "🔔 Reminder set: take pills",
         "🔁 every day",
         "💊 Medicine",
-        "🔔 today 20:00",
+        "🔔 Today 20:00",
     ]
 
 
@@ -53,7 +53,7 @@ def test_receipts_own_corrections_are_undone_with_it(phone):
     receipt = receipt_in(phone.say("meeting with Li tomorrow at 8"))
     phone.press(receipt, "I meant")
     phone.press(receipt, "Priority")
-    assert "tomorrow 20:00" in receipt.text
+    assert "Tomorrow 20:00" in receipt.text
     assert "Priority: Low" in receipt.text
     phone.press(receipt, "Undo")
     assert not Task.objects.exists()

@@ -18,7 +18,7 @@ def state():
 
 
 def test_a_reminder_shows_its_title_time_and_buttons(reminder):
-    assert reminder.text == "⏰ turn off the stove\ntoday 10:05"
+    assert reminder.text == "⏰ turn off the stove\nToday 10:05"
     assert list(reminder.buttons) == ["✅ Got it", "💤 Snooze…", "Skip"]
 
 

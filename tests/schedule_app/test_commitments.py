@@ -45,7 +45,7 @@ def test_done_on_the_morning_dose_leaves_the_evening_one(phone, tool, daily):
     ring = ring_at(phone, "2031-03-03T11:01")
     assert next(iter(ring.buttons)) == "☑️ Done"
     [receipt] = phone.press(ring, "Done")
-    assert receipt.text == "☑️ Done: Pills\ntoday 11:00\nNext: today 20:00 🔔"
+    assert receipt.text == "☑️ Done: Pills\nToday 11:00\nNext: today 20:00 🔔"
     assert heard(phone, "2031-03-04T11:01") == ["03-03 20:00 Pills", "03-04 11:00 Pills"]
     assert outcomes(tool, until="2031-03-03") == ["03-03 11:00 Pills done", "03-03 20:00 Pills missed"]
 
@@ -521,7 +521,7 @@ def test_a_miss_can_be_corrected_after_its_task_has_stopped_repeating(phone, too
     page = phone.say("/history")[0]
     phone.press(page, "✏️ 1")
     [receipt] = phone.press(page, "Done")
-    assert "today 11:00 · Done" in receipt.text
+    assert "Today 11:00 · Done" in receipt.text
     assert outcomes(tool) == ["03-03 11:00 Pills missed", "03-04 11:00 Pills done"]
     phone.press(receipt, "Undo")
     assert outcomes(tool) == ["03-03 11:00 Pills missed", "03-04 11:00 Pills missed"]

@@ -70,10 +70,10 @@ def test_dated_tasks_share_a_message_and_each_repeat_of_it(phone, tool):
 
 def test_a_receipt_drawn_again_on_another_day_names_the_day_anew(phone):
     [receipt] = phone.say("remind me tomorrow at 3pm to call")
-    assert "tomorrow 15:00" in receipt.text
+    assert "Tomorrow 15:00" in receipt.text
     phone.wait(days=1)
     phone.press(receipt, "Priority")
-    assert "today, Tue 2031-03-04 15:00" in receipt.text
+    assert "Today, Tue 2031-03-04 15:00" in receipt.text
 
 
 @pytest.mark.parametrize(
@@ -89,16 +89,16 @@ def test_a_receipt_drawn_again_on_another_day_names_the_day_anew(phone):
 def test_near_days_are_named_but_not_in_a_title(phone, language, day, shown):
     with translation.override(language):
         text = when_text(date(2031, 3, day))
-        assert with_near_days(f"<b>{text}</b> {text}") == f"<b>{text}</b> {shown}"
+        assert with_near_days(f"<b>{text}</b> “{text}” · {text}") == f"<b>{text}</b> “{text}” · {shown}"
 
 
 @pytest.mark.parametrize(
     ("now", "first_shown", "day", "shown"),
     [
-        ("2031-03-04 00:30", None, 5, "tomorrow, Wed 2031-03-05"),
-        ("2031-03-04 23:30", None, 5, "tomorrow, Wed 2031-03-05"),
+        ("2031-03-04 00:30", None, 5, "Tomorrow, Wed 2031-03-05"),
+        ("2031-03-04 23:30", None, 5, "Tomorrow, Wed 2031-03-05"),
         ("2031-03-07 10:00", None, 10, "Monday 2031-03-10"),
-        ("2031-03-04 10:00", "2031-03-03 10:00", 4, "today, Tue 2031-03-04"),
+        ("2031-03-04 10:00", "2031-03-03 10:00", 4, "Today, Tue 2031-03-04"),
     ],
 )
 def test_the_date_stays_where_the_word_could_be_misread(user, clock, now, first_shown, day, shown):

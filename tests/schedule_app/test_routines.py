@@ -392,7 +392,7 @@ def test_a_course_keeps_its_doses_when_its_hours_are_changed_in_words(phone, tak
 def test_an_odd_time_for_a_dose_is_recorded_at_midnight_or_refused(phone, clock_said):
     phone.say("take ibuprofen as needed, at most every 6 hours")
     reply = phone.say(f"took ibuprofen at {clock_said}")[-1].text
-    assert ("today 00:00" in reply) == (clock_said in ("0:00", "12am"))
+    assert ("Today 00:00" in reply) == (clock_said in ("0:00", "12am"))
 
 
 @pytest.mark.parametrize(

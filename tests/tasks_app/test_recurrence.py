@@ -166,8 +166,8 @@ def test_any_window_agrees_with_replaying_the_series(rule, first_day, days_later
         ("FREQ=MONTHLY;BYDAY=2TU", "every month on the 2nd Tue", "每月第2个周二"),
         (
             "FREQ=YEARLY;UNTIL=20400101",
-            "every year on the 3rd of March, until 2040-01-01",
-            "每年3月3日，到2040-01-01为止",
+            "every year on the 3rd of March, until Sun 2040-01-01",
+            "每年3月3日，到2040-01-01（周日）为止",
         ),
         ("FREQ=DAILY;BYHOUR=8,20", "every day, at 08:00, 20:00", "每天，08:00、20:00"),
         ("FREQ=DAILY;X-WORKDAYS=CN", "every working day (CN)", "每个法定工作日"),

@@ -15,7 +15,7 @@ from agent_app.bot.registry import Request, button, command
 from agent_app.conversation.listings.paging import closable, paginate
 from agent_app.conversation.offline.periods import Period, read_period
 from amaya_site.errors import NotFound
-from amaya_site.text import one_line, shorten, when_text
+from amaya_site.text import one_line, shorten, when_text, with_near_days
 from schedule_app import outbox
 from schedule_app.channels.base import Button, Outgoing
 from schedule_app.channels.markup import bold, escape, italic
@@ -151,7 +151,7 @@ def _tasks_called(name: str) -> list[Task]:
 def _choice_label(task: Task) -> str:
     """With its date, which tells apart tasks of the same title."""
     at = task.due_at_utc or task.start_at_utc or task.reminder_time_utc or task.created_at_utc
-    return f"{'🔁 ' * task.is_series}{shorten(task.title, 30)} · {timezone.localdate(at)}"
+    return f"{'🔁 ' * task.is_series}{shorten(task.title, 30)} · {with_near_days(when_text(timezone.localdate(at)))}"
 
 
 def _page(view: _View, now: datetime) -> Outgoing:

@@ -134,11 +134,11 @@ def _search(query: str, now: datetime) -> Outgoing:
 
 
 def _fact_line(position: int, fact: Fact, now: datetime) -> str:
-    since = timezone.localdate(fact.valid_from_utc)
+    since = when_text(timezone.localdate(fact.valid_from_utc))
     text = escape(shorten(fact.text, LINE_CHARS))
     if fact.valid_until_utc is None:
         return f"{position}. {'⭐ ' * fact.is_standing}{text} · {italic(_('since %(day)s') % {'day': since})}"
-    held = italic(f"{since} – {timezone.localdate(fact.valid_until_utc)}")
+    held = italic(f"{since} – {when_text(timezone.localdate(fact.valid_until_utc))}")
     return f"{position}. {'🕰 ' * (fact.valid_until_utc <= now)}{text} · {held}"
 
 

@@ -18,7 +18,7 @@ from agent_app.toolkit.registry import NeedsApproval
 from agent_app.toolkit.runner import run_tool
 from amaya_site.accounts.scope import user_atomic, user_transaction
 from amaya_site.errors import Conflict
-from amaya_site.text import one_line, shorten
+from amaya_site.text import one_line, shorten, with_near_days
 from schedule_app import outbox
 from schedule_app.channels.base import Button, Outgoing
 from schedule_app.models import ScheduleItem
@@ -85,7 +85,7 @@ def held_calls_approve(action: Action, turn_id: str, *, shown: str) -> None:
     _show(turn_id, _("You confirmed:"), held)
     results = [run_tool(call.name, call.arguments, action) for call in held]
     if errors := [result.error for result in results if not result.ok]:
-        outbox.post(Outgoing.plain("\n".join([_("⚠️ Not all of it could be done:"), *errors])))
+        outbox.post(Outgoing.plain(with_near_days("\n".join([_("⚠️ Not all of it could be done:"), *errors]))))
     outcome = f"Some failed: {' '.join(errors)}" if errors else "It is done."
     _tell_model(held, f"(The user tapped Confirm. {outcome})", action)
 
@@ -143,5 +143,6 @@ def _show(turn_id: str, heading: str, held: list[HeldCall], buttons: list[Button
     lines = [f"• {line}" for call in held for line in call.lines]
     if len(lines) > _MOST_LINES:
         lines[_MOST_LINES:] = [_("… and %(count)d more") % {"count": len(lines) - _MOST_LINES}]
-    message = Outgoing.plain("\n".join([heading, *lines]), [buttons] if buttons else [])
+    text = with_near_days("\n".join([heading, *lines]), keeps_dates=True)  # The tap may come tomorrow.
+    message = Outgoing.plain(text, [buttons] if buttons else [])
     outbox.post(message, key=f"held:{turn_id}:{held[0].pk}")

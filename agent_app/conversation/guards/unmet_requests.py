@@ -15,7 +15,7 @@ from agent_app.models import InboxEntry, Receipt
 from agent_app.toolkit.action import Action
 from amaya_site.accounts.scope import user_transaction
 from amaya_site.errors import Conflict, InvalidInput, NotFound
-from amaya_site.text import shorten, when_text
+from amaya_site.text import shorten, when_text, with_near_days
 from schedule_app import outbox
 from schedule_app.channels.base import Button, Outgoing
 
@@ -28,7 +28,8 @@ def overlooked_offer(entries: Sequence[InboxEntry], *, now: datetime) -> None:
         reading = read_request(incoming.text, incoming.sent_at)
         if reading.intent == "reminder" and reading.at and is_unmet_request(incoming.text, now=now):
             text = _("No reminder is set for “%(words)s”.") % {"words": shorten(incoming.text, 200)}
-            button = Button(_("⏰ Set it for %(when)s") % {"when": when_text(reading.at)}, f"{BUTTON}:{entry.pk}")
+            label = with_near_days(_("⏰ Set it for %(when)s") % {"when": when_text(reading.at)})
+            button = Button(label, f"{BUTTON}:{entry.pk}")
             outbox.post(Outgoing.plain(text, [[button]]))
 
 

@@ -29,7 +29,7 @@ def days_listing(first: date, count: int, *, now: datetime) -> Outgoing:
 def _day_lines(day: date, now: datetime) -> list[str]:
     entries = agenda_of_days(start=day, days=1, answered_too=True, most_repeats=_MOST_ENTRIES * 2).entries
     listed = at_most([_line(entry) for entry in entries], _MOST_ENTRIES) or [escape(_("Nothing is scheduled."))]
-    lines = [bold(_heading(day, timezone.localdate(now))), *listed]
+    lines = [bold(when_text(day)), *listed]
     if day != timezone.localdate(now):
         return lines
     if overdue := _overdue_lines(now):
@@ -38,11 +38,6 @@ def _day_lines(day: date, now: datetime) -> list[str]:
         lines += ["", bold(_("⚠️ I could not deliver these reminders"))]
         lines += [escape(f"{when_text(item.due_at)} {item.title}") for item in undelivered]
     return lines
-
-
-def _heading(day: date, today: date) -> str:
-    named = {0: _("Today, %(day)s"), 1: _("Tomorrow, %(day)s")}
-    return named.get((day - today).days, "%(day)s") % {"day": when_text(day)}
 
 
 def _line(entry: AgendaEntry) -> str:

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from agent_app.conversation.offline.periods import Period, read_period
 from amaya_site.accounts.scope import current_user
 from amaya_site.errors import InvalidInput
-from amaya_site.text import when_text, with_near_days
+from amaya_site.text import when_text
 from amaya_site.times import DAY, instant
 from schedule_app.history import Entry, history
 from schedule_app.planning.messages import short
@@ -55,9 +55,9 @@ def missed_answer(period: Period, now: datetime) -> str:
     found = history(since=instant(period.first) if period.first else None, until=instant(period.last + DAY), now=now)
     missed = [entry for entry in reversed(found.entries) if entry.outcome == Outcome.MISSED or entry.is_overdue(now)]
     heading = _("Missed, %(days)s:") if missed else _("Nothing is recorded as missed for %(days)s.")
-    lines = [with_near_days(heading % {"days": _days_text(period)})]
+    lines = [heading % {"days": _days_text(period)}]
     for entry in missed[:MOST_LISTED]:
-        lines.append(f"⚠️ {with_near_days(when_text(entry.at))} {short(entry.title)} · {entry.label(now)}")
+        lines.append(f"⚠️ {when_text(entry.at)} {short(entry.title)} · {entry.label(now)}")
     if len(missed) > MOST_LISTED or found.is_truncated:
         lines.append(_("There is more in /history."))
     return "\n".join(lines)
@@ -72,7 +72,7 @@ def finished_answer(period: Period, now: datetime) -> str:
     found = history(since=since, until=until, now=now)
     texts = finished_texts(found.entries, since=since, until=until)
     heading = _("Finished, %(days)s:") if texts else _("Nothing is recorded as finished for %(days)s.")
-    lines = [with_near_days(heading % {"days": _days_text(period)}), *texts[:MOST_LISTED]]
+    lines = [heading % {"days": _days_text(period)}, *texts[:MOST_LISTED]]
     if len(texts) > MOST_LISTED or found.is_truncated:
         lines.append(_("There is more in /history."))
     if missed := found.totals[Outcome.MISSED]:

@@ -21,7 +21,7 @@ from agent_app.conversation.offline.subjects import Match, Subject, called, mean
 from agent_app.models import InboxEntry, Receipt
 from agent_app.toolkit.action import Action
 from amaya_site.errors import NotFound
-from amaya_site.text import shorten, when_text
+from amaya_site.text import shorten, when_text, with_near_days
 from schedule_app import outbox
 from schedule_app.channels.base import Button, Outgoing
 from schedule_app.models import OutboxMessage
@@ -68,7 +68,7 @@ def offer_to_move(action: Action, incoming: Incoming) -> bool:
         Button(_("➡️ Move it"), f"{MOVE_BUTTON}:{entry.pk}"),
         Button(_("➕ Add another"), f"{ADD_BUTTON}:{entry.pk}"),
     ]
-    outbox.post(Outgoing.plain(question, [buttons, [close_button()]]), key=question_key(entry))
+    outbox.post(Outgoing.plain(with_near_days(question), [buttons, [close_button()]]), key=question_key(entry))
     return True
 
 

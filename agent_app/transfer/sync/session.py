@@ -12,6 +12,7 @@ from agent_app.transfer.models import SyncedCalendar
 from agent_app.transfer.report import Report
 from agent_app.transfer.sync.dav import Server
 from amaya_site.events.services import event_record
+from amaya_site.text import with_near_days
 from schedule_app import outbox
 from schedule_app.channels.base import Button, Outgoing
 from schedule_app.channels.markup import bold, escape
@@ -46,7 +47,7 @@ class Round:
     def tell(self, *lines: str, buttons: tuple[Button, ...] = ()) -> None:
         """Call it in the transaction of what it reports."""
         event_record("sync_notice", at=self.now, subject_id=self.calendar.pk, lines=lines)
-        outbox.post(Outgoing(self._html(*lines), [list(buttons)] if buttons else []))
+        outbox.post(Outgoing(with_near_days(self._html(*lines), keeps_dates=True), [list(buttons)] if buttons else []))
 
     def receipt(self, *lines: str, changes: list[Change], is_quiet: bool = True) -> None:
         """Like `tell`, with an Undo, which is then synced as any other change."""

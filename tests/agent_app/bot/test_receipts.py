@@ -9,7 +9,7 @@ from tests.support.model import HANG, call
 def test_a_receipt_shows_what_was_stored_whatever_the_model_says(phone, model):
     model.queue(call("add_schedule_item", title="dentist", at="2031-03-04T15:00", priority="LOW"), "Set for five.")
     [message] = phone.say("remind me of the dentist tomorrow at three")
-    assert message.text == "Set for five.\n\n🔔 Reminder set: dentist\ntomorrow 15:00 · Priority: Low"
+    assert message.text == "Set for five.\n\n🔔 Reminder set: dentist\nTomorrow 15:00 · Priority: Low"
     assert message.params["disable_notification"]
 
 
@@ -41,7 +41,7 @@ def test_the_priority_button_changes_the_ladder(phone):
 def test_a_bare_hour_offers_the_other_reading(phone):
     [receipt] = phone.say("remind me tomorrow at 8 to call mum")
     phone.press(receipt, "I meant 20:00")
-    assert "tomorrow 20:00" in receipt.text
+    assert "Tomorrow 20:00" in receipt.text
     assert ScheduleItem.objects.get().due_at == datetime(2031, 3, 4, 12, tzinfo=UTC)
 
 
@@ -119,7 +119,7 @@ class TestTheModelsLine:
         monkeypatch.setattr("agent_app.jobs.wording.TIMEOUT_SECONDS", 0.2)
         model.queue(answer)
         tool("add_schedule_item", title="pills", in_minutes=5)
-        assert phone.wait(minutes=5)[0].text == "⏰ pills\ntoday 10:05"
+        assert phone.wait(minutes=5)[0].text == "⏰ pills\nToday 10:05"
 
     def test_it_stops_for_someone_who_never_answers(self, phone, model, tool):
         for day in range(1, 16):

@@ -66,7 +66,7 @@ def test_the_morning_greeting_has_the_weather_the_day_and_a_plan_to_accept(phone
         "▫️ 10:00–11:00 Report",
     ]
     assert not any(request.get("tools") for request in model.requests)
-    assert "Planned: Tue" in phone.press(greeting, "Accept")[0].text
+    assert "Planned: today, Tue" in phone.press(greeting, "Accept")[0].text
 
 
 @pytest.mark.parametrize("answer", [error(500), ""])
@@ -210,7 +210,7 @@ def test_the_nudge_names_each_loose_end_once_a_week(phone, begin, tool):
     assert sent(phone) == ["03 17:00 nudge", "10 17:00 nudge"]
     assert unasked(phone)[0].text.splitlines()[1:] == [
         "",
-        "⚠️ “Ring the bank” was missed on Mon 2031-03-03 10:05.",
+        "⚠️ “Ring the bank” was missed today, Mon 2031-03-03 10:05.",
         "• “Tax return” was due Sat 2031-03-01.",
     ]
 

@@ -25,7 +25,8 @@ def test_a_miss_is_in_the_next_review_greeting_and_nudge_with_no_model(phone, to
     daily(tool)
     wait_until(phone, "04 18:00")
     assert sent(phone) == ["03 21:00 evening", "04 08:00 morning", "04 17:00 nudge"]
-    assert all("“Pills” was missed on Mon 2031-03-03 19:00" in message.text for message in unasked(phone))
+    for message, day in zip(unasked(phone), ["today", "yesterday", "yesterday"], strict=True):
+        assert f"“Pills” was missed {day}, Mon 2031-03-03 19:00" in message.text
     assert unasked(phone)[0].text.startswith("Here is how today went.")
 
 
@@ -34,13 +35,13 @@ def test_a_tap_answers_one_miss_and_the_message_follows_it_and_its_undo(phone, t
     daily(tool, rule="FREQ=DAILY;BYHOUR=12,19", at="03T12:00")
     tool("add_schedule_item", title="Bank <b>", in_minutes=5)
     wait_until(phone, "03 21:01")
-    assert "“Pills” was missed 2 times, most recently on Mon 2031-03-03 19:00" in last(phone).text
+    assert "“Pills” was missed 2 times, most recently today, Mon 2031-03-03 19:00" in last(phone).text
     stale = last(phone).buttons["☑️ I did it · Pills"]
     phone.press(last(phone), "I did it · Pills")
-    assert "“Pills” was missed on Mon 2031-03-03 12:00" in last(phone).text
+    assert "“Pills” was missed today, Mon 2031-03-03 12:00" in last(phone).text
     assert stale not in last(phone).buttons.values()
     [receipt] = phone.press(last(phone), "Skip · Bank")
-    assert "• Bank <b> · Mon 2031-03-03 10:05 · Skipped" in last(phone).text
+    assert "• Bank <b> · today, Mon 2031-03-03 10:05 · Skipped" in last(phone).text
     phone.press(receipt, "Undo")
     assert "“Bank <b>” was missed" in last(phone).text
     assert "Skip · Bank <b>" in last(phone).buttons
@@ -52,7 +53,7 @@ def test_a_miss_is_raised_in_chinese(phone, tool, rule):
     tool("update_settings", evening_time="21:00", language="zh-hans")
     daily(tool, "吃药", rule=rule)
     wait_until(phone, "03 21:01")
-    assert "错过了 2031-03-03（周一）19:00 的“吃药”" in last(phone).text
+    assert "错过了今天 2031-03-03（周一）19:00 的“吃药”" in last(phone).text
     phone.press(last(phone), "我做了")
     assert "错过" not in last(phone).text
 
@@ -137,7 +138,7 @@ def test_the_last_dose_of_a_course_does_not_hide_the_miss_before_it(phone, tool,
     wait_until(phone, "03 19:01")
     phone.say("done")
     wait_until(phone, "03 21:01")
-    assert "“Pills” was missed on Mon 2031-03-03 12:00" in last(phone).text
+    assert "“Pills” was missed today, Mon 2031-03-03 12:00" in last(phone).text
     phone.press(last(phone), answer)
     assert [one["outcome"] for one in tool("get_history")["occurrences"]] == [outcome, "done"]
     assert Task.objects.get().status == "done"

@@ -286,7 +286,7 @@ def test_plan_speaks_chinese_and_takes_a_day(phone, add, tool):
     tool("update_settings", language="zh-hans")
     add("写报告", 60)
     [card] = phone.say("/plan 明天")
-    assert card.text.splitlines()[:2] == ["🗓 2031-03-04（周二）的计划建议", "▫️ 09:00–10:00 写报告"]
+    assert card.text.splitlines()[:2] == ["🗓 明天 2031-03-04（周二）的计划建议", "▫️ 09:00–10:00 写报告"]
 
 
 def test_plan_with_no_tasks_offers_nothing_to_accept(phone):

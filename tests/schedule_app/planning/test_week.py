@@ -28,7 +28,7 @@ def test_an_event_is_drawn_on_its_day_at_its_hour(phone, latin_font):
 def test_a_title_that_no_font_can_draw_makes_it_text(phone, latin_font):
     make("看牙医", start="2031-03-05T14:00")
     [message] = phone.say("/week")
-    assert (message.file, message.text.splitlines()[2:]) == (None, ["Wed 2031-03-05", "📅 14:00 看牙医"])
+    assert (message.file, message.text.splitlines()[2:]) == (None, ["Wednesday 2031-03-05", "📅 14:00 看牙医"])
 
 
 def test_with_no_font_it_is_text_that_names_what_is_at_risk(phone, settings, tmp_path):
