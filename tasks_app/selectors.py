@@ -152,9 +152,9 @@ def levels_below(task: Task) -> int:
     return levels
 
 
-def completions(task: Task) -> QuerySet[TaskOccurrence]:
-    """A series' history, latest first."""
-    return task.exceptions.filter(status=TaskStatus.DONE).order_by("-key")
+def completions(task: Task | str) -> QuerySet[TaskOccurrence]:
+    """A series' history, latest first. `task` may be its id."""
+    return TaskOccurrence.objects.filter(task=task, status=TaskStatus.DONE).order_by("-key")
 
 
 def list_find(name: str) -> TaskList | None:

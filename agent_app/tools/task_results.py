@@ -15,7 +15,7 @@ from amaya_site.text import shorten
 from amaya_site.times import When, from_key, placed
 from schedule_app.rings.selectors import next_ring_times
 from tasks_app.courses import taper_text
-from tasks_app.models import Task, TaskOccurrence, TaskStatus
+from tasks_app.models import Task, TaskOccurrence
 from tasks_app.occurrences import next_occurrences
 from tasks_app.outcomes import overdue_occurrences
 from tasks_app.pauses import Pause, pause_ahead
@@ -132,8 +132,7 @@ def task_detail(action: Action, task: Task, *, freed: list[Task] | None = None) 
 
 @prepared
 def _recent_completions(task_id: str) -> QuerySet[TaskOccurrence, str]:
-    done = TaskOccurrence.objects.filter(task=task_id, status=TaskStatus.DONE).order_by("-key")
-    return done.values_list("key", flat=True)[:RECENT_COMPLETIONS]
+    return completions(task_id).values_list("key", flat=True)[:RECENT_COMPLETIONS]
 
 
 @prepared
