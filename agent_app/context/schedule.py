@@ -14,10 +14,13 @@ from schedule_app.history import Entry, recent_misses
 from schedule_app.models import ScheduleItem
 from schedule_app.planning.messages import BLOCK, entry_time, is_block
 from schedule_app.reminders.selectors import reminders_awaiting_answer, reminders_in_trouble, reminders_open
+from schedule_app.states import Status
+from tasks_app.models import TaskKind, TaskStatus
 
 MOST_LINES = 30
 MOST_MISSES = 10
 TITLE_CHARS = 80
+_DEFAULTS = (TaskKind.REMINDER, Status.PENDING, TaskStatus.TODO)  # Today's lines leave them out.
 _COLUMNS = ("title", "priority", "task", "reminder_time_utc", "snoozed_until_utc", "origin", "end_at_utc")
 
 
@@ -36,7 +39,7 @@ def missed(now: datetime) -> list[str]:
     return [_miss_line(entry) for entry in recent_misses(now, most=MOST_MISSES)[:MOST_MISSES]]
 
 
-@section("Today's schedule", order=20)
+@section("Today's schedule (default: open reminder)", order=20)
 def today(now: datetime) -> list[str]:
     entries = agenda_of_days(start=timezone.localdate(now), days=1, answered_too=True, most_repeats=100).entries
     ahead_first = sorted(entries, key=lambda entry: isinstance(entry.at, datetime) and entry.at < now)
@@ -74,7 +77,8 @@ def _reminder_line(item: ScheduleItem) -> str:
 def _agenda_line(entry: AgendaEntry) -> str:
     when = clock_text(entry.at) if isinstance(entry.at, datetime) else "all day"
     when, kind = (entry_time(entry), BLOCK) if is_block(entry) else (when, entry.kind)
-    return f"- {when} {shorten(entry.title, TITLE_CHARS)} ({kind}, {entry.status}, {_ids(entry)})"
+    facts = [fact for fact in (kind, entry.status, _ids(entry)) if fact not in _DEFAULTS]
+    return f"- {when} {shorten(entry.title, TITLE_CHARS)} ({', '.join(facts)})"
 
 
 def _miss_line(entry: Entry) -> str:

@@ -12,7 +12,7 @@ from amaya_site.prepared import prepared
 from amaya_site.text import one_line, shorten
 from amaya_site.times import When
 from schedule_app.channels.markup import plain_text
-from tasks_app.models import DETAIL_COLUMNS, Task, TaskKind
+from tasks_app.models import DETAIL_COLUMNS, Priority, Task, TaskKind
 from tasks_app.occurrences import Occurrence, next_occurrences
 from tasks_app.outcomes import overdue_occurrences
 from tasks_app.selectors import open_tasks
@@ -22,7 +22,7 @@ _RECENT = timedelta(hours=1)
 _RECEIPTS_SEARCHED = 10
 
 
-@section("Open tasks, by priority", order=40)
+@section("Open tasks, by priority (default medium)", order=40)
 def most_urgent(now: datetime) -> list[str]:
     tasks = _most_urgent_tasks(now)
     prefetch_related_objects([task for task in tasks if task.blocked_by_task_id], "blocked_by_task")
@@ -42,7 +42,7 @@ def _when(when: When) -> str:
 
 
 def _line(task: Task, upcoming: Occurrence | None, overdue: list[Occurrence]) -> str:
-    facts = [task.priority]
+    facts = [] if task.priority == Priority.MEDIUM else [task.priority]
     if task.is_series and overdue:
         facts.append(f"overdue: {', '.join(_when(one.at) for one in overdue[:3])}")
     if when := upcoming.at if upcoming else task.anchor:
@@ -51,7 +51,7 @@ def _line(task: Task, upcoming: Occurrence | None, overdue: list[Occurrence]) ->
         facts.append("overdue")
     if task.blocked_by_task and task.blocked_by_task.is_open:
         facts.append("blocked")
-    return f"- {shorten(task.title, TITLE_CHARS)} ({', '.join(facts)}, task_id={task.pk})"
+    return f"- {shorten(task.title, TITLE_CHARS)} ({', '.join([*facts, f'task_id={task.pk}'])})"
 
 
 @section("Taken back with Undo, so no longer so", order=12)

@@ -28,6 +28,9 @@ _PLANNING = re.compile(
     r"规划|计划|安排一下|帮我安排|拆解|复盘",
     re.IGNORECASE | re.ASCII,
 )
+_WEATHER = re.compile(
+    r"\b(?:weather|forecast|rain|snow|umbrella|temperature)|天气|气温|[雨雪伞]", re.IGNORECASE | re.ASCII
+)
 
 
 def user_input(messages: Sequence[Incoming], now: datetime) -> str:
@@ -47,7 +50,11 @@ def needs_smart_model(messages: Sequence[Incoming]) -> bool:
 def groups_needed(messages: Sequence[Incoming]) -> list[str]:
     """The tool groups that these messages plainly call for, which spares the model a step."""
     words = " ".join(f"{incoming.text} {incoming.passed_on} {incoming.quoted}" for incoming in messages)
-    needs = {"files": uploads_in_view(messages) or _LINK.search(words), "week": _PLANNING.search(words)}
+    needs = {
+        "files": uploads_in_view(messages) or _LINK.search(words),
+        "week": _PLANNING.search(words),
+        "weather": _WEATHER.search(words),
+    }
     return [name for name, is_needed in needs.items() if is_needed]
 
 

@@ -33,7 +33,7 @@ class Retry:
 
 NO_RETRY = Retry()
 # Loading it shows the `rare` arguments of the everyday tools.
-DETAILS = Group("details", "more arguments: RRULE, subtasks, nagging, tapers, zone, email; a task in full")
+DETAILS = Group("details", "more arguments: RRULE, subtasks, nagging, tapers, zone, email, reopening; a task in full")
 
 
 class ToolUnavailable(Exception):

@@ -82,11 +82,11 @@ def remember_fact(
     subject: str = "",
     relation: str = "",
     value: str = "",
-    replaces: Annotated[Id, doc("fact_id that no longer holds")] = "",
+    replaces: Id = "",
     since: Day | None = None,
     standing: Annotated[bool, doc("Always keep in view: a preference, an allergy")] = False,
 ) -> Remembered:
-    """Keep one lasting fact about the user's life. If one in may_conflict is outdated, repeat with replaces."""
+    """Keep one lasting fact about the user. If one in may_conflict is outdated, repeat with its id in replaces."""
     fact = editing.remember(
         action,
         text=text,

@@ -14,7 +14,7 @@ from schedule_app.planning.hours import is_planned
 from tasks_app.models import TaskList, TaskStatus
 from tasks_app.selectors import group_get, list_get
 
-LISTS = Group("lists", "see or edit task lists, their groups and planning hours")
+LISTS = Group("lists", "task lists, their groups and planning hours")
 
 
 @dataclass(frozen=True)

@@ -93,7 +93,7 @@ class TidyingUndone:
     tidying: str
 
 
-@tool(rare=("limit", "when"))
+@tool(rare=("limit", "when", "since", "until"))  # Search finds the days that the query names.
 def query_l4_memory(
     action: Action, query: Words, limit: Limit = 8, since: Day | None = None, until: Day | None = None
 ) -> Memories:

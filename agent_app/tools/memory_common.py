@@ -10,7 +10,7 @@ from agent_app.toolkit.registry import Group
 from amaya_site.errors import InvalidInput
 from amaya_site.text import storable
 
-MEMORY = Group("memory", "correct or forget facts; plan.md, context.md; memory layers")
+MEMORY = Group("memory", "correct or forget facts; plan.md, context.md; layers")
 
 MOST_RESULTS = 50
 Limit = Annotated[int, Field(ge=1), AfterValidator(lambda limit: min(limit, MOST_RESULTS))]

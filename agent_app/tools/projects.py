@@ -19,7 +19,7 @@ from agent_app.toolkit.arguments import Day, doc, lowercase
 from agent_app.toolkit.registry import Group, NeedsApproval, tool
 from amaya_site.text import shorten
 
-PROJECTS = Group("projects", "Plan any big, many-step goal; write long reports or stories")
+PROJECTS = Group("projects", "plan a big, many-step goal; write long reports or stories")
 MOST_LISTED = 20
 _MOST_TEXT_CHARS = 3000
 

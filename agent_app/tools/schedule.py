@@ -94,7 +94,7 @@ def cancel_schedule_item(action: Action, schedule_item_id: str) -> Reminder:
     return Reminder.of(item)
 
 
-@tool(writes=True, rare=("at",))
+@tool(writes=True, rare=("at", "in_minutes"))
 def snooze_reminder(
     action: Action, schedule_item_id: str, at: Instant | None = None, in_minutes: Minutes | None = None
 ) -> Reminder:
@@ -117,11 +117,11 @@ def list_today_schedule(action: Action) -> Agenda:
     return get_upcoming_schedule(action, days=1)
 
 
-@tool()
+@tool(rare=("start",))
 def get_upcoming_schedule(
     action: Action, days: Annotated[int, Field(ge=1, le=3660)] = 7, start: Day | None = None
 ) -> Agenda:
-    """Events, deadlines and reminders for `days` days from `start` (default today)."""
+    """Events, deadlines and reminders for `days` days, by default from today."""
     found = agenda_of_days(start=start or timezone.localdate(action.now), days=days)
     entries = found.entries[:MOST_ENTRIES_FOR_MODEL] if action.by_model else found.entries
     entries = [replace(entry, kind=BLOCK) if is_block(entry) else entry for entry in entries]

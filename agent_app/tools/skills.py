@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from agent_app.memory.skills import skill_get
 from agent_app.toolkit.action import Action
 from agent_app.toolkit.groups import groups_load
-from agent_app.toolkit.registry import all_groups, tool
+from agent_app.toolkit.registry import Group, all_groups, tool
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class LoadedSkill:
     tool_groups_loaded: list[str]
 
 
-@tool()
+@tool(group=Group("skills", "read one"))
 def load_skill(action: Action, name: str, page: str = "") -> LoadedSkill:
     """Read a listed skill, and follow it."""
     skill = skill_get(name)

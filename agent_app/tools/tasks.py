@@ -76,7 +76,7 @@ def create_task(
     return task_detail(action, task_actions.create(action, fields, earlier=places))
 
 
-@tool(writes=True, when=task_when, rare=(*_RARE, "remind_at", "medicine", "estimated_minutes", "clear"))
+@tool(writes=True, when=task_when, rare=(*_RARE, "status", "remind_at", "medicine", "estimated_minutes", "clear"))
 def update_task(
     action: Action,
     task_id: str,

@@ -16,7 +16,7 @@ from amaya_site.accounts.validators import find_zone
 from amaya_site.errors import InvalidInput, NotFound
 from amaya_site.text import shorten
 
-TRAVEL = Group("travel", "trips to other time zones")
+TRAVEL = Group("travel", "trips across time zones")
 
 
 @dataclass(frozen=True)

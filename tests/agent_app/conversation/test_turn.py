@@ -108,6 +108,28 @@ def test_first_request_is_small_and_its_prefix_does_not_change(phone, model):
     assert (first["tools"], first["messages"][0]) == (last["tools"], last["messages"][0])
 
 
+@pytest.mark.parametrize(
+    ("task", "reminder"), [("Renew the car insurance", "Call the dentist back"), ("给汽车续保险", "给牙医回电话")]
+)
+def test_first_request_of_an_ordinary_account_is_small_and_shows_everything(phone, model, tool, task, reminder):
+    dates = [{"due_at": f"2031-03-{day}"} if day % 2 else {} for day in range(10, 25)]
+    ids = [tool("create_task", title=f"{task} {n}", **date)["task_id"] for n, date in enumerate(dates)]
+    for n in range(5):
+        ids.append(tool("add_schedule_item", title=f"{reminder} {n}", in_minutes=60 + n)["schedule_item_id"])
+    phone.say("hello")
+    request = json.dumps(model.requests[0], ensure_ascii=False)
+    assert len(request.encode()) <= 11_000
+    assert all(one in request for one in ids)
+
+
+@pytest.mark.parametrize(
+    ("text", "is_loaded"), [("Do I need an umbrella?", True), ("明天天气如何", True), ("hi", False)]
+)
+def test_a_word_about_the_weather_loads_its_tool(phone, model, text, is_loaded):
+    phone.say(text)
+    assert ("get_weather" in tool_names(model.requests[0])) == is_loaded
+
+
 def test_loaded_tools_stay_until_the_conversation_goes_quiet(phone, model):
     model.queue(call("load_tools", groups=["files"]))
     phone.say("hello")
