@@ -96,15 +96,19 @@ def retry_now(now: datetime) -> None:
 
 def prefix(key_start: str, html: str) -> bool:
     """Puts `html` above the latest message whose key starts so. False if there is none with room for it."""
-    posted = _posted_between(key_start, f"{key_start}\uffff")
+    posted = latest_posted(key_start)
     if not posted or reply_channel() == Channel.TERMINAL:  # What a terminal has printed stays as it is.
         return False
-    message = Outgoing.from_json(posted[-1].content)
+    message = Outgoing.from_json(posted.content)
     joined = replace(message, html=f"{html}\n\n{message.html}")
     has_room = not message.file and len(_parts(joined)) == 1
     if has_room:
-        post(joined, key=posted[-1].key)
+        post(joined, key=posted.key)
     return has_room
+
+
+def latest_posted(key_start: str) -> OutboxMessage | None:
+    return first(_posted_between(key_start, f"{key_start}\uffff")[::-1])
 
 
 @prepared

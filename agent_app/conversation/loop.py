@@ -13,6 +13,7 @@ from django.utils.translation import gettext_lazy
 from agent_app.conversation.cancellation import stoppably
 from agent_app.conversation.guards.claim_check import is_unmet_request, makes_false_claim, promises_missing_reminder
 from agent_app.conversation.guards.claims import goes_along, reports_success
+from agent_app.conversation.guards.confirm_claims import beside_a_card, without_a_card
 from agent_app.conversation.guards.duplicate_writes import ends_in_failed_write, writes_made
 from agent_app.conversation.guards.grounding import Grounds
 from agent_app.conversation.guards.leaks import presentable, with_written_calls
@@ -74,8 +75,9 @@ def converse(turn: Turn, *, own_words: str, stand_in: StandIn | None = None) -> 
         first, answer = answer, exchange.run()
         if answer and not exchange.awaits_tap() and (exchange.is_false(answer, own_words) or not exchange.has_acted()):
             notice = _("⚠️ No reminder has been set.") if has_receipts(turn) else _NOTHING_WRITTEN
-            return Message("assistant", f"{notice}\n\n{answer.content or first.content}")
-    return exchange.qualified(answer) if answer else exchange.cut_short()
+            words = exchange.fitted_to_buttons(answer if answer.content else first, own_words).content
+            return Message("assistant", f"{notice}\n\n{words}")
+    return exchange.qualified(exchange.fitted_to_buttons(answer, own_words)) if answer else exchange.cut_short()
 
 
 @dataclass
@@ -114,7 +116,7 @@ class _Exchange:
 
     def cut_short(self) -> Message:
         if self.awaits_tap() and not writes_left(self.steps):
-            return Message("assistant", _("That is not done yet. It waits for your tap on Confirm."))
+            return _NO_WORDS
         is_capped = calls_made(self.steps) > settings.MAX_TOOL_CALLS
         if not (is_capped or has_receipts(self.turn) or self.awaits_tap()):
             failure = _("⚠️ I could not get that done, and changed nothing. Please try it in other words.")
@@ -148,19 +150,21 @@ class _Exchange:
     def awaits_tap(self) -> bool:
         return any(map(is_held, self.steps))
 
+    def fitted_to_buttons(self, answer: Message, own_words: str) -> Message:
+        if self.awaits_tap():
+            return replace(answer, content=beside_a_card(answer.content, said=own_words))
+        words = without_a_card(answer.content, said=own_words, has_acted=self.has_acted(), now=self.now)
+        return replace(answer, content=words)
+
     def qualified(self, answer: Message) -> Message:
-        """Corrects an answer that reports success, and passes over a call that was held or failed."""
+        """Corrects an answer that reports success, and passes over a call that failed."""
         if self.chose_a_time():
             notice = _("⚠️ You named no time, so I chose one.")
             answer = Message("assistant", f"{answer.content}\n\n{notice}".strip())
-        awaits_tap = self.awaits_tap()
-        is_incomplete = awaits_tap or (ends_in_failed_write(self.steps) and self.tools_that_acted())
+        is_incomplete = not self.awaits_tap() and ends_in_failed_write(self.steps) and self.tools_that_acted()
         if not (is_incomplete and (goes_along(answer.content) or reports_success(answer.content))):
             return answer
-        if awaits_tap:
-            warning = _("That is not done yet. It waits for your tap on Confirm.")
-        else:
-            warning = _("⚠️ One of the steps failed. Only what has a receipt was done.")
+        warning = _("⚠️ One of the steps failed. Only what has a receipt was done.")
         return Message("assistant", f"{warning}\n\n{answer.content}")
 
     def chose_a_time(self) -> bool:

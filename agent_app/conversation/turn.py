@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from agent_app.conversation import user_input
 from agent_app.conversation.cancellation import Stopped, require, typing_shown
+from agent_app.conversation.guards.approvals import card_text
 from agent_app.conversation.guards.trial_writes import Overruled
 from agent_app.conversation.guards.unmet_requests import overlooked_offer
 from agent_app.conversation.incoming import Incoming
@@ -82,6 +83,7 @@ def _finish_alone(turn: Turn, stand_in: StandIn) -> bool:
 
 @user_transaction
 def _finish_with_model(turn: Turn, entries: Sequence[InboxEntry], answer: Message, *, shown: str) -> None:
+    shown = shown or card_text(turn)
     has_acted = has_receipts(turn) or bool(shown)
     if not (_VISIBLE.search(answer.content) or has_acted):
         answer = Message("assistant", _("Sorry, I have no answer just now."))

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from agent_app.llm.base import FunctionCall
 from agent_app.llm.history import json_object
+from agent_app.llm.untrusted import defused
 from agent_app.memory.models import Fact
 from agent_app.memory.notices import notice_record
 from agent_app.models import HeldCall, Turn
@@ -21,6 +22,7 @@ from amaya_site.errors import Conflict
 from amaya_site.text import one_line, shorten, with_near_days
 from schedule_app import outbox
 from schedule_app.channels.base import Button, Outgoing
+from schedule_app.channels.markup import plain_text
 from schedule_app.models import ScheduleItem
 from schedule_app.states import Status
 from tasks_app.models import Task, TaskStatus
@@ -95,6 +97,12 @@ def held_calls_decline(action: Action, turn_id: str) -> None:
     held = _pop_held_calls(turn_id)
     _show(turn_id, _("Left as it was:"), held)
     _tell_model(held, "(The user declined, so it was not done.)", action)
+
+
+def card_text(turn: Turn) -> str:
+    """What the turn's card says, even if it has been answered since. Empty if there is none."""
+    card = outbox.latest_posted(f"held:{turn.pk}:")
+    return defused(plain_text(Outgoing.from_json(card.content).html)) if card else ""
 
 
 def _tell_model(held: list[HeldCall], outcome: str, action: Action) -> None:

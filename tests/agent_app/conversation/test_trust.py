@@ -4,7 +4,7 @@ import pytest
 
 from agent_app.llm.untrusted import defused
 from tasks_app.models import Task
-from tests.agent_app.conversation.helpers import FORWARDED, results, texts, titles, user_input
+from tests.agent_app.conversation.helpers import FORWARDED, photo, results, texts, titles, user_input
 from tests.support.model import call
 
 
@@ -70,14 +70,52 @@ def test_reply_that_passes_over_a_failed_write_gets_a_warning(phone, model, repl
     assert (shown.text.startswith("⚠️ One of the steps failed"), reply in shown.text) == (warns, True)
 
 
-def test_held_call_that_is_reported_as_done_points_to_the_button(phone, model):
-    model.queue(call("update_settings", email="new@example.com"), "I've updated your email.")
-    [message] = phone.say("use new@example.com")
-    assert message.text.startswith(
-        "That is not done yet. It waits for your tap on Confirm.\n\nI've updated your email."
-    )
+@pytest.mark.parametrize(
+    ("said", "reply", "kept"),
+    [
+        ("use new@example.com", "I've updated your email.", ""),
+        ("use new@example.com", "All sorted!", ""),
+        ("use new@example.com", "That is not done yet. Please tap Confirm.", ""),
+        ("use new@example.com", "", ""),
+        ("use new@example.com", "邮箱已更新。请点击“确认”。", ""),
+        ("use new@example.com", "I've updated your email. Anything else?", "Anything else?\n\n"),
+        ("use new@example.com. Is 7 prime?", "I've updated your email. Yes, it is.", "Yes, it is.\n\n"),
+    ],
+)
+def test_a_card_alone_says_that_its_call_is_not_done(phone, model, said, reply, kept):
+    model.queue(call("update_settings", email="new@example.com"), reply)
+    [message] = phone.say(said)
+    assert message.text.startswith(f"{kept}⚠️ This is not done yet. It needs your tap:\n")
     assert "✅ Confirm" in message.buttons
     assert len(model.requests) == 2
+
+
+def test_a_card_names_the_day_and_keeps_its_date(phone, model, telegram):
+    model.queue(call("create_task", title="Gig", start_at="2031-03-04T20:00"), "Added.")
+    [card] = phone.say(photo=photo(telegram))
+    assert card.text.endswith("Add: Gig · tomorrow, Tue 2031-03-04 20:00")
+
+
+@pytest.mark.parametrize("reply", ["Tap Confirm and I will switch it.", "请点击下方的“确认”按钮。"])
+def test_a_reply_that_asks_for_a_tap_with_no_card_gets_its_button(phone, model, reply):
+    model.queue(reply)
+    [message] = phone.say("a new address would be good")
+    assert message.text == reply
+    phone.press(message, "Confirm")
+    assert user_input(model.requests[-1]) == "✅ Confirm"
+
+
+def test_no_tap_is_asked_for_what_is_already_done(phone, model):
+    model.queue(call("create_task", title="Stamps"), "Stamps it is. Tap Confirm to save it.")
+    [message] = phone.say("we are out of stamps")
+    assert message.text.startswith("Stamps it is.\n\n📌")
+
+
+def test_a_reply_may_point_to_an_earlier_card(phone, model):
+    model.queue(call("update_settings", email="new@example.com"), "", "Tap Confirm above.")
+    phone.say("use new@example.com")
+    [reply] = phone.say("and now?")
+    assert (reply.text, reply.buttons) == ("Tap Confirm above.", {})
 
 
 def test_request_that_the_model_only_asks_about_is_one_tap_away(phone, model):

@@ -1,0 +1,45 @@
+"""Makes a reply agree with the Confirm card that the turn has shown, or has not."""
+
+import re
+from datetime import datetime
+
+from django.utils.translation import gettext as _
+
+from agent_app.conversation.guards.approvals import VALID_FOR
+from agent_app.conversation.guards.claims import storing_words
+from agent_app.conversation.quick_replies import is_question, split_choices
+from agent_app.models import HeldCall
+
+_ASSENT_BYTES = 60  # About ten words, in either language.
+_SENTENCE_END = re.compile(r"(?<=[.!?] )|(?<=[。！？\n])")
+# The button's label, with what shows that it is one: 确认 alone is an everyday verb.
+_NAMES_THE_BUTTON = re.compile(
+    r"\b(?:tap|click|press|hit)\w*(?: on| the)*\W+confirm\b|\bconfirm\W+button|"
+    r"(?:点击|点一下|请点|按下)[^，。]{0,6}确认|确认\W*按钮",
+    re.IGNORECASE,
+)
+
+
+def beside_a_card(reply: str, *, said: str) -> str:
+    """The card says what waits and what to tap, so only what the reply has to say besides is kept."""
+    words, choices = split_choices(reply)
+    if choices:
+        return reply
+    kept = "".join(one for one in _SENTENCE_END.split(words) if is_question(one) or not _speaks_of_the_write(one))
+    is_assent = len(kept.encode()) <= _ASSENT_BYTES and not re.search("[?？]", said + kept)
+    return "" if is_assent else kept.strip()
+
+
+def without_a_card(reply: str, *, said: str, has_acted: bool, now: datetime) -> str:
+    """A reply that asks for a tap gets its button, unless the turn has already done the work."""
+    if not _NAMES_THE_BUTTON.search(reply) or _NAMES_THE_BUTTON.search(said) or split_choices(reply)[1]:
+        return reply
+    if HeldCall.objects.filter(turn__started_at_utc__gt=now - VALID_FOR).exists():  # An earlier card still waits.
+        return reply
+    if has_acted:
+        return "".join(one for one in _SENTENCE_END.split(reply) if not _NAMES_THE_BUTTON.search(one)).strip()
+    return f"{reply} [[{_('✅ Confirm')}]]"
+
+
+def _speaks_of_the_write(sentence: str) -> bool:
+    return bool(storing_words(sentence) or _NAMES_THE_BUTTON.search(sentence))
