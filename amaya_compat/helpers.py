@@ -3,6 +3,7 @@
 import pkgutil
 from datetime import date, datetime, time
 from importlib import import_module
+from typing import Any
 
 from django.db.models.options import Options
 
@@ -28,3 +29,18 @@ def title_among_marks(text: str) -> str:
     from agent_app.conversation.offline import adding, change_phrases
 
     return adding._without_time(adding.without_marks(change_phrases.plain(text))[0])
+
+
+def period_asked_about(text: str, now: datetime) -> Any:
+    return _period_in(text, now, is_about_misses=False)
+
+
+def period_of_misses(text: str, now: datetime) -> Any:
+    return _period_in(text, now, is_about_misses=True)
+
+
+def _period_in(text: str, now: datetime, *, is_about_misses: bool) -> Any:
+    from agent_app.conversation.offline.history import read_question
+
+    question = read_question(text, now)
+    return question[0] if question and question[1] == is_about_misses else None

@@ -4,6 +4,9 @@ import hashlib
 import os
 import secrets
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -18,10 +21,11 @@ from amaya_site.accounts.selectors import user_find, user_of_telegram_account
 from amaya_site.accounts.signals import settings_changed, user_created
 from amaya_site.accounts.storage import create_user_file
 from amaya_site.accounts.validators import find_zone
-from amaya_site.errors import InvalidInput
+from amaya_site.errors import Conflict, InvalidInput
 from amaya_site.files import file_lock
 
 INVITATION_LIFETIME = timedelta(days=7)
+_are_settings_frozen = ContextVar("are_settings_frozen", default=False)
 
 
 def language_from_code(code: str) -> Language:
@@ -111,8 +115,20 @@ def _hash(code: str) -> str:
     return hashlib.sha256(code.encode(errors="replace")).hexdigest()
 
 
+@contextmanager
+def settings_frozen() -> Iterator[None]:
+    """For a write that is only tried out. Settings are in the control database, where its rollback would not reach."""
+    token = _are_settings_frozen.set(True)
+    try:
+        yield
+    finally:
+        _are_settings_frozen.reset(token)
+
+
 def settings_update(*, changes: dict[str, Any], now: datetime) -> dict[str, Any]:
     """Changes the current user's settings, all or none. Returns the old value of each that changed."""
+    if _are_settings_frozen.get():
+        raise Conflict("Settings cannot be changed on trial.")
     user = current_user()
     if "timezone" in changes:
         changes = changes | {"timezone": find_zone(changes["timezone"]) or changes["timezone"]}

@@ -97,3 +97,33 @@ def test_a_medicine_taken_as_needed_is_not_listed_as_due(phone):
 
 def test_a_day_s_heading_says_that_it_is_tomorrow(phone):
     assert phone.say("/today tomorrow")[-1].text.startswith("Tomorrow, Tue 2031-03-04")
+
+
+@pytest.mark.parametrize(
+    ("texts", "title", "is_medicine"),
+    [
+        ("warfarin every day at 8pm, it's a medicine", "warfarin", True),
+        ("remind me every day at 8 to take warfarin, it's a medicine", "take warfarin", True),
+        ("remind me at 5pm to take Zyrtec. It is a medicine.", "take Zyrtec", True),
+        ("Zyrtec twice a day for 2 days, it's a medicine", "Zyrtec", True),
+        ("take warfarin, it's a medicine >> every day at 8pm", "take warfarin", True),
+        ("add warfarin, it's a medicine", "warfarin", True),
+        ("每天晚上8点华法林，这是药", "华法林", True),
+        ("remind me every day at 8 to take warfarin >> it's a medicine", "take warfarin", True),
+        ("remind me every day at 8 to take warfarin >> warfarin is a medicine", "take warfarin", True),
+        ("每天8点提醒我华法林 >> 这是药", "华法林", True),
+        ("每天8点提醒我吃药膳 >> 这不是药", "吃药膳", False),
+        ("remind me every day at 8 to take my tablet, it's not a medicine", "take my tablet", False),
+        ("remind me every day at 8 to ask if it's a medicine", "ask if it's a medicine", False),
+        ("Amoxicillin twice a day for 2 days", "Amoxicillin", True),
+        ("Amoxicillin twice a day", "Amoxicillin", True),
+        ("阿莫西林每天两次，连续2天", "阿莫西林", True),
+        ("remind me every day at 9pm to take atorvastatin", "take atorvastatin", True),
+        ("remind me every Monday at 9 to buy amoxicillin", "buy amoxicillin", False),
+        ("Stretch twice a day for 2 days", "Stretch", False),
+    ],
+)
+def test_what_is_marked_as_a_medicine(phone, texts, title, is_medicine):
+    for text in texts.split(" >> "):
+        shown = phone.say(text)[-1].text
+    assert list(Task.objects.values_list("title", "is_medicine")) == [(title, is_medicine)], shown

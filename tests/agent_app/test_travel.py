@@ -6,6 +6,7 @@ from agent_app.models import Trip
 from schedule_app.models import Delivery
 from tasks_app.models import Task
 from tests.schedule_app.living import until
+from tests.support.model import call
 
 NEW_YORK = "I land in New York on the 5th and am back on the 12th"
 
@@ -121,3 +122,38 @@ def test_a_plain_change_of_zone_warns_of_a_dose_that_it_jumps_over(phone, pills)
     until(phone, "2031-03-04T17:30")
     [receipt] = [one for one in phone.say("/settings timezone Australia/Sydney") if "Settings" in one.text]
     assert "today 20:30 comes only 9.5 h after the one before, not 12 h" in receipt.text
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["I'm in New York now", "Just landed in New York!", "I've arrived in New York", "我到纽约了", "我现在在纽约"],
+)
+def test_arriving_changes_the_zone_with_undo(phone, user, text):
+    [receipt] = phone.say(text)
+    assert user.timezone == "America/New_York"
+    phone.press(receipt, data=next(iter(receipt.buttons.values())))
+    assert user.timezone == "Asia/Shanghai"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I'm in a meeting now",
+        "我到家了",
+        "我到北京了",
+        "Am I in New York now?",
+        "Bob is in New York now",
+        "我到纽约了吗",
+    ],
+)
+def test_other_whereabouts_leave_the_zone(phone, user, text):
+    phone.say(text)
+    assert user.timezone == "Asia/Shanghai"
+
+
+@pytest.mark.parametrize("text", ["I'm in New York now", "I land in New York today at 9:00"])
+def test_trying_out_its_own_reading_changes_no_setting(phone, user, model, text):
+    phone.wait(hours=12, minutes=30)
+    model.queue(call("create_task", title="New York"))
+    phone.say(text)
+    assert user.timezone == "Asia/Shanghai"

@@ -23,6 +23,7 @@ from agent_app.toolkit.action import Action
 from agent_app.toolkit.registry import NeedsApproval, all_tools
 from agent_app.toolkit.runner import run_tool
 from amaya_site.accounts.scope import user_atomic, user_database
+from amaya_site.accounts.services import settings_frozen
 from amaya_site.errors import InvalidInput
 from amaya_site.times import When, instant
 from schedule_app.models import ScheduleItem
@@ -142,7 +143,7 @@ def _run(turn: Turn, writes: Sequence[FunctionCall], answer: Message) -> None:
 
 
 def _tried(action: Action, write: Callable[[], None]) -> list[_Row]:
-    with user_atomic():
+    with user_atomic(), settings_frozen():
         before = _ids(since=action.now)
         write()
         new = _ids(since=action.now) - before

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from agent_app.actions import tasks
 from agent_app.conversation.offline.change_phrases import is_question, plain
 from agent_app.conversation.offline.creating import fields_from_reading, remind
+from agent_app.conversation.offline.medicine_words import split_medicine_clause
 from agent_app.conversation.offline.subjects import is_pronoun
 from agent_app.toolkit.action import Action
 from amaya_site.errors import InvalidInput
@@ -209,7 +210,8 @@ def add_task(action: Action, line: str, *, asked_at: datetime, list_name: str = 
             fields["task_list"] = list_get(BuiltInList.ROUTINE)
         tasks.create(action, fields, earlier=made, asked_at=asked_at, alternative=reading.alternative)
         return
-    fields["title"] = line
+    fields["title"], is_medicine = split_medicine_clause(line)
+    fields["is_medicine"] = bool(is_medicine)
     doubt = _("No time was set. %(why)s") % {"why": reading.declined} if reading.declined else ""
     tasks.create_untimed(action, fields, remark=doubt, earlier=made)
 

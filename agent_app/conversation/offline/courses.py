@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 from agent_app.actions import tasks
 from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.offline.finishing import last_unanswered
+from agent_app.conversation.offline.medicine_words import DRUG_NAME, split_medicine_clause
 from agent_app.toolkit.action import Action
 from amaya_site.accounts.scope import current_user
 from amaya_site.errors import InvalidInput
@@ -36,7 +37,14 @@ _UNITS |= {"周": "WEEKLY", "星期": "WEEKLY"}
 _MINUTES = {"SECONDLY": 0, "MINUTELY": 1, "HOURLY": 60, "DAILY": 1440, "WEEKLY": 10080, "MONTHLY": 43200}
 _DOSE = r"\d+(?:\.\d+)? ?(?:mg|ml|mcg|tablets?|pills?|毫克|毫升|片|粒)"
 _STEP = re.compile(rf"(?:then |然后|再)?(?P<dose>{_DOSE}) ?(?:for |吃|服用?)(?P<n>{_N}) ?(?:days?|天)", re.IGNORECASE)
-_TAKES = re.compile(r"\b(?:take|pills?|tablets?|medicine|doses?|\d+ ?mg)\b|[吃服药]|[片粒]|毫克", re.IGNORECASE)
+_TAKES = re.compile(
+    rf"\b(?:take|pills?|tablets?|medicine|doses?|\d+ ?mg)\b|[吃服药片粒]|毫克|{DRUG_NAME}", re.IGNORECASE
+)
+_MEDICINE = re.compile(
+    rf"\b(?:take|taking)\b.*(?:pills?|tablets?|medicines?|meds|\d ?mg)\b|[吃服].{{0,6}}药|"
+    rf"(?:^|\btak(?:e|ing) (?:my |the )?|[吃服].{{0,4}})(?:{DRUG_NAME})",
+    re.IGNORECASE,
+)
 _NO_DOSE = re.compile(
     r"take (?:out|(?:\w+ ){1,2}(?:out|for a)|an? (?:walk|break|nap|shower|bath|photo)|the (?:dog|kids|bus|train))\b"
     r"|吃(?:.次)?(?:[早午中晚]?[饭餐]|水果|蔬菜)|[照图卡]片|[衣校]服",
@@ -86,8 +94,9 @@ def routine_as_asked(action: Action, incoming: Incoming) -> bool:
         return True
     if len(text) > 300 or (_IS_CHAT.search(text) and not _ASKS.search(text)):
         return False
+    text, said_to_be = split_medicine_clause(text)
     sentence, now = _Sentence(text), timezone.localtime(incoming.sent_at)
-    is_medicine = bool(_TAKES.search(_NO_DOSE.sub("", text)))
+    is_medicine = bool(said_to_be or _TAKES.search(_NO_DOSE.sub("", text)))
     _cut_nag(sentence)
     rule = _cut_as_needed(sentence) or _cut_after_completion(sentence)
     cycle, doses = _cut_cycle(sentence), _cut_course(sentence, is_medicine=is_medicine)
@@ -114,16 +123,16 @@ def routine_as_asked(action: Action, incoming: Incoming) -> bool:
         fields["reminders"] = [at if instant(at) > now else wall_clock(at, current_user().zone) + DAY for at in times]
     elif reading.at or (rule and AS_NEEDED_RULE not in rule and "HOURLY" not in rule):
         fields["reminders"] = [reading.at or now.date() + DAY * (as_instant(now.date()) <= now)]
-    fields["is_medicine"] = mentions_medicine(text) or AS_NEEDED_RULE in rule or (is_medicine and is_course)
+    seems_to_be = mentions_medicine(text) or AS_NEEDED_RULE in rule or (is_medicine and is_course)
+    fields["is_medicine"] = seems_to_be if said_to_be is None else said_to_be
     tasks.create(action, fields, asked_at=incoming.sent_at)
     return True
 
 
 def mentions_medicine(title: str) -> bool:
     """Asked only when a task is made from words, whose receipt shows the mark and can change it."""
-    return bool(
-        re.search(r"\b(?:take|taking)\b.*(?:pills?|tablets?|medicines?|meds|\d ?mg)\b|[吃服].{0,6}药", title.lower())
-    )
+    said_to_be = split_medicine_clause(title)[1]
+    return bool(_MEDICINE.search(title)) if said_to_be is None else said_to_be
 
 
 def _title(rest: str) -> str:

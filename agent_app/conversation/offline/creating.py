@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from agent_app.actions import reminders, tasks
 from agent_app.conversation.offline.change_phrases import Verb, wishes
 from agent_app.conversation.offline.courses import mentions_medicine
+from agent_app.conversation.offline.medicine_words import split_medicine_clause
 from agent_app.conversation.offline.new_times import span_of
 from agent_app.toolkit.action import Action
 from amaya_site.accounts.scope import user_transaction
@@ -56,6 +57,16 @@ _OTHER_HOUR = re.compile(
 
 def read_request(text: str, asked_at: datetime) -> Reading:
     """As `read_time`, but it leaves out a time that is not when the user wants to be reminded."""
+    request, is_medicine = split_medicine_clause(text)
+    reading = _read_request(request, asked_at)
+    if is_medicine is None:
+        return reading
+    # The clause stays in `rest`, so that it outlasts a question about the time.
+    intent = reading.intent or ("reminder" if is_medicine else None)
+    return replace(reading, rest=reading.rest + text.removeprefix(request), intent=intent)
+
+
+def _read_request(text: str, asked_at: datetime) -> Reading:
     now, text = timezone.localtime(asked_at), _WANTS_ONE.sub("remind me", text)
     if _NO_REQUEST.search(text):
         return Reading(at=None, rest=text)
@@ -91,10 +102,11 @@ def _title_holding_the_time(text: str, reading: Reading) -> str:
 def remind(action: Action, reading: Reading, *, asked_at: datetime) -> None:
     """Times count from `asked_at`, so a request that waited out downtime is not put off by it."""
     at = require_time(reading)
-    if reading.recurrence_rule:
+    title, is_medicine = split_medicine_clause(reading.rest)
+    if reading.recurrence_rule or is_medicine:  # Only a task has the mark.
         task_from_reading(action, replace(reading, intent="reminder"), asked_at=asked_at)
     else:
-        title, due = reading.rest or _("Reminder"), reminder_instant(at, asked_at)
+        title, due = title or _("Reminder"), reminder_instant(at, asked_at)
         reminders.create(action, title=title, at=due, asked_at=asked_at, alternative=reading.alternative)
 
 
@@ -115,9 +127,10 @@ def fields_from_reading(reading: Reading) -> TaskFields:
         kind, fields["start"], fields["end"] = TaskKind.EVENT, at, reading.end_at
     else:
         kind, fields["due"] = TaskKind.DUE, at
-    fields["title"] = reading.rest or str(kind.label)
+    title, said_to_be_medicine = split_medicine_clause(reading.rest)
+    fields["title"] = title or str(kind.label)
     fields["recurrence_rule"] = rule
-    fields["is_medicine"] = kind == TaskKind.REMINDER and mentions_medicine(reading.rest)
+    fields["is_medicine"] = said_to_be_medicine or (kind == TaskKind.REMINDER and mentions_medicine(reading.rest))
     return fields
 
 
@@ -130,6 +143,8 @@ def several_reminders(text: str, asked_at: datetime) -> list[Reading]:
         first, rest = read_time(text[: joint.start()], now=now), text[joint.end() :]
         if not (first.at and first.rest and first.intent == "reminder"):
             continue
+        if first.recurrence_rule and read_time(text, now=now).rest == first.rest:
+            return []  # What follows only ends the repeat: "…，到3月5日为止".
         asked = rest if read_time(rest, now=now).intent == "reminder" else f"{_asking(rest)}{rest}"
         others = several_reminders(asked, asked_at) or [read_time(asked, now=now)]
         if all(one.at and one.rest for one in others):

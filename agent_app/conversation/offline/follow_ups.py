@@ -13,6 +13,7 @@ from agent_app.conversation.offline.change_phrases import Verb, Wish, is_questio
 from agent_app.conversation.offline.changing import Target, carry_out
 from agent_app.conversation.offline.creating import SECOND_THOUGHT, read_request, remind, reminder_instant
 from agent_app.conversation.offline.earlier_messages import has_just_written
+from agent_app.conversation.offline.medicine_words import medicine_statement
 from agent_app.conversation.offline.new_times import time_alone, time_instead
 from agent_app.toolkit.action import Action
 from amaya_site.errors import InvalidInput
@@ -49,6 +50,20 @@ def as_well_or_instead(action: Action, incoming: Incoming) -> bool:
         whole = _("I changed nothing. To give “%(title)s” another time as well, send the whole request.")
         raise InvalidInput(whole % {"title": subject.title})
     remind(action, replace(reading, rest=subject.title), asked_at=incoming.sent_at)
+    return True
+
+
+def medicine_marked(action: Action, incoming: Incoming) -> bool:
+    """Whether the words were "it's a medicine" or 华法林不是药, about something that is stored."""
+    if not (statement := medicine_statement(incoming.text)):
+        return False
+    name, is_medicine = statement
+    if len(found := subjects.find(name, incoming).subjects) != 1:
+        return False
+    if not isinstance(found[0], Task):
+        problem = _("I changed nothing: “%(title)s” is a single reminder, and only a task can be marked as a medicine.")
+        raise InvalidInput(problem % {"title": found[0].title})
+    tasks.update(action, found[0], {"is_medicine": is_medicine})
     return True
 
 

@@ -31,23 +31,24 @@ _MISSES_QUESTION = re.compile(
 _DAYS_OF_MISSES = 7
 
 
-def period_asked_about(text: str, now: datetime) -> Period | None:
-    """None unless the text asks what was finished."""
-    return _period_in(_QUESTION, text, now, default_days=1)
+def history_answer(text: str, *, asked_at: datetime, now: datetime) -> str | None:
+    """None unless the text asks what was finished or missed."""
+    if not (question := read_question(text, asked_at)):
+        return None
+    period, is_about_misses = question
+    return missed_answer(period, now) if is_about_misses else finished_answer(period, now)
 
 
-def period_of_misses(text: str, now: datetime) -> Period | None:
-    """None unless the text asks what was missed."""
-    return _period_in(_MISSES_QUESTION, text, now, default_days=_DAYS_OF_MISSES)
-
-
-def _period_in(question: re.Pattern[str], text: str, now: datetime, *, default_days: int) -> Period | None:
+def read_question(text: str, now: datetime) -> tuple[Period, bool] | None:
+    """The days that it is about, and whether it asks for the misses."""
     today = timezone.localdate(now)
     try:
         period, rest = read_period(text, today=today)
     except InvalidInput:  # Such as a reminder's own dates.
         return None
-    return (period or Period(today - DAY * (default_days - 1), today)) if question.fullmatch(rest.strip()) else None
+    if _MISSES_QUESTION.fullmatch(rest.strip()):
+        return period or Period(today - DAY * (_DAYS_OF_MISSES - 1), today), True
+    return (period or Period(today, today), False) if _QUESTION.fullmatch(rest.strip()) else None
 
 
 def missed_answer(period: Period, now: datetime) -> str:

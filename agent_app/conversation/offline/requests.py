@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from agent_app.actions import tasks
 from agent_app.actions.receipts import receipt_undo
+from agent_app.actions.settings import restore_settings
 from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.offline.adding import add_as_asked, add_lines
 from agent_app.conversation.offline.change_matching import change_as_asked, wish_understood
@@ -32,8 +33,13 @@ from agent_app.conversation.offline.finishing import (
     says_done,
     which_are_done,
 )
-from agent_app.conversation.offline.follow_ups import about_the_last, as_well_or_instead, task_just_done
-from agent_app.conversation.offline.history import finished_answer, missed_answer, period_asked_about, period_of_misses
+from agent_app.conversation.offline.follow_ups import (
+    about_the_last,
+    as_well_or_instead,
+    medicine_marked,
+    task_just_done,
+)
+from agent_app.conversation.offline.history import history_answer
 from agent_app.conversation.offline.pauses import silence_as_asked
 from agent_app.conversation.offline.planning import plan_as_asked
 from agent_app.conversation.offline.questions import answer_to_question, offer_to_add, offer_to_move
@@ -66,7 +72,8 @@ def answer_without_model(action: Action, incoming: Incoming) -> str:
     """Returns the reply, which is empty when a receipt says it all. A request is served whole or not at all."""
     try:
         with user_atomic():
-            earlier = receipts_before_edit(incoming)
+            # If the edit then failed, no rollback would bring a setting back.
+            earlier = [one for one in receipts_before_edit(incoming) if one.undo_step != restore_settings.__name__]
             for receipt in earlier:
                 receipt_undo(receipt=receipt, now=action.now)
             written = Receipt.objects.count() if earlier else 0
@@ -89,10 +96,7 @@ def _dispatch(action: Action, incoming: Incoming) -> str:
 
 
 def _history(action: Action, incoming: Incoming) -> str | None:
-    if period := period_of_misses(incoming.text, incoming.sent_at):
-        return missed_answer(period, action.now)
-    period = period_asked_about(incoming.text, incoming.sent_at)
-    return finished_answer(period, action.now) if period else None
+    return history_answer(incoming.text, asked_at=incoming.sent_at, now=action.now)
 
 
 def _several_requests(action: Action, incoming: Incoming) -> bool:
@@ -205,6 +209,7 @@ _READERS: tuple[Reader, ...] = (
     _several_requests,
     _lines,
     _done,
+    medicine_marked,
     tracking_answer,
     _travel,
     plan_as_asked,

@@ -11,6 +11,7 @@ from agent_app.actions.stock import set_stock, stock_line
 from agent_app.actions.tasks import finish_current
 from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.offline import tracking_phrases as phrases
+from agent_app.conversation.offline.medicine_words import DRUG_NAME
 from agent_app.conversation.offline.periods import read_period
 from agent_app.toolkit.action import Action
 from agent_app.transfer.send_doctor_record import record_message
@@ -29,7 +30,7 @@ _OWNER = re.compile(r"^(?:(?:my|the) |我的?)|的$", re.IGNORECASE)
 # A habit never rings, so it must not be what a request for a reminder or a medicine becomes.
 _NO_HABIT = re.compile(
     r"\b(?:remind|nag|take|pills?|tablets?|medicine|\d* ?mg|at \d|how|what|why|should|is)"
-    r"|提醒|叫我|[药服吃片粒点吗?？]",
+    rf"|提醒|叫我|[药服吃片粒点吗?？]|{DRUG_NAME}",
     re.IGNORECASE,
 )
 _YESTERDAY = re.compile(r"yesterday|昨[天晚]", re.IGNORECASE)

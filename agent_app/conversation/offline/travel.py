@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 
 from django.utils.translation import gettext as _
 
+from agent_app.actions.settings import settings_apply
 from agent_app.actions.trips import trip_cancel, trip_schedule
 from agent_app.models import Trip
 from agent_app.toolkit.action import Action
@@ -26,6 +27,11 @@ _CHINESE = re.compile(
     r"(?P<there>[^\d,，]+?)(?:出差|旅游|旅行|玩)?(?:[,，;； ]*(?:然后)?(?P<back>[\d下周星一二三四五六七八九十明后].*?)"
     r"(?:飞|再)?(?:回来|回国|回家|返回|返程|回程|回))?"
 )
+_HERE_NOW = re.compile(
+    r"(?:(?:i|we)(?:'m|'re| am| are) (?:now )?(?:back )?in|"
+    r"(?:(?:i|we)(?:'ve| have)? )?(?:just )?(?:arrived|landed) in) (?P<en>.+?)(?: now)?|"
+    r"(?:我们?)?(?:现在|已经?|刚){0,3}(?:回到|到达|抵达|落地|[到回在])(?P<zh>.+?)[了啦]?"
+)
 _CANCEL = re.compile(r"(?:cancel|call off) (?:my|the) trip|取消(?:我的|这次)?(?:行程|旅行|出差)")
 _BY_AIR = re.compile(r"\b(?:land|fly)|飞|落地")
 _LONGEST = 200
@@ -36,6 +42,9 @@ def arrange_travel(action: Action, text: str, *, asked_at: datetime) -> bool:
     text = " ".join(text.lower().replace("’", "'").split()).rstrip(".!。！")
     if _CANCEL.fullmatch(text) and (trip := Trip.objects.first()):
         trip_cancel(action, trip)
+        return True
+    if (here := _HERE_NOW.fullmatch(text)) and (zone := zone_of_place(here["en"] or here["zh"])):
+        _take_zone(action, zone)
         return True
     match = len(text) <= _LONGEST and (_ENGLISH.fullmatch(text) or _CHINESE.fullmatch(text))
     if not match or (match["vague"] and not match["back"]):
@@ -56,6 +65,15 @@ def arrange_travel(action: Action, text: str, *, asked_at: datetime) -> bool:
         raise InvalidInput(_("I have not set anything, because I could not tell when you are back."))
     trip_schedule(action, zone, arrives=arrives, returns=returns or None)
     return True
+
+
+def _take_zone(action: Action, zone: ZoneInfo) -> None:
+    """A scheduled change back still stands."""
+    user = current_user()
+    if keeps_same_time(zone, action.now.astimezone(user.zone)):
+        problem = _("I changed nothing: your time zone, %(zone)s, already keeps the time there.")
+        raise InvalidInput(problem % {"zone": user.timezone})
+    settings_apply(action, {"timezone": zone.key}, heading=_("✈️ Your time zone has changed"))
 
 
 def _destination(words: str) -> tuple[ZoneInfo | None, str]:
