@@ -10,6 +10,7 @@ from copy import copy
 from datetime import date, datetime, timedelta
 from functools import lru_cache, wraps
 from inspect import signature
+from itertools import product
 from typing import Any, ParamSpec, TypeVar, get_origin
 
 from django.db import DEFAULT_DB_ALIAS, connections
@@ -50,11 +51,14 @@ def prepared(build: Callable[P, QuerySet[Any, Row]]) -> Callable[P, list[Row]]:
 
 
 def prepare_all() -> None:
-    """Builds now the SQL of every query whose arguments are all placeholders, so that forked workers start with it."""
+    """Builds now the SQL of every query that takes only placeholders and booleans, so that forked workers have it."""
     for build, statement in _declared:
-        kinds = tuple(get_origin(one.annotation) or one.annotation for one in signature(build).parameters.values())
-        if all(kind in _FIELDS for kind in kinds):
-            statement((), kinds)
+        parameters = signature(build).parameters.values()
+        kinds = [get_origin(one.annotation) or one.annotation for one in parameters]
+        names = tuple(one.name for one in parameters if one.kind is one.KEYWORD_ONLY)
+        if all(kind in _FIELDS or kind is bool for kind in kinds):
+            for shapes in product(*((False, True) if kind is bool else (kind,) for kind in kinds)):
+                statement(names, shapes)
 
 
 def first(rows: Sequence[Row]) -> Row | None:

@@ -4,6 +4,7 @@ from functools import partial
 from django.db.models import QuerySet
 
 from amaya_site import health
+from amaya_site.accounts.scope import user_database, without_waiting_for_disk
 from amaya_site.jobs.registry import Job, Limit, Queue, register
 from amaya_site.prepared import first, prepared
 from schedule_app import outbox
@@ -63,7 +64,8 @@ def _run_reminders(now: datetime) -> None:
         cursors.reconcile_due(now, task_ids=ScheduleItem.objects.filter(next_action_at_utc__lte=now).values("task"))
         cursors.reconcile_due(now, seconds=_CATCH_UP_SECONDS)
     awake_since = _awake_since()
-    ladder.reminders_advance(now=now, awake_since=awake_since)
+    with without_waiting_for_disk(user_database()):  # If it is lost, the items are still due. A claim waits for it.
+        ladder.reminders_advance(now=now, awake_since=awake_since)
     _send(Channel.TELEGRAM, sending.by_telegram, awake_since)
 
 

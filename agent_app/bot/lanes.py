@@ -22,6 +22,7 @@ from amaya_site.accounts.selectors import user_refresh
 from amaya_site.files import file_lock, lease_path
 from amaya_site.jobs.wakeups import wake
 from amaya_site.prepared import prepared
+from amaya_site.thread_switching import starting_in_order
 from schedule_app import outbox
 from schedule_app.channels.base import Outgoing
 from schedule_app.models import Channel
@@ -53,7 +54,8 @@ def drain(channel: str, lane: Lane, *, sweep_follows: bool = False) -> None:
 
 def _take_turn_safely(entries: list[InboxEntry]) -> None:
     try:
-        take_turn(entries)
+        with starting_in_order():
+            take_turn(entries)
     except DatabaseError:
         raise
     except Exception:

@@ -9,6 +9,7 @@ from typing import TypeVar
 from django.db.models import QuerySet
 
 from amaya_site.accounts.scope import current_actor, current_user, user_database, user_scope
+from amaya_site.thread_switching import let_next_start
 from schedule_app import outbox
 from schedule_app.channels.routing import telegram_chat
 from schedule_app.models import Channel
@@ -30,8 +31,11 @@ def require(unstopped: QuerySet) -> None:
         raise Stopped
 
 
-def stoppably(work: Callable[[], T], unstopped: QuerySet) -> T:
-    """Runs `work` on a thread, because a request in flight cannot be called back, only left behind."""
+def stoppably(work: Callable[[], T], unstopped: QuerySet | Callable[[], QuerySet]) -> T:
+    """Runs `work` on a thread, because a request in flight cannot be called back, only left behind.
+
+    A query is dear to build and seldom needed here, so `unstopped` may be a function that builds it.
+    """
     outcome: Future[T] = Future()
     user, actor = current_user(), current_actor()
 
@@ -45,11 +49,12 @@ def stoppably(work: Callable[[], T], unstopped: QuerySet) -> T:
             outcome.set_result(result)
 
     threading.Thread(target=run, name="waiting", daemon=True).start()
+    let_next_start()
     checked = None
     while not wait([outcome], STOP_CHECK_SECONDS).done:
         if (version := _commits_by_others()) != checked:
             checked = version
-            require(unstopped)
+            require(unstopped() if callable(unstopped) else unstopped)
     return outcome.result()
 
 

@@ -191,7 +191,7 @@ class _Exchange:
         while True:
             try:
                 request = self._request()
-                return stoppably(partial(gateway.ask, request), unstopped(self.turn)).message
+                return stoppably(partial(gateway.ask, request), partial(unstopped, self.turn)).message
             except ContextOverflowError:
                 logger.warning("Turn %s is too long for the model", self.turn.pk)
                 if not self._shrink():

@@ -19,7 +19,7 @@ from agent_app.conversation.loop import converse
 from agent_app.conversation.offline.beside_model import StandIn
 from agent_app.conversation.offline.fallback import fall_back
 from agent_app.conversation.quick_replies import reply_post
-from agent_app.conversation.turn_store import has_receipts, receipts_text, turn_finish, unstopped
+from agent_app.conversation.turn_store import entries_assign, has_receipts, receipts_text, turn_finish, unstopped
 from agent_app.llm.base import LLMError, Message
 from agent_app.models import ConversationMessage, InboxEntry, Turn
 from agent_app.toolkit.groups import groups_keep, groups_load
@@ -47,9 +47,7 @@ def _begin(entries: Sequence[InboxEntry]) -> Turn:
     now, messages = timezone.now(), [Incoming.from_json(entry.content) for entry in entries]
     media = list(dict.fromkeys(upload.saved_as for upload in user_input.uploads_in_view(messages)))
     turn = Turn.objects.create(started_at_utc=now, smart=user_input.needs_smart_model(messages), media=media)
-    waiting = InboxEntry.objects.filter(pk__in=[entry.pk for entry in entries], handled_at_utc=None)
-    if waiting.update(turn=turn) < len(entries):  # By /stop or an edit. Any that are left make the next batch.
-        raise Stopped
+    entries_assign(entries, turn)
     said = user_input.user_input(messages, now)
     ConversationMessage.objects.create(turn=turn, role=ConversationMessage.Role.USER, content=said, at_utc=now)
     groups_keep(now=now)

@@ -64,6 +64,20 @@ def unanswered(steps: Sequence[Message]) -> list[FunctionCall]:
     return []
 
 
+def entries_assign(entries: Sequence[InboxEntry], turn: Turn) -> None:
+    """Raises `Stopped` if /stop or an edit has ended one. Any that are left then make the next batch."""
+    waiting = _still_waiting([entry.external_id for entry in entries])
+    if len(waiting) < len(entries):
+        raise Stopped
+    for entry in waiting:
+        entry.store(turn=turn)
+
+
+@prepared
+def _still_waiting(external_ids: list[str]) -> QuerySet[InboxEntry]:
+    return InboxEntry.objects.filter(external_id__in=external_ids, handled_at_utc=None).only("pk")
+
+
 @user_transaction
 def message_store(turn: Turn, message: Message) -> Message:
     """Raises `Stopped` if the turn is over."""
@@ -86,7 +100,13 @@ def message_store(turn: Turn, message: Message) -> Message:
 def turn_finish(turn: Turn, answer: Message, *, now: datetime) -> None:
     message_store(turn, answer)
     turn.store(finished_at_utc=now)
-    turn.inbox_entries.update(handled_at_utc=now)
+    for entry in _entries_of(turn.pk):
+        entry.store(handled_at_utc=now)
+
+
+@prepared
+def _entries_of(turn_id: str) -> QuerySet[InboxEntry]:
+    return InboxEntry.objects.filter(turn=turn_id).only("pk")
 
 
 @user_transaction

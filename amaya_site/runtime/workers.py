@@ -19,12 +19,17 @@ from django_q.signing import SignedPackage
 from django_q.worker import worker
 
 from amaya_site.jobs.registry import Queue
+from amaya_site.runtime.threads import keep_connections
 
 logger = logging.getLogger(__name__)
+
+_IDLE_CONNECTIONS = 5
 
 
 def run_worker(queue: Queue, *, note_busy: Callable[[bool], None]) -> None:
     """Runs jobs until SIGTERM, and finishes the one in hand first."""
+    if queue == Queue.REMINDERS:  # Closing a file waits for the disk, which the next person's reminder should not.
+        keep_connections(_IDLE_CONNECTIONS)
     jobs = _Jobs(queue, note_busy)
     signal.signal(signal.SIGTERM, jobs.stop)
     unwatched_timer = SimpleNamespace(value=-1, get_lock=nullcontext)

@@ -6,7 +6,8 @@ import struct
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
+from pathlib import Path
 
 from django.conf import settings
 
@@ -63,16 +64,14 @@ def _pace(name: str) -> Iterator[tuple[_Pace, float]]:
     with _numbers(name) as (numbers, now):
         pace = _Pace(*numbers)
         yield pace, now
-        numbers[:] = astuple(pace)
+        numbers[:] = pace.next_free_at, pace.held_until
 
 
 @contextmanager
 def _numbers(name: str) -> Iterator[tuple[list[float], float]]:
     """Locks a file of timestamps and yields them, with the time, to be changed in place."""
-    path = settings.DATA_DIR / "run" / "pacing" / name
     try:
-        path.parent.mkdir(exist_ok=True)
-        descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+        descriptor = _open(settings.DATA_DIR.joinpath("run", "pacing", name))
     except OSError:  # With the disk full, an unpaced reminder is better than none.
         yield [], time.time()
         return
@@ -89,3 +88,11 @@ def _numbers(name: str) -> Iterator[tuple[list[float], float]]:
                 os.ftruncate(descriptor, size)
     finally:
         os.close(descriptor)
+
+
+def _open(path: Path) -> int:
+    try:
+        return os.open(path, os.O_RDWR)
+    except FileNotFoundError:
+        path.parent.mkdir(exist_ok=True)
+        return os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
