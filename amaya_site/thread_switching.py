@@ -1,77 +1,33 @@
 """How turns share the interpreter, so that neither a crowd nor one long computation holds up everyone's replies."""
 
+import os
 import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
-from dataclasses import dataclass, field
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
 _USUAL_SECONDS, _SHORT_SECONDS = sys.getswitchinterval(), 0.0001
 _computing: list[int] = []
 _lock = threading.Lock()
 
-_HEAD_START_SECONDS = 0.05
-_WORK_SECONDS, _REST_SECONDS = 0.001, 0.004
-_OTHERS_ARE_BUSY_SECONDS = 0.00005
+_LONG_AFTER_SECONDS = 0.03
+_WORK_SECONDS, _REST_SECONDS = 0.001, 0.008
+_BUSY_SECONDS = 0.0002  # Less is a thread that only woke to look at the time.
+_CORE_FIELD = 36  # In /proc/self/stat, counted from the end of the program's name.
 
 
-@dataclass
-class _Start:
-    ends_by: float = 0
-    is_over: threading.Event = field(default_factory=threading.Event)
+def stay_on_this_core() -> None:
+    """Python runs one thread at a time, and in a crowd passing its lock between cores costs as much as the work.
 
-
-_latest_start = _Start()
-_waiting_to_start = threading.Lock()
-_own_start: ContextVar[_Start | None] = ContextVar("own_start", default=None)
-
-
-@contextmanager
-def starting_in_order() -> Iterator[None]:
-    """Begins once the block that began last has ended, called `let_next_start`, or had its head start.
-
-    Fifty turns that run at once all finish last, and spend half their time on switching.
+    Call it after heavy work, for which Linux will have chosen a fast core. Later threads inherit the choice.
     """
-    global _latest_start
-    with _waiting_to_start:
-        _latest_start.is_over.wait(_latest_start.ends_by - time.monotonic())
-        start = _latest_start = _Start(ends_by=time.monotonic() + _HEAD_START_SECONDS)
-    token = _own_start.set(start)
-    try:
-        yield
-    finally:
-        start.is_over.set()
-        _own_start.reset(token)
-
-
-def let_next_start() -> None:
-    """Call it before waiting on a network."""
-    if start := _own_start.get():
-        start.is_over.set()
-
-
-class _Stretch(threading.local):
-    """Of a thread's work since it last looked at the others."""
-
-    began = 0.0
-    others_had_used = 0.0
-
-
-_stretch = _Stretch()
-
-
-def give_way() -> None:
-    """Call it often in a long loop. While other threads are busy, the loop takes only a fifth of the time."""
-    worked = time.monotonic() - _stretch.began
-    if worked < _WORK_SECONDS:
-        return
-    earlier, _stretch.others_had_used = _stretch.others_had_used, time.process_time() - time.thread_time()
-    is_same_loop = worked < _HEAD_START_SECONDS
-    if is_same_loop and _stretch.others_had_used - earlier > _OTHERS_ARE_BUSY_SECONDS:
-        time.sleep(_REST_SECONDS)
-    _stretch.began = time.monotonic()
+    if sys.platform == "linux":
+        with suppress(OSError):  # A sandbox may forbid it, and a thread may have ended.
+            core = int(Path("/proc/self/stat").read_text().rpartition(")")[2].split()[_CORE_FIELD])
+            for thread in threading.enumerate():
+                os.sched_setaffinity(thread.native_id or 0, {core})
 
 
 @contextmanager
@@ -89,3 +45,23 @@ def taking_short_turns() -> Iterator[None]:
         with _lock:
             _computing.remove(threading.get_ident())
             sys.setswitchinterval(_SHORT_SECONDS if _computing else _USUAL_SECONDS)
+
+
+class LongLoop:
+    """Call `give_way` at each step. Once the loop has gone on for a while, it rests whenever other threads are busy."""
+
+    def __init__(self) -> None:
+        self._next_look_at = time.monotonic() + _LONG_AFTER_SECONDS
+        self._used_by_others = _used_by_others()
+
+    def give_way(self) -> None:
+        if time.monotonic() < self._next_look_at:
+            return
+        earlier, self._used_by_others = self._used_by_others, _used_by_others()
+        if self._used_by_others - earlier > _BUSY_SECONDS:
+            time.sleep(_REST_SECONDS)
+        self._next_look_at = time.monotonic() + _WORK_SECONDS
+
+
+def _used_by_others() -> float:
+    return time.process_time() - time.thread_time()

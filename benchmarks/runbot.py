@@ -18,13 +18,14 @@ PROCESSES_AT_REST = 4
 SETTLE_SECONDS = 20  # Long enough for the first sweep to finish and the slow cluster to stop.
 
 
-def lateness(*, model_hangs: bool = False) -> str:
+def lateness(*, model_hangs: bool = False, together: bool = False) -> str:
     """200 reminders for 20 people over 40 s. With the model hanging, its lines and 20 turns fill the slow side."""
     with rig.installation() as amaya:
-        users, start = rig.add_users(20), time.time() + 25
+        users, start = rig.add_users(20), int(time.time()) + 25
         due = {}
         for n, user in enumerate(users):
-            times = {f"item-{n}-{k}": start + k * 4 + n * 0.2 for k in range(10)}
+            offset = n % 3 if together else n * 0.2
+            times = {f"item-{n}-{k}": start + k * 4 + offset for k in range(10)}
             rig.add_reminders(user, times)
             due |= times
         amaya.model.delay = 600 if model_hangs else 0
@@ -149,6 +150,7 @@ def chatting() -> str:
 
 MEASURES: dict[str, Callable[[], str]] = {
     "lateness": lateness,
+    "lateness-together": partial(lateness, together=True),
     "lateness-busy": partial(lateness, model_hangs=True),
     "reply": reply,
     "reply-large": partial(reply, tasks=10_000, messages=100_000),

@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 
 from amaya_site.accounts.scope import current_user
 from amaya_site.prepared import prepared
-from amaya_site.thread_switching import give_way
+from amaya_site.thread_switching import LongLoop
 from amaya_site.times import When, instant
 from schedule_app.history import entry_of_reminder
 from schedule_app.models import Answer, Origin, ScheduleItem
@@ -133,9 +133,9 @@ def _take_turns(
             with isolated(task):
                 found += stream
     waiting = deque(pair for pair in streams if pair[0].is_series)
-    room = max(most, len(waiting))
+    room, loop = max(most, len(waiting)), LongLoop()
     while waiting:
-        give_way()
+        loop.give_way()
         task, stream = waiting.popleft()
         with isolated(task):
             if one := next(stream, None):

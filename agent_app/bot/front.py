@@ -22,6 +22,7 @@ from amaya_site.accounts.services import invitation_create, user_for_operator
 from amaya_site.jobs.sweep import SWEEP_EVERY_SECONDS, Sweep
 from amaya_site.runtime import web
 from amaya_site.runtime.threads import keep_connections, keep_running, loading
+from amaya_site.thread_switching import stay_on_this_core
 from schedule_app.channels.markup import from_markdown
 
 logger = logging.getLogger(__name__)
@@ -52,6 +53,7 @@ def _run_telegram() -> None:
         polling.poll()
         logger.info("Listening on Telegram as @%s", username)
         _warm_up()
+    stay_on_this_core()
     gc.freeze()  # A full collection of all that code would halt every turn for a tenth of a second.
     keep_running("spool", reception.retry_spooled, pause_seconds=_SPOOL_RETRY_SECONDS)
     for chore in (dispatcher.resume, poller.publish_commands):

@@ -22,7 +22,6 @@ from amaya_site.accounts.selectors import user_refresh
 from amaya_site.files import file_lock, lease_path
 from amaya_site.jobs.wakeups import wake
 from amaya_site.prepared import prepared
-from amaya_site.thread_switching import starting_in_order
 from schedule_app import outbox
 from schedule_app.channels.base import Outgoing
 from schedule_app.models import Channel
@@ -54,8 +53,7 @@ def drain(channel: str, lane: Lane, *, sweep_follows: bool = False) -> None:
 
 def _take_turn_safely(entries: list[InboxEntry]) -> None:
     try:
-        with starting_in_order():
-            take_turn(entries)
+        take_turn(entries)
     except DatabaseError:
         raise
     except Exception:

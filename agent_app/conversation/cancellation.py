@@ -9,7 +9,6 @@ from typing import TypeVar
 from django.db.models import QuerySet
 
 from amaya_site.accounts.scope import current_actor, current_user, user_database, user_scope
-from amaya_site.thread_switching import let_next_start
 from schedule_app import outbox
 from schedule_app.channels.routing import telegram_chat
 from schedule_app.models import Channel
@@ -49,7 +48,6 @@ def stoppably(work: Callable[[], T], unstopped: QuerySet | Callable[[], QuerySet
             outcome.set_result(result)
 
     threading.Thread(target=run, name="waiting", daemon=True).start()
-    let_next_start()
     checked = None
     while not wait([outcome], STOP_CHECK_SECONDS).done:
         if (version := _commits_by_others()) != checked:

@@ -6,7 +6,7 @@ The rows are only hints. A lost one is rebuilt by the sweep, and an early one ru
 import logging
 from contextvars import ContextVar
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.db import DatabaseError
 from django.db.models import QuerySet
@@ -27,6 +27,8 @@ from amaya_site.prepared import first, prepared
 logger = logging.getLogger(__name__)
 
 TIMER_PIPE = "timer"
+# A job is queued this much ahead, and its worker waits out the rest with the user's file open.
+HEAD_START = timedelta(milliseconds=30)
 INSTALLATION = ""  # Stands for the user id of a shared job.
 
 # A running job need not wake itself, since it is scheduled again when it ends.

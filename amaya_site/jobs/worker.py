@@ -2,8 +2,9 @@
 
 import logging
 import random
+import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from datetime import timedelta
 
 from django.conf import settings
@@ -15,7 +16,7 @@ from amaya_site.accounts.scope import current_user, user_scope
 from amaya_site.accounts.selectors import active_user
 from amaya_site.files import file_lock, lease_path
 from amaya_site.jobs.registry import Job, Limit, Queue, all_jobs
-from amaya_site.jobs.wakeups import INSTALLATION, arm, running_job, wake_at
+from amaya_site.jobs.wakeups import HEAD_START, INSTALLATION, arm, running_job, wake_at
 
 logger = logging.getLogger(__name__)
 
@@ -32,10 +33,10 @@ def run_job(name: str, user_id: str) -> None:
             if not free:
                 wake_at(job, user_id, timezone.now() + _pause_for_a_slot(job))
             elif job.shared:
-                run_now(job)
+                _run_on_time(job)
             elif user := active_user(user_id):
                 with user_scope(user, actor="scheduler"):
-                    run_now(job)
+                    _run_on_time(job)
     except Exception as error:
         logger.error(
             "Job %s failed for user %s: %s", name, user_id, error, exc_info=not isinstance(error, DatabaseError)
@@ -44,6 +45,13 @@ def run_job(name: str, user_id: str) -> None:
             wake_at(job, user_id, timezone.now() + RETRY_AFTER_ERROR[job.queue])
         except DatabaseError:
             logger.error("Cannot schedule a retry of %s, which the sweep will find", name)
+
+
+def _run_on_time(job: Job) -> None:
+    with suppress(Exception):  # The job must run even so. The same fault is reported when it is scheduled again.
+        if (due := job.next_due(timezone.now())) and timedelta(0) < (early := due - timezone.now()) <= HEAD_START:
+            time.sleep(early.total_seconds())
+    run_now(job)
 
 
 def run_now(job: Job) -> None:
