@@ -6,7 +6,6 @@ The ORM takes several times longer to build a query than SQLite takes to run it.
 import json
 from collections.abc import Callable, Sequence
 from contextvars import Context
-from copy import copy
 from datetime import date, datetime, timedelta
 from functools import lru_cache, wraps
 from inspect import signature
@@ -20,6 +19,7 @@ from django.db.models.expressions import RawSQL
 
 P = ParamSpec("P")
 Row = TypeVar("Row")
+T = TypeVar("T")
 
 _FIELDS = {str: CharField, datetime: DateTimeField, date: DateField, list: CharField}
 _declared: list[tuple[Callable[..., object], Callable[..., object]]] = []
@@ -110,20 +110,28 @@ class _Statement:
         vars(self._compiler)["get_converters"] = lambda columns: converters
 
     def fetch(self, values: list[Any]) -> list[Any]:
-        alias = self._queryset.db
-        connection = connections[alias]
+        connection = connections[self._queryset.db]
         parameters = [
             one.parameter(values, connection) if isinstance(one, _Placeholder) else one for one in self._parameters
         ]
         with connection.cursor() as cursor:
             cursor.execute(self._sql, parameters)
             rows = cursor.fetchall()
-        return self._converted(rows, alias) if rows else []
+        return self._converted(rows, connection) if rows else []
 
-    def _converted(self, rows: list[Any], alias: str) -> list[Any]:
+    def _converted(self, rows: list[Any], connection: BaseDatabaseWrapper) -> list[Any]:
         """The ORM turns them into instances or values as usual, by a copy of the compiler that has them ready."""
-        compiler = copy(self._compiler)
-        vars(compiler).update(using=alias, connection=connections[alias], execute_sql=lambda *_, **__: [rows])
-        queryset = self._queryset.using(alias)
-        vars(queryset.query)["get_compiler"] = lambda *_, **__: compiler
-        return list(queryset)
+
+        def fetched(*_: Any, **__: Any) -> list[list[Any]]:
+            return [rows]
+
+        compiler = _copy(self._compiler, using=connection.alias, connection=connection, execute_sql=fetched)
+        query = _copy(self._queryset.query, get_compiler=lambda *_, **__: compiler)
+        return list(_copy(self._queryset, _db=connection.alias, _query=query))
+
+
+def _copy(original: T, **changes: Any) -> T:
+    """Shallow. A queryset's own ways of copying itself either clone its whole query or run it."""
+    duplicate = object.__new__(type(original))
+    vars(duplicate).update(vars(original), **changes)
+    return duplicate

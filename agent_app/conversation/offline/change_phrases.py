@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import lru_cache
 
 from amaya_site.text import one_line
 
@@ -234,6 +235,15 @@ def is_question(text: str) -> bool:
 
 def wishes(text: str) -> Iterator[Wish]:
     """Every way to read the words as a change, the likeliest first."""
+    return iter(_all_wishes(text))
+
+
+@lru_cache(maxsize=64)  # A turn asks about the same message four times or more.
+def _all_wishes(text: str) -> tuple[Wish, ...]:
+    return tuple(_read_wishes(text))
+
+
+def _read_wishes(text: str) -> Iterator[Wish]:
     words = plain(text)
     if len(words) > _MOST_CHARS:
         return
