@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 
 from django.db import DatabaseError
 
@@ -19,6 +19,7 @@ logger = logging.getLogger(__name__)
 
 THREADS = {Lane.QUICK: 16, Lane.TURN: 100}
 RETRY_SECONDS = 3
+_QUICK_ANSWER_SECONDS = 0.05
 
 
 class Dispatcher:
@@ -26,13 +27,19 @@ class Dispatcher:
         self._pools = {lane: ThreadPoolExecutor(count, thread_name_prefix=lane) for lane, count in THREADS.items()}
         self._lock = threading.Lock()
         self._running: dict[tuple[str, Lane], bool] = {}  # True when more has arrived since the run began.
+        self._latest_run: Future[None] | None = None
 
     def kick(self, user: User, lane: Lane) -> None:
         with self._lock:
             is_running = (user.pk, lane) in self._running
             self._running[user.pk, lane] = is_running
         if not is_running:
-            self._pools[lane].submit(self._run, user, lane)
+            self._latest_run = self._pools[lane].submit(self._run, user, lane)
+
+    def wait_for_quick_answer(self) -> None:
+        """Between polls: a quick answer then need not share the interpreter with one, and a crowd needs fewer."""
+        if self._latest_run:
+            wait([self._latest_run], _QUICK_ANSWER_SECONDS)
 
     def resume(self) -> None:
         """Picks up whatever a crash left in anyone's inbox."""

@@ -48,7 +48,7 @@ def _run_telegram() -> None:
         print(_("Open this one-time link to become the owner: %(link)s") % {"link": link}, flush=True)
     dispatcher = Dispatcher()
     reception = Reception(dispatcher.kick)
-    polling = poller.Poller(reception.receive)
+    polling = poller.Poller(reception.receive, after_batch=dispatcher.wait_for_quick_answer)
     with loading:
         polling.poll()
         logger.info("Listening on Telegram as @%s", username)

@@ -59,8 +59,9 @@ def publish_commands() -> None:
 
 
 class Poller:
-    def __init__(self, receive: Callable[[Update], None]) -> None:
+    def __init__(self, receive: Callable[[Update], None], *, after_batch: Callable[[], None] = lambda: None) -> None:
         self._receive = receive
+        self._after_batch = after_batch
         self._offset: int | None = None
         self._failures = 0
         self._reported_at = float("-inf")
@@ -79,6 +80,8 @@ class Poller:
             self._remove_webhook(error)
             _pause_after(error, self._failures)
         else:
+            if updates:
+                self._after_batch()
             self._note_success()
 
     def _store(self, update: dict[str, Any]) -> None:

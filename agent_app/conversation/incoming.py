@@ -51,7 +51,7 @@ class Incoming:
         return (match[1].lower(), match[2] or "") if match else None
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self) | {"sent_at": self.sent_at.isoformat()}
+        return vars(self) | {"sent_at": self.sent_at.isoformat(), "upload": self.upload and asdict(self.upload)}
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> Self:
