@@ -9,16 +9,13 @@ import time
 from datetime import datetime, timedelta
 from pathlib import Path, PurePath
 
-from django.utils.translation import gettext as _
-
 from agent_app.llm.base import Media
 from agent_app.models import Receipt
 from amaya_site.decoding import decode_text
-from amaya_site.errors import NotFound
 from amaya_site.files import write_atomically
-from amaya_site.text import one_line, shorten, storable
+from amaya_site.text import one_line, storable
 from tasks_app.models import Task
-from tasks_app.services.fields import attachments_folder
+from tasks_app.services.fields import attachment_path, attachments_folder
 
 logger = logging.getLogger(__name__)
 
@@ -62,15 +59,7 @@ def files_prune(*, now: datetime) -> None:
 
 
 def file_path(name: str) -> Path:
-    """Raises `NotFound` for anything that is not a file inside the attachments folder."""
-    folder = attachments_folder().resolve()
-    try:
-        path = (folder / one_line(name).removeprefix("attachments/")).resolve()
-        if path.is_relative_to(folder) and path.is_file():
-            return path
-    except OSError:
-        pass
-    raise NotFound(_("There is no file “%(name)s” among your attachments.") % {"name": shorten(one_line(name), 100)})
+    return attachment_path(one_line(name))
 
 
 def file_media(name: str) -> Media:

@@ -14,14 +14,13 @@ from pathlib import Path
 
 from django.conf import settings
 
-from amaya_site.accounts.databases import DATABASE_FILE
+from amaya_site.accounts.databases import CACHE_FOLDER, DATABASE_FILE
 from amaya_site.errors import Conflict, StorageError
 
 MANIFEST = "amaya-backup.json"
 VERSION = 1
 CONTROL_FILE = "control.sqlite3"
 SNAPSHOTS_FOLDER = "snapshots"
-CACHE_FOLDER = "cache"  # In each user's folder.
 REPLACED_PREFIX = "replaced-"
 _NOT_DATA = ("run", "logs", "lost+found", SNAPSHOTS_FOLDER)
 DRAFT_PREFIX = ".amaya-"

@@ -12,6 +12,7 @@ from django.conf import settings
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from amaya_site.accounts.databases import CACHE_FOLDER
 from amaya_site.accounts.scope import current_user
 from amaya_site.errors import AmayaError
 from amaya_site.files import write_atomically
@@ -39,7 +40,7 @@ def search_url() -> str:
 def fetch(url: str, query: dict[str, Any], *, read: Callable[[Any], T], keep: timedelta) -> T:
     """What `read` makes of the answer. Only an answer that it could read is kept."""
     name = hashlib.sha256(json.dumps([url, query]).encode()).hexdigest()[:32]
-    path, now = current_user().folder / "cache" / "weather" / f"{name}.json", timezone.now().timestamp()
+    path, now = current_user().folder / CACHE_FOLDER / "weather" / f"{name}.json", timezone.now().timestamp()
     with suppress(OSError, *_MALFORMED):
         cached = json.loads(path.read_bytes())
         if 0 <= now - cached["at"] < keep.total_seconds():

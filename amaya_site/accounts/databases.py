@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from django.db.backends.base.base import BaseDatabaseWrapper
 
 DATABASE_FILE = "amaya.sqlite3"
+CACHE_FOLDER = "cache"  # In each user's folder. Backups and exports leave it out.
 _USER_ALIAS = re.compile(r"u_[0-9A-Z]{26}")
 
 

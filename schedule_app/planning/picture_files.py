@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from amaya_site.accounts.base import new_id
+from amaya_site.accounts.databases import CACHE_FOLDER
 from amaya_site.accounts.scope import current_user
 from amaya_site.files import write_atomically
 from schedule_app import outbox
@@ -20,7 +21,7 @@ def picture_file(columns: list[Column], now: datetime) -> str:
 
     if not (png := week_picture(columns, now=now)):
         return ""
-    path = current_user().folder / "cache" / "week" / f"{new_id()}.png"
+    path = current_user().folder / CACHE_FOLDER / "week" / f"{new_id()}.png"
     write_atomically(path, png, durable=False)
     for old in sorted(path.parent.glob("*.png"))[:-_MOST_PICTURES_KEPT]:
         old.unlink()

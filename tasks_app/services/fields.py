@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from amaya_site.accounts.scope import current_user
 from amaya_site.errors import InvalidInput, NotFound
-from amaya_site.text import one_line, storable
+from amaya_site.text import one_line, shorten, storable
 from amaya_site.times import When
 from tasks_app.models import MAX_TITLE_CHARS, Priority, Task, TaskGroup, TaskList
 from tasks_app.selectors import leads_to, levels_above, levels_below
@@ -160,12 +160,17 @@ def _checked_estimate(minutes: int | None) -> int | None:
     return minutes or None
 
 
-def _checked_attachment(name: str) -> str:
+def attachment_path(name: str) -> Path:
+    """Raises `NotFound` for anything that is not a file inside the attachments folder."""
     folder = attachments_folder().resolve()
     try:
         path = (folder / storable(name).removeprefix("attachments/")).resolve()
         if path.is_relative_to(folder) and path.is_file():
-            return path.relative_to(folder).as_posix()
+            return path
     except OSError:
         pass  # A name that is too long for the file system names no file either.
-    raise NotFound(_("There is no file “%(name)s” among your attachments.") % {"name": one_line(name)[:100]})
+    raise NotFound(_("There is no file “%(name)s” among your attachments.") % {"name": shorten(one_line(name), 100)})
+
+
+def _checked_attachment(name: str) -> str:
+    return attachment_path(name).relative_to(attachments_folder().resolve()).as_posix()

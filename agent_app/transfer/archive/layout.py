@@ -12,9 +12,8 @@ from django.utils.duration import duration_iso_string
 
 from agent_app.memory.models import DERIVED_MODELS
 from agent_app.models import AnsweredCall, ApiToken, InboxEntry
-from agent_app.transfer.backups import CACHE_FOLDER
 from agent_app.transfer.models import PARCELS_FOLDER, Feed, Parcel, SyncedCalendar, SyncedItem
-from amaya_site.accounts.databases import DATABASE_FILE
+from amaya_site.accounts.databases import CACHE_FOLDER, DATABASE_FILE
 from amaya_site.accounts.models import User
 from amaya_site.accounts.router import user_app_labels
 from schedule_app.models import ChannelState, OutboxMessage, Proposal, RingCursor
