@@ -2,12 +2,16 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Any
+
+from django.db.models import QuerySet
 
 from agent_app.models import InboxEntry
 from agent_app.proactive.active_hours import waking_day
 from agent_app.proactive.kinds import Kind
 from amaya_site.accounts.scope import current_user
 from amaya_site.events.models import Event
+from amaya_site.prepared import first, prepared
 
 SENT = "proactive_sent"
 DAILY_CAP = 3
@@ -31,6 +35,17 @@ class SentBriefing:
     was_extra: bool = False  # It went out only because of a new miss.
 
 
+@prepared
+def _heard_at(*, latest: bool) -> QuerySet[InboxEntry, datetime]:
+    entries = InboxEntry.objects.order_by("-sent_at_utc" if latest else "sent_at_utc")
+    return entries.values_list("sent_at_utc", flat=True)[:1]
+
+
+@prepared
+def _latest_sent() -> QuerySet[Event, tuple[Any, datetime]]:
+    return Event.objects.filter(event_type=SENT).order_by("-at_utc").values_list("payload", "at_utc")[:_MAX_HISTORY]
+
+
 @dataclass(frozen=True)
 class Attention:
     first_heard: datetime | None
@@ -39,12 +54,8 @@ class Attention:
 
     @classmethod
     def read(cls) -> "Attention":
-        heard = InboxEntry.objects.order_by("sent_at_utc").values_list("sent_at_utc", flat=True)
-        events = Event.objects.filter(event_type=SENT).order_by("-at_utc").values_list("payload", "at_utc")
-        said = [
-            SentBriefing(one["kind"], at, one["about"], one.get("extra", False)) for one, at in events[:_MAX_HISTORY]
-        ]
-        return cls(heard.first(), heard.last(), said)
+        said = [SentBriefing(one["kind"], at, one["about"], one.get("extra", False)) for one, at in _latest_sent()]
+        return cls(first(_heard_at(latest=False)), first(_heard_at(latest=True)), said)
 
     @property
     def ignored(self) -> int:

@@ -1,9 +1,10 @@
 """When the next conversation is due."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
+from itertools import islice
 
 from django.utils import timezone
 
@@ -41,10 +42,12 @@ def next_slot(now: datetime) -> Slot | None:
     if period := attention.open_period(now):
         since, until = period
         enabled = [kind for kind in kinds if kind.chosen_time or attention.first_heard]
-        slots += [slot for slot in _slots_ahead(enabled, attention, since=since, now=now) if slot.at <= until]
+        ahead = _slots_ahead(enabled, attention, since=since, now=now)
+        slots += _first_of_each(ahead, lambda slot: slot.at <= until)
     if has_new_miss(now):
         ahead = _slots_ahead(kinds, attention, since=current_user().created_at_utc, now=now)
-        slots += [replace(slot, is_extra=True) for slot in ahead if attention.has_room_for_a_miss(slot.kind, slot.at)]
+        extra = _first_of_each(ahead, lambda slot: attention.has_room_for_a_miss(slot.kind, slot.at))
+        slots += [replace(slot, is_extra=True) for slot in extra]
     return min(slots, default=None)
 
 
@@ -65,13 +68,18 @@ def quiet_hours_from(moment: datetime) -> Span | None:
     return next(period for period in periods if period.end > moment)
 
 
-def _slots_ahead(kinds: list[Kind], attention: Attention, *, since: datetime, now: datetime) -> list[Slot]:
+def _slots_ahead(kinds: list[Kind], attention: Attention, *, since: datetime, now: datetime) -> list[Iterator[Slot]]:
+    """Each kind's, in order, worked out only as far as they are read."""
     # Choosing 08:00 at twenty past must not set it off at once.
     since = max(since, current_user().updated_at_utc.replace(second=0, microsecond=0))
     usual, first_day = usual_times(), timezone.localdate(max(since, now))
     days = [first_day + DAY * offset for offset in (-1, 0, 1, 2)]
-    slots = (slot for kind in kinds for slot in _slots(kind, days, usual[kind], attention, since=since))
-    return [slot for slot in slots if max(now, slot.at) < slot.stale_at]
+    by_kind = (_slots(kind, days, usual[kind], attention, since=since) for kind in kinds)
+    return [(slot for slot in slots if max(now, slot.at) < slot.stale_at) for slots in by_kind]
+
+
+def _first_of_each(by_kind: list[Iterator[Slot]], is_allowed: Callable[[Slot], bool]) -> list[Slot]:
+    return [slot for slots in by_kind for slot in islice(filter(is_allowed, slots), 1)]
 
 
 def _slots(kind: Kind, days: list[date], usual: time, attention: Attention, *, since: datetime) -> Iterator[Slot]:

@@ -10,7 +10,7 @@ from django.utils import timezone
 from django_q.models import Schedule
 
 from amaya_site.accounts.databases import file_version
-from amaya_site.accounts.scope import user_scope
+from amaya_site.accounts.scope import user_database, user_scope
 from amaya_site.accounts.selectors import active_users
 from amaya_site.jobs.registry import Job, Queue, all_jobs
 from amaya_site.jobs.wakeups import INSTALLATION, wake_at, wake_up_name
@@ -53,7 +53,10 @@ class Sweep:
         if known and known.version == version and not self._unarmed(user_id, known.due, armed):
             return
         with user_scope(active_users().get(pk=user_id), actor="scheduler"):
+            was_open = user_database().connection is not None
             reading = self._readings[user_id] = _Reading(version, _read_due(shared=False))
+            if not was_open:  # Kept open, it would cost memory and displace the file of someone who is chatting.
+                user_database().close()
         self._repair(user_id, reading.due, armed)
 
     def _repair(self, user_id: str, due: dict[str, datetime], armed: dict[str, datetime]) -> None:

@@ -23,7 +23,7 @@ from amaya_site.runtime.threads import keep_connections
 
 logger = logging.getLogger(__name__)
 
-_IDLE_CONNECTIONS = 5
+_IDLE_CONNECTIONS = 4
 
 
 def run_worker(queue: Queue, *, note_busy: Callable[[bool], None]) -> None:
