@@ -1,12 +1,14 @@
 """Fills the account in scope as years of use would. Import it after Django is set up."""
 
 from datetime import datetime, timedelta
+from random import Random
 
 from agent_app.models import ConversationMessage, InboxEntry, ModelCall, Receipt, Turn
 from amaya_site.accounts.base import new_id
 from amaya_site.accounts.scope import current_user, user_transaction
 from amaya_site.events.models import Event
 from amaya_site.times import DAY, to_key
+from benchmarks.tasks import SERIES, sample_task
 from schedule_app.models import Answer, Channel, Delivery, Origin, RingCursor, ScheduleItem
 from schedule_app.states import Status
 from tasks_app.models import Outcome, Task, TaskOccurrence
@@ -32,6 +34,14 @@ def add_tasks(count: int, now: datetime) -> None:
 
 
 @user_transaction
+def add_varied_tasks(count: int, now: datetime) -> None:
+    """Events, deadlines and tasks with no date. One in ten is a series begun years ago."""
+    chance = Random(1)
+    for n in range(count):
+        task_create(now=now, **sample_task(SERIES + n if n % 10 else n // 10 % SERIES, now, chance))
+
+
+@user_transaction
 def add_messages(count: int, now: datetime) -> None:
     """A turn every ten minutes, each with its inbox entry and model call."""
     times = [now - timedelta(minutes=10 * n) for n in range(count // 2, 0, -1)]
@@ -51,9 +61,9 @@ def add_messages(count: int, now: datetime) -> None:
 
 
 @user_transaction
-def add_history(years: int, now: datetime) -> None:
+def add_history(years: float, now: datetime) -> None:
     """Three daily medicines. Each dose has its record, item, delivery, event and receipt, and some were missed."""
-    days = 365 * years
+    days = round(365 * years)
     for number in range(MEDICINES if years else 0):
         start = (now - days * DAY + timedelta(hours=3 + number)).replace(second=0, microsecond=0)
         rule = {"reminders": [start], "recurrence_rule": "FREQ=DAILY"}
