@@ -83,19 +83,24 @@ def by_sender(sender: Sender, bundle: Sequence[Delivery]) -> str | None:
 
 
 @prepared
+def _due_ids(channel: str, now: datetime) -> QuerySet[Delivery, str]:
+    return waiting_deliveries(channel).filter(next_attempt_at_utc__lte=now).values_list("pk", flat=True)
+
+
+@prepared
 def _due_deliveries(channel: str, now: datetime) -> QuerySet[Delivery]:
     return waiting_deliveries(channel).filter(next_attempt_at_utc__lte=now).select_related("item__task")
 
 
 @user_transaction
 def _claim(channel: str, *, now: datetime, awake_since: datetime | None) -> list[Delivery]:
-    due = sorted(_due_deliveries(channel, now), key=lambda delivery: urgency(delivery.item))
-    if not due:
+    due_ids = _due_ids(channel, now)  # A backlog is put off after every message, and that needs no more than its ids.
+    if not due_ids:
         return []
     if channel == Channel.TELEGRAM and (seconds := pacing.take_chat_turn(current_user().telegram_user_id or 0)):
-        held = Delivery.objects.filter(pk__in=[delivery.pk for delivery in due])
-        held.update(next_attempt_at_utc=now + timedelta(seconds=seconds))
+        Delivery.objects.filter(pk__in=due_ids).update(next_attempt_at_utc=now + timedelta(seconds=seconds))
         return []
+    due = sorted(_due_deliveries(channel, now), key=lambda delivery: urgency(delivery.item))
     missed_before = max(now - MISSED_AFTER, min(awake_since or now - MISSED_AFTER, now))
     for delivery in due:
         if not delivery.step and not delivery.item.was_missed and delivery.item.due_at < missed_before:

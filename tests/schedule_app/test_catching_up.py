@@ -4,6 +4,7 @@ import sqlite3
 import threading
 from contextlib import closing
 from itertools import pairwise
+from unittest.mock import patch
 
 import pytest
 from django.db import connections
@@ -14,7 +15,8 @@ from amaya_site.accounts.scope import user_scope
 from amaya_site.accounts.services import user_create
 from amaya_site.jobs.sweep import Sweep
 from amaya_site.jobs.worker import run_job
-from schedule_app.models import ScheduleItem
+from schedule_app.channels import pacing
+from schedule_app.models import Delivery, ScheduleItem
 from schedule_app.reminders import sending
 from tests.support.telegram import DISCONNECT
 
@@ -83,6 +85,16 @@ def test_reminders_due_together_are_paced_and_each_has_buttons(phone, tool):
     sent = phone.wait(minutes=2)
     assert [round(b.at - a.at) for a, b in pairwise(sent)] == [0, 0, 1, 1, 1, 1, 1]
     assert all(message.buttons for message in sent)
+
+
+def test_reminders_that_must_wait_for_their_chat_are_put_off_without_being_loaded(phone, tool):
+    for number in range(5):
+        tool("add_schedule_item", title=f"Item {number}", in_minutes=1, priority="low")
+    pacing.hold_chat(phone.user_id, 70)
+    with patch.object(Delivery, "from_db", wraps=Delivery.from_db) as load:
+        assert not phone.wait(seconds=65)
+    assert (Delivery.objects.count(), load.call_count) == (5, 0)
+    assert len(phone.wait(seconds=10)) == 5
 
 
 def test_a_job_that_runs_twice_or_in_two_workers_sends_once(phone, tool, clock, user):
