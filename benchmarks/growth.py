@@ -10,6 +10,7 @@ share the process, but not Radicale.
 
 import gc
 import os
+import re
 import sys
 import tempfile
 import time
@@ -147,10 +148,12 @@ def downtime(run: Run) -> None:
 
 
 def reminders(run: Run) -> None:
+    """A chat takes one a second, and those that are a minute late share a digest, which would flatter the ratio."""
     rig.add_reminders(current_user(), {f"item-{n}": soon(minutes=1).timestamp() for n in range(run.size)})
     with run.timed("Sending one user {} reminders that are due together"):
         run.phone.wait(minutes=2)
-    assert len(run.phone.reminders("item-")) == run.size
+    titles = [title for message in run.phone.messages for title in re.findall(r"item-\d+", message.text)]
+    assert len(titles) == len(set(titles)) == run.size
 
 
 def sweep(run: Run) -> None:
