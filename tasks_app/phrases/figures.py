@@ -34,8 +34,8 @@ def clock(hour: str, minute: str, second: str | None) -> Parts:
     return Parts(clock=written_clock(hour, minute, second))
 
 
-@rules.reads(r"([01]?\d|2[0-3])()-(\d\d?):(\d\d)(?!-)")
-@rules.reads(r"(\d\d?):(\d\d)-([01]?\d|2[0-4])()(?![-点时日号月]| ?(?:o'? ?clock|min))")
+@rules.reads(r"([01]?\d|2[0-3])()-(\d\d?):(\d[05])(?!-)")
+@rules.reads(r"(\d\d?):(\d[05])-([01]?\d|2[0-4])()(?![-点时日号月]| ?(?:o'? ?clock|min))")
 def _clock_range(hour: str, minute: str, end_hour: str, end_minute: str) -> Parts:
     """Only one end has its minutes: "10-11:30"."""
     return Parts(clock=written_clock(hour, minute), until=Parts(clock=written_clock(end_hour, end_minute)))
@@ -85,5 +85,6 @@ def month_and_day(first: str, second: str, year: int | None = None) -> Parts:
 
 
 rules.doubts(r"\d\d?:\d{3,}|\d\d?:\d\d\.\d+|(?<=at )\d\d?:\d")
+rules.doubts(r"\d\d?:\d[1-46-9]-\d\d?(?![-:点时]| ?[ap]\.?m)|\d\d?-\d\d?:\d[1-46-9]")  # A range, or "John 3:16-18".
 rules.ignores(_FRACTION)
 rules.ignores(r"https?://[!-~]+", r"www\.[!-~]+", r"[\w.+-]{1,64}@[\w-]+\.[\w.]+", r"《[^《》]{1,60}》")

@@ -1,5 +1,6 @@
 """A sentence can mention several times. This picks those that say when, and leaves the others in the title."""
 
+import re
 from dataclasses import replace
 from itertools import islice
 
@@ -7,7 +8,7 @@ from tasks_app.phrases import grammar
 from tasks_app.phrases.ambiguity import SeveralTimes, UnknownZone
 from tasks_app.phrases.grouping import Phrase, Run, phrases_of, runs_of
 from tasks_app.phrases.normalization import Span
-from tasks_app.phrases.parts import Parts, merge
+from tasks_app.phrases.parts import Length, Parts, merge
 from tasks_app.phrases.rules import Token, Weight
 
 MOST_TOKENS = 40  # No sentence about one time has more.
@@ -19,7 +20,8 @@ def find_time(text: str, requests: list[Span]) -> tuple[Parts, list[Span]]:
     if len(tokens) > MOST_TOKENS:
         raise SeveralTimes
     runs = list(runs_of(text, [token for token in tokens if token.weight is not Weight.HINT]))
-    chosen = _choose(text, phrases_of(text, runs), requests)
+    phrases = [phrase for phrase in phrases_of(text, runs) if not _is_now_of_an_aside(text, phrase, requests)]
+    chosen = _choose(text, phrases, requests)
     parts = merge(phrase.parts for phrase in chosen)
     spans = [(phrase.start, phrase.end) for phrase in chosen]
     if parts.repeats and not parts.length and (limit := _stray_limit(runs, parts)):
@@ -27,6 +29,13 @@ def find_time(text: str, requests: list[Span]) -> tuple[Parts, list[Span]]:
     for hint in (token for token in tokens if token.weight is Weight.HINT):
         parts = replace(hint.parts, **parts.given)
     return parts, spans
+
+
+def _is_now_of_an_aside(text: str, phrase: Phrase, requests: list[Span]) -> bool:
+    """In "I'm driving now. Remind me to call Tom", now is just when the reminder is not wanted."""
+    if not requests or phrase.parts != Parts(offset=Length()):
+        return False
+    return bool(re.search(r"[,.;!。]| so ", text[phrase.end : min(requests)[0]]))
 
 
 def _choose(text: str, phrases: list[Phrase], requests: list[Span]) -> list[Phrase]:

@@ -108,3 +108,9 @@ def test_what_is_open_to_two_readings_is_declined(text):
 def test_an_unusual_space_after_the_time_is_no_part_of_the_title(space):
     reading = read(f"call Ann tomorrow{space}")
     assert (shown(reading.at), reading.rest) == ("03-05", "call Ann")
+
+
+def test_a_verse_is_no_range_of_hours():
+    reading = read("remind me tomorrow to read John 3:16-18")
+    assert "John 3:16-18" in reading.rest
+    assert reading.end_at is None
