@@ -144,6 +144,14 @@ def test_arriving_changes_the_zone_with_undo(phone, user, text):
         "Am I in New York now?",
         "Bob is in New York now",
         "我到纽约了吗",
+        "I'm in bed now",
+        "I'm in Paris next week",
+        "I'm in French now",
+        "I'm in Jersey",
+        "回日本",
+        "到巴黎",
+        "我现在回日本",
+        "我在太平洋",
     ],
 )
 def test_other_whereabouts_leave_the_zone(phone, user, text):

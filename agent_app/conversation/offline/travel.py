@@ -29,8 +29,14 @@ _CHINESE = re.compile(
 )
 _HERE_NOW = re.compile(
     r"(?:(?:i|we)(?:'m|'re| am| are) (?:now )?(?:back )?in|"
-    r"(?:(?:i|we)(?:'ve| have)? )?(?:just )?(?:arrived|landed) in) (?P<en>.+?)(?: now)?|"
+    r"(?:(?:i|we)(?:'ve| have)? )?(?:just )?(?:arrived|landed) in) (?:the )?(?P<en>.+?)(?: now)?|"
+    r"(?=我们?在|.*(?:现在在|已|刚|落地|抵达)|.*[了啦]$)"  # 回日本 and 到巴黎 are only plans.
     r"(?:我们?)?(?:现在|已经?|刚){0,3}(?:回到|到达|抵达|落地|[到回在])(?P<zh>.+?)[了啦]?"
+)
+# These name a zone, but after "I'm in" they are as likely a lesson, an everyday word or another place.
+_NO_SURE_PLACE = re.compile(
+    "french|german|british|zulu|eastern|central|mountain|pacific|north|south|west|世界|太平洋|"
+    "christmas|easter|reunion|wake|midway|virgin|canary|jersey|victoria|cordoba|chatham|stanley"
 )
 _CANCEL = re.compile(r"(?:cancel|call off) (?:my|the) trip|取消(?:我的|这次)?(?:行程|旅行|出差)")
 _BY_AIR = re.compile(r"\b(?:land|fly)|飞|落地")
@@ -43,7 +49,8 @@ def arrange_travel(action: Action, text: str, *, asked_at: datetime) -> bool:
     if _CANCEL.fullmatch(text) and (trip := Trip.objects.first()):
         trip_cancel(action, trip)
         return True
-    if (here := _HERE_NOW.fullmatch(text)) and (zone := zone_of_place(here["en"] or here["zh"])):
+    place = here["en"] or here["zh"] if (here := _HERE_NOW.fullmatch(text)) else ""
+    if not _NO_SURE_PLACE.fullmatch(place) and (zone := zone_of_place(place)):
         _take_zone(action, zone)
         return True
     match = len(text) <= _LONGEST and (_ENGLISH.fullmatch(text) or _CHINESE.fullmatch(text))
