@@ -14,7 +14,13 @@ from django.utils import timezone
 from agent_app.conversation.call_wording import call_line
 from agent_app.conversation.cancellation import require
 from agent_app.conversation.guards.approvals import BULK, bulk_guard, call_hold, forbids_removal
-from agent_app.conversation.guards.duplicate_writes import REMOVALS, earlier_result, latest_calls, writes_made
+from agent_app.conversation.guards.duplicate_writes import (
+    REMOVALS,
+    earlier_result,
+    latest_calls,
+    remakes_edited,
+    writes_made,
+)
 from agent_app.conversation.guards.grounding import Grounds
 from agent_app.conversation.guards.outside_text import is_in_view
 from agent_app.conversation.guards.stated_time import corrected_time, drops_the_repeat
@@ -43,6 +49,7 @@ _CORRECTED = "Your time was not the one that the user said. Theirs is stored: te
 _NOT_REPEATING = "The user asked for it to repeat. Use create_task, with all their time words in `when`."
 _NO_TIME_NAMED = "The user named no time. Add it with create_task and no time, or ask them when."
 _NO_UNDO_ASKED = "The user did not ask to take anything back. Do what they asked, or ask them first."
+_MADE_BEFORE_EDIT = "That was already made, before the user edited their message. Change the one that exists."
 _TRUNCATED_NOTE = "Shortened to fit. Ask for less at a time to see the rest."
 
 
@@ -96,6 +103,8 @@ def _result(turn: Turn, call: FunctionCall, steps: Sequence[Message], *, writes:
         return ToolResult(ok=False, error=_NO_TIME_NAMED).to_json()
     if grounds and grounds.undoes_unasked(call.name):  # Not held: by the tap, "the latest change" may be another.
         return ToolResult(ok=False, error=_NO_UNDO_ASKED).to_json()
+    if grounds and remakes_edited(call.name, given, grounds.messages):
+        return ToolResult(ok=False, error=_MADE_BEFORE_EDIT).to_json()
     try:
         call, note = as_meant(turn, call, steps)
     except InvalidInput as error:

@@ -26,6 +26,7 @@ from amaya_site.files import file_lock
 
 INVITATION_LIFETIME = timedelta(days=7)
 _are_settings_frozen = ContextVar("are_settings_frozen", default=False)
+_old_settings: ContextVar[tuple[dict[str, Any], ...]] = ContextVar("old_settings", default=())
 
 
 def language_from_code(code: str) -> Language:
@@ -125,6 +126,23 @@ def settings_frozen() -> Iterator[None]:
         _are_settings_frozen.reset(token)
 
 
+@contextmanager
+def atomic_with_settings() -> Iterator[None]:
+    """Like `user_atomic`, but a failure also puts back the settings, which are in the control database."""
+    old: dict[str, Any] = {}
+    token = _old_settings.set((*_old_settings.get(), old))
+    try:
+        with user_atomic():
+            yield
+    except Exception:
+        if old:  # No signal: what the change did to the user's own rows has been rolled back.
+            User.objects.filter(pk=current_user().pk).update(**old)
+            _reload(current_user())
+        raise
+    finally:
+        _old_settings.reset(token)
+
+
 def settings_update(*, changes: dict[str, Any], now: datetime) -> dict[str, Any]:
     """Changes the current user's settings, all or none. Returns the old value of each that changed."""
     if _are_settings_frozen.get():
@@ -141,13 +159,19 @@ def settings_update(*, changes: dict[str, Any], now: datetime) -> dict[str, Any]
     _validate(draft, changed=set(changes))
     previous = {name: value for name, value in before.items() if getattr(draft, name) != value}
     draft.save(update_fields=[*previous, "updated_at_utc"])
-    user.refresh_from_db()
-    timezone.activate(user.zone)
-    translation.activate(user.language)
+    for old in _old_settings.get():
+        old.update(previous | old)
+    _reload(user)
     if previous:
         with user_atomic():
             settings_changed.send(sender=User, previous=previous, now=now)
     return previous
+
+
+def _reload(user: User) -> None:
+    user.refresh_from_db()
+    timezone.activate(user.zone)
+    translation.activate(user.language)
 
 
 def _validate(user: User, *, changed: set[str]) -> None:

@@ -1,15 +1,20 @@
 """Recognises a write that this turn has already made, as when a second model takes over and starts again."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
+from agent_app.conversation.guards.key_words import key_words
+from agent_app.conversation.incoming import Incoming
+from agent_app.conversation.offline.earlier_messages import receipts_before_edit
 from agent_app.llm.base import FunctionCall, Message
 from agent_app.llm.history import json_object
 from agent_app.toolkit.registry import all_tools
 from agent_app.toolkit.runner import checked_arguments, plain_arguments
 from amaya_site.errors import AmayaError
+from schedule_app.reminders.selectors import reminders_open
+from tasks_app.models import Task, TaskStatus
 
 REMOVALS = ("cancel_", "delete_", "forget_")  # How such tools' names begin.
 _CREATIONS = ("add_schedule_item", "create_task")
@@ -40,6 +45,16 @@ def earlier_result(call: FunctionCall, steps: Sequence[Message], *, started_at: 
         if made.name.startswith(_REVERSALS) and not call.name.startswith(_REVERSALS):
             break
     return None
+
+
+def remakes_edited(name: str, given: Mapping[str, Any], messages: Sequence[Incoming]) -> bool:
+    """Whether the call would make a second copy of what a message made before it was edited."""
+    if name not in _CREATIONS or not (ids := [r.subject_id for one in messages for r in receipts_before_edit(one)]):
+        return False
+    made = (Task.objects.filter(status=TaskStatus.TODO), reminders_open())
+    titles = (title for rows in made for title in rows.filter(pk__in=ids).values_list("title", flat=True))
+    wanted = key_words(str(given.get("title", "")))
+    return bool(wanted) and wanted in map(key_words, titles)
 
 
 def writes_made(steps: Sequence[Message]) -> Iterator[tuple[FunctionCall, str]]:

@@ -21,6 +21,7 @@ from agent_app.llm.untrusted import defused
 from agent_app.models import Receipt, Turn
 from agent_app.toolkit.action import Action
 from amaya_site.accounts.scope import user_atomic, user_database
+from amaya_site.accounts.services import atomic_with_settings
 from amaya_site.errors import AmayaError
 from amaya_site.events.services import event_record
 from amaya_site.prepared import prepared
@@ -68,7 +69,7 @@ class StandIn:
         if any(one.shows_something for one in self.messages):
             return False
         receipts = Receipt.objects.filter(sheet=self.turn.pk)
-        with suppress(_NotServed), user_atomic():
+        with suppress(_NotServed), atomic_with_settings():
             require(unstopped(self.turn))
             written, action = receipts.count(), Action(timezone.now(), sheet=self.turn.pk)
             latest = OutboxMessage.objects.order_by("pk").last()

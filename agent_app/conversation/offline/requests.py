@@ -9,7 +9,6 @@ from django.utils.translation import gettext as _
 
 from agent_app.actions import tasks
 from agent_app.actions.receipts import receipt_undo
-from agent_app.actions.settings import restore_settings
 from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.offline.adding import add_as_asked, add_lines
 from agent_app.conversation.offline.change_matching import change_as_asked, wish_understood
@@ -51,7 +50,8 @@ from agent_app.conversation.offline.travel import arrange_travel
 from agent_app.llm import gateway
 from agent_app.models import Receipt
 from agent_app.toolkit.action import Action
-from amaya_site.accounts.scope import user_atomic, user_transaction
+from amaya_site.accounts.scope import user_transaction
+from amaya_site.accounts.services import atomic_with_settings
 from amaya_site.errors import AmayaError, InvalidInput
 from amaya_site.text import sentences
 from schedule_app import outbox
@@ -70,19 +70,18 @@ _HALF_A_CHANGE = re.compile(
 
 def answer_without_model(action: Action, incoming: Incoming) -> str:
     """Returns the reply, which is empty when a receipt says it all. A request is served whole or not at all."""
+    earlier = receipts_before_edit(incoming)
     try:
-        with user_atomic():
-            # If the edit then failed, no rollback would bring a setting back.
-            earlier = [one for one in receipts_before_edit(incoming) if one.undo_step != restore_settings.__name__]
+        with atomic_with_settings():
             for receipt in earlier:
                 receipt_undo(receipt=receipt, now=action.now)
             written = Receipt.objects.count() if earlier else 0
             reply = _dispatch(action, incoming)
             if earlier and Receipt.objects.count() == written:
-                raise InvalidInput(_("I could not follow that edit, so what I did before it stands."))
+                raise InvalidInput("")
             return reply
     except AmayaError as error:
-        return str(error)
+        return sentences(earlier and _("I could not follow that edit, so what I did before it stands."), str(error))
 
 
 def _dispatch(action: Action, incoming: Incoming) -> str:
