@@ -103,6 +103,10 @@ def _near_day(day: date, today: date, *, is_clear: bool) -> str:
     return when_text(day) if in_chinese else f"{weekday} {day}"
 
 
+def labelled(label: str, value: str) -> str:
+    return f"{label}：{value}" if translation.get_language().startswith("zh") else f"{label}: {value}"
+
+
 def sentences(*parts: object) -> str:
     """Joins them with a space, except after Chinese punctuation, which brings its own."""
     texts = [str(part) for part in parts if part]

@@ -17,7 +17,7 @@ from amaya_site.accounts.validators import find_zone
 from amaya_site.errors import Conflict
 from amaya_site.events.services import event_record
 from amaya_site.hours import hours_text
-from amaya_site.text import shorten, when_text
+from amaya_site.text import labelled, shorten, when_text
 from schedule_app.channels.markup import bold, escape
 from schedule_app.reminders.steps import OWN_STEPS, ladder_lines, read_steps
 from schedule_app.rings.pending import pending_reminders
@@ -88,7 +88,7 @@ def setting_line(name: str) -> str:
         value = _("on") if value else "off"
     shown = {None: _("off"), "off": _("off"), "auto": _("automatic"), "": _("not set")}.get(value, value)
     label = str(User._meta.get_field(name).verbose_name)  # type: ignore[union-attr]
-    return f"{escape(label[0].upper() + label[1:])}: {bold(shown)}"
+    return labelled(escape(label[0].upper() + label[1:]), bold(shown))
 
 
 @undo_step

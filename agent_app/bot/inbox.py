@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 from agent_app.conversation import quick_replies
 from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.intake import language_follow
+from agent_app.conversation.offline.earlier_messages import backdated
 from agent_app.conversation.offline.finishing import (
     dose_meant_instead,
     is_finished_by_done,
@@ -29,7 +30,7 @@ from schedule_app.channels.base import Outgoing
 from schedule_app.models import Delivery
 from schedule_app.reminders.answers import deliveries_acknowledge
 from schedule_app.reminders.ladder import reminders_retry_failed
-from schedule_app.reminders.messages import can_be_answered
+from schedule_app.reminders.messages import can_be_answered, is_for_the_day
 from schedule_app.reminders.selectors import bundle_deliveries, last_shown_delivery
 
 logger = logging.getLogger(__name__)
@@ -45,7 +46,7 @@ def inbox_accept(incoming: Incoming, *, now: datetime) -> Lane | None:
         return None
     if incoming.is_edit and _changes_nothing(incoming):
         return None
-    incoming = _supersede(incoming, now) if incoming.is_edit else incoming
+    incoming = _supersede(backdated(incoming), now) if incoming.is_edit else incoming
     reminders_retry_failed(now=now)
     outbox.retry_now(now)
     # At once rather than in its turn: a hung model must not let an answered reminder escalate.
@@ -117,8 +118,9 @@ def _done_as_press(incoming: Incoming, answered: list[Delivery], now: datetime) 
     if not (answered and says_done(incoming.text)):
         return ""
     items, is_reply = [delivery.item for delivery in answered], bool(incoming.reply_to_id)
-    if len(items) == 1 and not is_reply:
-        items = [dose_meant_instead(incoming.text, items[0], now) or items[0]]
+    may_mean_a_dose = not is_reply and (len(items) == 1 or all(map(is_for_the_day, items)))
+    if may_mean_a_dose and (dose := dose_meant_instead(incoming.text, items[0], now)):
+        items = [dose]
     is_pointed_at = is_reply and len(items) == 1
     if not is_pointed_at and (one := next((item for item in items if is_one_of_several(item, now)), None)):
         name = "done_all" if says_all(incoming.text) and not is_reply else "done_which"

@@ -20,6 +20,8 @@ _SERVICE_FIELDS = (
     "chat_background_set",
     "write_access_allowed",
     "proximity_alert_triggered",
+    "checklist_tasks_done",
+    "checklist_tasks_added",
 )
 
 

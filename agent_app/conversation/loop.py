@@ -14,10 +14,10 @@ from agent_app.conversation.cancellation import stoppably
 from agent_app.conversation.guards.claim_check import is_unmet_request, makes_false_claim, promises_missing_reminder
 from agent_app.conversation.guards.claims import goes_along, reports_success
 from agent_app.conversation.guards.confirm_claims import beside_a_card, without_a_card
-from agent_app.conversation.guards.duplicate_writes import ends_in_failed_write, writes_made
+from agent_app.conversation.guards.duplicate_writes import ends_in_failed_write, latest_calls, writes_made
 from agent_app.conversation.guards.grounding import Grounds
 from agent_app.conversation.guards.leaks import presentable, with_written_calls
-from agent_app.conversation.guards.outside_text import without_outside_text
+from agent_app.conversation.guards.outside_text import is_in_view, without_outside_text
 from agent_app.conversation.guards.trial_writes import Overruled, prefers_own_reading
 from agent_app.conversation.offline.beside_model import StandIn
 from agent_app.conversation.prompt import alternating, system_prompt, with_world
@@ -123,6 +123,8 @@ class _Exchange:
             return Message("assistant", failure)
         lines = [_("That took more steps than I allow myself at once, so I stopped here.")]
         if left := writes_left(self.steps):
+            if is_capped and len(latest_calls(self.steps)) == 1:  # One at a time, so the later ones are not known.
+                left.append(_("Anything that comes after that"))
             lines += ["", _("Not done yet:"), *(f"- {with_near_days(line, keeps_dates=True)}" for line in left)]
         return Message("assistant", "\n".join([*lines, "", _("Say “go on” for the rest.")]))
 
@@ -152,7 +154,8 @@ class _Exchange:
 
     def fitted_to_buttons(self, answer: Message, own_words: str) -> Message:
         if self.awaits_tap():
-            return replace(answer, content=beside_a_card(answer.content, said=own_words))
+            has_read = is_in_view(self.turn, self.steps)
+            return replace(answer, content=beside_a_card(answer.content, said=own_words, has_read=has_read))
         words = without_a_card(answer.content, said=own_words, has_acted=self.has_acted(), now=self.now)
         return replace(answer, content=words)
 

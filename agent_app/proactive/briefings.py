@@ -225,7 +225,7 @@ def _task_question(task: Task, title: str, text: str, *, key: str = "", **detail
 
 def _reminder_question(item: ScheduleItem) -> _Question:
     details = {"title": short(item.title), "when": when_text(item.due_at)}
-    text = _("My reminder “%(title)s” of %(when)s went unanswered.") % details
+    text = _("My reminder “%(title)s” went unanswered on %(when)s.") % details
     button = _done_button(item.task, item.title, "") if item.task else None
     return _Question(item.task_id or item.pk, item.title, text, button)
 

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from amaya_site.text import clock_text, shorten, when_text
+from amaya_site.text import clock_text, sentences, shorten, when_text
 from amaya_site.times import DAY
 from schedule_app.agenda import AgendaEntry
 from schedule_app.channels.markup import bold, escape, italic
@@ -117,9 +117,9 @@ def risk_text(risk: Risk) -> str:
         return _("“%(title)s” was due %(due)s.") % details
     if risk.finish is None:
         text = _("“%(title)s” is due %(due)s, but does not fit into the next %(days)s days.")
-        return f"{text % (details | {'days': HORIZON.days})} {remedy_text(risk)}"
+        return sentences(text % (details | {"days": HORIZON.days}), remedy_text(risk))
     text = _("“%(title)s” is due %(due)s, but would not be finished until %(finish)s.")
-    return f"{text % (details | {'finish': when_text(risk.finish)})} {remedy_text(risk)}"
+    return sentences(text % (details | {"finish": when_text(risk.finish)}), remedy_text(risk))
 
 
 def remedy_text(risk: Risk) -> str:

@@ -7,10 +7,13 @@ from django.utils.translation import gettext as _
 
 from agent_app.conversation.guards.approvals import VALID_FOR
 from agent_app.conversation.guards.claims import storing_words
+from agent_app.conversation.offline import change_phrases
 from agent_app.conversation.quick_replies import is_question, split_choices
 from agent_app.models import HeldCall
 
 _ASSENT_BYTES = 60  # About ten words, in either language.
+_BARE_ASSENT_BYTES = 24
+_ASKS_HOW = re.compile(r"\bhow (?!about)|怎么(?!样)|怎样|如何|步骤", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(?<=[.!?] )|(?<=[。！？\n])")
 # The button's label, with what shows that it is one: 确认 alone is an everyday verb.
 _NAMES_THE_BUTTON = re.compile(
@@ -20,19 +23,25 @@ _NAMES_THE_BUTTON = re.compile(
 )
 
 
-def beside_a_card(reply: str, *, said: str) -> str:
-    """The card says what waits and what to tap, so only what the reply has to say besides is kept."""
+def beside_a_card(reply: str, *, said: str, has_read: bool = False) -> str:
+    """The card says what waits and what to tap, so only what the reply has to say besides is kept.
+
+    Once the model has read a page or a file, even a short sentence may be what the user wanted to know.
+    """
     words, choices = split_choices(reply)
     if choices:
         return reply
     kept = "".join(one for one in _SENTENCE_END.split(words) if is_question(one) or not _speaks_of_the_write(one))
-    is_assent = len(kept.encode()) <= _ASSENT_BYTES and not re.search("[?？]", said + kept)
+    is_short = len(kept.encode()) <= (_BARE_ASSENT_BYTES if has_read else _ASSENT_BYTES)
+    is_assent = is_short and not (re.search("[?？]|多少", said + kept) or change_phrases.is_question(said))
     return "" if is_assent else kept.strip()
 
 
 def without_a_card(reply: str, *, said: str, has_acted: bool, now: datetime) -> str:
     """A reply that asks for a tap gets its button, unless the turn has already done the work."""
     if not _NAMES_THE_BUTTON.search(reply) or _NAMES_THE_BUTTON.search(said) or split_choices(reply)[1]:
+        return reply
+    if _ASKS_HOW.search(said):  # The button is some other program's.
         return reply
     if HeldCall.objects.filter(turn__started_at_utc__gt=now - VALID_FOR).exists():  # An earlier card still waits.
         return reply

@@ -35,9 +35,13 @@ _ESTIMATE = re.compile(
     re.IGNORECASE,
 )
 _BULLET = re.compile(r"(?:[-*•·–☐□]|\[ ?\]|\d{1,2}[.)、）](?!\d))\s*(?:\[ ?\]\s*)?")
+_TICKED = re.compile(r"(?:[-*•] ?)?(?:\[[xX]\]|[☑✅✔])")
+_CALLED_A_LIST = re.compile(r"(?:\blist|清单|列表)[里中上]?面?$", re.IGNORECASE)
 _TO_DO = r"(?:to[ -]?dos?|tasks?|things to do|待办事?项?|任务|要做的事)"
 _NO_LIST = re.compile(rf"(?:add(?: these)?|添加|记一下|{_TO_DO}|)", re.IGNORECASE)
-_LIST_WORDS = re.compile(r"^(?:add to |the |my |我的)+|(?: ?\blist|清单|列表|单子)?[里中上]?面?$", re.IGNORECASE)
+_LIST_WORDS = re.compile(
+    r"^(?:add to |the |my |添?加到|我的)+|(?: ?\blist|清单|列表|单子)?[里中上]?面?$", re.IGNORECASE
+)
 _ONTO_LIST = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
@@ -123,7 +127,7 @@ def add_as_asked(action: Action, text: str, *, asked_at: datetime) -> bool:
 
 def items_for_list(text: str) -> tuple[str, list[str]] | None:
     """The list's name and what goes on it. One that does not exist yet must be called a list."""
-    words = plain(text)
+    words = plain(", ".join(_lines_of(text)))
     if len(words) > _MOST_CHARS or _NOT_TO_BE_ADDED.match(words):
         return None
     words = _WE_NEED.sub(r"add \1 \2", words)
@@ -131,11 +135,7 @@ def items_for_list(text: str) -> tuple[str, list[str]] | None:
         name = found["list"]
         if is_pronoun(found["what"]) or (_SOME_LIST.search(name) and not list_called(name)):
             return None
-        if (
-            list_called(name)
-            or re.fullmatch(_TO_DO, name, re.IGNORECASE)
-            or re.search(r"(?:\blist|清单|列表)[里中上]?面?$", name, re.IGNORECASE)
-        ):
+        if list_called(name) or re.fullmatch(_TO_DO, name, re.IGNORECASE) or _CALLED_A_LIST.search(name):
             return name, _items(found["what"])
     return None
 
@@ -176,11 +176,15 @@ def add_lines(action: Action, text: str, *, asked_at: datetime, is_sure: bool = 
     if len(lines) < 2:
         return False
     heading, lines = _split_heading(lines)
+    if heading is None and _opens_with_a_title(lines, is_sure=is_sure):
+        heading, *lines = lines
     if heading and read_time(heading, now=timezone.localtime(asked_at)).intent == "reminder":
         lines, heading, is_sure = [f"{heading} {_unbulleted(line)}" for line in lines], None, True
-    is_list = heading is not None and (_names_a_list(heading) or "list" in heading)
+    is_list = heading is not None and (_names_a_list(heading) or bool(re.search("list|清单|列表", heading)))
     if not (is_sure or is_list or all(_is_item(line, asked_at) for line in lines)):
         return False
+    if not (lines := [line for line in lines if not _TICKED.match(line)]):
+        raise InvalidInput(_("All of those are ticked off already, so I added nothing."))
     if len(lines) > MOST_LINES:
         raise InvalidInput(_("I added nothing. Send at most %(count)d lines at a time.") % {"count": MOST_LINES})
     day = heading if heading and read_time(heading, now=timezone.localtime(asked_at)).at else ""
@@ -249,6 +253,14 @@ def _lines_of(text: str) -> list[str]:
 
 def _split_heading(lines: list[str]) -> tuple[str | None, list[str]]:
     return (lines[0].rstrip(":： "), lines[1:]) if lines[0].endswith((":", "：")) else (None, lines)
+
+
+def _opens_with_a_title(lines: list[str], *, is_sure: bool) -> bool:
+    """A checklist's title and a formatted heading have no colon."""
+    if _BULLET.match(lines[0]) or _ADD.fullmatch(lines[0]) or chore_in(_without_time(lines[0])):
+        return False
+    is_list_name = bool(_CALLED_A_LIST.search(lines[0])) and not items_for_list(lines[0])
+    return (is_sure and is_list_name) or (all(map(_BULLET.match, lines[1:])) and (is_sure or is_list_name))
 
 
 def _names_a_list(heading: str) -> bool:

@@ -16,6 +16,7 @@ from agent_app.toolkit.action import Action
 from amaya_site.text import shorten
 from schedule_app.channels.base import Button, Outgoing
 from schedule_app.models import Delivery, ScheduleItem
+from schedule_app.reminders.messages import is_for_the_day
 from schedule_app.states import Status
 from tasks_app.models import Outcome, TaskKind
 from tasks_app.occurrences import occurrence_get
@@ -32,7 +33,7 @@ _DONE = re.compile(
 _TAKEN = re.compile(r"took|taken|[吃喝服]", re.IGNORECASE)
 _ALL = re.compile(r"\b(?:all|both|them)\b|[都全]", re.IGNORECASE)
 _SAME_MINUTE = timedelta(minutes=1)
-_MOST_OFFERED = 20
+_MOST_OFFERED, _MOST_SEARCHED = 20, 200
 _TOGETHER = timedelta(minutes=10)
 
 
@@ -72,8 +73,12 @@ def dose_meant_instead(text: str, latest: ScheduleItem, now: datetime) -> Schedu
 
 
 def rang_with(item: ScheduleItem, *, by: datetime, now: datetime) -> list[ScheduleItem]:
-    """The doses and plain reminders, still owed, that first rang within a minute of `item` and no later than `by`."""
-    owed = [one for one in _unanswered(now) if _is_like_a_dose(one) and one.acknowledgment_status != Status.SNOOZED]
+    """Those still owed that first rang within a minute of `item`, and no later than `by`.
+
+    The day's tasks go together, and so do doses and plain reminders. "Took them" is never about both kinds.
+    """
+    is_alike = is_for_the_day if is_for_the_day(item) else _is_like_a_dose
+    owed = [one for one in _unanswered(now) if is_alike(one) and one.acknowledgment_status != Status.SNOOZED]
     first_sends = Delivery.objects.filter(item__in=[item, *owed], round=F("item__round"), sent_at_utc__lte=by)
     rang_at = dict(first_sends.order_by("-sent_at_utc").values_list("item", "sent_at_utc"))
     if not (own := rang_at.get(item.pk)):
@@ -86,14 +91,14 @@ def rang_with(item: ScheduleItem, *, by: datetime, now: datetime) -> list[Schedu
 
 
 def is_one_of_several(item: ScheduleItem, now: datetime) -> bool:
-    """Whether "done" could as well be about another dose, and must not be left to which message came last."""
+    """Whether "done" could as well be about another, and must not be left to which message came last."""
     together = rang_with(item, by=now, now=now)
     return item in together and len(together) > 1 and any(one.task_id for one in together)
 
 
 def which_are_done(items: list[ScheduleItem], *, asked_at: datetime) -> Outgoing:
     asked = math.ceil(asked_at.timestamp())
-    rows = [[Button(f"☑️ {shorten(one.title, 40)}", f"done_one:{one.pk}:{asked}")] for one in items]
+    rows = [[Button(f"☑️ {shorten(one.title, 40)}", f"done_one:{one.pk}:{asked}")] for one in items[:_MOST_OFFERED]]
     if len(items) > 1:
         rows.append([Button(_("All done"), f"done_all:{items[0].pk}:{asked}")])
     return Outgoing.plain(_("These are still open. Which are done?"), [*rows, [close_button()]])
@@ -114,7 +119,7 @@ def _is_like_a_dose(item: ScheduleItem) -> bool:
 
 def _unanswered(now: datetime) -> Iterator[ScheduleItem]:
     recent = ScheduleItem.objects.filter(last_reminded_at_utc__gte=now - RECENT)
-    for item in recent.filter(ending="").order_by("-last_reminded_at_utc", "-pk")[:_MOST_OFFERED]:
+    for item in recent.filter(ending="").order_by("-last_reminded_at_utc", "-pk")[:_MOST_SEARCHED]:
         is_owed = item.wants_answer and item.acknowledgment_status != Status.PENDING
         if is_owed and (not item.task_id or is_finished_by_done(item, now)):
             yield item

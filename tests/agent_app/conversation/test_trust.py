@@ -271,3 +271,30 @@ def test_tap_a_day_later_does_nothing(phone, model, user):
     phone.press(request, "Confirm")
     assert "more than a day old" in phone.flash
     assert user.email == ""
+
+
+@pytest.mark.parametrize(
+    ("caption", "reply"), [("sum this up", "The gig is on Tuesday at 8."), ("票价多少", "九十元。")]
+)
+def test_a_short_answer_about_a_file_is_kept_beside_the_card(phone, model, telegram, caption, reply):
+    model.queue(call("create_task", title="Gig"), reply)
+    [card] = phone.say(photo=photo(telegram), caption=caption)
+    assert card.text.startswith(reply)
+
+
+@pytest.mark.parametrize(
+    ("said", "reply"),
+    [("how do I leave Netflix", "Choose Cancel, then click Confirm."), ("怎么退订会员", "点击“确认退订”就行。")],
+)
+def test_another_programs_confirm_button_is_left_alone(phone, model, said, reply):
+    model.queue(reply)
+    [message] = phone.say(said)
+    assert (message.text, message.buttons) == (reply, {})
+
+
+def test_a_chinese_card_holds_no_english(phone, model, telegram):
+    task = call("create_task", title="集市", priority="high", list="生活", estimated_minutes=30, content="带现金")
+    model.queue([task, call("update_tasks", in_list="生活", status="done", shift_days=2)], "")
+    [card] = phone.say(photo=photo(telegram), caption="看看这个")
+    assert "添加：集市 · 优先级：高 · 清单：生活" in card.text
+    assert not re.search("[a-z:]", card.text)

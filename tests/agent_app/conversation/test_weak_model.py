@@ -103,3 +103,8 @@ def test_cap_names_what_is_left(phone, model):
     model.queue([call("create_task", title=f"item {n}") for n in range(12)])
     left = texts(phone.say("here are my groceries")).partition("Not done yet:")[2].partition("go on")[0]
     assert [n for n in range(12) if f"item {n}\n" in left] == [10, 11]
+
+
+def test_cap_admits_that_more_is_left_when_calls_come_one_at_a_time(phone, model):
+    model.queue(*(call("create_task", title=f"item {n}") for n in range(14)))
+    assert "item 10\n• Anything that comes after that" in texts(phone.say("here are my groceries"))

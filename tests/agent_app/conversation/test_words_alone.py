@@ -94,3 +94,55 @@ def test_skip_in_reply_to_a_ring_skips_that_day(phone):
     phone.say("skip", reply_to=phone.reminders("plants")[-1])
     [skipped] = Task.objects.get(title="Water the plants").exceptions.exclude(status="todo")
     assert skipped.key.startswith("2031-03-03")
+
+
+def listed():
+    return [(task.task_list.name, task.title) for task in Task.objects.order_by("pk")]
+
+
+@pytest.mark.parametrize("text", ["露营清单：\n帐篷\n炉子", "加到露营清单：\n帐篷\n炉子", "露营清单：帐篷\n炉子"])
+def test_lines_for_a_new_list_are_a_task_each(phone, text):
+    phone.say(text)
+    assert listed() == [("露营", "帐篷"), ("露营", "炉子")]
+
+
+def test_a_checklists_title_is_its_list_and_what_is_ticked_is_left_out(phone):
+    tasks = [{"id": 1, "text": "Tent"}, {"id": 2, "text": "Stove", "completion_date": 1930000000}]
+    [offer] = phone.say(checklist={"title": "Camping", "tasks": tasks})
+    phone.press(offer, "Add")
+    assert not phone.say(checklist_tasks_done={"marked_as_done_task_ids": [1]})
+    assert "ticked off already" in phone.say("- [x] stamps\n- [x] glue")[0].text
+    assert listed() == [("Camping", "Tent")]
+
+
+@pytest.mark.parametrize("text", ["I'm driving now. Remind me to call Tom", "我现在在开会，提醒我给老王打电话"])
+def test_being_busy_now_is_no_reason_to_ring_now(phone, text):
+    [question] = phone.say(text)
+    assert not question.buttons
+    assert not phone.reminders()
+
+
+@pytest.fixture
+def days_tasks(phone, tool):
+    tool("create_tasks", titles=[f"Chore {letter}" for letter in "abcdefghijklmnopqrstuv"], due_at="2031-03-04")
+
+
+def test_all_done_finishes_every_task_of_the_days_message(phone, days_tasks):
+    phone.wait(hours=23, minutes=1)
+    assert phone.say("all done")
+    assert not Task.objects.filter(status="todo").exists()
+
+
+def test_done_after_the_days_message_asks_which(phone, days_tasks):
+    phone.wait(hours=23, minutes=1)
+    [question] = phone.say("done")
+    phone.press(question, "Chore b")
+    assert Task.objects.get(status="done").title == "Chore b"
+
+
+def test_took_them_is_about_the_dose_and_not_the_days_tasks(phone, tool, days_tasks):
+    phone.say("remind me every day at 8:58am to take my pills")
+    phone.wait(hours=23, minutes=1)
+    [receipt] = phone.say("took them")
+    assert "take my pills" in receipt.text
+    assert not Task.objects.filter(status="done").exists()

@@ -53,7 +53,7 @@ def test_a_miss_is_raised_in_chinese(phone, tool, rule):
     tool("update_settings", evening_time="21:00", language="zh-hans")
     daily(tool, "吃药", rule=rule)
     wait_until(phone, "03 21:01")
-    assert "错过了今天 2031-03-03（周一）19:00 的“吃药”" in last(phone).text
+    assert "“吃药”错过了，原定今天 2031-03-03（周一）19:00。" in last(phone).text
     phone.press(last(phone), "我做了")
     assert "错过" not in last(phone).text
 
