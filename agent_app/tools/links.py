@@ -1,6 +1,7 @@
 """The tool that reads a web page."""
 
 import re
+from contextlib import suppress
 from html.parser import HTMLParser
 from http import HTTPStatus
 from typing import TYPE_CHECKING, Annotated
@@ -24,6 +25,7 @@ MAX_BYTES = 5 * 1024**2
 TIMEOUT_SECONDS = 20
 _HIDDEN = {"script", "style", "noscript", "template", "svg", "nav", "footer"}
 _INLINE = {"a", "b", "i", "u", "em", "strong", "span", "code", "sub", "sup", "small", "mark", "time", "abbr"}
+_AS_BROWSERS_READ = {"iso-8859-1": "cp1252", "gb2312": "gb18030", "gbk": "gb18030"}
 _CHARSET = re.compile(rb"charset=[\"']?([\w-]+)", re.IGNORECASE)
 
 
@@ -55,10 +57,15 @@ def _text(answer: "Fetched") -> str | None:
     if answer.content.startswith(b"%PDF-"):
         return readable_text(Media("application/pdf", answer.content))
     declared = _CHARSET.search(kind.encode() + b" " + answer.content[:2000])
+    encoding = declared[1].decode().lower() if declared else "utf-8"
+    encoding = _AS_BROWSERS_READ.get(encoding, encoding)
     try:
-        text: str | None = answer.content.decode(declared[1].decode() if declared else "utf-8")
+        text: str | None = answer.content.decode(encoding)
     except (LookupError, ValueError):
         text = readable_text(Media("application/octet-stream", answer.content))
+    if text is None and "html" in kind:  # A stray byte must not cost the whole page.
+        with suppress(LookupError, ValueError):
+            text = answer.content.decode(encoding, "replace")
     if not (text and "html" in kind):
         return None if "\0" in (text or "") else text
     page = _VisibleText()

@@ -22,11 +22,11 @@ startxref
 
 
 class Site(LoopbackServer):
-    visits = 0
+    visits, content, charset = 0, PAGE.encode("gb18030"), "gb18030"
 
     def respond(self, request):
         self.visits += 1
-        return Reply(200, PAGE.encode("gb18030"), {"Content-Type": "text/html; charset=gb18030"})
+        return Reply(200, self.content, {"Content-Type": f"text/html; charset={self.charset}"})
 
 
 @pytest.fixture
@@ -51,6 +51,18 @@ def test_page_is_read_and_causes_a_write_only_by_a_tap(phone, model, public_site
     assert str(Task.objects.get().anchor) == "2031-03-07"
     phone.say("hello")
     assert "Opens Friday" not in str(model.requests[-1])
+
+
+@pytest.mark.parametrize(
+    ("content", "charset", "text"),
+    [
+        ("<p>今天的集市很热闹，大家都来了".encode() + b"\xff", "utf-8", "今天的集市很热闹，大家都来了"),
+        ("<p>It’s £5".encode("cp1252"), "ISO-8859-1", "It’s £5"),
+    ],
+)
+def test_page_is_decoded_as_a_browser_would(tool, public_site, content, charset, text):
+    public_site.content, public_site.charset = content, charset
+    assert tool("read_link", url=public_site.url)["text"].startswith(text)
 
 
 def test_address_that_the_model_made_up_is_not_opened(phone, model, public_site):
