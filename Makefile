@@ -24,8 +24,10 @@ lint: .venv/.installed-dev
 messages: .venv/.installed-dev
 	$(BIN)/python scripts/messages.py
 
+# A failure must not leave this file behind, or the next try would reuse the unfit environment.
 $(BIN)/python:
-	$(PYTHON) -m venv .venv
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Amaya needs Python 3.11 or later. Name one: make run PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv || { rm -f $@; exit 1; }
 
 .venv/.installed: requirements.txt | $(BIN)/python
 	$(BIN)/python -m pip install --quiet -r requirements.txt
