@@ -75,19 +75,23 @@ def _text(answer: "Fetched") -> str | None:
 
 
 class _VisibleText(HTMLParser):
+    """What is hidden is dropped at its end tag, so one that is never closed cannot hide the rest of the page."""
+
     def __init__(self) -> None:
         super().__init__()
         self.parts: list[str] = []
-        self._hidden_depth = 0
+        self._starts: dict[str, list[int]] = {tag: [] for tag in _HIDDEN}
 
     def handle_starttag(self, tag: str, attrs: object) -> None:
-        self._hidden_depth += tag in _HIDDEN
+        if tag in _HIDDEN:
+            self._starts[tag].append(len(self.parts))
         self.parts.append("" if tag in _INLINE else "\n")
 
     def handle_endtag(self, tag: str) -> None:
-        self._hidden_depth = max(0, self._hidden_depth - (tag in _HIDDEN))
+        if starts := self._starts.get(tag):
+            del self.parts[starts.pop() :]
         self.parts.append("" if tag in _INLINE else "\n")
 
     def handle_data(self, data: str) -> None:
-        if not self._hidden_depth:
+        if not (self._starts["script"] or self._starts["style"]):  # These do run to the end.
             self.parts.append(data.replace("\n", " "))

@@ -1,7 +1,9 @@
 """Names are resolved by a stub, and nothing is connected to but the test's own loopback server."""
 
+import gzip
 import threading
 import time
+import tracemalloc
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -9,6 +11,7 @@ import pytest
 
 from amaya_site import public_http
 from amaya_site.public_http import FetchError, fetch, is_public
+from tests.support.http import LoopbackServer, Reply
 
 LIMITS = {"max_bytes": 1000, "seconds": 5}
 
@@ -73,3 +76,20 @@ def test_a_private_host_is_opened_only_if_trusted(server, monkeypatch):
 def test_limits(server, path, cause):
     with pytest.raises(FetchError, match=cause):
         fetch(server.url + path, max_bytes=1000, seconds=0.5 if path == "/trickle" else 5)
+
+
+def test_a_compressed_page_is_refused_before_it_fills_memory():
+    class Site(LoopbackServer):
+        def respond(self, request):
+            return Reply(200, b"" if request.path == "/empty" else packed, {"Content-Encoding": "gzip"})
+
+    packed, limits = gzip.compress(bytes(60 * 1024**2)), {"max_bytes": 5 * 1024**2, "seconds": 5}
+    with Site() as site:
+        fetch(f"{site.url}/empty", trusted_host="127.0.0.1", **limits)  # The first request imports and loads much.
+        tracemalloc.start()
+        try:
+            with pytest.raises(FetchError, match="MB"):
+                fetch(site.url, trusted_host="127.0.0.1", **limits)
+            assert tracemalloc.get_traced_memory()[1] < 12 * 1024**2
+        finally:
+            tracemalloc.stop()
