@@ -18,9 +18,9 @@ from agent_app.api.answers import Answer, refusal
 from agent_app.api.catalogue import is_read_only, public_tools
 from agent_app.api.idempotency import answer_once
 from agent_app.api.limits import seconds_until_allowed
-from agent_app.conversation.guards.approvals import VALID_FOR, bulk_guard, call_hold
+from agent_app.conversation.guards.approvals import bulk_guard, call_hold, waiting_calls
 from agent_app.llm.base import FunctionCall
-from agent_app.models import HeldCall, Turn
+from agent_app.models import Turn
 from agent_app.toolkit.action import Action
 from agent_app.toolkit.registry import NeedsApproval, Tool
 from agent_app.toolkit.runner import decoded_arguments, plain_arguments, run_tool
@@ -84,6 +84,5 @@ def _request(tool: Tool, arguments: Mapping[str, Any]) -> FunctionCall:
 @user_transaction
 def _hold(request: FunctionCall, *, lines: tuple[str, ...], now: datetime) -> None:
     """Asks once, however often a script insists."""
-    waiting = HeldCall.objects.filter(turn__started_at_utc__gt=now - VALID_FOR)
-    if not waiting.filter(name=request.name, arguments=request.arguments).exists():
+    if not waiting_calls(now).filter(name=request.name, arguments=request.arguments).exists():
         call_hold(Turn.objects.create(started_at_utc=now, finished_at_utc=now, in_prompt=False), request, lines=lines)

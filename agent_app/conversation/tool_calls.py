@@ -13,12 +13,13 @@ from django.utils import timezone
 
 from agent_app.conversation.call_wording import call_line
 from agent_app.conversation.cancellation import require
-from agent_app.conversation.guards.approvals import BULK, bulk_guard, call_hold, forbids_removal
+from agent_app.conversation.guards.approvals import BULK, bulk_guard, call_hold, forbids_removal, waiting_calls
 from agent_app.conversation.guards.duplicate_writes import (
     REMOVALS,
     earlier_result,
     latest_calls,
     remakes_edited,
+    repeats_held,
     writes_made,
 )
 from agent_app.conversation.guards.grounding import Grounds
@@ -50,6 +51,10 @@ _NOT_REPEATING = "The user asked for it to repeat. Use create_task, with all the
 _NO_TIME_NAMED = "The user named no time. Add it with create_task and no time, or ask them when."
 _NO_UNDO_ASKED = "The user did not ask to take anything back. Do what they asked, or ask them first."
 _MADE_BEFORE_EDIT = "That was already made, before the user edited their message. Change the one that exists."
+_STILL_HELD = (
+    "Not done: this already waits on the Confirm card above. Ask the user to tap Confirm there, "
+    "or to tap Leave it first if they want it another way."
+)
 _TRUNCATED_NOTE = "Shortened to fit. Ask for less at a time to see the rest."
 
 
@@ -99,6 +104,9 @@ def _result(turn: Turn, call: FunctionCall, steps: Sequence[Message], *, writes:
     if earlier := earlier_result(call, steps, started_at=turn.started_at_utc):
         return json.dumps(json.loads(earlier) | {"note": _REPEATED}, ensure_ascii=False)
     grounds, given = Grounds(turn) if writes else None, given_arguments(call)
+    now = turn.started_at_utc
+    if grounds and repeats_held(call, waiting_calls(now).exclude(turn=turn), said=grounds.said, now=now):
+        return ToolResult(ok=False, error=_STILL_HELD).to_json()
     if grounds and grounds.invents_a_time(call.name, given) and grounds.is_untimed_request():
         return ToolResult(ok=False, error=_NO_TIME_NAMED).to_json()
     if grounds and grounds.undoes_unasked(call.name):  # Not held: by the tap, "the latest change" may be another.

@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from agent_app.conversation import user_input
 from agent_app.conversation.cancellation import Stopped, require, typing_shown
 from agent_app.conversation.guards.approvals import card_text
+from agent_app.conversation.guards.confirm_claims import tap_instead
 from agent_app.conversation.guards.trial_writes import Overruled
 from agent_app.conversation.guards.unmet_requests import overlooked_offer
 from agent_app.conversation.incoming import Incoming
@@ -57,11 +58,15 @@ def _begin(entries: Sequence[InboxEntry]) -> Turn:
 
 def _answer(turn: Turn, entries: Sequence[InboxEntry]) -> None:
     messages = [Incoming.from_json(entry.content) for entry in entries]
+    own_words = "\n".join(incoming.text for incoming in messages)
+    is_words_alone = not any(incoming.shows_something for incoming in messages)
+    if is_words_alone and (hint := tap_instead(own_words, now=turn.started_at_utc)):
+        _finish_with_hint(turn, hint)
+        return
     stand_in = StandIn(turn, messages)
     if stand_in.goes_first() and _finish_alone(turn, stand_in):
         return
     try:
-        own_words = "\n".join(incoming.text for incoming in messages)
         answer = converse(turn, own_words=own_words, stand_in=stand_in)
     except LLMError as error:
         logger.info("Turn %s goes on without a model: %s", turn.pk, error)
@@ -69,6 +74,11 @@ def _answer(turn: Turn, entries: Sequence[InboxEntry]) -> None:
             _finish_without_model(turn, messages, error)
     else:
         _finish_with_model(turn, entries, answer, shown=stand_in.shown)
+
+
+@user_transaction
+def _finish_with_hint(turn: Turn, hint: str) -> None:
+    _finish(turn, Message("assistant", hint))
 
 
 @user_transaction

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
@@ -97,6 +97,10 @@ def held_calls_decline(action: Action, turn_id: str) -> None:
     held = _pop_held_calls(turn_id)
     _show(turn_id, _("Left as it was:"), held)
     _tell_model(held, "(The user declined, so it was not done.)", action)
+
+
+def waiting_calls(now: datetime) -> QuerySet[HeldCall]:
+    return HeldCall.objects.filter(turn__started_at_utc__gt=now - VALID_FOR)
 
 
 def card_text(turn: Turn) -> str:

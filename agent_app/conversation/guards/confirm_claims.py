@@ -5,11 +5,11 @@ from datetime import datetime
 
 from django.utils.translation import gettext as _
 
-from agent_app.conversation.guards.approvals import VALID_FOR
+from agent_app.conversation.guards.approvals import waiting_calls
 from agent_app.conversation.guards.claims import storing_words
 from agent_app.conversation.offline import change_phrases
 from agent_app.conversation.quick_replies import is_question, split_choices
-from agent_app.models import HeldCall
+from agent_app.models import ConversationMessage
 
 _ASSENT_BYTES = 60  # About ten words, in either language.
 _BARE_ASSENT_BYTES = 24
@@ -21,6 +21,20 @@ _NAMES_THE_BUTTON = re.compile(
     r"(?:点击|点一下|请点|按下)[^，。]{0,6}确认|确认\W*按钮",
     re.IGNORECASE,
 )
+_TYPED_CONFIRM = re.compile(
+    r"\W*(?:(?:yes|ok|okay|please|i|好的?|是的|我)\W*)?(?:confirm(?:ed)?(?: it| that)?|确认了?|确定)"
+    r"(?:\W+please|吧)?[\s.。!！]*",
+    re.IGNORECASE,
+)
+
+
+def tap_instead(said: str, *, now: datetime) -> str:
+    """The answer to "confirm" typed under a card, or else empty. The model would take it for a new order."""
+    if not (_TYPED_CONFIRM.fullmatch(said) and (waiting := set(waiting_calls(now).values_list("turn", flat=True)))):
+        return ""
+    answer = _("That is not done yet. Please tap “✅ Confirm” above: typing it is not enough.")
+    last = ConversationMessage.objects.filter(role=ConversationMessage.Role.ASSISTANT).last()
+    return answer if last and (last.turn_id in waiting or last.content == answer) else ""
 
 
 def beside_a_card(reply: str, *, said: str, has_read: bool = False) -> str:
@@ -43,7 +57,7 @@ def without_a_card(reply: str, *, said: str, has_acted: bool, now: datetime) -> 
         return reply
     if _ASKS_HOW.search(said):  # The button is some other program's.
         return reply
-    if HeldCall.objects.filter(turn__started_at_utc__gt=now - VALID_FOR).exists():  # An earlier card still waits.
+    if waiting_calls(now).exists():  # An earlier card still waits.
         return reply
     if has_acted:
         return "".join(one for one in _SENTENCE_END.split(reply) if not _NAMES_THE_BUTTON.search(one)).strip()

@@ -1,8 +1,9 @@
-"""Recognises a write that this turn has already made, as when a second model takes over and starts again."""
+"""Recognises a write that is already made or waits for a tap, as when a second model takes over and starts again."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
+from itertools import product
 from typing import Any
 
 from agent_app.conversation.guards.key_words import key_words
@@ -10,6 +11,7 @@ from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.offline.earlier_messages import receipts_before_edit
 from agent_app.llm.base import FunctionCall, Message
 from agent_app.llm.history import json_object
+from agent_app.models import HeldCall
 from agent_app.toolkit.registry import all_tools
 from agent_app.toolkit.runner import checked_arguments, plain_arguments
 from amaya_site.errors import AmayaError
@@ -55,6 +57,24 @@ def remakes_edited(name: str, given: Mapping[str, Any], messages: Sequence[Incom
     titles = (title for rows in made for title in rows.filter(pk__in=ids).values_list("title", flat=True))
     wanted = key_words(str(given.get("title", "")))
     return bool(wanted) and wanted in map(key_words, titles)
+
+
+def repeats_held(call: FunctionCall, waiting: Iterable[HeldCall], *, said: str, now: datetime) -> bool:
+    """A longer or shorter form of a title that waits counts too, unless the user said the extra words."""
+    for held in waiting:
+        other = FunctionCall("", held.name, held.arguments)
+        if held.name == call.name and (key := _dedupe_key(call, now)) is not None and key == _dedupe_key(other, now):
+            return True
+        for new, old in product(_new_titles(call), _new_titles(other)):
+            if (new <= old or old <= new) and not (new - old) & key_words(said):
+                return True
+    return False
+
+
+def _new_titles(call: FunctionCall) -> list[set[str]]:
+    given = (json_object(call.arguments) or {}) if call.name in (*_CREATIONS, "create_tasks") else {}
+    titles = given.get("titles") or given.get("title") or []
+    return [key_words(str(title)) or {str(title)} for title in (titles if isinstance(titles, list) else [titles])]
 
 
 def writes_made(steps: Sequence[Message]) -> Iterator[tuple[FunctionCall, str]]:

@@ -2,7 +2,7 @@ import pytest
 
 from amaya_site import public_http
 from tasks_app.models import Task
-from tests.agent_app.conversation.helpers import results, texts, tool_names, user_input
+from tests.agent_app.conversation.helpers import results, texts, titles, tool_names, user_input
 from tests.support.http import LoopbackServer, Reply
 from tests.support.model import call
 
@@ -63,6 +63,57 @@ def test_page_is_read_and_causes_a_write_only_by_a_tap(phone, model, public_site
 def test_page_is_decoded_as_a_browser_would(tool, public_site, content, charset, text):
     public_site.content, public_site.charset = content, charset
     assert tool("read_link", url=public_site.url)["text"].startswith(text)
+
+
+@pytest.mark.parametrize(
+    ("content", "text"),
+    [
+        ("<nav>Home<p>Opens Friday<script>secret()</script><footer>Legal</footer>", "Home\nOpens Friday"),
+        ("<nav><svg>Logo</nav><p>Opens Friday<script>cut off", "Opens Friday"),
+        ("</nav><nav>Home<nav>Shop</nav>Help</nav><p>Opens Friday", "Opens Friday"),
+    ],
+)
+def test_unclosed_tag_does_not_hide_the_page(tool, public_site, content, text):
+    public_site.content = content.encode()
+    assert tool("read_link", url=public_site.url)["text"] == text
+
+
+@pytest.fixture
+def card(phone, model, public_site):
+    model.queue(call("read_link", url=public_site.url), call("create_task", title="Fair", when="Friday"), "Tap it.")
+    return phone.say(f"summarise this page {public_site.url}")[0]
+
+
+@pytest.mark.parametrize("word", ["confirm", "Yes, confirm!", "确认"])
+def test_typing_confirm_points_to_the_button(phone, model, card, word):
+    asked = len(model.requests)
+    assert all("✅" in texts(phone.say(word)) for _time in range(2))
+    assert (len(model.requests), Task.objects.count()) == (asked, 0)
+    phone.press(card, "Confirm")
+    assert Task.objects.count() == 1
+    assert texts(phone.say(word)) == "OK."
+
+
+@pytest.mark.parametrize(
+    "again",
+    [
+        call("create_task", title="Fair", when="Friday"),
+        call("create_tasks", titles=["The fair"]),
+        call("add_schedule_item", title="Go to the spring fair", when="Friday at 9am"),
+    ],
+)
+def test_model_cannot_make_what_waits_for_a_tap(phone, model, card, again):
+    model.queue(again, "Please tap Confirm.")
+    phone.say("yes, go ahead")
+    assert (Task.objects.count(), titles()) == (0, [])
+    phone.press(card, "Confirm")
+    assert Task.objects.count() == 1
+
+
+def test_waiting_card_does_not_block_the_user_s_own_request(phone, model, card):
+    model.queue(call("create_task", title="Buy fair tickets"))
+    phone.say("I must also buy tickets")
+    assert Task.objects.get().title == "Buy fair tickets"
 
 
 def test_address_that_the_model_made_up_is_not_opened(phone, model, public_site):
