@@ -138,7 +138,7 @@ class _Exchange:
         if is_false or not (answer and answer.content.strip()):
             return True
         if is_question(answer.content):
-            return False
+            return stand_in.is_small_talk(answer.content)
         return (
             ends_in_failed_write(self.steps) or is_unmet_request(own_words, now=timezone.now()) or stand_in.has_order()
         )

@@ -111,6 +111,8 @@ def test_a_day_s_heading_says_that_it_is_tomorrow(phone):
         ("每天晚上8点华法林，这是药", "华法林", True),
         ("remind me every day at 8 to take warfarin >> it's a medicine", "take warfarin", True),
         ("remind me every day at 8 to take warfarin >> warfarin is a medicine", "take warfarin", True),
+        ("remind me at 5pm to take Zyrtec >> It's a medicine", "take Zyrtec", True),
+        ("下午五点提醒我开瑞坦 >> 这是药", "开瑞坦", True),
         ("每天8点提醒我华法林 >> 这是药", "华法林", True),
         ("每天8点提醒我吃药膳 >> 这不是药", "吃药膳", False),
         ("remind me every day at 8 to take my tablet, it's not a medicine", "take my tablet", False),
@@ -127,3 +129,20 @@ def test_what_is_marked_as_a_medicine(phone, texts, title, is_medicine):
     for text in texts.split(" >> "):
         shown = phone.say(text)[-1].text
     assert list(Task.objects.values_list("title", "is_medicine")) == [(title, is_medicine)], shown
+
+
+@pytest.mark.parametrize("is_undone", [False, True])
+def test_a_single_reminder_marked_as_a_medicine_rings_once(phone, is_undone):
+    phone.say("remind me in 20 minutes to take Zyrtec")
+    phone.say("it's a medicine")
+    if is_undone:
+        phone.say("undo")
+    phone.wait(minutes=20)
+    [ring] = phone.reminders("Zyrtec")
+    assert any("Taken" in label for label in ring.buttons) != is_undone
+
+
+def test_a_reminder_that_has_rung_says_how_to_get_the_mark(phone):
+    phone.say("remind me in 20 minutes to take Zyrtec")
+    phone.wait(minutes=20)
+    assert "to take Zyrtec, it's a medicine”" in phone.say("it's a medicine")[-1].text

@@ -1,5 +1,6 @@
 """The no-model path beside a model: ahead of it for what is certain, and after it for what it left undone."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -10,11 +11,14 @@ from django.utils import timezone
 from agent_app.conversation.cancellation import require
 from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.offline.change_phrases import is_question
+from agent_app.conversation.offline.contacts import read_contact_clause
 from agent_app.conversation.offline.courses import routine_as_asked
+from agent_app.conversation.offline.follow_ups import marks_a_medicine
 from agent_app.conversation.offline.pauses import silence_as_asked
 from agent_app.conversation.offline.plain_requests import is_certain, is_order
 from agent_app.conversation.offline.requests import answer_without_model
 from agent_app.conversation.offline.tracking import tracking_answer
+from agent_app.conversation.offline.travel import tells_of_travel, zone_arrived_in
 from agent_app.conversation.turn_store import turn_messages, unstopped
 from agent_app.llm import gateway
 from agent_app.llm.untrusted import defused
@@ -31,6 +35,7 @@ from schedule_app.routines.grid import routines
 from tasks_app.models import Task
 
 SERVED_ALONE = "served_without_model"
+_ABOUT_THE_CLOCK = re.compile(r"zone|clock|local time|remind|\[\[|时区|当地时间|提醒", re.IGNORECASE)
 
 
 class _NotServed(Exception):
@@ -49,7 +54,11 @@ class StandIn:
         return is_untouched and len(self.messages) == 1 and is_certain(self.messages[0])
 
     def has_order(self) -> bool:
-        return all(is_order(one) or self._changes_a_routine(one) for one in self.messages)
+        return all(is_order(one) or _states_a_change(one) or self._changes_a_routine(one) for one in self.messages)
+
+    def is_small_talk(self, question: str) -> bool:
+        """Whether the model met an arrival with "How was the flight?", which leaves reminders on the wrong clock."""
+        return all(zone_arrived_in(one.text) for one in self.messages) and not _ABOUT_THE_CLOCK.search(question)
 
     def _changes_a_routine(self, incoming: Incoming) -> bool:
         """Whether the words log, count or pause one that exists. "I run 3 times a week" may be mere talk."""
@@ -82,6 +91,16 @@ class StandIn:
             event_record(SERVED_ALONE, at=action.now, subject_id=self.turn.pk)
             return True
         return False
+
+
+def _states_a_change(incoming: Incoming) -> bool:
+    """A trip, a medicine or a trusted contact, which is seldom put as an order."""
+    text = incoming.text
+    return not is_question(text) and (
+        tells_of_travel(text, asked_at=incoming.sent_at)
+        or marks_a_medicine(incoming)
+        or bool(read_contact_clause(text))
+    )
 
 
 @prepared

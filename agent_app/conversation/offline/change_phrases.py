@@ -180,6 +180,11 @@ _QUESTION = re.compile(
     re.I,
 )
 _REQUEST = re.compile(r"^(?!cancel|delete|取消|删).*(?:\bremind me\b|提醒我(?!的))(?!.*的提醒)", re.IGNORECASE)
+# These make an order of what would be a report: 帮我把花浇了, "have the car washed".
+_URGING = re.compile(
+    r"^(?:please|pls|let's|(?:can|could|would|will) you|have (?:the|my|an?))\b|^(?:请|麻烦|帮我|帮忙|去把)|吧[。！!]?$",
+    re.IGNORECASE,
+)
 _NEGATION = re.compile(r"\b(?:not|never|almost|nearly|half|if|will)\b|n't|[没别未]|不[要用能想]|快|差不多|一半", re.I)
 _MOVE = re.compile(rf"(?:push back|{_PARTS['MOVE']}|make(?= (?:it|that|this|the|my)\b))\b ?(?P<rest>.*)", re.IGNORECASE)
 _LINK = re.compile(r"(?:^| )(?:back |forward |over )?(?:to|until|till|for) | ?(?:->|→) ?", re.IGNORECASE)
@@ -273,7 +278,7 @@ def _read_wishes(text: str) -> Iterator[Wish]:
     for pattern in _PREFERENCES:
         if found := pattern.fullmatch(words):
             yield Wish(Verb.MOVE, value=found["value"], is_loose=True)
-    if not _NEGATION.search(words):
+    if not (_NEGATION.search(words) or _URGING.search(text)):
         yield Wish(Verb.REPORT, words, is_loose=True)
 
 

@@ -18,8 +18,9 @@ from agent_app.conversation.offline.new_times import time_alone, time_instead
 from agent_app.toolkit.action import Action
 from amaya_site.errors import InvalidInput
 from amaya_site.text import one_line
-from schedule_app.models import ScheduleItem
+from schedule_app.models import Channel, ScheduleItem
 from tasks_app.models import Task, TaskKind
+from tasks_app.services import TaskFields
 
 _PURPOSE = re.compile(r"(?:to|about) (.+)", re.IGNORECASE)
 _DO = re.compile(r"^(?:do |做|办)", re.IGNORECASE)
@@ -60,11 +61,38 @@ def medicine_marked(action: Action, incoming: Incoming) -> bool:
     name, is_medicine = statement
     if len(found := subjects.find(name, incoming).subjects) != 1:
         return False
-    if not isinstance(found[0], Task):
-        problem = _("I changed nothing: “%(title)s” is a single reminder, and only a task can be marked as a medicine.")
-        raise InvalidInput(problem % {"title": found[0].title})
-    tasks.update(action, found[0], {"is_medicine": is_medicine})
+    if isinstance(found[0], Task):
+        tasks.update(action, found[0], {"is_medicine": is_medicine})
+    elif is_medicine:
+        _remake_as_medicine(action, found[0])
+    else:
+        raise InvalidInput(_("I changed nothing: “%(title)s” is not marked as a medicine.") % {"title": found[0].title})
     return True
+
+
+def marks_a_medicine(incoming: Incoming) -> bool:
+    """Beside a model, "it" may be something in the talk, unless a write has just been made."""
+    if not (statement := medicine_statement(incoming.text)):
+        return False
+    name = statement[0]
+    return (
+        bool(_just_written(incoming)) if subjects.is_pronoun(name) else len(subjects.find(name, incoming).subjects) == 1
+    )
+
+
+def _remake_as_medicine(action: Action, item: ScheduleItem) -> None:
+    """Only a task has the mark. It cannot be set for the past, or be sent by email."""
+    if item.due_at <= action.now or item.channel != Channel.TELEGRAM or not item.wants_answer:
+        problem = _(
+            "I changed nothing, as I cannot mark this reminder. Set a new one, such as "
+            "“remind me at 8pm to %(title)s, it's a medicine”."
+        )
+        raise InvalidInput(problem % {"title": item.title})
+    fields = TaskFields(
+        title=item.title, reminder_prompt=item.reminder_prompt, reminders=[item.due_at], is_medicine=True
+    )
+    reminders.cancel(action, item)
+    tasks.create(action, fields)
 
 
 def task_just_done(incoming: Incoming) -> Task | None:

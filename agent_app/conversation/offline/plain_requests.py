@@ -30,7 +30,7 @@ from agent_app.conversation.offline.finishing import says_done
 from agent_app.conversation.offline.follow_ups import is_follow_up, task_just_done
 from agent_app.conversation.offline.new_times import time_alone
 from agent_app.conversation.offline.showing import asks_for_a_listing
-from agent_app.conversation.offline.snoozing import reminders_put_off
+from agent_app.conversation.offline.snoozing import read_snooze, reminders_put_off
 from amaya_site.text import has_chinese
 from tasks_app.phrases import Reading, read_time
 
@@ -88,7 +88,7 @@ def is_order(incoming: Incoming) -> bool:
         return has_just_written(incoming)
     if separate_requests(incoming) or list_to_delete(incoming) or is_follow_up(incoming):
         return True
-    if reminders_put_off(incoming, read_request(text, incoming.sent_at)):
+    if reminders_put_off(incoming, read_snooze(incoming)):
         return True
     if found := wish_understood(incoming):
         skips_a_ring = found[0].verb == Verb.SKIP and subjects.just_rung(incoming.sent_at)

@@ -43,7 +43,7 @@ from agent_app.conversation.offline.pauses import silence_as_asked
 from agent_app.conversation.offline.planning import plan_as_asked
 from agent_app.conversation.offline.questions import answer_to_question, offer_to_add, offer_to_move
 from agent_app.conversation.offline.showing import listing_asked_for
-from agent_app.conversation.offline.snoozing import reminders_put_off, snooze
+from agent_app.conversation.offline.snoozing import read_snooze, reminders_put_off, snooze
 from agent_app.conversation.offline.subjects import receipts_replied_to
 from agent_app.conversation.offline.tracking import tracking_answer
 from agent_app.conversation.offline.travel import arrange_travel
@@ -133,7 +133,7 @@ def _contacts(action: Action, incoming: Incoming) -> bool:
 
 
 def _snooze(action: Action, incoming: Incoming) -> bool:
-    reading = read_request(incoming.text, incoming.sent_at)
+    reading = read_snooze(incoming)
     if items := reminders_put_off(incoming, reading):
         snooze(action, items, reading)
     return bool(items)

@@ -11,7 +11,7 @@ from django.utils import timezone
 from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.listings.numbers import id_listed
 from agent_app.conversation.offline.change_phrases import is_question
-from agent_app.conversation.offline.tracking_phrases import stems
+from agent_app.conversation.offline.tracking_phrases import is_in_the_past, stems
 from agent_app.conversation.user_input import earlier_version, reminders_replied_to
 from agent_app.models import ConversationMessage, InboxEntry, Receipt
 from amaya_site.text import has_chinese
@@ -167,7 +167,7 @@ def reported_done(text: str, now: datetime) -> Match:
     """Those whose titles the words repeat in the past tense: "called Mum", 邮票买好了."""
     if not PAST_TENSE.search(text) or _BY_ANOTHER.search(text):
         return Match([])
-    titles = [(one, deed_of(one.title)) for one in _open_subjects(now)]
+    titles = [(one, deed_of(one.title)) for one in _open_subjects(now) if is_in_the_past(text, one.title)]
     things, purchases = re.subn(r"\b(?:bought|got)\b|买到?", " ", text, flags=re.IGNORECASE)
 
     def titled(*deeds: set[str]) -> Match:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from decimal import Decimal
 
 from amaya_site.text import has_chinese, one_line
@@ -79,6 +80,12 @@ _PAST = {
     **{"bought": "buy", "paid": "pay", "sent": "send", "fed": "feed", "met": "meet", "sold": "sell", "got": "get"},
     **{"did": "", "went": "", "done": ""},
 }
+# "Read", "put" and "feed" may as well be orders, so the first two need "I" or a day that has begun.
+_PAST_MARK = re.compile(
+    rf"\b(?:{'|'.join(word for word in _PAST if word != 'read')}|rang|agreed|freed|"
+    r"(?!(?:bed|red|shed|shred|wed|embed)\b)\w*[^\We]ed|(?:i|i've|have|already) (?:just )?(?:read|put)|"
+    r"(?:read|put)(?=.* (?:today|yesterday|this morning))|(?:today|yesterday),? read)\b|[了啦已刚过完]|打卡"
+)
 _FILLERS = {"a", "an", "the", "my", "to", "for", "go", "do", "some", "of"}
 _NOT_DONE = re.compile(r"\b(?:not|never|no|will|if)\b|n't|[没不未别吗?]|忘|明天|提醒|取消|删", re.IGNORECASE)
 
@@ -104,14 +111,19 @@ def tells_of(title: str, said: dict[str, str], text: str) -> bool:
     if _NOT_DONE.search(unicodedata.normalize("NFKC", text)):
         return False
     name = f"{said['name']} {said.get('after', '')}".lower()
+    is_past = "n" in said or is_in_the_past(text, title)
     if has_chinese(title):
         characters = set(re.sub("[了过完去做 ]|打卡", "", name))
-        is_past = "n" in said or bool(re.search("[了过完]|打卡", text))
         is_named = set(title.lower()) <= characters | set("做去") or "n" in said
         return bool(is_past and is_named and characters and characters <= set(title.lower()))
-    is_past = "n" in said or any(word in _PAST or word.endswith("ed") for word in name.split())
     told, wanted = stems(name), stems(title)
     return is_past and bool(told or "unit" in said) and (told or stems(said["unit"])) <= wanted
+
+
+def is_in_the_past(text: str, title: str) -> bool:
+    """The title's own words show nothing: "buy dried fruit" and 了解房价 are still to be done."""
+    told, titled = (Counter(_PAST_MARK.findall(words.lower().replace("’", "'"))) for words in (text, title))
+    return bool(told - titled)
 
 
 def stems(text: str) -> set[str]:

@@ -1,7 +1,9 @@
 """Trips told in plain words: "I land in New York on the 5th and am back on the 12th", “我5号到纽约，12号回来”."""
 
 import re
+from collections.abc import Callable
 from datetime import datetime
+from functools import partial
 from zoneinfo import ZoneInfo
 
 from django.utils.translation import gettext as _
@@ -45,33 +47,54 @@ _LONGEST = 200
 
 def arrange_travel(action: Action, text: str, *, asked_at: datetime) -> bool:
     """Whether the words were about a trip. Anything else, or more, in them leaves them to the other readers."""
-    text = " ".join(text.lower().replace("’", "'").split()).rstrip(".!。！")
+    if step := _step_asked_for(text, asked_at):
+        step(action)
+    return bool(step)
+
+
+def tells_of_travel(text: str, *, asked_at: datetime) -> bool:
+    """Whether `arrange_travel` has something to do."""
+    try:
+        return bool(_step_asked_for(text, asked_at))
+    except InvalidInput:
+        return False
+
+
+def zone_arrived_in(text: str) -> ZoneInfo | None:
+    if not (here := _HERE_NOW.fullmatch(_folded(text))):
+        return None
+    place = here["en"] or here["zh"]
+    return None if _NO_SURE_PLACE.fullmatch(place) else zone_of_place(place)
+
+
+def _folded(text: str) -> str:
+    return " ".join(text.lower().replace("’", "'").split()).rstrip(".!。！")
+
+
+def _step_asked_for(text: str, asked_at: datetime) -> Callable[[Action], object] | None:
+    text = _folded(text)
     if _CANCEL.fullmatch(text) and (trip := Trip.objects.first()):
-        trip_cancel(action, trip)
-        return True
-    place = here["en"] or here["zh"] if (here := _HERE_NOW.fullmatch(text)) else ""
-    if not _NO_SURE_PLACE.fullmatch(place) and (zone := zone_of_place(place)):
-        _take_zone(action, zone)
-        return True
+        return partial(trip_cancel, trip=trip)
+    if zone := zone_arrived_in(text):
+        return partial(_take_zone, zone=zone)
     match = len(text) <= _LONGEST and (_ENGLISH.fullmatch(text) or _CHINESE.fullmatch(text))
     if not match or (match["vague"] and not match["back"]):
-        return False
+        return None
     home = current_user().zone
     zone, rest = _destination(match["there"])
     if zone is None:
         if match["back"] and _BY_AIR.search(text) and not match["before"].startswith(("remind", "提醒")):
             raise InvalidInput(_("I have not set anything. Name a large city there, or a zone such as Europe/Paris."))
-        return False
+        return None
     arrives = _when(re.sub(r"\bfrom ", "", f"{match['before']} {rest}"), asked_at.astimezone(home))
     if arrives is None or keeps_same_time(zone, asked_at.astimezone(home)):
-        return False
+        return None
     returns = match["back"] and _when(match["back"], asked_at.astimezone(home))
     if returns and local_day(returns, home) <= local_day(arrives, home):  # "The 3rd" is the one after the arrival.
         returns = _when(match["back"], instant(arrives, home).astimezone(home))
     if match["back"] and not returns:
         raise InvalidInput(_("I have not set anything, because I could not tell when you are back."))
-    trip_schedule(action, zone, arrives=arrives, returns=returns or None)
-    return True
+    return partial(trip_schedule, zone=zone, arrives=arrives, returns=returns or None)
 
 
 def _take_zone(action: Action, zone: ZoneInfo) -> None:

@@ -1,8 +1,12 @@
 """Kinds of request that are easy to misread, judged by what is stored."""
 
 import pytest
+from django.utils import timezone
 
+from agent_app.models import Receipt
 from benchmarks.chat import case_from, furnish, play
+from schedule_app.models import ScheduleItem
+from schedule_app.reminders.selectors import reminders_open
 from tests.agent_app.conversation.helpers import texts
 from tests.support.model import call
 
@@ -113,3 +117,63 @@ def test_a_removal_that_the_user_forbade_waits_for_a_tap(phone, model, tool, sai
     model.queue(call("delete_task", task_id=task["task_id"]), "OK.")
     phone.say(said)
     assert bool(tool("list_tasks")["tasks"]) is is_kept
+
+
+@pytest.mark.parametrize(
+    ("title", "order", "report"),
+    [
+        ("read the lease", "read the lease and remind me at 5pm to call Tom", "I've read the lease"),
+        ("put the chairs away", "put the chairs away", "I put the chairs away"),
+        ("feed the cat", "feed the cat", "fed the cat"),
+        ("make the bed", "make the bed", "made the bed"),
+        ("buy dried fruit", "buy dried fruit", "bought dried fruit"),
+        ("wash the car", "have the car washed", "washed the car"),
+        ("了解房价", "了解房价", "了解过房价了"),
+        ("浇花", "帮我把花浇了", "花浇了"),
+        ("浇花", "把花浇了吧", "我把花浇了"),
+    ],
+)
+def test_an_order_is_no_report(phone, tool, title, order, report):
+    tool("add_schedule_item", title=title, in_minutes=600)
+    item = ScheduleItem.objects.get()
+    phone.say(order)
+    assert item in reminders_open()
+    phone.say(report)
+    assert item not in reminders_open()
+
+
+@pytest.mark.parametrize(
+    ("routine", "order", "report"),
+    [
+        ("read 3 times a week", "read", "read today"),
+        ("feed the fish 2 days after I last did", "feed the fish", "fed the fish"),
+    ],
+)
+def test_an_order_logs_no_routine(phone, routine, order, report):
+    phone.say(routine)
+    phone.say(order)
+    assert Receipt.objects.count() == 1
+    phone.say(report)
+    assert Receipt.objects.count() == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "minutes_later", "snoozed_for"),
+    [
+        ("等20分钟", 0, 20),
+        ("再等我半个小时吧", 0, 30),
+        ("wait 20 minutes", 0, 20),
+        ("give me another ten minutes", 0, 10),
+        ("5 more minutes", 0, 5),
+        ("wait a minute", 0, None),
+        ("等一下", 0, None),
+        ("等20分钟", 300, None),
+    ],
+)
+def test_asking_to_wait_snoozes_what_has_just_rung(phone, text, minutes_later, snoozed_for):
+    phone.say("remind me in 5 minutes to stretch")
+    phone.wait(minutes=5 + minutes_later)
+    phone.say(text)
+    coming = ScheduleItem.objects.filter(acknowledgment_status__in=["pending", "snoozed"])
+    waits = [round((item.due_at - timezone.now()).total_seconds() / 60) for item in coming]
+    assert waits == ([snoozed_for] if snoozed_for else [])

@@ -2,7 +2,9 @@
 
 import pytest
 
+from agent_app.models import Trip
 from benchmarks.chat import case_from, furnish, play
+from tasks_app.models import Task
 from tests.agent_app.conversation.helpers import texts
 from tests.support.model import call, error
 
@@ -81,3 +83,33 @@ def test_a_model_that_loops_gives_way_to_buttons(phone, model):
 def test_a_mention_that_the_model_chats_about_is_not_stored(phone, model):
     model.default = "Enjoy it."
     assert is_right("I have a haircut Saturday at 11am => says enjoy", phone)
+
+
+@pytest.mark.parametrize(
+    ("text", "reply", "zone"),
+    [
+        ("I'm in New York now", "Enjoy the city.", "America/New_York"),
+        ("我到纽约了", "一路还顺利吗？", "America/New_York"),
+        ("I'm in New York now", "Shall I change your time zone?", "Asia/Shanghai"),
+        ("I'm in a meeting now", "Good luck.", "Asia/Shanghai"),
+    ],
+)
+def test_an_arrival_that_the_model_chats_about_changes_the_zone(phone, user, model, text, reply, zone):
+    model.default = reply
+    phone.say(text)
+    assert user.timezone == zone
+
+
+def test_a_trip_or_a_medicine_that_the_model_chats_about_is_stored(phone, model):
+    model.default = "I see."
+    phone.say("I land in New York on the 5th and am back on the 12th")
+    phone.say("remind me every day at 8 to take warfarin")
+    phone.say("it's a medicine")
+    assert (Trip.objects.count(), Task.objects.get().is_medicine) == (1, True)
+
+
+def test_a_contact_clause_that_the_model_chats_about_is_stored(phone, model):
+    model.default = "I see."
+    phone.say("remind me every day at 8 to take warfarin")
+    phone.say("tell my sister if I haven't confirmed in half an hour")
+    assert Task.objects.get().tell_contacts_after_minutes == 30
