@@ -159,7 +159,7 @@ def finish(action: Action, task: Task, key: str, *, done_at: datetime | None = N
     occurrence = occurrence_get(task, key) if key else None
     if occurrence:
         lines = [
-            occurrence_text(occurrence),
+            _finished_text(occurrence, done_at or action.now),
             overdue_line(occurrence.task, action.now),
             next_line(task, action.now),
             stock_line(task, action.now),
@@ -201,6 +201,14 @@ def _moved_ahead(task: Task, now: datetime) -> dict[str, When]:
     places = task.exceptions.filter(status=TaskStatus.TODO, moved_to__gt="").order_by("moved_to")
     found = {key: placed(from_key(key), task.zone) for key in places.values_list("moved_to", flat=True)}
     return {key: at for key, at in found.items() if last_instant(at, task.zone) > now}
+
+
+def _finished_text(finished: Occurrence, done_at: datetime) -> str:
+    """For a chore done early, the day that the next one counts from. Its planned time would read as the next."""
+    task = finished.task
+    day = local_day(done_at, task.zone)
+    is_early = task.repeats_after_completion and day < local_day(finished.at, task.zone)
+    return when_text(day) if is_early else occurrence_text(finished)
 
 
 def _passed_over(finished: Occurrence, now: datetime) -> list[str]:

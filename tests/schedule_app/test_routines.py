@@ -109,6 +109,106 @@ def test_a_course_begun_in_the_evening_has_all_its_doses(phone, tool, words):
     assert (len(doses), doses[0], doses[-1]) == (20, "03-03T20:00", "03-13T08:00")
 
 
+@pytest.mark.parametrize(
+    ("words", "title", "count", "first", "last"),
+    [
+        ("take amoxicillin at 9am and 9pm for 10 days", "take amoxicillin", 20, "03-03T21:00", "03-13T09:00"),
+        ("take Zyrtec twice a day at 9am and 5pm for 2 days", "take Zyrtec", 4, "03-03T17:00", "03-05T09:00"),
+        ("take amoxicillin at 9am for 3 days", "take amoxicillin", 3, "03-04T09:00", "03-06T09:00"),
+        ("早上9点和晚上9点吃阿莫西林，连吃10天", "吃阿莫西林", 20, "03-03T21:00", "03-13T09:00"),
+    ],
+)
+def test_a_course_keeps_to_the_hours_that_are_named(phone, tool, words, title, count, first, last):
+    until(phone, "2031-03-03 12:00")
+    phone.say(words)
+    assert list(Task.objects.values_list("title", "is_medicine")) == [(title, True)]
+    doses = ahead(tool)
+    assert (len(doses), doses[0], doses[-1]) == (count, first, last)
+
+
+@pytest.mark.parametrize(
+    ("words", "title", "rings"),
+    [
+        ("remind me twice a day at 9am and 5pm to stretch", "stretch", ["03T09:00", "03T17:00", "04T09:00"]),
+        ("remind me to stretch at 9 and 5:30pm twice daily", "stretch", ["03T09:00", "03T17:30", "04T09:00"]),
+        ("每天两次，早上9点和下午5点提醒我拉伸", "拉伸", ["03T09:00", "03T17:00", "04T09:00"]),
+        ("/add stretch every day at 9am", "stretch", ["03T09:00", "04T09:00", "05T09:00"]),
+        ("/add 每天早上9点拉伸", "拉伸", ["03T09:00", "04T09:00", "05T09:00"]),
+        ("/add report every day by 9am", "report", ["03T08:00", "04T08:00", "05T08:00"]),
+    ],
+)
+def test_a_routine_rings_at_its_hours_unless_it_is_a_deadline(phone, words, title, rings):
+    phone.say(words)
+    assert list(Task.objects.values_list("title", "is_medicine")) == [(title, False)]
+    assert ["T".join(one.split()[:2])[3:] for one in heard(phone, "2031-03-05 10:00")[:3]] == rings
+
+
+def test_a_chore_done_early_shows_the_day_it_was_done_and_the_next(phone, tool):
+    make(tool, "Water the plants", "2031-03-04T09:00", AFTER_3_DAYS)
+    receipt = phone.say("watered the plants yesterday")[-1].text
+    assert receipt.splitlines()[1:] == ["Yesterday", "Next: Wednesday 09:00 🔔"]
+
+
+def medicines(tool, titles, **more):
+    for title in titles.split(", "):
+        make(tool, title, "2031-03-03T20:00", "FREQ=DAILY", medicine=True, **more)
+
+
+def paused():
+    return ", ".join(Task.objects.exclude(pauses=[]).order_by("pk").values_list("title", flat=True))
+
+
+@pytest.mark.parametrize(
+    ("titles", "words", "left_paused"),
+    [
+        ("warfarin, take the pill", "pause the pill until Friday", "take the pill"),
+        ("warfarin, take my pills", "pause my pills", "take my pills"),
+        ("warfarin, take my pills", "pause all my pills", "warfarin, take my pills"),
+        ("warfarin, take the pill", "pause the pills", "warfarin, take the pill"),
+        ("warfarin", "pause my medicine", "warfarin"),
+        ("华法林, 饭后吃药", "暂停吃药到周五", "饭后吃药"),
+        ("华法林, 吃药", "暂停所有的药", "华法林, 吃药"),
+        ("华法林, 吃药", "把药都暂停", "华法林, 吃药"),
+        ("华法林, 吃药", "暂停所有的药 >> 恢复吃药", "华法林"),
+        ("华法林, 吃药", "暂停所有的药 >> 把药都恢复", ""),
+        ("warfarin, take the pill", "pause all my medicines >> resume the pill", "warfarin"),
+        ("warfarin, take the pill", "pause warfarin >> resume the pill", "warfarin"),
+        ("iron, iron syrup", "pause iron syrup >> resume iron", "iron syrup"),
+    ],
+)
+def test_a_title_wins_over_the_word_for_any_medicine(phone, tool, titles, words, left_paused):
+    medicines(tool, titles)
+    for text in words.split(" >> "):
+        phone.say(text)
+    assert paused() == left_paused
+
+
+@pytest.mark.parametrize(
+    ("titles", "words"),
+    [
+        ("warfarin, statin", "pause the pill until Friday >> pause my medication >> stop asking about the pill"),
+        ("morning pill, evening pill", "pause the pill >> skip the pill >> stop the pill"),
+        ("华法林, 头孢", "暂停吃药到周五 >> 把药暂停"),
+        ("早上吃药, 晚上吃药", "暂停吃药 >> 跳过吃药 >> 别再提醒我吃药了"),
+    ],
+)
+def test_a_singular_that_fits_several_medicines_changes_nothing(phone, tool, titles, words):
+    medicines(tool, titles, nag_every_minutes=30)
+    before, (first, *others) = write_csv(), words.split(" >> ")
+    assert titles.replace(", ", " · ") in phone.say(first)[-1].text
+    for text in others:
+        phone.say(text)
+    assert (write_csv(), paused()) == (before, "")
+
+
+@pytest.mark.parametrize("words", ["skip the pill", "stop the pill", "stop asking about the pill"])
+def test_other_orders_about_the_pill_go_to_its_title(phone, tool, words):
+    medicines(tool, "warfarin, take the pill", nag_every_minutes=30)
+    reply = phone.say(words)[-1].text
+    assert "take the pill" in reply
+    assert "warfarin" not in reply
+
+
 def test_a_taper_names_each_dose_and_the_last(phone, tool):
     make(
         tool,
@@ -176,6 +276,11 @@ def test_a_dose_as_needed_warns_when_it_is_too_soon(phone, tool):
     [
         ("Water the plants three days after I last did", "Water the plants", AFTER_3_DAYS, None),
         ("上次浇完后3天提醒我浇花", "浇花", AFTER_3_DAYS, None),
+        ("上次浇花3天后提醒我浇花", "浇花", AFTER_3_DAYS, None),
+        ("每次浇完花3天后提醒我浇花", "浇花", AFTER_3_DAYS, None),
+        ("距上次3天后提醒我换水", "换水", AFTER_3_DAYS, None),
+        ("距离上次换水满三天就提醒我换水", "换水", AFTER_3_DAYS, None),
+        ("距上次浇完后3天后提醒我浇花", "浇花", AFTER_3_DAYS, None),
         ("nag me every 15 minutes to send the form", "send the form", "", 15),
         ("每15分钟催我交表", "交表", "", 15),
         (
@@ -197,7 +302,13 @@ def test_phrases_need_no_model(phone, words, title, rule, nag):
 
 @pytest.mark.parametrize(
     ("words", "cause"),
-    [("nag me every second", "every 5 minutes"), ("pause run from 20 March until 10 March", "before it starts")],
+    [
+        ("nag me every second", "every 5 minutes"),
+        ("pause run from 20 March until 10 March", "before it starts"),
+        ("上次体检3个月后提醒我复查", "还没有设置"),
+        ("上次浇花半个月后提醒我浇花", "还没有设置"),
+        ("remind me 3 times a day at 9am and 5pm to stretch", "more than one time"),
+    ],
 )
 def test_bad_input_changes_nothing(phone, tool, words, cause):
     make(tool, "Run", "2031-03-03T20:00", "FREQ=DAILY")

@@ -34,6 +34,7 @@ _ESTIMATE = re.compile(
     r"(?:(\d{1,2}(?:\.\d+)?)(?:h|hrs?|小时))?(?:(\d{1,3})(?:m|mins?|分钟))?(?!\S)",
     re.IGNORECASE,
 )
+_BY_AN_HOUR = re.compile(r"\b(?:by|before) (?:\d|noon|midnight)|[点半分\d][之以]?前", re.IGNORECASE)
 _BULLET = re.compile(r"(?:[-*•·–☐□]|\[ ?\]|\d{1,2}[.)、）](?!\d))\s*(?:\[ ?\]\s*)?")
 _TICKED = re.compile(r"(?:[-*•] ?)?(?:\[[xX]\]|[☑✅✔])")
 _CALLED_A_LIST = re.compile(r"(?:\blist|清单|列表)[里中上]?面?$", re.IGNORECASE)
@@ -209,6 +210,10 @@ def add_task(action: Action, line: str, *, asked_at: datetime, list_name: str = 
     if reading.passed:  # A task may be overdue from the start, but nobody can be reminded in the past.
         reading = replace(reading, at=reading.passed, intent=None)
     if reading.at and one_line(reading.rest):
+        is_routine = reading.recurrence_rule and isinstance(reading.at, datetime) and not reading.end_at
+        is_work = "estimated_duration_minutes" in fields or _BY_AN_HOUR.search(line)
+        if is_routine and not is_work and reading.intent in (None, "errand"):
+            reading = replace(reading, intent="reminder")  # As a deadline, it would ring ahead of its hour.
         fields = fields_from_reading(reading) | fields
         if is_unnamed and fields["is_medicine"] and fields["recurrence_rule"]:
             fields["task_list"] = list_get(BuiltInList.ROUTINE)

@@ -15,6 +15,7 @@ from agent_app.conversation.offline.change_phrases import Verb, Wish
 from agent_app.conversation.offline.changing import Target, carry_out
 from agent_app.conversation.offline.earlier_messages import has_just_written
 from agent_app.conversation.offline.new_times import time_alone
+from agent_app.conversation.offline.showing import just_asked_about
 from agent_app.conversation.offline.subjects import Match, Subject
 from agent_app.conversation.offline.undoing import undo_latest
 from agent_app.conversation.user_input import reminders_replied_to
@@ -160,6 +161,8 @@ def _match(wish: Wish, incoming: Incoming) -> Match:
     if wish.verb == Verb.LAG and wish.is_loose and subjects.is_pronoun(wish.name):
         return Match([])
     match = subjects.find(wish.name.replace("完", "") if wish.verb == Verb.LAG else wish.name, incoming)
+    if wish.verb in (Verb.MOVE, Verb.LATER, Verb.EARLIER) and subjects.is_pronoun(wish.name):
+        match = replace(match, subjects=just_asked_about(incoming) or match.subjects)
     if match.is_each and wish.verb == Verb.RENAME:
         return Match([])
     if wish.verb in (Verb.MOVE, Verb.LATER) and subjects.is_pronoun(wish.name) and not incoming.reply_to_id:

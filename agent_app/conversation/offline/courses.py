@@ -68,6 +68,12 @@ _ASKS = re.compile(r"remind me|提醒我|记得", re.IGNORECASE)
 _IS_CHAT = re.compile(
     r"[?？吗]\s*$|^(?:i|he|she|they|we|how|what|why|should|can i|is|don'?t|do not)\b|^[别不他她]", re.IGNORECASE
 )
+_HOUR = (
+    r"(?:\b\d{1,2}(?::\d\d)?(?: ?[ap]m)?\b|noon|"
+    r"(?:[早晚]上?|[上中下]午)?[\d一二两三四五六七八九十]{1,3}点(?:半|\d{1,2}分?)?)"
+)
+_HOURS = re.compile(rf"(?:\bat |(?=\w{{1,5}}点)){_HOUR}(?:(?:(?:,? and|,)(?: at)? |[和、]){_HOUR})*", re.IGNORECASE)
+_LAST_TIME = r"(?P<since>距离?|离)?[在从]?(?:上一?次|每次)"
 _USUAL_HOURS = {1: (8,), 2: (8, 20), 3: (8, 14, 20), 4: (8, 12, 16, 20)}
 
 
@@ -99,12 +105,16 @@ def routine_as_asked(action: Action, incoming: Incoming) -> bool:
     is_medicine = bool(said_to_be or _TAKES.search(_NO_DOSE.sub("", text)))
     _cut_nag(sentence)
     rule = _cut_as_needed(sentence) or _cut_after_completion(sentence)
-    cycle, doses = _cut_cycle(sentence), _cut_course(sentence, is_medicine=is_medicine)
+    hours = _hours_named(sentence.text)
+    cycle, doses = _cut_cycle(sentence), _cut_course(sentence, is_medicine=is_medicine, hours=hours)
     fields = sentence.fields
     is_course = bool(cycle or doses or (is_medicine and _EVERY_FEW_HOURS.match(text)))
     if not (fields or rule or is_course):
         return False
     reading = read_time(sentence.text, now=now)
+    has_all_hours = doses == hours if doses else "course_days" in fields
+    if hours > 1 and has_all_hours and not reading.recurrence_rule:  # Only a repeat can have several hours.
+        reading = read_time(f"{sentence.text}, every day", now=now)
     if reading.declined:
         raise InvalidInput(reading.declined)
     if fields.keys() == {"nag_every_minutes"} and not reading.at and (known := _task_meant(reading.rest, action.now)):
@@ -173,9 +183,28 @@ def _cut_after_completion(sentence: _Sentence) -> str:
         r"(?: (?:it|them|so))?|it(?:'s| is| was) (?:last )?done)(?=$|,| at \d)",
         rf"every! ?{_SPAN}",
         rf"(?:每次)?(?:完成|做完)之?后每隔?{_SPAN}(?:一次)?",
-        rf"(?:在?上一?次\w{{0,4}}?|每次\w{{0,3}}?|完成|做完)之?后的?(?:再?[过隔])?{_SPAN}再?",
+        rf"(?:{_LAST_TIME}\w{{0,4}}?|完成|做完)之?后的?(?:再?[过隔])?{_SPAN}(?:[之以]?后)?再?",
     )
+    found = found or _cut_since_last_time(sentence)
     return f"{_interval(found)};{COMPLETION_RULE}" if found else ""
+
+
+def _cut_since_last_time(sentence: _Sentence) -> re.Match[str] | None:
+    """上次浇花3天后提醒我浇花 repeats. 上次体检3个月后提醒我复查 counts from a day that Amaya does not know."""
+    if not _ASKS.search(sentence.text):
+        return None
+    found = sentence.cut(
+        rf"{_LAST_TIME}(?P<deed>(?:(?![的那这])\w){{0,8}}?)(?:再?[过隔满]了?)?{_SPAN}"
+        r"(?(since)(?:[之以]?后|时)?|[之以]?后)[再就]?"
+    )
+    if found and not set(found["deed"]) <= set(f"{sentence.text}做完成好过了"):
+        raise InvalidInput(
+            _(
+                "I have not set anything. To count from each time that it is done, say "
+                "“water the plants 3 days after I last did”. For one reminder, give its day."
+            )
+        )
+    return found
 
 
 def _cut_cycle(sentence: _Sentence) -> str:
@@ -186,7 +215,13 @@ def _cut_cycle(sentence: _Sentence) -> str:
     return f";X-CYCLE={_number(found['on'])}/{_number(found['off'])}" if found else ""
 
 
-def _cut_course(sentence: _Sentence, *, is_medicine: bool) -> int:
+def _hours_named(text: str) -> int:
+    """Two in "at 9am and 9pm"."""
+    found = _HOURS.search(text)
+    return len(re.findall(_HOUR, found[0], re.IGNORECASE)) if found else 0
+
+
+def _cut_course(sentence: _Sentence, *, is_medicine: bool, hours: int) -> int:
     """Returns how many doses a day it names. "Run twice a day", with no end, is a habit and no course."""
     if len(steps := list(_STEP.finditer(sentence.text))) > 1:
         sentence.fields["taper"] = "; ".join(f"{step['dose']} x {_number(step['n'])}" for step in steps)
@@ -197,14 +232,17 @@ def _cut_course(sentence: _Sentence, *, is_medicine: bool) -> int:
         rf"[每一][天日](?:吃|服用?)?(?P<n>{_N})次",
     )
     has_doses = any(re.search(pattern, sentence.text, re.IGNORECASE) for pattern in per_day)
-    is_course = has_doses or (is_medicine and re.search("every|daily|每", sentence.text, re.IGNORECASE))
+    # With one hour, "take the car at 9am for 3 days" is no course.
+    is_timed = is_medicine if hours > 1 else hours and mentions_medicine(sentence.text)
+    is_course = has_doses or is_timed or (is_medicine and re.search("every|daily|每", sentence.text, re.IGNORECASE))
     lengths = (
         rf"for (?P<n>{_N}) (?P<unit>day|week)s?",
         rf"(?:连续?[吃服用]?|[共吃服]用?|持续)(?P<n>{_N})(?P<unit>天|周)",
     )
     if is_course and (length := sentence.cut(*lengths)):
         sentence.fields["course_days"] = _number(length["n"]) * (7 if _frequency(length) == "WEEKLY" else 1)
-    found = sentence.cut(*per_day) if is_medicine or sentence.fields else None
+    is_reminder_at_hours = hours > 1 and _ASKS.search(sentence.text)
+    found = sentence.cut(*per_day) if is_medicine or is_reminder_at_hours or sentence.fields else None
     return _number(found["n"] or found.groupdict().get("word")) if found else 0
 
 

@@ -15,13 +15,16 @@ from agent_app.conversation.listings.tasks import tasks_listing
 from agent_app.conversation.offline import subjects
 from agent_app.conversation.offline.adding import list_called
 from agent_app.conversation.offline.change_phrases import plain
+from agent_app.conversation.offline.earlier_messages import entry_before
 from agent_app.toolkit.action import Action
 from amaya_site.text import when_text
 from schedule_app import outbox
 from schedule_app.channels.base import Outgoing
+from schedule_app.reminders.selectors import last_shown_delivery
 from tasks_app.phrases import read_time
 
 _MOST_CHARS = 100
+_JUST_ASKED = timedelta(minutes=30)
 _ASKS = re.compile(
     r"^(?:what|which|show|list|see|view|anything|any|do i have|am i|my)\b|"
     r"[看查列]|显示|哪些|什么|啥|[?？吗]$|^我的",
@@ -59,6 +62,19 @@ def asks_for_a_listing(incoming: Incoming) -> bool:
     """Leaves out "what should I do?", which may ask for advice."""
     words = plain(incoming.text)
     return len(words) <= _MOST_CHARS and bool(_topic(words) and _listing(words, incoming.sent_at))
+
+
+def just_asked_about(incoming: Incoming) -> list[subjects.Subject]:
+    """The one thing that the message before asked the time of, unless something has rung since."""
+    before = None if incoming.reply_to_id else entry_before(incoming)
+    if not before or incoming.sent_at - before.sent_at_utc > _JUST_ASKED:
+        return []
+    question = Incoming.from_json(before.content)
+    if not (asked := _WHEN_IS.fullmatch(plain(question.text))):
+        return []
+    match, shown = subjects.find(asked[1] or asked[2], question), last_shown_delivery()
+    has_rung = shown and shown.sent_at_utc and shown.sent_at_utc > before.received_at_utc
+    return match.subjects if len(match.subjects) == 1 and not (match.is_once or has_rung) else []
 
 
 def days_named(words: str, now: datetime) -> tuple[date, int] | None:
