@@ -12,7 +12,7 @@ from agent_app.conversation.cancellation import require
 from agent_app.conversation.incoming import Incoming
 from agent_app.conversation.offline.change_phrases import is_question
 from agent_app.conversation.offline.contacts import read_contact_clause
-from agent_app.conversation.offline.courses import routine_as_asked
+from agent_app.conversation.offline.courses import mentions_medicine, routine_as_asked
 from agent_app.conversation.offline.follow_ups import marks_a_medicine
 from agent_app.conversation.offline.pauses import silence_as_asked
 from agent_app.conversation.offline.plain_requests import is_certain, is_order
@@ -35,6 +35,8 @@ from schedule_app.routines.grid import routines
 from tasks_app.models import Task
 
 SERVED_ALONE = "served_without_model"
+# "Take it twice a day" and 一天两次，吃十天. "I take it twice a day" may be mere talk.
+_PRESCRIPTION = re.compile(r"take\b.*\b(?:a day|daily|every|for \d)|(?!我).*[一每][天日].{0,8}次", re.IGNORECASE)
 _ABOUT_THE_CLOCK = re.compile(r"zone|clock|local time|remind|\[\[|时区|当地时间|提醒", re.IGNORECASE)
 
 
@@ -99,6 +101,7 @@ def _states_a_change(incoming: Incoming) -> bool:
     return not is_question(text) and (
         tells_of_travel(text, asked_at=incoming.sent_at)
         or marks_a_medicine(incoming)
+        or bool(_PRESCRIPTION.match(text) and mentions_medicine(text))
         or bool(read_contact_clause(text))
     )
 

@@ -108,6 +108,21 @@ def test_a_trip_or_a_medicine_that_the_model_chats_about_is_stored(phone, model)
     assert (Trip.objects.count(), Task.objects.get().is_medicine) == (1, True)
 
 
+@pytest.mark.parametrize(
+    ("text", "medicines"),
+    [
+        ("take amoxicillin twice a day for 10 days", 1),
+        ("阿莫西林一天两次，吃十天", 1),
+        ("I take amoxicillin twice a day and it upsets my stomach", 0),
+        ("take care every day", 0),
+    ],
+)
+def test_a_prescription_that_the_model_chats_about_is_stored(phone, model, text, medicines):
+    model.default = "I see."
+    phone.say(text)
+    assert [task.is_medicine for task in Task.objects.all()] == [True] * medicines
+
+
 def test_a_contact_clause_that_the_model_chats_about_is_stored(phone, model):
     model.default = "I see."
     phone.say("remind me every day at 8 to take warfarin")
