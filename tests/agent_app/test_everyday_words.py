@@ -119,9 +119,12 @@ def test_a_day_s_heading_says_that_it_is_tomorrow(phone):
         ("remind me every day at 8 to ask if it's a medicine", "ask if it's a medicine", False),
         ("Amoxicillin twice a day for 2 days", "Amoxicillin", True),
         ("Amoxicillin twice a day", "Amoxicillin", True),
+        ("remind me every day at 9pm to take my medication", "take my medication", True),
         ("阿莫西林每天两次，连续2天", "阿莫西林", True),
         ("remind me every day at 9pm to take atorvastatin", "take atorvastatin", True),
         ("remind me every Monday at 9 to buy amoxicillin", "buy amoxicillin", False),
+        ("每天晚上9点提醒我阿托伐他汀", "阿托伐他汀", True),
+        ("每周一9点提醒我去买阿莫西林", "去买阿莫西林", False),
         ("Stretch twice a day for 2 days", "Stretch", False),
     ],
 )

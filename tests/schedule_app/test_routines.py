@@ -306,6 +306,7 @@ def test_phrases_need_no_model(phone, words, title, rule, nag):
         ("nag me every second", "every 5 minutes"),
         ("pause run from 20 March until 10 March", "before it starts"),
         ("上次体检3个月后提醒我复查", "还没有设置"),
+        ("上次体检后3个月提醒我复查", "还没有设置"),
         ("上次浇花半个月后提醒我浇花", "还没有设置"),
         ("remind me 3 times a day at 9am and 5pm to stretch", "more than one time"),
     ],

@@ -40,9 +40,10 @@ _STEP = re.compile(rf"(?:then |然后|再)?(?P<dose>{_DOSE}) ?(?:for |吃|服用
 _TAKES = re.compile(
     rf"\b(?:take|pills?|tablets?|medicine|doses?|\d+ ?mg)\b|[吃服药片粒]|毫克|{DRUG_NAME}", re.IGNORECASE
 )
+_BEFORE_STEM = r"(?:(?![买购取拿带开配问查找扔])[\u4e00-\u9fff]){0,4}"  # 阿奇 in 阿奇霉素, but no errand.
 _MEDICINE = re.compile(
-    rf"\b(?:take|taking)\b.*(?:pills?|tablets?|medicines?|meds|\d ?mg)\b|[吃服].{{0,6}}药|"
-    rf"(?:^|\btak(?:e|ing) (?:my |the )?|[吃服].{{0,4}})(?:{DRUG_NAME})",
+    rf"\b(?:take|taking)\b.*(?:pills?|tablets?|medic(?:ine|ation)s?|meds|\d ?mg)\b|[吃服].{{0,6}}药|"
+    rf"(?:^{_BEFORE_STEM}|\btak(?:e|ing) (?:my |the )?|[吃服].{{0,4}})(?:{DRUG_NAME})",
     re.IGNORECASE,
 )
 _NO_DOSE = re.compile(
@@ -183,28 +184,27 @@ def _cut_after_completion(sentence: _Sentence) -> str:
         r"(?: (?:it|them|so))?|it(?:'s| is| was) (?:last )?done)(?=$|,| at \d)",
         rf"every! ?{_SPAN}",
         rf"(?:每次)?(?:完成|做完)之?后每隔?{_SPAN}(?:一次)?",
-        rf"(?:{_LAST_TIME}\w{{0,4}}?|完成|做完)之?后的?(?:再?[过隔])?{_SPAN}(?:[之以]?后)?再?",
+        rf"(?:{_LAST_TIME}(?P<deed>\w{{0,4}}?)|完成|做完)之?后的?(?:再?[过隔])?{_SPAN}(?:[之以]?后)?再?",
     )
-    found = found or _cut_since_last_time(sentence)
-    return f"{_interval(found)};{COMPLETION_RULE}" if found else ""
-
-
-def _cut_since_last_time(sentence: _Sentence) -> re.Match[str] | None:
-    """上次浇花3天后提醒我浇花 repeats. 上次体检3个月后提醒我复查 counts from a day that Amaya does not know."""
-    if not _ASKS.search(sentence.text):
-        return None
-    found = sentence.cut(
-        rf"{_LAST_TIME}(?P<deed>(?:(?![的那这])\w){{0,8}}?)(?:再?[过隔满]了?)?{_SPAN}"
-        r"(?(since)(?:[之以]?后|时)?|[之以]?后)[再就]?"
-    )
-    if found and not set(found["deed"]) <= set(f"{sentence.text}做完成好过了"):
+    if not found and _ASKS.search(sentence.text):
+        found = sentence.cut(
+            rf"{_LAST_TIME}(?P<deed>(?:(?![的那这])\w){{0,8}}?)(?:再?[过隔满]了?)?{_SPAN}"
+            r"(?(since)(?:[之以]?后|时)?|[之以]?后)[再就]?"
+        )
+    if found and _counts_from_another_deed(found, sentence.text):
         raise InvalidInput(
             _(
                 "I have not set anything. To count from each time that it is done, say "
                 "“water the plants 3 days after I last did”. For one reminder, give its day."
             )
         )
-    return found
+    return f"{_interval(found)};{COMPLETION_RULE}" if found else ""
+
+
+def _counts_from_another_deed(found: re.Match[str], rest: str) -> bool:
+    """上次浇花3天后提醒我浇花 repeats. 上次体检3个月后提醒我复查 counts from a day that Amaya does not know."""
+    deed = found.groupdict().get("deed") or ""
+    return "每次" not in found[0] and not set(deed) <= set(f"{rest}做完成好过了")
 
 
 def _cut_cycle(sentence: _Sentence) -> str:
