@@ -33,6 +33,7 @@ from schedule_app.channels.markup import plain_text
 from schedule_app.models import OutboxMessage
 from schedule_app.routines.grid import routines
 from tasks_app.models import Task
+from tasks_app.occurrence_queries import IS_SERIES
 
 SERVED_ALONE = "served_without_model"
 # "Take it twice a day" and 一天两次，吃十天. "I take it twice a day" may be mere talk.
@@ -64,7 +65,7 @@ class StandIn:
 
     def _changes_a_routine(self, incoming: Incoming) -> bool:
         """Whether the words log, count or pause one that exists. "I run 3 times a week" may be mere talk."""
-        if is_question(incoming.text) or not _any_routine():
+        if is_question(incoming.text) or not (_any_series() or _any_routine()):
             return False
         action, readers = Action(timezone.now()), (tracking_answer, silence_as_asked, routine_as_asked)
         with suppress(AmayaError), user_atomic():
@@ -104,6 +105,12 @@ def _states_a_change(incoming: Incoming) -> bool:
         or bool(_PRESCRIPTION.match(text) and mentions_medicine(text))
         or bool(read_contact_clause(text))
     )
+
+
+@prepared
+def _any_series() -> QuerySet[Task, str]:
+    """Most routines are series, and those have an index."""
+    return Task.objects.filter(IS_SERIES).order_by().values_list("pk", flat=True)[:1]
 
 
 @prepared

@@ -3,6 +3,7 @@
 import re
 from datetime import date, datetime
 
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -18,12 +19,14 @@ from agent_app.transfer.send_doctor_record import record_message
 from agent_app.transfer.writers.dose_record import dose_record
 from amaya_site.accounts.scope import user_transaction
 from amaya_site.errors import InvalidInput, NotFound
+from amaya_site.prepared import prepared
 from amaya_site.text import one_line, shorten
 from amaya_site.times import DAY
 from schedule_app import outbox
 from schedule_app.channels.base import Outgoing
 from schedule_app.routines.grid import routines
 from tasks_app.models import COMPLETION_RULE, Habit, Task, TaskStatus
+from tasks_app.occurrence_queries import IS_SERIES
 
 _ANY_MEDICINE = re.compile(r"(?:pills?|tablets?|capsules?|medicines?|meds|more|it|they|药片?)?", re.IGNORECASE)
 _OWNER = re.compile(r"^(?:(?:my|the) |我的?)|的$", re.IGNORECASE)
@@ -108,7 +111,7 @@ def _add_habit(action: Action, text: str) -> bool:
 
 
 def _log_habit(action: Action, incoming: Incoming) -> bool:
-    text, known = incoming.text, list(Habit.objects.filter(task__status=TaskStatus.TODO).select_related("task"))
+    text, known = incoming.text, [habit for habit in _habits() if habit.task.is_open]
     for said in filter(None, (phrases.match([pattern], text) for pattern in phrases.LOG)):
         if found := [habit for habit in known if phrases.tells_of(habit.title, said, text)]:
             _only([habit.task for habit in found])
@@ -122,13 +125,24 @@ def _log_habit(action: Action, incoming: Incoming) -> bool:
 def _log_chore(action: Action, incoming: Incoming) -> bool:
     """For "watered the plants yesterday", from which the next time is counted."""
     text = incoming.text
-    chores = Task.objects.filter(status=TaskStatus.TODO, is_medicine=False, recurrence_rule__contains=COMPLETION_RULE)
     for said in filter(None, (phrases.match([pattern], text) for pattern in phrases.LOG)):
-        if "n" not in said and (found := [task for task in chores if phrases.tells_of(task.title, said, text)]):
+        if "n" not in said and (found := [task for task in _chores() if phrases.tells_of(task.title, said, text)]):
             done_at = min(incoming.sent_at, action.now) - DAY * bool(_YESTERDAY.search(text))
             finish_current(action, _only(found), done_at=done_at)
             return True
     return False
+
+
+@prepared
+def _habits() -> QuerySet[Habit]:
+    """Closed ones too: asked for a status, SQLite would start from every open task."""
+    return Habit.objects.select_related("task")
+
+
+@prepared
+def _chores() -> QuerySet[Task]:
+    series = Task.objects.filter(IS_SERIES, status=TaskStatus.TODO, is_medicine=False)
+    return series.filter(recurrence_rule__contains=COMPLETION_RULE).order_by()
 
 
 def _called(name: str, tasks: list[Task]) -> list[Task]:

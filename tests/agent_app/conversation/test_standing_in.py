@@ -1,8 +1,12 @@
 """The no-model path beside a model."""
 
+import itertools
+
 import pytest
 
 from agent_app.models import Trip
+from amaya_site.accounts.base import new_id
+from amaya_site.accounts.scope import user_database
 from benchmarks.chat import case_from, furnish, play
 from tasks_app.models import Task
 from tests.agent_app.conversation.helpers import texts
@@ -128,3 +132,20 @@ def test_a_contact_clause_that_the_model_chats_about_is_stored(phone, model):
     phone.say("remind me every day at 8 to take warfarin")
     phone.say("tell my sister if I haven't confirmed in half an hour")
     assert Task.objects.get().tell_contacts_after_minutes == 30
+
+
+def test_small_talk_reads_no_more_of_a_long_list_than_of_a_short_one(phone, model):
+    def steps_of_sqlite_with(more_tasks):
+        Task.objects.bulk_create(Task(**sample | {"task_id": new_id()}) for _ in range(more_tasks))
+        steps = itertools.count()
+        user_database().connection.set_progress_handler(lambda: next(steps) < 0, 1)
+        phone.say("hello there")
+        user_database().connection.set_progress_handler(None, 1)
+        return next(steps)
+
+    phone.say("add buy milk")
+    sample = Task.objects.values().get()
+    phone.say("remind me every day at 8 to stretch")
+    model.default = "Hello."
+    short = steps_of_sqlite_with(100)
+    assert steps_of_sqlite_with(2000) < short + 2000
