@@ -21,6 +21,7 @@ FEWEST_WORKERS = 2
 RETIRE_AFTER_SECONDS = 3  # A worker that has run holds about 15 MiB, and a new one forks in milliseconds.
 # A job that takes longer is waiting on a network. Until then, another worker would only compete for the cores.
 _GROW_AFTER_SECONDS = 0.06
+_LONG_JOB_SECONDS = 0.12  # A stream of quicker jobs is no reason to keep a worker that one slow moment added.
 _TEND_EVERY_SECONDS = 0.5
 _KILL_GRACE_SECONDS = 3  # django-q2 first tries to end an overdue job from inside its worker.
 _ABSENT, _FREE = 0.0, -1.0
@@ -44,13 +45,14 @@ class Cluster:
         self._reap(now)
         began = [state for state in self._states if state > 0]
         free = [n for n, state in enumerate(self._states) if state == _FREE]
-        if len(free) <= 1:
+        if len(free) <= 1 and any(now - at > _LONG_JOB_SECONDS for at in began):
             self._crowded_at = now
         if len(began) + len(free) < FEWEST_WORKERS:
             self._add(FEWEST_WORKERS - len(began) - len(free))
         elif not free:  # One is kept free while it may be, so that a hung job never holds up the next.
             if (wait := max(began) + _GROW_AFTER_SECONDS - now) > 0:
                 return wait
+            self._crowded_at = now
             self._add(1)
         elif len(began) + len(free) > FEWEST_WORKERS and now - self._crowded_at > RETIRE_AFTER_SECONDS:
             self._crowded_at = now
