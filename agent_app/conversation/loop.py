@@ -23,6 +23,7 @@ from agent_app.conversation.offline.beside_model import StandIn
 from agent_app.conversation.prompt import alternating, system_prompt, with_world
 from agent_app.conversation.quick_replies import is_question
 from agent_app.conversation.tool_calls import (
+    NOTES_TO_MODEL,
     bounded,
     call_answer,
     calls_made,
@@ -108,7 +109,7 @@ class _Exchange:
             if calls_made(self.steps) > settings.MAX_TOOL_CALLS or (calls and is_stuck(self.steps)):
                 return None
             if not (answer := with_written_calls(self._ask(), said=self.user_text)).calls:
-                return presentable(answer, said=self.user_text)
+                return presentable(answer, said=self.user_text, notes=NOTES_TO_MODEL)
             is_untouched = not (self.has_acted() or self.awaits_tap() or has_receipts(self.turn))
             if self.may_be_overruled and is_untouched and prefers_own_reading(self.turn, answer):
                 raise Overruled("it misread the request")

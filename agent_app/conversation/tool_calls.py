@@ -56,6 +56,18 @@ _STILL_HELD = (
     "or to tap Leave it first if they want it another way."
 )
 _TRUNCATED_NOTE = "Shortened to fit. Ask for less at a time to see the rest."
+NOTES_TO_MODEL = (
+    _OVER_BUDGET,
+    _HELD_RESULT.error,
+    _REPEATED,
+    _CORRECTED,
+    _NOT_REPEATING,
+    _NO_TIME_NAMED,
+    _NO_UNDO_ASKED,
+    _MADE_BEFORE_EDIT,
+    _STILL_HELD,
+    _TRUNCATED_NOTE,
+)
 
 
 def calls_made(steps: Sequence[Message]) -> int:

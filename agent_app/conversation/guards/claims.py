@@ -16,6 +16,7 @@ _STORING = re.compile(
     r"(?:^|[，！”我])(?:任务|日程|邮箱|时区|优先级)?已.{0,6}(?:[加记换调删存停忘]|改[到成]|安排|取消|更新|完成)",
     re.IGNORECASE | re.ASCII,
 )
+_ALREADY_SET = re.compile(r"\breminder (?:has been )?set[.!]|已设[置好]", re.IGNORECASE)  # No proposal says so.
 _DEMURS = re.compile(
     r"\b(?:not|cannot|nothing|no rem\w+|sorry|failed|passed|if|tap)\b|n't (?!worry|let|remind)|"
     r"没(?!问题)|不[能了]|无法|抱歉|失败|如果|点击|确认之",
@@ -26,7 +27,7 @@ _DEMURS = re.compile(
 def storing_words(reply: str) -> re.Match[str] | None:
     """Where it speaks of storing, unless it is a proposal or has just said no."""
     words, choices = split_choices(reply.replace("’", "'"))
-    found = None if choices else _STORING.search(words)
+    found = None if choices and not _ALREADY_SET.search(words) else _STORING.search(words)
     return found if found and not _DEMURS.search(words[: found.end()]) else None
 
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from uuid import uuid4
 
@@ -11,7 +11,11 @@ from agent_app.toolkit.registry import all_tools
 
 _MOST_TRIES = 200
 _ARGUMENTS = ("arguments", "parameters", "args")
-_OPENING = re.compile(r"(?:\b(\w+)\(\s*)?(?=\{\s*\")")
+_OPENING = re.compile(r"(?:\b(\w+)(?:\(|\s+(?:Arguments|Action Input):)\s*)?(?=\{\s*\")")
+# "Action: create_task(title=Friday at 9)". Without quotes its arguments are not plain, so it is not run.
+_LOOSE_CALL = re.compile(
+    r"(?P<label>\b(?:Action|Tool|Function): ?)?`?\b(?P<name>\w+)(?:\((?:[^()\n]|\([^()\n]*\))*\)|(?(label)\b|(?!)))`?"
+)
 _ID = r"`?\b0(?=\d*[A-Z])[0-9A-HJKMNP-TV-Z]{22,28}\b`?"  # A ULID has 26 characters, but models miscopy them.
 _LABELLED_ID = rf"(?:\b\w*id\b\W{{0,4}})?{_ID}"
 _INTERNAL = re.compile(
@@ -32,9 +36,14 @@ def with_written_calls(answer: Message, *, said: str) -> Message:
     return Message("assistant", calls=calls, reasoning=answer.reasoning) if calls else answer
 
 
-def presentable(answer: Message, *, said: str) -> Message:
-    """What the user wrote themselves may be said back to them."""
+def presentable(answer: Message, *, said: str, notes: Iterable[str] = ()) -> Message:
+    """What the user wrote themselves may be said back to them. `notes` were meant for the model alone."""
     text = _INTERNAL.sub(lambda match: match[0] if match[0].strip(" `") in said else "", answer.content)
+    text = _LOOSE_CALL.sub(
+        lambda call: "" if call["name"] in all_tools() and call["name"] not in said else call[0], text
+    )
+    for note in notes:
+        text = text.replace(note, "")
     return answer if text == answer.content else replace(answer, content=_EMPTY_FENCE.sub("", text).strip())
 
 

@@ -68,9 +68,44 @@ def test_ids_and_notes_are_not_shown(phone, model, tool):
     assert texts(phone.say("what do I have?")) == "You have Tax."
 
 
+def test_a_note_that_the_model_parrots_is_not_shown(phone, model):
+    note = "Your time was not the one that the user said. Theirs is stored: tell them this one."
+    model.queue(call("add_schedule_item", title="call mum", at="2031-03-05T08:00"), f"{note}\n\nSee you then.")
+    shown = texts(phone.say(REQUEST))
+    assert note in json.dumps(model.requests[-1])
+    assert "See you then." in shown
+    assert "Theirs" not in shown
+
+
 def test_a_miscopied_id_is_not_shown_either(phone, model):
     model.queue("You have Tax (ID 01R5PGHF4A5RYDWSVT24YCWG3) and parcel 0123456789012345678901234.")
     assert texts(phone.say("what do I have?")) == "You have Tax and parcel 0123456789012345678901234."
+
+
+@pytest.mark.parametrize(
+    "written", ["Action: create_task(title=Friday at 9 (sharp), priority=medium)", "`list_tasks()`", "Tool: list_tasks"]
+)
+def test_a_call_written_loosely_is_neither_shown_nor_run(phone, model, written):
+    model.queue(f"{written}\nAction: rest, and try max(2, 3).")
+    assert texts(phone.say("any advice?")) == "Action: rest, and try max(2, 3)."
+    assert not Task.objects.exists()
+
+
+def test_a_call_with_its_arguments_on_the_next_line_is_run(phone, model):
+    model.queue('Action: create_task\nArguments:\n{\n"title": "fix the garden gate"\n}', "Added.")
+    assert "create_task" not in texts(phone.say("fix the garden gate"))
+    assert Task.objects.get().title == "fix the garden gate"
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_doubted"),
+    [("Reminder set. Anything else? [[No]]", True), ("Shall I remind you at 9? [[Yes]] [[No]]", False)],
+)
+def test_buttons_do_not_excuse_a_false_claim(phone, model, reply, is_doubted):
+    model.queue("When is that?")
+    phone.say("about the parking permit")
+    model.default = reply
+    assert ("Nothing has been set" in texts(phone.say("hmm, whenever the office opens"))) == is_doubted
 
 
 def test_call_that_the_user_pasted_is_not_run(phone, model):
