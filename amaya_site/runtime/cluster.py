@@ -18,7 +18,7 @@ from amaya_site.runtime.workers import run_worker
 logger = logging.getLogger(__name__)
 
 FEWEST_WORKERS = 2
-RETIRE_AFTER_SECONDS = 3  # A worker that has run holds about 15 MiB, and a new one forks in milliseconds.
+RETIRE_AFTER_SECONDS = 3  # A worker that has run holds 30 MiB or more, and a new one forks in milliseconds.
 # A job that takes longer is waiting on a network. Until then, another worker would only compete for the cores.
 _GROW_AFTER_SECONDS = 0.06
 _LONG_JOB_SECONDS = 0.12  # A stream of quicker jobs is no reason to keep a worker that one slow moment added.

@@ -125,8 +125,10 @@ def _log_habit(action: Action, incoming: Incoming) -> bool:
 def _log_chore(action: Action, incoming: Incoming) -> bool:
     """For "watered the plants yesterday", from which the next time is counted."""
     text = incoming.text
-    for said in filter(None, (phrases.match([pattern], text) for pattern in phrases.LOG)):
-        if "n" not in said and (found := [task for task in _chores() if phrases.tells_of(task.title, said, text)]):
+    reports = [said for pattern in phrases.LOG if (said := phrases.match([pattern], text)) and "n" not in said]
+    chores = _chores() if reports else []
+    for report in reports:
+        if found := [task for task in chores if phrases.tells_of(task.title, report, text)]:
             done_at = min(incoming.sent_at, action.now) - DAY * bool(_YESTERDAY.search(text))
             finish_current(action, _only(found), done_at=done_at)
             return True
